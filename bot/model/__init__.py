@@ -1,0 +1,1 @@
+"""Frozen types that the other packages share. Imports nothing of theirs."""

@@ -1,0 +1,72 @@
+"""Proposed actions and the gateway's decisions on them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from bot.model.project import Role
+
+
+class ActionKind(StrEnum):
+    RECORD = "record"
+    REMIND = "remind"
+    ESCALATE = "escalate"
+    STATUS_REQUEST = "status_request"
+    PRESS = "press"  # Asks one party to press a further one.
+    COMMIT = "commit"  # Commits money, or accepts a date or terms.
+    LEGAL = "legal"  # Waives a right or gives notice.
+    PAY = "pay"
+    SIGN = "sign"
+    DELETE = "delete"
+
+
+class Author(StrEnum):
+    """Who wrote the text. Set by the code that obtained it, never by a planner's own claim."""
+
+    TEMPLATE = "template"
+    MODEL = "model"
+    MEMBER = "member"
+
+
+class Verdict(StrEnum):
+    ALLOW = "allow"
+    ASK = "ask"
+    DENY = "deny"
+
+
+class State(StrEnum):
+    PROPOSED = "proposed"
+    DENIED = "denied"
+    HELD = "held"
+    QUEUED = "queued"
+    REJECTED = "rejected"
+    EXPIRED = "expired"
+    WITHDRAWN = "withdrawn"
+    RECORDED = "recorded"
+    SENDING = "sending"
+    SENT = "sent"
+    FAILED = "failed"
+    UNKNOWN = "unknown"
+    BOUNCED = "bounced"
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    kind: ActionKind  # A claim: it can make the decision stricter, never looser.
+    to: str
+    subject: str
+    body: str
+    author: Author
+    steps: tuple[str, ...] = ()
+    performers: tuple[str, ...] = ()  # The parties that perform those steps.
+    why: str = ""  # For members only.
+    quote: str = ""  # The words that prompted it.
+    references: tuple[str, ...] = ()  # Mail that the recipient sent or received, to thread on.
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    verdict: Verdict
+    kind: ActionKind  # What the gateway found the action to be.
+    clause: str
+    role: Role = Role.APPROVER  # Who answers an ask.
+    weighty: bool = False  # Money or legal text: never approved in bulk, nor without a button press.

@@ -1,0 +1,95 @@
+"""A message as the bot understands it. Addresses are bare and lower case; ids have no angle brackets."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+STAMP_HEADER = "X-Groundwork"  # On all that the bot sends, so that it knows its own mail and its bounces.
+
+
+class Kind(StrEnum):
+    HUMAN = "human"
+    AUTO_REPLY = "auto_reply"
+    BOUNCE = "bounce"
+    RECEIPT = "receipt"
+    CALENDAR = "calendar"
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    name: str
+    media_type: str
+    data: bytes = field(repr=False)
+    pages: tuple[str, ...] | None = None  # Text by page or sheet; None if it was not read.
+    unread: str = ""  # Why a document could not be read. Empty for what holds no news, such as a logo.
+
+
+@dataclass(frozen=True, slots=True)
+class Forward:
+    """An earlier message inside a forward. Its author is the forwarder's claim, never proven."""
+
+    sender: str
+    subject: str
+    date: datetime | None  # Naive where the forward gives no zone.
+    text: str
+    new_text: str  # Its author's own words, without quotes or signature.
+    sender_name: str = ""
+    recipients: tuple[str, ...] = ()
+    message_id: str = ""
+    references: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Bounce:
+    failed: tuple[str, ...]  # Recipients that were given up on, where the report names them.
+    delayed: bool  # Delivery is still being tried, which is no failure.
+    message_id: str = ""  # Of the returned message.
+    stamp: str = ""  # The returned message's STAMP_HEADER.
+    diagnostic: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Letter:
+    message_id: str  # Empty if it has none.
+    sender: str  # Empty if it has none.
+    subject: str
+    date: datetime | None  # Aware, in the sender's own offset.
+    text: str
+    new_text: str  # The sender's own words: no quotes, forwards or signature.
+    kind: Kind = Kind.HUMAN
+    sender_name: str = ""
+    to: tuple[str, ...] = ()
+    cc: tuple[str, ...] = ()
+    delivered_to: tuple[str, ...] = ()  # Envelope recipients, from Delivered-To and X-Original-To.
+    references: tuple[str, ...] = ()  # References, then In-Reply-To; oldest first.
+    forwarded: tuple[Forward, ...] = ()  # Outermost first, with a forwarded thread's quoted history.
+    attachments: tuple[Attachment, ...] = ()  # Those of attached forwards too.
+    bounce: Bounce | None = None
+    automatic: bool = False  # From a program or a list, whatever its kind: it is read, never obeyed.
+    stamp: str = ""
+    sole_author: bool = True  # One From header, holding one address.
+    authentication_results: tuple[str, ...] = ()  # Unfolded, topmost first.
+    exchange_auth_as: str = ""  # X-MS-Exchange-Organization-AuthAs.
+
+    @property
+    def recipients(self) -> tuple[str, ...]:
+        return self.to + self.cc
+
+
+@dataclass(frozen=True, slots=True)
+class Outgoing:
+    """A message to write. It has one recipient, so nothing can reply to all."""
+
+    sender: str
+    sender_name: str
+    to: str
+    subject: str
+    text: str
+    date: datetime
+    message_id: str
+    stamp: str
+    html: str = ""
+    reply_to: str = ""
+    references: tuple[str, ...] = ()  # The last is the message answered.
+    attachments: tuple[Attachment, ...] = ()
+    is_answer: bool = False  # RFC 3834: auto-replied rather than auto-generated.

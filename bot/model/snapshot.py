@@ -1,0 +1,67 @@
+"""A project at one moment, as a planner sees it. Private: outside text is built from `Brief` alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+from bot.model.fact import Fact
+from bot.model.project import Project
+
+
+@dataclass(frozen=True, slots=True)
+class Promise:
+    fact: Fact
+    confirmed: bool
+    message: int | None = None  # The stored mail; None for what a member heard.
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    """A conversation that one address sent or received."""
+
+    subject: str
+    references: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Wait:
+    """An open step whose performer is an outside party."""
+
+    step: str
+    title: str
+    party: str
+    references: tuple[str, ...]
+    baseline: date
+    planned: date | None  # The schedule's own finish for it, where it states one.
+    needed_by: date
+    forecast: date
+    float_days: int  # Working days.
+    ready: bool  # Under way, or nothing that it waits on is still open.
+    promises: tuple[Promise, ...] = ()  # Oldest first; refused ones are left out.
+    last_heard: date | None = None  # A human mail from anyone along its route.
+    last_contact: date | None = None  # Our last chase (recorded and expired ones too) or a member's mail.
+    last_asked: date | None = None  # Our last chase that really went.
+    unanswered: int = 0  # Chases that really went since we last heard.
+    escalated: bool = False  # The next rung has been proposed since we last heard.
+    held_until: date | None = None  # Snoozed.
+    hands_off: str = ""  # Why the bot must leave it: an open chase, a refusal, MINE or NEVER.
+    threads: Mapping[str, Thread] = field(default_factory=dict)  # By address: its latest mail on this step.
+
+
+@dataclass(frozen=True, slots=True)
+class Absence:
+    back: date | None  # None: gone for good, or the address bounces.
+    stand_in: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    project: Project
+    version: int
+    today: date
+    watching_since: date
+    finish: date
+    gate: str | None
+    waits: tuple[Wait, ...]
+    absences: Mapping[str, Absence] = field(default_factory=dict)  # By address.
+    recent_chases: Mapping[str, int] = field(default_factory=dict)  # By address: 7 days, all projects.
