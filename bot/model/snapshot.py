@@ -13,6 +13,7 @@ class Promise:
     fact: Fact
     confirmed: bool
     message: int | None = None  # The stored mail; None for what a member heard.
+    seen_by: tuple[str, ...] = ()  # Who sent or received that mail; a chase may repeat the date to them.
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,144 @@
+"""Chases by rules: what is due today, gathered into one proposal a recipient."""
+
+from collections.abc import Iterable, Sequence
+
+from bot.model.action import ActionKind, Author, Proposal
+from bot.model.project import Party
+from bot.model.snapshot import Snapshot, Wait
+from bot.model.wording import count, day, listed
+from bot.planner import wording
+from bot.planner.brief import brief_for
+from bot.planner.timing import CHASES_BEFORE_ESCALATING, Move, Reason, Timing, standing_promise
+
+
+def plan_chases(snapshot: Snapshot) -> tuple[Proposal, ...]:
+    """What to propose today, with the greatest effect on the finish first."""
+    timing = Timing(snapshot)
+    due = [move for wait in snapshot.waits if timing.is_due(move := timing.move(wait))]
+    due.sort(key=lambda move: (move.wait.float_days, move.wait.step != snapshot.gate, move.wait.needed_by))
+    return proposals_for(snapshot, timing, due)
+
+
+def proposals_for(snapshot: Snapshot, timing: Timing, moves: Iterable[Move]) -> tuple[Proposal, ...]:
+    """The proposals that make these moves, in the order of each one's first move."""
+    groups: dict[tuple[str, str], list[Wait]] = {}
+    for move in moves:
+        rung_for = "" if move.to else timing.hops[move.wait.party].key
+        groups.setdefault((move.to, rung_for), []).append(move.wait)
+    proposals: list[Proposal] = []
+    for (recipient, _), waits in groups.items():
+        if recipient:
+            further = any(wait.party != timing.hops[wait.party].key for wait in waits)
+            kind = ActionKind.PRESS if further else ActionKind.STATUS_REQUEST
+            proposals.append(_to_outsider(snapshot, kind, recipient, waits, _why(snapshot, waits)))
+        else:
+            proposals.extend(next_rung(snapshot, timing, waits))
+    return tuple(proposals)
+
+
+def next_rung(snapshot: Snapshot, timing: Timing, waits: Sequence[Wait]) -> list[Proposal]:
+    """For waits behind one first hop: ask the lead to call, and write to a senior contact if there is one."""
+    hop = timing.hops[waits[0].party]
+    chases = count(max(wait.unanswered for wait in waits), "chase")
+    why = f"{hop.name} has not answered {chases}. {_effect(snapshot, waits[0])}"
+    proposals = [_call(snapshot, hop, waits, why)]
+    if senior := timing.senior(hop):
+        proposals.append(_to_outsider(snapshot, ActionKind.ESCALATE, senior, waits, why))
+    return proposals
+
+
+def next_step(snapshot: Snapshot, wait: Wait) -> str:
+    """A few words on what the bot will do about a wait, and when."""
+    timing = Timing(snapshot)
+    move = timing.move(wait)
+    if move.on is None:
+        return _why_not(snapshot, timing, move)
+    verb = "chase" if wait.unanswered < CHASES_BEFORE_ESCALATING else "suggest a call"
+    if timing.is_due(move):
+        return f"{verb} now"
+    quiet = {
+        Reason.REPLIED: "they replied",
+        Reason.CONTACTED: "contacted recently",
+        Reason.SNOOZED: "snoozed",
+        Reason.AWAY: f"{move.to} is away",
+    }
+    if move.reason in quiet:
+        return f"quiet until {day(move.on)}: {quiet[move.reason]}"
+    return f"{verb} on {day(move.on)}"
+
+
+def _why_not(snapshot: Snapshot, timing: Timing, move: Move) -> str:
+    wait = move.wait
+    party = timing.hops.get(wait.party) or snapshot.project.party(wait.party)
+    name = party.name if party else wait.party
+    return {
+        Reason.HANDS_OFF: wait.hands_off,
+        Reason.NO_ADDRESS: f"no address for {name}",
+        Reason.NOT_READY: "not chased yet: it waits on an earlier step",
+        Reason.CAPPED: f"held: {move.to} has had enough chases this week",
+        Reason.ESCALATED: f"call {name}: no reply to {count(wait.unanswered, 'chase')}",
+    }[move.reason]
+
+
+def _to_outsider(snapshot: Snapshot, kind: ActionKind, to: str, waits: Sequence[Wait], why: str) -> Proposal:
+    steps = tuple(wait.step for wait in waits)
+    brief = brief_for(snapshot, to, steps)
+    return Proposal(
+        kind=kind,
+        to=to,
+        subject=wording.subject(brief),
+        body=wording.chase(brief),
+        author=Author.TEMPLATE,
+        steps=steps,
+        performers=_performers(waits),
+        why=why,
+        quote=_lapsed_quote(snapshot, waits),
+        references=brief.thread.references if brief.thread else (),
+    )
+
+
+def _call(snapshot: Snapshot, hop: Party, waits: Sequence[Wait], why: str) -> Proposal:
+    people = listed((contact.name or contact.email for contact in hop.contacts if not contact.senior), "or")
+    titles = "\n".join(f"- {wait.title}" for wait in waits)
+    return Proposal(
+        kind=ActionKind.ESCALATE,
+        to=snapshot.project.lead.email,
+        subject=f"{snapshot.project.name}: please call {hop.name}",
+        body=(
+            f"{why}\n\nI have stopped chasing. Please call {people or hop.name} and ask for a date for:"
+            f"\n\n{titles}\n"
+        ),
+        author=Author.TEMPLATE,
+        steps=tuple(wait.step for wait in waits),
+        performers=_performers(waits),
+        why=why,
+        quote=_lapsed_quote(snapshot, waits),
+    )
+
+
+def _performers(waits: Sequence[Wait]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(wait.party for wait in waits))
+
+
+def _lapsed_quote(snapshot: Snapshot, waits: Sequence[Wait]) -> str:
+    promises = filter(None, map(standing_promise, waits))
+    return next((fact.quote for fact in promises if fact.latest and fact.latest < snapshot.today), "")
+
+
+def _why(snapshot: Snapshot, waits: Sequence[Wait]) -> str:
+    wait, *others = waits
+    planned = wait.planned or wait.baseline
+    if (promise := standing_promise(wait)) and promise.latest:
+        cause = f"{wait.title} was promised for {day(promise.latest)} and is still open"
+    elif planned < snapshot.today:
+        cause = f"{wait.title} was planned to finish on {day(planned)} and is still open"
+    else:
+        cause = f"I have seen no word on {wait.title} since {day(wait.last_heard or snapshot.watching_since)}"
+    also = f" (with {count(len(others), 'more step')} to ask about)" if others else ""
+    return f"{cause}{also}. {_effect(snapshot, wait)}"
+
+
+def _effect(snapshot: Snapshot, wait: Wait) -> str:
+    if wait.float_days <= 0:
+        return f"Any further delay moves the finish, now {day(snapshot.finish)}."
+    return f"It can slip {count(wait.float_days, 'working day')} before the finish moves."

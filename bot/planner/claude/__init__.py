@@ -1,0 +1,1 @@
+"""Claude as reader, planner and checker. What it returns is a proposal: it gains no authority."""
