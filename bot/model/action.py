@@ -7,6 +7,8 @@ from bot.model.project import Role
 
 
 class ActionKind(StrEnum):
+    """In rising order of gravity."""
+
     RECORD = "record"
     REMIND = "remind"
     ESCALATE = "escalate"

@@ -1,0 +1,19 @@
+"""A mandate and an action in, a decision and its clause out. Pure: no clock, no store, no network."""
+
+from bot.gateway.clauses import Mandate
+from bot.gateway.decision import decide, describe
+from bot.gateway.lifecycle import fingerprint, may_move
+from bot.gateway.parsing import PRESETS, parse_mandate, preset_text
+from bot.gateway.permission import with_permission
+
+__all__ = [
+    "PRESETS",
+    "Mandate",
+    "decide",
+    "describe",
+    "fingerprint",
+    "may_move",
+    "parse_mandate",
+    "preset_text",
+    "with_permission",
+]

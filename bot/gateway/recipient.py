@@ -1,0 +1,81 @@
+"""Who an address is to a project."""
+
+import re
+from dataclasses import dataclass
+
+from bot.gateway.clauses import To, Traits
+from bot.model.action import ActionKind, Author
+from bot.model.project import Party, Project
+
+MAX_ADDRESS = 254  # RFC 5321, 4.5.3.1.3.
+
+# Narrower than RFC 5322 on purpose: no name, list, quoting, or relaying by % and !.
+_ADDRESS = re.compile(r"[\w'+&=#/$*~-]+(\.[\w'+&=#/$*~-]+)*@[\w-]+(\.[\w-]+)*")
+
+# Sharing one of these says nothing about who someone works for.
+_FREE_MAIL = re.compile(
+    r"(gmail|googlemail|outlook|hotmail|live|msn|yahoo|ymail|aol|icloud|me|mac|proton|protonmail|pm|gmx|web"
+    r"|mail|fastmail|zoho|yandex|qq|163|126|naver|comcast|verizon|att|sbcglobal|btinternet|orange|free"
+    r"|t-online)(\.com?)?\.[a-z]{2,3}"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Recipient:
+    standing: To  # TEAM, USUAL_CONTACT, SENIOR_CONTACT or NEW_ADDRESS.
+    party: Party | None = None
+
+    def traits(self, kind: ActionKind, author: Author) -> Traits:
+        """What a mandate's clauses see of such an action to this recipient."""
+        to = {self.standing} if self.standing is To.TEAM else {self.standing, To.OUTSIDER}
+        if self.party:
+            to.add(To.INDIRECT_PARTY if self.party.reached_via else To.DIRECT_PARTY)
+        return {
+            "kind": frozenset([kind]),
+            "to": frozenset(to),
+            "class": frozenset([self.party.party_class] if self.party else []),
+            "party": frozenset([self.party.key.lower()] if self.party else []),
+            "written_by": frozenset([author]),
+        }
+
+
+def identify(project: Project, address: str) -> list[Recipient]:
+    """Each thing that the address is, since two parties can list it. Empty unless it is one clean address."""
+    if len(address) > MAX_ADDRESS or not _ADDRESS.fullmatch(address):
+        return []
+    plain_letters = address.isascii()
+    if plain_letters:  # Lowering other scripts could turn a look-alike into a known address.
+        address = address.lower()
+    if project.member(address):
+        return [Recipient(To.TEAM)]
+    known = [
+        Recipient(To.SENIOR_CONTACT if contact.senior else To.USUAL_CONTACT, party)
+        for party in project.parties
+        for contact in party.contacts
+        if contact.email == address
+    ]
+    if known or not plain_letters:
+        return known
+    employers = [Recipient(To.NEW_ADDRESS, party) for party in _indirect_parties_at(project, address)]
+    return employers or [Recipient(To.NEW_ADDRESS)]
+
+
+def _indirect_parties_at(project: Project, address: str) -> list[Party]:
+    """Writing to a colleague of a party's contact goes around the route just as well."""
+    open_to_us = [member.email for member in project.team]
+    open_to_us += [c.email for party in project.parties if not party.reached_via for c in party.contacts]
+    shared = max((_kinship(address, other) for other in open_to_us), default=0)
+    return [
+        party
+        for party in project.parties
+        if party.reached_via and any(_kinship(address, contact.email) > shared for contact in party.contacts)
+    ]
+
+
+def _kinship(address: str, known: str) -> int:
+    """How closely an address belongs with a known one: its mailbox, its domain, a parent domain, or 0."""
+    (local, _, domain), (known_local, _, known_domain) = address.rpartition("@"), known.rpartition("@")
+    if domain == known_domain and local.partition("+")[0] == known_local.partition("+")[0]:
+        return MAX_ADDRESS
+    within = domain == known_domain or domain.endswith(f".{known_domain}")
+    return len(known_domain) if within and not _FREE_MAIL.fullmatch(known_domain) else 0

@@ -1,0 +1,32 @@
+# Auto: routine parties are chased, and asked to press others, without a yes.
+# Denials come first, then asks, then allows. Anything else is asked about.
+# The bot never pays, signs or deletes, whatever is written here.
+name: auto
+
+deny:
+  - clause: Never write to a party that is reached only through another.
+    when: {to: indirect_party}
+
+ask:
+  - clause: Ask counsel before waiving a right or giving notice.
+    when: {kind: legal}
+  - clause: Ask before committing money, or accepting a date or terms.
+    when: {kind: commit}
+  - clause: Ask before writing to a new address.
+    when: {to: new_address}
+  - clause: Ask before writing to a binding party or a regulator.
+    when: {class: [binding, regulator]}
+  - clause: Ask before writing to a senior contact.
+    when: {to: senior_contact}
+  - clause: Ask before sending an outsider prose that a model wrote.
+    when: {to: outsider, written_by: model}
+  - clause: Ask before sending an outsider text that a member edited.
+    when: {to: outsider, written_by: member}
+
+allow:
+  - clause: Record, remind and escalate inside the team.
+    when: {to: team}
+  - clause: Send status requests to routine parties that we deal with directly.
+    when: {kind: status_request, class: routine, to: direct_party}
+  - clause: Ask routine parties that we deal with directly to press a further party.
+    when: {kind: press, class: routine, to: direct_party}
