@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import NamedTuple
 
 
@@ -10,12 +10,41 @@ class Times(NamedTuple):
     start: datetime
     finish: datetime
     late_finish: datetime  # "Needed by".
-    float_minutes: int | None  # None for a step that is done or cancelled.
+    float_minutes: int | None  # Working minutes on its own calendar. None if it is done or cancelled.
 
 
 @dataclass(frozen=True, slots=True)
 class Forecast:
     finish: datetime
-    times: Mapping[str, Times]
-    critical_path: tuple[str, ...]
+    times: Mapping[str, Times]  # Every step, in the schedule's order.
+    critical_path: tuple[str, ...]  # The chain of steps that sets the finish, first to last.
     gate: str | None  # The first open step on the critical path.
+    as_of: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """A flaw in a schedule that affects its date."""
+
+    step: str  # A key; empty for the schedule as a whole.
+    message: str  # Names the step and the mend.
+    fatal: bool  # No date can be computed until it is mended.
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    gate: str | None
+    critical_path: tuple[str, ...]
+    runner_up: tuple[str, ...] = ()  # The steps off the critical path that would set the finish next.
+    margin_days: float | None = None  # Working days that the runner-up can slip before it does.
+    holiday_days: int = 0  # Working days that the rest of the critical path loses to days off.
+    agreement: str = ""  # How the file's own finish compares. Empty if it stores none.
+
+
+@dataclass(frozen=True, slots=True)
+class Outlook:
+    p50: date
+    p80: date
+    chance: float | None  # Of finishing by the target, 0 to 1. None without a target.
+    basis: tuple[str, ...]  # What the range rests on, in plain words, with sample sizes.
+    runs: int = 0
