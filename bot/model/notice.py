@@ -1,0 +1,96 @@
+"""What a member reads, as blocks that are drawn as plain text, as HTML mail or on a page."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    text: str
+    type: Literal["heading"] = "heading"
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+    tone: Literal["plain", "strong", "muted"] = "plain"
+    type: Literal["text"] = "text"
+
+
+@dataclass(frozen=True, slots=True)
+class Bullets:
+    lines: tuple[str, ...]
+    type: Literal["bullets"] = "bullets"
+
+
+@dataclass(frozen=True, slots=True)
+class Pairs:
+    rows: tuple[tuple[str, str], ...]
+    type: Literal["pairs"] = "pairs"
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    text: str
+    source: str = ""
+    type: Literal["quote"] = "quote"
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """The exact mail that an action would send."""
+
+    to: str
+    subject: str
+    body: str
+    type: Literal["draft"] = "draft"
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    """Text for a machine to read back, such as a ledger's head."""
+
+    text: str
+    type: Literal["code"] = "code"
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    label: str
+    url: str  # Built by the bot, never taken from mail.
+    type: Literal["link"] = "link"
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    label: str
+    answer: str  # The word that a reply would give.
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """A numbered item. Its buttons get their addresses when the mail is sent and its tokens are minted."""
+
+    number: int
+    title: str
+    caption: str
+    blocks: "tuple[Block, ...]"
+    buttons: tuple[Button, ...] = ()
+    type: Literal["card"] = "card"
+
+
+Block = Heading | Text | Bullets | Pairs | Quote | Draft | Code | Link | Card
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    media_type: str
+    base64: str
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    subject: str
+    blocks: tuple[Block, ...]
+    files: tuple[File, ...] = ()
