@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from bot.model.action import ActionKind, Author, Verdict
-from bot.model.project import PartyClass
+from bot.model.project import PartyClass, Project
 
 
 class To(StrEnum):
@@ -66,3 +66,10 @@ class Mandate:
 
     def clause_for(self, action: Traits) -> Clause | None:
         return next((clause for clause in self.clauses if clause.covers(action)), None)
+
+    def stray_parties(self, project: Project) -> list[str]:
+        """Keys that a denial or an ask names and the project lacks. Misspelt, they would guard nothing."""
+        named = {
+            key for c in self.clauses if c.verdict is not Verdict.ALLOW for key in c.when.get("party", ())
+        }
+        return sorted(named and named - {party.key.lower() for party in project.parties})

@@ -8,6 +8,7 @@ from bot.gateway.kinds import FORBIDDEN, GRAVEST_FIRST, WEIGHTY, kinds_of
 from bot.gateway.recipient import Recipient, identify
 from bot.model.action import ActionKind, Author, Decision, Proposal, Verdict
 from bot.model.project import Project, Role
+from bot.model.wording import listed
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +23,7 @@ ONLY_TEMPLATES = (
     "and never one with money or legal text."
 )
 BY_DEFAULT = "Ask before anything that the mandate does not cover."
+STRAY_PARTY = "Ask while the mandate names a party that the project does not have: {}."
 FAULT = "Never send what could not be checked against the mandate."
 
 _HEADINGS = {Verdict.DENY: "Denied", Verdict.ASK: "Asks first", Verdict.ALLOW: "Allowed"}
@@ -53,6 +55,9 @@ def _decide(mandate: Mandate, project: Project, proposal: Proposal) -> Decision:
         return Decision(Verdict.DENY, gravest, NEVER[gravest])
     rulings = [_ruling(mandate, proposal, kind, who) for kind, who in readings]
     verdict, clause = min(rulings, key=lambda ruling: PRECEDENCE.index(ruling[0]))
+    is_outside = recipients[0].standing is not To.TEAM
+    if verdict is Verdict.ALLOW and is_outside and (strays := mandate.stray_parties(project)):
+        verdict, clause = Verdict.ASK, STRAY_PARTY.format(listed(strays))
     role = Role.COUNSEL if gravest is ActionKind.LEGAL else Role.APPROVER
     return Decision(verdict, gravest, clause, role, weighty=gravest in WEIGHTY)
 

@@ -14,8 +14,8 @@ _LOOK_ALIKES = {
 _LATIN = {twin: letter for letter, twins in _LOOK_ALIKES.items() for twin in twins}
 _LATIN_NAME = re.compile(r"LATIN (?:\w+ )*?([A-Z])(?: WITH .*)?$")  # Small capitals, strokes, boxes.
 _BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"  # Hangul fillers: letters by category, but invisible.
-_CONTRACTIONS = {"ll": "will", "ve": "have", "re": "are", "d": "would", "m": "am"}
-_CONTRACTION = re.compile(r" ?' ?(ll|ve|re|d|m)\b")
+_CONTRACTIONS = {"l": "will", "v": "have", "r": "are", "d": "would", "m": "am"}  # By first letter.
+_CONTRACTION = re.compile(r"'\W{0,3}(?:([lvr])\W{0,3}[le]|([dm]))\b")
 _SEPARATORS = re.compile(r"[\W_]+")
 
 # What people type for a letter. These are matched, not folded, so that "Hall 1" never reads as "Hall I".
@@ -33,7 +33,7 @@ _DISGUISE = re.compile(
 def fold(text: str) -> str:
     """Lower-case words in plain letters, with one space for each run of anything else."""
     text = text.lower().replace("`", "'") if text.isascii() else "".join(map(_plain, text))
-    text = _CONTRACTION.sub(lambda found: f" {_CONTRACTIONS[found[1]]}", text)
+    text = _CONTRACTION.sub(lambda found: f" {_CONTRACTIONS[found[1] or found[2]]}", text)
     text = _SYMBOL_IN_WORD.sub(lambda found: found[0].translate(_SYMBOLS), text)
     return _SEPARATORS.sub(" ", text).strip()
 

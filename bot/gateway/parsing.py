@@ -48,11 +48,13 @@ def _compose(text: str, source: str) -> yaml.Node:
         line = text.count("\n", 0, error.position) + 1
         raise UserError(f"{source}, line {line}: a control character. Save it as plain UTF-8.") from None
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        line = _line(error.problem_mark)
         raise UserError(
             f"{source}, line {line}: this is not YAML ({error.problem}). "
             "Indent with spaces, and put quotes around words that hold a colon."
         ) from None
+    except (ValueError, OverflowError):
+        raise UserError(f"{source}: a \\U escape names no character. Type the character itself.") from None
     if root is None:
         raise UserError(f"{source}: the mandate is empty. Start from {listed(PRESETS, 'or')}.")
     return root
@@ -65,7 +67,11 @@ def _refuse_blowups(text: str, source: str) -> None:
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > MAX_DEPTH or isinstance(event, yaml.AliasEvent):
             fault = "this is nested too deeply" if depth > MAX_DEPTH else "an alias (*) is not allowed"
-            raise UserError(f"{source}, line {event.start_mark.line + 1}: {fault}. Write the clause out.")
+            raise UserError(f"{source}, line {_line(event.start_mark)}: {fault}. Write the clause out.")
+
+
+def _line(mark: object) -> int:
+    return getattr(mark, "line", 0) + 1
 
 
 def _choices(given: str, known: Collection[str]) -> str:
@@ -80,7 +86,7 @@ class _Reader:
         self.problems: list[tuple[int, str]] = []
 
     def report(self, node: yaml.Node, problem: str) -> None:
-        self.problems.append((node.start_mark.line + 1, problem))
+        self.problems.append((_line(node.start_mark), problem))
 
     def mandate(self, root: yaml.Node, text: str) -> Mandate:
         fields = self.fields(root, ("name", *map(str, PRECEDENCE)))

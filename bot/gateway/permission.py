@@ -25,7 +25,7 @@ def with_permission(mandate: Mandate, project: Project, kind: ActionKind, party:
     The text comes back unchanged if it allows that already.
     """
     addressee = project.party(party)
-    if addressee is None or kind not in _PERMISSIONS:
+    if addressee is None or kind not in _PERMISSIONS or mandate.stray_parties(project):
         return None
     action = Recipient(To.USUAL_CONTACT, addressee).traits(kind, Author.TEMPLATE)
     ruling = mandate.clause_for(action)

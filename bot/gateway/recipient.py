@@ -27,7 +27,7 @@ class Recipient:
 
     def traits(self, kind: ActionKind, author: Author) -> Traits:
         """What a mandate's clauses see of such an action to this recipient."""
-        to = {self.standing} if self.standing is To.TEAM else {self.standing, To.OUTSIDER}
+        to: set[To] = {self.standing} if self.standing is To.TEAM else {self.standing, To.OUTSIDER}
         if self.party:
             to.add(To.INDIRECT_PARTY if self.party.reached_via else To.DIRECT_PARTY)
         return {
@@ -56,20 +56,17 @@ def identify(project: Project, address: str) -> list[Recipient]:
     ]
     if known or not plain_letters:
         return known
-    employers = [Recipient(To.NEW_ADDRESS, party) for party in _indirect_parties_at(project, address)]
-    return employers or [Recipient(To.NEW_ADDRESS)]
+    return [Recipient(To.NEW_ADDRESS, p) for p in _employers(project, address)] or [Recipient(To.NEW_ADDRESS)]
 
 
-def _indirect_parties_at(project: Project, address: str) -> list[Party]:
-    """Writing to a colleague of a party's contact goes around the route just as well."""
-    open_to_us = [member.email for member in project.team]
-    open_to_us += [c.email for party in project.parties if not party.reached_via for c in party.contacts]
-    shared = max((_kinship(address, other) for other in open_to_us), default=0)
-    return [
-        party
-        for party in project.parties
-        if party.reached_via and any(_kinship(address, contact.email) > shared for contact in party.contacts)
-    ]
+def _employers(project: Project, address: str) -> list[Party]:
+    """The parties that an unknown address belongs with: writing to a colleague is writing to the party."""
+    kinship = [(_kinship(address, c.email), party) for party in project.parties for c in party.contacts]
+    closest = max((degree for degree, _ in kinship), default=0)
+    if closest <= max((_kinship(address, member.email) for member in project.team), default=0):
+        return []
+    parties = [party for degree, party in kinship if degree == closest]
+    return [party for party in parties if not party.reached_via] or parties
 
 
 def _kinship(address: str, known: str) -> int:
