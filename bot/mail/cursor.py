@@ -1,0 +1,62 @@
+"""How far a folder has been read. IMAP and Maildir both number their messages in order of arrival."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+from bot.mail.ports import Batch, Fetched
+
+INBOX = "INBOX"
+BATCH_MESSAGES = 200
+BATCH_BYTES = 16 * 1024 * 1024
+MAX_BYTES = 50 * 1024 * 1024
+MAX_HEADER_BYTES = 256 * 1024
+TOO_LARGE = "it is larger than the limit of 50 MB a message"
+
+
+@dataclass(frozen=True, slots=True)
+class Cursor:
+    validity: str  # Numbers mean nothing under another validity (RFC 9051, 2.3.1.1).
+    last: int = 0
+    history_end: int = 0  # The backlog's ends are stored, so a crash half-way through forgets neither.
+    rescan_end: int = 0
+
+    @classmethod
+    def resume(cls, position: str | None, validity: str, newest: int, *, first_sight: bool) -> Self:
+        """Carry on from a stored position in a folder whose highest number is now `newest`."""
+        if position is None:
+            return cls(validity, history_end=newest if first_sight else 0)
+        stored, *numbers = position.split(":")
+        cursor = cls(stored, *map(int, numbers))
+        if cursor.validity == validity:
+            return cursor
+        # History that is still unread can no longer be told from the rest.
+        return cls(validity, history_end=newest if cursor.last < cursor.history_end else 0, rescan_end=newest)
+
+    @property
+    def position(self) -> str:
+        return f"{self.validity}:{self.last}:{self.history_end}:{self.rescan_end}"
+
+    def age_of(self, number: int) -> tuple[bool, bool]:
+        """Whether this message is history, and whether it is being read again."""
+        return number <= self.history_end, number <= self.rescan_end
+
+    def batch(self, folder: str, last: int, messages: Iterable[Fetched] = ()) -> Batch:
+        """The batch that moves this cursor on to `last`."""
+        history, rescan = self.age_of(max(last, 1))
+        position = replace(self, last=last).position
+        return Batch(folder, position, tuple(messages), history, rescan, junk=folder != INBOX)
+
+    def groups(self, sizes: Iterable[tuple[int, int]]) -> Iterator[list[int]]:
+        """Cut (number, size) pairs into batches of bounded weight, each all of one age."""
+        group: list[int] = []
+        weight = 0
+        for number, size in sizes:
+            full = len(group) == BATCH_MESSAGES or weight + size > BATCH_BYTES
+            if group and (full or self.age_of(number) != self.age_of(group[0])):
+                yield group
+                group, weight = [], 0
+            group.append(number)
+            weight += size
+        if group:
+            yield group

@@ -1,0 +1,71 @@
+"""What the rest of the bot may ask of a mailbox and of a way out."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Protocol
+
+
+class MailError(Exception):
+    """Mail cannot be reached. The text says why and how to mend it, and holds no secret."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fetched:
+    raw: bytes = field(repr=False)  # Only headers, if there is a `problem`.
+    received: datetime  # Aware; by the mailbox's clock, not the sender's.
+    size: int
+    problem: str = ""  # Why the body is missing: it is past the size limit, or the mailbox withholds it.
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """Messages of one folder, oldest first. Store them and `position` in one transaction."""
+
+    folder: str
+    position: str
+    messages: tuple[Fetched, ...]
+    history: bool = False  # They were there when the mailbox was first seen.
+    rescan: bool = False  # The folder was renumbered, so they may have been read before.
+    junk: bool = False
+
+
+class Mailbox(Protocol):
+    def fetch(self, positions: Mapping[str, str]) -> Iterator[Batch]:
+        """Yield what lies past each folder's stored position. Raises MailError."""
+
+    def watch(self, wake: Callable[[], None], stop: threading.Event) -> None:
+        """Call `wake` whenever there may be news, until `stop` is set. Run it on a thread of its own."""
+
+    def in_sent(self, stamp: str) -> bool:
+        """Tell whether Sent holds a message with exactly this stamp. Raises MailError."""
+
+    def keep_copy(self, raw: bytes) -> None:
+        """Put a sent message in Sent, unless sending did so. Raises MailError."""
+
+    def close(self) -> None: ...
+
+
+class Result(StrEnum):
+    SENT = "sent"
+    RETRY = "retry"  # It certainly did not go, and may later.
+    FAILED = "failed"  # The recipient or the message was refused for good.
+    UNKNOWN = "unknown"  # The body went and no answer came.
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    result: Result
+    detail: str = ""
+
+
+class Sender(Protocol):
+    def send(self, raw: bytes, to: str) -> Outcome:
+        """Hand the message over at most once. Never raises."""
+
+    def check(self) -> None:
+        """Connect and log in. Raises MailError."""
+
+    def close(self) -> None: ...

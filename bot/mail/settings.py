@@ -1,0 +1,167 @@
+"""The mail part of groundwork.toml."""
+
+import re
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
+
+from bot.mail.providers import PROVIDERS, Provider
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", hide_input_in_errors=True, coerce_numbers_to_str=True, defer_build=True
+    )
+
+
+class ServerSettings(_Section):
+    host: str
+    port: int = Field(ge=1, le=65535)
+    username: str = ""  # Default: the bot's address.
+    password: SecretStr | None = None
+    ca_file: str | None = None  # Relative to the home.
+    tls: Literal["implicit", "starttls"] | None = None  # Default: by the port. There is no "off".
+    timeout_seconds: float = Field(default=60, gt=0)
+
+    @field_validator("host")
+    @classmethod
+    def _bare_host(cls, host: str) -> str:
+        host = host.strip().lower()
+        if not re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?|[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*", host):
+            raise ValueError('give the name alone, such as "mail.owner.example"; the port goes in `port`')
+        return host
+
+
+class ImapSettings(ServerSettings):
+    port: int = Field(default=993, ge=1, le=65535)
+
+    @property
+    def implicit_tls(self) -> bool:
+        return self.tls == "implicit" if self.tls else self.port != 143
+
+
+class SmtpSettings(ServerSettings):
+    port: int = Field(default=587, ge=1, le=65535)
+    keeps_sent: bool | None = None  # Whether the server files a copy itself. Default: a provider does.
+    per_minute: int | None = Field(default=None, ge=1)
+    per_day: int | None = Field(default=None, ge=1)
+
+    @property
+    def implicit_tls(self) -> bool:
+        return self.tls == "implicit" if self.tls else self.port == 465
+
+
+class OAuthSettings(_Section):
+    """With a secret, Microsoft is app-only. Otherwise someone signs in once with `groundwork login`."""
+
+    client_id: str = Field(min_length=1)
+    client_secret: SecretStr | None = None
+    tenant: str = ""  # Microsoft's directory id.
+    authority: str = ""  # Another sign-in host, such as a national cloud's.
+    ca_file: str | None = None
+
+    @field_validator("authority")
+    @classmethod
+    def _https_only(cls, url: str) -> str:
+        if url and urlsplit(url).scheme != "https":
+            raise ValueError("credentials go to this address, so it must start with https://")
+        return url.rstrip("/")
+
+
+class MailSettings(_Section):
+    address: str
+    trusted_authserv_id: str = ""
+    provider: Literal["gmail", "microsoft"] | None = None
+    imap: ImapSettings | None = None
+    smtp: SmtpSettings | None = None
+    oauth: OAuthSettings | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        values = dict(given)
+        if isinstance(values.get("provider"), str):
+            values["provider"] = values["provider"].strip().lower()
+        if preset := PROVIDERS.get(str(values.get("provider"))):
+            values = _with_preset(values, preset)
+        for name in ("imap", "smtp"):
+            if isinstance(values.get(name), dict):
+                values[name] = {"username": str(values.get("address", "")).strip()} | values[name]
+        return values
+
+    @field_validator("address")
+    @classmethod
+    def _bare_address(cls, address: str) -> str:
+        address = address.strip().lower()
+        if not re.fullmatch(r"[a-z0-9._%+'=-]+@[a-z0-9-]+(\.[a-z0-9-]+)*", address):
+            raise ValueError('give the bare address in ASCII, such as "groundwork@owner.example"')
+        return address
+
+    @field_validator("trusted_authserv_id")
+    @classmethod
+    def _bare_id(cls, name: str) -> str:
+        name = name.strip().rstrip(";.").lower()
+        if re.search(r"[\s;]", name):
+            raise ValueError(
+                "give only the first word of Authentication-Results; `groundwork doctor` shows it"
+            )
+        return name
+
+    @model_validator(mode="after")
+    def _can_log_in(self) -> Self:
+        if self.oauth:
+            _check_oauth(self.oauth, self.provider)
+            return self
+        if self.provider == "microsoft":
+            raise ValueError("Microsoft 365 takes no password: add [oauth] as deploy/microsoft-365.md shows")
+        for name, server in (("imap", self.imap), ("smtp", self.smtp)):
+            if server and not server.password:
+                raise ValueError(
+                    f"[{name}] has no password: add `password` or set GROUNDWORK_{name.upper()}__PASSWORD"
+                    + (" to an app password, or add [oauth]; see deploy/gmail.md" if self.provider else "")
+                )
+        return self
+
+    @property
+    def per_minute(self) -> int | None:
+        return self.smtp.per_minute if self.smtp else None
+
+    @property
+    def per_day(self) -> int | None:
+        return self.smtp.per_day if self.smtp else None
+
+    @property
+    def keeps_sent(self) -> bool:
+        """Whether sending a message files its copy too."""
+        return self.smtp is None or bool(self.smtp.keeps_sent)
+
+
+def _with_preset(values: dict[str, Any], preset: Provider) -> dict[str, Any]:
+    imap, smtp = _as_table(values.get("imap")), _as_table(values.get("smtp"))
+    if not isinstance(imap, dict) or not isinstance(smtp, dict):
+        return values
+    limits = {"keeps_sent": True, "per_minute": preset.per_minute, "per_day": preset.per_day}
+    imap = {"host": preset.imap_host} | imap
+    smtp = {"host": preset.smtp_host} | limits | smtp
+    # One app password serves both, but is never offered to a relay that belongs to someone else.
+    if (imap["host"], smtp["host"]) == (preset.imap_host, preset.smtp_host):
+        imap["password"] = imap.get("password") or smtp.get("password")
+        smtp["password"] = smtp.get("password") or imap["password"]
+    trusted = values.get("trusted_authserv_id") or preset.authserv_id
+    return values | {"imap": imap, "smtp": smtp, "trusted_authserv_id": trusted}
+
+
+def _as_table(section: object) -> object:
+    return section.model_dump(exclude_unset=True) if isinstance(section, BaseModel) else section or {}
+
+
+def _check_oauth(oauth: OAuthSettings, provider: str | None) -> None:
+    if provider is None:
+        raise ValueError('[oauth] needs a provider: add provider = "gmail" or "microsoft" above the sections')
+    if provider == "gmail" and not oauth.client_secret:
+        raise ValueError("[oauth] has no client_secret: copy it from the Desktop client in Google Cloud")
+    if provider == "microsoft" and not oauth.tenant:
+        raise ValueError("[oauth] has no tenant: copy the Directory (tenant) ID from the app registration")
