@@ -31,7 +31,7 @@ def preset_text(name: str) -> str:
 def parse_mandate(text: str, source: str = "mandate") -> Mandate:
     """Raises UserError with every problem, each under `source` and its line."""
     reader = _Reader()
-    mandate = reader.mandate(_compose(text, source), text)
+    mandate = reader.mandate(_compose(text.replace("\u00a0", " "), source), text)  # As pasted from mail.
     if reader.problems:
         in_order = sorted(reader.problems, key=lambda problem: problem[0])
         raise UserError(*(f"{source}, line {line}: {problem}" for line, problem in in_order))

@@ -74,6 +74,7 @@ def test_the_version_follows_meaning_and_not_layout():
     version = preset("standard").version
     relaid = "\ufeff# Ours\n" + STANDARD.replace("[binding, regulator]", "[Regulator,  binding]")
     assert parse_mandate(relaid.replace("\n", "\r\n")).version == version
+    assert parse_mandate(STANDARD.replace(" ", "\u00a0")).version == version
     assert parse_mandate(STANDARD.replace("[binding, regulator]", "binding")).version != version
     assert len({preset(name).version for name in PRESETS}) == len(PRESETS)
 
