@@ -1,38 +1,126 @@
 """Joins the readers into one `Letter`."""
 
 import re
-from email import message_from_bytes, policy
-from email.utils import getaddresses
+from dataclasses import replace
 
-from bot.model.letter import STAMP_HEADER, Kind, Letter
+from bot.mail.reading.attachments import read_attachment
+from bot.mail.reading.automatic import classify
+from bot.mail.reading.bounces import read_bounce
+from bot.mail.reading.contents import contents_of
+from bot.mail.reading.forwards import read_body
+from bot.mail.reading.headers import NOBODY, decoded, ids_in, people_in, sent_at
+from bot.mail.reading.isolation import isolated
+from bot.mail.reading.limits import MAX_MESSAGE_BYTES, Allowance, Unreadable
+from bot.mail.reading.parts import OLE_SIGNATURE, Part, parse, split_head
+from bot.model.letter import STAMP_HEADER, Attachment, Forward, Kind, Letter
+
+# What saving leaves above the first field: a byte order mark, blank lines, an mbox's envelope line.
+_BEFORE_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:>?From (?! *:).*\n)?")
+_MAIL_FIELDS = {"from", "to", "subject", "date", "message-id", "received", "content-type", "mime-version"}
+_LONGEST_HEAD = 1024 * 1024  # Of a message that was set aside.
 
 
 def read_letter(raw: bytes) -> Letter:
-    m = message_from_bytes(raw, policy=policy.default)
-    body = m.get_body(("plain", "html"))
-    text = body.get_content().replace("\r\n", "\n") if body else ""
-
-    def people(name: str) -> tuple[str, ...]:
-        return tuple(a.lower() for _, a in getaddresses([str(v) for v in m.get_all(name, [])]) if a)
-
-    auto = m.get("auto-submitted", "no") != "no"
-    return Letter(
-        message_id=str(m.get("message-id", "")).strip("<> "),
-        sender="".join(people("from")[:1]),
-        subject=str(m.get("subject", "")),
-        date=m["date"].datetime if m["date"] else None,
-        text=text,
-        new_text=re.split(r"(?m)^(?:On .*wrote:|>|-- $)", text)[0].strip(),
-        kind=Kind.AUTO_REPLY if m.get("auto-submitted") == "auto-replied" else Kind.HUMAN,
-        to=people("to"),
-        cc=people("cc"),
-        delivered_to=people("delivered-to"),
-        references=tuple(re.findall("<([^<>]+)>", f"{m['references']} {m['in-reply-to']}")),
-        automatic=auto,
-        stamp=str(m.get(STAMP_HEADER, "")),
-        authentication_results=tuple(map(str, m.get_all("authentication-results", []))),
-    )
+    """Reads RFC 5322 mail or an Outlook .msg. Raises `Unreadable`, and nothing else."""
+    if len(raw) > MAX_MESSAGE_BYTES:
+        raise Unreadable(f"The message is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MB.")
+    allowance = Allowance()
+    message = _message(raw, allowance, depth=0)
+    if message is None:
+        raise Unreadable("This is not mail: it has no mail header. Save the message as .eml or .msg.")
+    return _letter(message, allowance, depth=0)
 
 
 def sender_of(raw: bytes) -> str:
-    return read_letter(raw).sender
+    """The From address of a message that may be unreadable, or an empty string."""
+    head = _from_first_field(raw[:_LONGEST_HEAD])
+    return "".join(_addresses(Part(split_head(head, 0, len(head))[0]), "from")[:1])
+
+
+def _from_first_field(raw: bytes) -> bytes:
+    if b"\n" not in raw:
+        raw = raw.replace(b"\r", b"\n")
+    return _BEFORE_HEADER.sub(b"", raw, count=1)
+
+
+def _message(raw: bytes, allowance: Allowance, depth: int) -> Part | None:
+    if raw.startswith(OLE_SIGNATURE):
+        try:
+            raw = isolated("outlook", "msg_as_mime", raw, allowance)
+        except Unreadable as error:
+            if depth:
+                return None
+            raise Unreadable(f"This cannot be read as an Outlook message: {error}.") from None
+    message = parse(_from_first_field(raw), allowance, depth)
+    return None if _MAIL_FIELDS.isdisjoint(message.fields) else message
+
+
+def _letter(message: Part, allowance: Allowance, depth: int) -> Letter:
+    contents = contents_of(message, allowance, depth)
+    letter = _from_header(message, "\n".join(contents.texts))
+    attachments = [read_attachment(part, allowance) for part in contents.files]
+    if letter.kind is Kind.BOUNCE:
+        bounce = read_bounce(message, letter.subject, letter.text, (letter.sender, *letter.recipients))
+        letter = replace(letter, bounce=bounce)
+    new_text, forwarded = read_body(letter, with_history=depth > 0)
+    is_report = letter.kind in (Kind.BOUNCE, Kind.RECEIPT)  # What it returns is our own mail, and no news.
+    for part, inner_depth in contents.messages:
+        raw = part.content()
+        allowance.admit_attached(len(raw))
+        inner = None if is_report else _message(raw, allowance, inner_depth)
+        unread = "" if inner or is_report else "it is not a message that can be read"
+        if part.filename or unread:
+            attachments.append(Attachment(part.filename, part.media_type, raw, unread=unread))
+        if inner:
+            attached = _letter(inner, allowance, inner_depth)
+            forwarded += [_as_forward(attached), *attached.forwarded]
+            attachments += attached.attachments
+    history = () if is_report else tuple(forwarded)
+    return replace(letter, new_text=new_text, forwarded=history, attachments=tuple(attachments))
+
+
+def _from_header(message: Part, text: str) -> Letter:
+    authors = [person for value in message.headers("from") for person in people_in(value)]
+    author = authors[0] if authors else NOBODY
+    subject = decoded(message.header("subject"))
+    kind, automatic = classify(message, author.address, subject, text)
+    cited = ids_in(message.header("references")) + ids_in(message.header("in-reply-to"))
+    own_id = message.header("message-id")
+    return Letter(
+        message_id=next(iter(ids_in(own_id)), own_id.strip("<> ")),
+        sender=author.address,
+        sender_name=author.name,
+        subject=subject,
+        date=sent_at(message.header("date")),
+        text=text,
+        new_text="",
+        kind=kind,
+        to=_addresses(message, "to"),
+        cc=_addresses(message, "cc"),
+        delivered_to=_addresses(message, "delivered-to", "x-original-to"),
+        references=tuple(dict.fromkeys(cited)),
+        automatic=automatic,
+        stamp=message.header(STAMP_HEADER.lower()),
+        sole_author=len(authors) == 1 and len(message.fields["from"]) == 1,
+        authentication_results=tuple(message.headers("authentication-results")),
+        exchange_auth_as=message.header("x-ms-exchange-organization-authas"),
+    )
+
+
+def _addresses(message: Part, *names: str) -> tuple[str, ...]:
+    values = (value for name in names for value in message.headers(name))
+    return tuple(dict.fromkeys(person.address for value in values for person in people_in(value)))
+
+
+def _as_forward(letter: Letter) -> Forward:
+    return Forward(
+        sender=letter.sender,
+        sender_name=letter.sender_name,
+        subject=letter.subject,
+        date=letter.date,
+        text=letter.text,
+        new_text=letter.new_text,
+        recipients=letter.recipients,
+        message_id=letter.message_id,
+        references=letter.references,
+    )

@@ -1,12 +1,53 @@
 """What one message may cost. Past a limit the refusal is quick and names it."""
 
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from bot.model.errors import UserError
 
 MAX_MESSAGE_BYTES = 50 * 1024 * 1024
 MAX_DEPTH = 30
 MAX_PARTS = 1000
 MAX_PAGES = 500
+MAX_UNPACKED_BYTES = 100 * 1024 * 1024  # Of one .docx or .xlsx.
+MAX_DOCUMENT_CHARACTERS = 5_000_000  # For all of one message's documents.
+MAX_READER_BYTES = 1024 * 1024 * 1024  # Memory of the process that reads documents.
+MAX_READER_SECONDS = 30.0  # For all of one message's documents.
 
 
 class Unreadable(UserError):
     """These bytes cannot be read as mail. The text names the limit or the cause."""
+
+
+class Allowance:
+    """What one message has left, shared with the messages attached to it."""
+
+    def __init__(self) -> None:
+        self.seconds = MAX_READER_SECONDS
+        self.characters = MAX_DOCUMENT_CHARACTERS
+        self._parts = 0
+        self._attached_bytes = 0
+
+    def admit_part(self, depth: int) -> None:
+        self._parts += 1
+        if depth > MAX_DEPTH:
+            raise Unreadable(f"The message's parts are nested deeper than the limit of {MAX_DEPTH}.")
+        if self._parts > MAX_PARTS:
+            raise Unreadable(f"The message has more parts than the limit of {MAX_PARTS:,}.")
+
+    def admit_attached(self, size: int) -> None:
+        """Every level of attached mail holds another copy of all that is inside it."""
+        self._attached_bytes += size
+        if self._attached_bytes > 2 * MAX_MESSAGE_BYTES:
+            raise Unreadable(
+                f"The attached messages unpack to over the limit of {MAX_MESSAGE_BYTES >> 19} MB."
+            )
+
+    @contextmanager
+    def timing(self) -> Iterator[None]:
+        started = time.monotonic()
+        try:
+            yield
+        finally:
+            self.seconds -= time.monotonic() - started

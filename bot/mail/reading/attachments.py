@@ -1,0 +1,84 @@
+"""A file's text, or the reason why it was not read."""
+
+from bot.mail.reading.encodings import storable, to_text
+from bot.mail.reading.isolation import isolated
+from bot.mail.reading.limits import MAX_DOCUMENT_CHARACTERS, Allowance, Unreadable
+from bot.mail.reading.markup import html_to_text
+from bot.mail.reading.parts import OLE_SIGNATURE, Part
+from bot.model.letter import Attachment
+
+_LARGEST_LOGO = 30_000  # Bytes. A larger picture may be a photo of a notice.
+_SUFFIX_OF_TYPE = {
+    "application/pdf": "pdf",
+    "application/msword": "doc",
+    "application/rtf": "rtf",
+    "text/rtf": "rtf",
+    "text/html": "html",
+    "application/vnd.ms-excel": "xls",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": "xlsx",
+}
+_READERS = {"pdf": "pdf_pages", "docx": "word_pages", "docm": "word_pages", "rtf": "rtf_pages"}
+_READERS |= dict.fromkeys(("xlsx", "xlsm", "xls", "ods"), "sheet_pages")
+_TEXT = {"txt", "csv", "md", "htm", "html"}
+_PICTURES = {"png", "jpg", "jpeg", "gif", "bmp", "tif", "tiff", "heic", "emz", "wmz"}
+_NO_NEWS = {"p7s", "asc", "sig", "vcf", "ics", "mso"}
+_NO_NEWS_TYPES = ("signature", "vcard", "calendar", "/ics", "applefile", "pgp-keys", "-headers")
+
+
+def read_attachment(part: Part, allowance: Allowance) -> Attachment:
+    name, data = part.filename, part.content()
+    try:
+        pages = _pages(part, name.rpartition(".")[2].lower(), data, allowance)
+        if pages is None:
+            return Attachment(name, part.media_type, data)
+        if (size := sum(map(len, pages))) > allowance.characters:
+            raise Unreadable(
+                f"the files hold more text than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters"
+            )
+    except Unreadable as error:
+        return Attachment(name, part.media_type, data, unread=str(error))
+    allowance.characters -= size
+    pages = [storable(page).replace("\r\n", "\n").strip() for page in pages]
+    blank = [str(number) for number, page in enumerate(pages, start=1) if not page]
+    if data.startswith(b"%PDF") and blank and any(pages):
+        unread = f"there is no text on page {', '.join(blank[:10])}, which may be a scan"
+        return Attachment(name, part.media_type, data, tuple(pages), unread)
+    if not any(pages):
+        return Attachment(name, part.media_type, data, unread="it holds no text, and may be a scan")
+    return Attachment(name, part.media_type, data, tuple(pages))
+
+
+def _pages(part: Part, suffix: str, data: bytes, allowance: Allowance) -> list[str] | None:
+    """None for what holds no news. Senders label files carelessly, so content and name outrank the type."""
+    if "encrypted" in part.media_type or "pkcs7-mime" in part.media_type:
+        raise Unreadable("it is encrypted or sealed")
+    if data.startswith(b"%PDF"):
+        suffix = "pdf"
+    elif suffix not in _READERS and suffix not in _TEXT:
+        suffix = _SUFFIX_OF_TYPE.get(part.media_type, suffix)
+    if suffix in _READERS:
+        return _document(suffix, data, allowance)
+    if suffix in _NO_NEWS or part.media_type.endswith(_NO_NEWS_TYPES) or not data:
+        return None
+    if suffix in _TEXT or part.media_type.startswith("text/"):
+        text = to_text(data, part.parameters.get("charset", ""))
+        return [html_to_text(text) if suffix in ("htm", "html") else text]
+    if suffix in _PICTURES or part.media_type.startswith("image/"):
+        if len(data) <= _LARGEST_LOGO:
+            return None
+        raise Unreadable("it is a picture")
+    if suffix == "doc":
+        raise Unreadable("it is in Word's old .doc format; .docx and PDF can be read")
+    raise Unreadable("files of this kind are not read")
+
+
+def _document(suffix: str, data: bytes, allowance: Allowance) -> list[str]:
+    if suffix == "pdf" and b"endobj" not in data:
+        raise Unreadable("it is damaged")
+    if suffix != "xls" and data.startswith(
+        OLE_SIGNATURE
+    ):  # Office wraps an encrypted file in its old format.
+        raise Unreadable("it is protected by a password, or in an old Office format")
+    pages: list[str] = isolated("documents", _READERS[suffix], data, allowance)
+    return pages

@@ -1,0 +1,44 @@
+"""Bytes to text that can be stored."""
+
+import codecs
+import string
+from binascii import a2b_base64
+
+import webencodings
+
+# Labels that mail still carries and that browsers have dropped or never had.
+_MAIL_ONLY = {
+    label: webencodings.Encoding(label, codecs.lookup(label))
+    for label in (
+        "utf-7",
+        "unicode-1-1-utf-7",
+        "iso-2022-kr",
+        "hz-gb-2312",
+        "cp932",
+        "cp936",
+        "cp949",
+        "cp850",
+    )
+}
+_NOT_BASE64 = bytes(set(range(256)) - set(f"{string.ascii_letters}{string.digits}+/=".encode()))
+
+
+def to_text(data: bytes, charset: str = "") -> str:
+    """Reads the label as browsers do. Bytes that do not fit it show as replacement marks."""
+    encoding = _MAIL_ONLY.get(charset.lower()) or webencodings.lookup(charset) or webencodings.UTF8
+    return storable(webencodings.decode(data, encoding)[0])
+
+
+def storable(text: str) -> str:
+    """Without NUL and lone surrogates, which databases refuse."""
+    return text.encode(errors="replace").decode().replace("\x00", "")
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def from_base64(data: bytes) -> bytes:
+    """Whatever can be decoded, even if it is cut short or was padded line by line."""
+    runs = data.translate(None, _NOT_BASE64).split(b"=")
+    return b"".join(a2b_base64(run[: len(run) - (len(run) % 4 == 1)] + b"==") for run in runs if run)

@@ -1,0 +1,32 @@
+"""The words of languages.toml, merged across languages."""
+
+import re
+import tomllib
+from importlib.resources import files
+
+_TABLE = tomllib.loads(files("bot.mail.reading").joinpath("languages.toml").read_text(encoding="utf-8"))
+
+
+def _spelt(key: str) -> set[str]:
+    return {word for language in _TABLE.values() if key in language for word in language[key].split("|")}
+
+
+def words(key: str) -> frozenset[str]:
+    return frozenset(word.lower() for word in _spelt(key))
+
+
+def any_of(*keys: str) -> str:
+    """A pattern for any of these words, longest first, to compile with IGNORECASE."""
+    longest_first = sorted(set().union(*map(_spelt, keys)), key=lambda word: (-len(word), word))
+    return f"(?:{'|'.join(map(re.escape, longest_first))})"
+
+
+def months_by_name() -> dict[str, set[int]]:
+    """Every name and abbreviation. One can mean two months: "listopada" in Poland and in Croatia."""
+    months: dict[str, set[int]] = {}
+    for language in _TABLE.values():
+        for number, names in enumerate(language.get("months", "").split(), start=1):
+            for name in names.split("/"):
+                for length in range(3, len(name) + 1):
+                    months.setdefault(name[:length], set()).add(number)
+    return months

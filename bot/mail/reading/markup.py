@@ -1,0 +1,97 @@
+"""HTML as the text that its reader sees, with quotes marked as plain mail marks them."""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+
+from bot.mail.reading.encodings import storable
+from bot.mail.reading.limits import MAX_DEPTH
+
+# Tags are only scanned. A parser that builds a tree takes quadratic time on deep or unclosed ones.
+_MARKUP = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(style|script|title|xml)\b.*?(?:</\1\s*+>|\Z)|<[!?][^>]*+>?"
+    r"""|<(?P<closes>/?)(?P<tag>[a-z][^\s/>]*+)(?P<attributes>(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+)>?""",
+    re.IGNORECASE | re.DOTALL,
+)
+_PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6"}
+_BLOCKS = _PARAGRAPHS | {"div", "tr", "li", "dt", "dd", "table", "ul", "ol", "pre", "blockquote", "hr"}
+_BLOCKS |= {"section", "article", "header", "footer", "address", "center"}
+_HIDDEN = re.compile(r"display:\s?none", re.IGNORECASE)
+_INDENT_ONLY = re.compile(
+    r"margin:\s?0(?:px)? 0(?:px)? 0(?:px)? 40px;\s?border:\s?(?:none|medium)"
+)  # Gmail's.
+_SPACES = re.compile(r"[ \t\r\n\f]+")
+_LONG_NUMBER = re.compile(r"&#\d{9,}")  # No character, and too long for int().
+
+
+def html_to_text(html: str) -> str:
+    page = _Page()
+    for text, tag, closes, attributes in _visible(html):
+        page.write(text)
+        page.meet(tag, closes, attributes)
+    page.end_line()
+    return storable("\n".join(page.lines)).strip()
+
+
+def _visible(html: str) -> Iterator[tuple[str, str, bool, str]]:
+    """Each run of text with the tag that ends it."""
+    position, hidden_tag, hidden_depth = 0, "", 0
+    for found in _MARKUP.finditer(html):
+        text, position = html[position : found.start()], found.end()
+        tag, closes, attributes = (
+            (found["tag"] or "").lower(),
+            bool(found["closes"]),
+            found["attributes"] or "",
+        )
+        if hidden_depth:
+            hidden_depth += (tag == hidden_tag) * (-1 if closes else 1)
+            continue
+        if tag in ("div", "span") and _HIDDEN.search(attributes):
+            hidden_tag, hidden_depth = tag, 1
+        yield text, tag, closes, attributes
+    yield html[position:], "", False, ""
+
+
+class _Page:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._line: list[str] = []
+        self._blockquotes: list[int] = [0]  # The depth of quotation inside each that is open.
+        self._preformatted = False
+        self._spaced = False
+
+    def write(self, text: str) -> None:
+        if "&" in text:
+            text = unescape(_LONG_NUMBER.sub("\ufffd", text))
+        *whole, rest = text.split("\n") if self._preformatted else [text]
+        for line in whole:
+            self._line.append(line)
+            self.end_line(even_if_empty=True)
+        self._line.append(rest)
+
+    def meet(self, tag: str, closes: bool, attributes: str) -> None:
+        if tag == "br" or tag in _BLOCKS:
+            self.end_line(even_if_empty=tag == "br")
+        if tag in ("td", "th"):
+            self._line.append(" ")
+        elif tag == "hr":
+            self._add("_" * 32)
+        elif tag == "pre":
+            self._preformatted = not closes
+        elif tag == "blockquote" and not closes:
+            self._blockquotes.append(self._blockquotes[-1] + (not _INDENT_ONLY.search(attributes)))
+        elif tag == "blockquote" and len(self._blockquotes) > 1:
+            self._blockquotes.pop()
+        elif tag in _PARAGRAPHS and not closes:
+            self._spaced = "Mso" not in attributes  # Outlook makes a paragraph of every line.
+        elif tag in _PARAGRAPHS and self._spaced:
+            self._add("")
+
+    def end_line(self, even_if_empty: bool = False) -> None:
+        line = _SPACES.sub(" ", "".join(self._line)).strip(" ")
+        self._line.clear()
+        if line or even_if_empty:
+            self._add(line.replace("\xa0", " "))
+
+    def _add(self, line: str) -> None:
+        self.lines.append("> " * min(self._blockquotes[-1], MAX_DEPTH) + line)

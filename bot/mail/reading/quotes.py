@@ -1,0 +1,74 @@
+"""Parts a body into what its author wrote and the earlier messages that it carries."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from bot.mail.reading.openings import Opening, is_quoted, next_filled, opening_at
+
+_ONE_MARK = re.compile(r"^ {0,4}> ?")
+_WRAP_WIDTH = 60  # A quoted line as long as this may have been broken by a mail program.
+
+
+@dataclass(slots=True)
+class Quote:
+    """Lines marked with ">", with the opening above them if there is one."""
+
+    opening: Opening | None
+    marked: list[str] = field(default_factory=list)
+
+    def lines(self) -> list[str]:
+        return [_ONE_MARK.sub("", line) for line in self.marked]
+
+
+@dataclass(slots=True)
+class Passage:
+    """One message's share of a body: from its opening to the next whose text is not marked as a quote."""
+
+    opening: Opening | None
+    start: int
+    end: int = 0
+    own: list[str] = field(default_factory=list)
+    quotes: list[Quote] = field(default_factory=list)
+
+
+def passages(lines: list[str]) -> Iterator[Passage]:
+    """The author's passage, then each earlier one. Answers between marked quotes are the author's."""
+    passage = Passage(None, 0)
+    index = 0
+    while index < len(lines):
+        if is_quoted(lines[index]):
+            if not passage.quotes:
+                passage.quotes.append(Quote(None))
+            end = _end_of_quote(lines, index)
+            passage.quotes[-1].marked += lines[index:end]
+            passage.own.append("")
+            index = end
+        elif opening := opening_at(lines, index):
+            below = next_filled(lines, opening.end)
+            if not opening.fields and below < len(lines) and is_quoted(lines[below]):
+                passage.quotes.append(Quote(opening))
+            else:
+                passage.end = index
+                yield passage
+                passage = Passage(opening, below)
+            index = below
+        else:
+            passage.own.append(lines[index])
+            index += 1
+    passage.end = len(lines)
+    yield passage
+
+
+def _end_of_quote(lines: list[str], start: int) -> int:
+    for index in range(start + 1, len(lines)):
+        if lines[index][:2] != "> " and not is_quoted(lines[index]) and not _is_broken_off(lines, index):
+            return index
+    return len(lines)
+
+
+def _is_broken_off(lines: list[str], index: int) -> bool:
+    """The tail of a long quoted line that was wrapped without its mark."""
+    above, line = lines[index - 1].rstrip(), lines[index]
+    is_inside = index + 1 < len(lines) and is_quoted(lines[index + 1])
+    return is_inside and len(above) >= _WRAP_WIDTH and above[-1] not in ".?!:" and not line[:1].isupper()

@@ -1,0 +1,104 @@
+"""Trims what a program or a lawyer added to the author's words. Whatever is in doubt is kept."""
+
+import re
+
+from bot.mail.reading.languages import any_of, words
+
+_TAIL = 40  # Lines in which a signature is looked for.
+_LONGEST_NOTICE = 3000
+_CLOSINGS = words("closing")
+_DEVICE = re.compile(
+    rf"{any_of('sent_from')}\b.{{0,40}}?(?:iphone|ipad|android|blackberry|samsung|galaxy|huawei|pixel|outlook"
+    r"|windows|yahoo|gmail|proton|phone|mobil|device|tablet)\w*(?: [\w®™-]+){0,4}\.?\s?(?:<\S+>)?",
+    re.IGNORECASE,
+)
+_CONTACT = re.compile(r"\d[\d ().-]{8}\d|@\w|www\.|https?:")
+_NEWS = re.compile(  # What a name, a title or an address does not hold.
+    r"^p\.?\s?s\b|\?$|\b(?:i|we|it|is|are|was|will|has|have|not|by|until|due|now|please|done|next)\b"
+    r"|\b\d\d?(?:st|nd|rd|th)? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|\b\d{4}-\d\d-\d\d"
+    r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* \d|\b\d\d?[/.]\d\d?[/.]\d{2,4}\b",
+    re.IGNORECASE,
+)
+_POSTSCRIPT = re.compile(r"p\.?\s?s\b", re.IGNORECASE)
+_DISCLAIMER = re.compile(
+    r"[\s*_]*+(?:confidential|disclaimer|(?:important |legal )?notice|privileged|diese (?:e-?mail|nachricht)"
+    r"|this (?:e-?mail|message|communication|transmission)|the (?:information|contents?)|ce (?:message|courriel)"
+    r"|este (?:mensaje|correo)|if you (?:are not|have received))",
+    re.IGNORECASE,
+)
+_FOR_WHOM = re.compile(
+    r"intended (?:recipient|solely|only)|addressee|received (?:this|it)[\w -]{0,20} (?:in error|by mistake)"
+    r"|richtige adressat|irrtümlich|destinataires?\b.{0,200}\bconfidenti|confiden[tc]i.{0,200}\bdestinat",
+    re.IGNORECASE,
+)
+_GATEWAY_WARNING = re.compile(
+    r"\W{0,5}(?:(?:caution|warning|attention|external(?: e-?mail| sender)?)\W{1,5}){0,2}"
+    r"(?:this (?:e-?mail|message) (?:originated|was sent|came|is) from (?:outside|an external)"
+    r"|you don.t often get email from)|\W{1,5}external(?: e-?mail| sender)?\W{1,5}$",
+    re.IGNORECASE,
+)
+_WARNING_GOES_ON = re.compile(r"click|attachment|sender|is safe|learn why", re.IGNORECASE)
+_BLANK_LINES = re.compile(r"\n{3,}")
+
+
+def own_words(lines: list[str]) -> str:
+    lines = (
+        _BLANK_LINES.sub("\n\n", "\n".join(line if line.strip() else "" for line in lines))
+        .strip("\n")
+        .split("\n")
+    )
+    _drop_gateway_warning(lines)
+    _drop_disclaimers(lines)
+    del lines[_signature_start(lines) :]
+    _drop_trailing_rules(lines)
+    return "\n".join(lines).strip().lstrip("\ufeff")
+
+
+def _drop_gateway_warning(lines: list[str]) -> None:
+    """It would stand where a command is looked for, on the first line."""
+    if _GATEWAY_WARNING.match(lines[0][:200]):
+        end = 1
+        while end < min(len(lines), 4) and _WARNING_GOES_ON.search(lines[end]):
+            end += 1
+        del lines[:end]
+
+
+def _drop_trailing_rules(lines: list[str]) -> None:
+    while lines and not lines[-1].strip(" \t\xa0\ufeff-_=*"):
+        lines.pop()
+
+
+def _drop_disclaimers(lines: list[str]) -> None:
+    """Closing paragraphs that open as a legal notice does and speak of their intended reader."""
+    for index in range(len(lines) - 1, max(len(lines) - _TAIL, 0), -1):
+        if _DISCLAIMER.match(lines[index]):
+            _drop_trailing_rules(lines)
+            paragraph = lines[index:]
+            if "" not in paragraph and _FOR_WHOM.search(" ".join(paragraph)[:_LONGEST_NOTICE]):
+                del lines[index:]
+
+
+def _signature_start(lines: list[str]) -> int:
+    for index in range(max(len(lines) - _TAIL, 1), len(lines)):
+        line = lines[index].strip()
+        if not line or len(line) > 120:
+            continue
+        if lines[index] == "-- " and not any(map(_POSTSCRIPT.match, lines[index:])):
+            return index
+        if (line == "--" or _DEVICE.fullmatch(line)) and _holds_no_news(lines[index + 1 :]):
+            return index
+        if line.startswith("__") and "".join(lines[index + 1 : index + 2]).endswith(" mailing list"):
+            return index
+        if line.rstrip(",.!").lower() in _CLOSINGS:
+            card = index + 2 + (lines[index + 1 : index + 2] == [""])  # The sign-off and the name stay.
+            if _holds_no_news(lines[card:]) and any(map(_CONTACT.search, lines[card:])):
+                return card
+    return len(lines)
+
+
+def _holds_no_news(lines: list[str]) -> bool:
+    return not any(len(line) > 200 or _is_sentence(line) or _NEWS.search(line) for line in lines)
+
+
+def _is_sentence(line: str) -> bool:
+    return sum(word.isalpha() and word.islower() for word in line.split()) > 3

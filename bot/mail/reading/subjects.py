@@ -1,0 +1,29 @@
+"""What a subject's prefixes say."""
+
+import re
+
+from bot.mail.reading.languages import any_of, words
+
+# Gateways and lists put tags such as [EXTERNAL] before the prefix.
+TAGS = r"(?:\s*+(?:\[(?!fwd?:)[^\]]{0,40}\]|\*+[\w ]{1,20}\*+|ext(?:ernal)?\s?:)){0,5}+\s*+"
+_PREFIX = re.compile(rf"{TAGS}\[?({any_of('re', 'fwd')})\s?(?:\[\d+\]|\(\d+\))?\s?[:：]\s*", re.IGNORECASE)
+_REPLY = words("re") - words("fwd")  # "VS:" opens a Finnish reply and a Danish forward, so it says neither.
+_FORWARD = words("fwd") - words("re")
+
+
+def says_reply(subject: str) -> bool:
+    return _first_prefix(subject) in _REPLY
+
+
+def says_forward(subject: str) -> bool:
+    return _first_prefix(subject) in _FORWARD or subject.endswith("(fwd)")
+
+
+def without_first_prefix(subject: str) -> str:
+    prefix = _PREFIX.match(subject)
+    return subject[prefix.end() :] if prefix else subject
+
+
+def _first_prefix(subject: str) -> str:
+    prefix = _PREFIX.match(subject)
+    return prefix[1].lower() if prefix else ""
