@@ -1,0 +1,8 @@
+"""Reads site folders and schedule files."""
+
+from bot.sites.changes import project_changes
+from bot.sites.files import read_schedules
+from bot.sites.fitting import fit_schedule
+from bot.sites.folder import load_site
+
+__all__ = ["fit_schedule", "load_site", "project_changes", "read_schedules"]

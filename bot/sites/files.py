@@ -1,0 +1,64 @@
+"""Any schedule file, by its kind."""
+
+from pathlib import Path
+
+from bot.model.errors import UserError
+from bot.model.schedule import MAX_STEPS, Schedule
+from bot.model.wording import listed
+from bot.sites.sheet import Reading, read_sheet
+
+SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
+SUFFIXES = (*SHEET_SUFFIXES, ".xer", ".xml")
+_SAVE_AS = {
+    ".mpp": "I cannot open MS Project's own format. In MS Project, save as XML (File, Save As, XML Format).",
+    ".xls": "this is Excel's old format. Save it as .xlsx or .csv.",
+}
+
+
+def read_schedules(path: Path, country: str = "") -> list[Schedule]:
+    """One for each project in the file. `country` gives a sheet its holidays and the order of its dates."""
+    readings = read_file(path, country)
+    if problems := [problem for reading in readings for problem in reading.problems]:
+        raise UserError(*problems, *(problem for reading in readings for problem in fatal_faults(reading)))
+    return [reading.schedule for reading in readings]
+
+
+def read_file(path: Path, country: str = "") -> list[Reading]:
+    suffix = path.suffix.lower()
+    if not path.is_file():
+        raise UserError(f"{path}: there is no such file.")
+    if suffix in SHEET_SUFFIXES:
+        return [read_sheet(path, country)]
+    if suffix == ".xer":
+        from bot.sites.xer import read_xer
+
+        schedules = read_xer(path)
+    elif suffix == ".xml":
+        from bot.sites.msproject import read_msproject
+
+        schedules = read_msproject(path)
+    else:
+        mend = _SAVE_AS.get(suffix, f"I read {listed(SUFFIXES)} files. Save the schedule as one of those.")
+        raise UserError(f"{path.name}: {mend}")
+    if any(len(schedule.steps) > MAX_STEPS for schedule in schedules):
+        raise UserError(f"{path.name}: it has more steps than the limit of {MAX_STEPS:,}. Split it.")
+    return [Reading(schedule, path.name) for schedule in schedules]
+
+
+def fatal_faults(reading: Reading) -> list[str]:
+    try:
+        from bot.schedule import faults
+    except ImportError:
+        return []
+    return [
+        f"{reading.place(fault.step)}: {fault.message}" for fault in faults(reading.schedule) if fault.fatal
+    ]
+
+
+def named(readings: list[Reading], name: str) -> Reading:
+    """The project of that name in a file of several."""
+    for reading in readings:
+        if reading.schedule.name.casefold() == name.casefold():
+            return reading
+    names = listed(f'"{reading.schedule.name}"' for reading in readings)
+    raise UserError(f'{readings[0].file}: it has no project "{name}". It holds {names}.')

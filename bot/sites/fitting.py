@@ -1,0 +1,72 @@
+"""Ties a schedule file to a project: its holidays, and who performs what."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from bot.model.project import Project
+from bot.model.schedule import Schedule, Step, StepKind
+from bot.sites.keywords import OURSELVES
+from bot.sites.text import folded
+
+
+def fit_schedule(schedule: Schedule, project: Project) -> Schedule:
+    """Performers become parties' keys, or empty for the team. One that is neither stays as written."""
+    known = _performers(project)
+    written = {step.performer for step in schedule.steps}
+    fitted = {name: _fitted(name, known) for name in written}
+    by_step = {step.key: fitted[step.performer] for step in schedule.steps}
+    return replace(with_performers(schedule, by_step), holidays=project.holidays or schedule.holidays)
+
+
+def with_performers(schedule: Schedule, by_step: Mapping[str, str]) -> Schedule:
+    steps = (
+        step
+        if by_step.get(step.key, step.performer) == step.performer
+        else replace(step, performer=by_step[step.key])
+        for step in schedule.steps
+    )
+    return replace(schedule, steps=tuple(steps))
+
+
+def steps_matching(schedule: Schedule, pattern: str) -> list[str]:
+    """By key, title or resource, with * as a wildcard. A summary stands for all that is under it."""
+    pattern = pattern.casefold().replace("[", "[[]")
+    under: dict[str, list[Step]] = {}
+    for step in schedule.steps:
+        under.setdefault(step.parent, []).append(step)
+    found = [
+        step
+        for step in schedule.steps
+        if any(
+            fnmatchcase(name.casefold(), pattern) for name in (step.key, step.title, *_names(step.performer))
+        )
+    ]
+    for step in found:  # It grows as it goes.
+        found += under.pop(step.key, [])
+    return [step.key for step in found if step.kind is not StepKind.SUMMARY]
+
+
+def _performers(project: Project) -> dict[str, str]:
+    """Later names are surer, and replace earlier ones."""
+    known = dict.fromkeys(OURSELVES, "")
+    known |= {folded(name): "" for member in project.team for name in (member.name, member.email)}
+    for party in project.parties:
+        known |= {
+            folded(name): party.key for contact in party.contacts for name in (contact.name, contact.email)
+        }
+    known |= {folded(party.name): party.key for party in project.parties}
+    known |= {folded(party.key): party.key for party in project.parties}
+    return known | {"": ""} | {party.key: party.key for party in project.parties}
+
+
+def _names(performer: str) -> list[str]:
+    """The whole cell, then each resource in a list such as `Electrician[50%],Voltmere`."""
+    return [performer, *(part.partition("[")[0].strip() for part in performer.replace(";", ",").split(","))]
+
+
+def _fitted(performer: str, known: Mapping[str, str]) -> str:
+    whole, *parts = (known.get(name, known.get(folded(name))) for name in _names(performer))
+    if whole is not None:
+        return whole
+    return next(filter(None, parts), performer if None in parts else "")

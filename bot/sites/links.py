@@ -1,0 +1,171 @@
+"""Links as sheets write them: `4FS-7 days`, `39,41,42`, `relay FS+15bd; meter`, `A100: SS 5`, or titles."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from bot.model.schedule import Link, LinkType, Step
+from bot.sites.columns import find_table
+from bot.sites.durations import heading_unit, read_span
+from bot.sites.grid import Grid
+from bot.sites.rows import Findings, Row
+from bot.sites.text import folded, suggestion, tidy
+
+_TYPES = {
+    name: LinkType(names[:2].upper())
+    for names in (  # In English, German, French and Spanish, in words and as P6 stores them.
+        "fs ea fd fc finishtostart prfs",
+        "ss aa dd cc starttostart prss",
+        "ff ee finishtofinish prff",
+        "sf ae df cf starttofinish prsf",
+    )
+    for name in names.split()
+}
+_TYPED = re.compile(
+    r"(.+?)[ :(\[]*((?i:FS|SS|FF|SF)|(?<=\d)(?:EA|AA|EE|AE|FD|DD|DF|FC|CC|CF))[ :]*([+-]? ?[\d.].*?)?[)\]]?"
+)
+_LAG_ONLY = re.compile(r"(.+?) ?()(\+ ?\d.*|(?<= )- ?\d.*|- ?[\d.]+ ?[a-z%].*)")
+_SEPARATOR = re.compile(r"([;,])")
+_DECIMAL_LAG = re.compile(r"([+-] ?\d+),(\d+ ?(?!FS|SS|FF|SF)[A-Za-z%])")
+_OTHER_JOINTS = re.compile(r"\band\b|[ &/|]")
+_LONGEST_LINK = 300
+_MOST_COMMAS_IN_A_TITLE = 4
+_MOST_SUGGESTIONS = 20  # Each one is a search through every key.
+_RELATION_COLUMNS = {
+    "predecessor": "predecessor, predecessor id, predecessor activity id, from",
+    "successor": "successor, successor id, successor activity id, to",
+    "type": "relationship type, link type, dependency type, type",
+    "lag": "lag",
+}
+
+
+def add_relations(rows: list[Row], grids: list[Grid], findings: Findings) -> None:
+    """P6 writes its links on a tab of their own, one a row."""
+    by_key = {row.key: row for row in rows}
+    for grid in grids:
+        table = find_table(grid, _RELATION_COLUMNS)
+        if not table or not {"predecessor", "successor"} <= table.columns.keys():
+            continue
+        unit = heading_unit(table.heading("lag")).unit
+        for number, raw in table.rows():
+            cells = {name: tidy(raw[column]) for name, column in table.columns.items()}
+            if not (row := by_key.get(cells["successor"])):
+                findings.notes.append(
+                    f'{grid.place}, row {number}: no step has the key "{cells["successor"]}".'
+                )
+                continue
+            lag = cells.get("lag") or "0"
+            kind = _TYPES.get(folded(cells.get("type", "")), LinkType.FS)
+            link = f"{cells['predecessor']} {kind} {lag}{unit if lag[-1].isdigit() else ''}"
+            row.cells["predecessors"] = f"{row.cells.get('predecessors', '')};{link}"
+
+
+class LinkReader:
+    def __init__(self, rows: list[Row], steps: Mapping[str, Step], findings: Findings) -> None:
+        self._rows, self._steps, self._findings = rows, steps, findings
+        self._exact = self._exact_names()
+        self._loose: dict[str, set[str]] = defaultdict(set)
+        self._suggestions_left = _MOST_SUGGESTIONS
+
+    def read(self) -> dict[str, list[Link]]:
+        """By the successor's key."""
+        links: dict[str, list[Link]] = defaultdict(list)
+        for row in self._rows:
+            if "predecessors" in row.cells:
+                links[row.key] = list(dict.fromkeys(self._cell(row, "predecessors")))
+        if not links:  # Where a sheet has both columns, one only mirrors the other.
+            for row in self._rows:
+                for link in self._cell(row, "successors"):
+                    links[link.predecessor].append(replace(link, predecessor=row.key))
+        return links
+
+    def _exact_names(self) -> dict[str, str]:
+        table = self._findings.table
+        numbers = {row.cells["number"]: row.key for row in self._rows if "number" in row.cells}
+        keys = {row.key: row.key for row in self._rows}
+        if folded(table.heading("key")) in ("uniqueid", "uid"):  # MS Project links by the other number.
+            return keys | numbers
+        outline = {row.cells["wbs"]: row.key for row in self._rows if "wbs" in row.cells}
+        if numbers or "key" in table.columns:
+            return outline | numbers | keys
+        # Smartsheet links by the position of the row, and leaves that out of the export.
+        positions = {str(row.number - table.header_row): row.key for row in self._rows}
+        named = (part for row in self._rows for part in re.split("[;,]", row.cells.get("predecessors", "")))
+        by_outline = any(re.match(r"\s*\d+\.\d", part) for part in named)
+        return keys | (outline if by_outline else positions)
+
+    def _keys_for(self, name: str) -> set[str]:
+        if not self._loose:
+            for row in self._rows:
+                self._loose[row.key.casefold()].add(row.key)
+                self._loose[row.cells.get("title", row.key).casefold()].add(row.key)
+        return self._loose.get(name.casefold(), set())
+
+    def _find(self, name: str) -> str | None:
+        if key := self._exact.get(name):
+            return key
+        keys = self._keys_for(name)
+        return next(iter(keys)) if len(keys) == 1 else self._exact.get(name.lstrip("#"))
+
+    def _cell(self, row: Row, column: str) -> Iterator[Link]:
+        pieces = _SEPARATOR.split(_DECIMAL_LAG.sub(r"\1.\2", row.cells.get(column, "")))
+        at = 0
+        while at < len(pieces):
+            text = pieces[at].strip()
+            # A title may hold commas, so a piece that names nothing is tried with those that follow it.
+            for end in range(at + 1, min(at + 2 * _MOST_COMMAS_IN_A_TITLE, len(pieces)) + 1, 2):
+                if link := self._link("".join(pieces[at:end]).strip(), row):
+                    yield link
+                    at = end - 1
+                    break
+            else:
+                yield from self._loosely(text, row, column)
+            at += 2
+
+    def _link(self, text: str, row: Row) -> Link | None:
+        if key := self._find(text):
+            kind = _TYPES.get(folded(row.cells["link_type"])) if "link_type" in row.cells else LinkType.FS
+            return self._lagged(Link(key, kind), row.cells.get("lag", ""), row) if kind else None
+        for pattern in (_TYPED, _LAG_ONLY) if len(text) < _LONGEST_LINK else ():
+            if (match := pattern.fullmatch(text.replace("−", "-"))) and (key := self._find(match[1])):
+                return self._lagged(Link(key, _TYPES[match[2].lower() or "fs"]), match[3] or "", row)
+        return None
+
+    def _lagged(self, link: Link, text: str, row: Row) -> Link | None:
+        if not text:
+            return link
+        sign = -1 if text.startswith("-") else 1
+        span = read_span(text.lstrip("+- ").removesuffix("%"))
+        if span is None:
+            return None
+        if text.endswith("%"):
+            whole = self._steps[link.predecessor].duration
+            return None if whole is None else replace(link, lag=sign * round(whole * span.amount / 100))
+        return replace(link, lag=sign * span.minutes(self._steps[row.key].calendar), calendar=span.calendar)
+
+    def _loosely(self, text: str, row: Row, column: str) -> list[Link]:
+        """`A and B`, `3 4`, or `0` for none. Anything else is reported."""
+        words = [word for word in _OTHER_JOINTS.split(text) if word and word != "0"]
+        links = [link for word in words if (link := self._link(word, row))]
+        if len(links) == len(words):
+            return links
+        message = f"{self._findings.table.heading(column) or column} {self._fault(text, row)}"
+        if "start" in row.cells or "finish" in row.cells:
+            self._findings.doubt(row.number, message, "The row's own dates are used.")
+        else:
+            self._findings.problem(row.number, message)
+        return []
+
+    def _fault(self, text: str, row: Row) -> str:
+        match = _TYPED.fullmatch(text) or _LAG_ONLY.fullmatch(text) if len(text) < _LONGEST_LINK else None
+        name = match[1] if match and match[3] else text
+        if len(self._keys_for(name)) > 1:
+            return f'names "{name}", which is the title of several steps. Name it by its key.'
+        if self._find(name) or self._find(text.partition(" ")[0]):
+            return (
+                f'has "{text}", whose link type or lag I cannot read. Write it as "{name.split()[0]} FS+5d".'
+            )
+        self._suggestions_left -= 1
+        mend = suggestion(name, self._steps) if self._suggestions_left >= 0 else ""
+        return f'names "{name}", which is no step.{mend or " Correct it, or add that step."}'

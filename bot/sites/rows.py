@@ -1,0 +1,143 @@
+"""The rows of a sheet that are steps, each with a key."""
+
+import re
+from dataclasses import dataclass, field
+
+from bot.model.errors import UserError
+from bot.model.schedule import MAX_STEPS
+from bot.sites.columns import Table
+from bot.sites.text import folded, tidy
+
+_NO_VALUE = {
+    "",
+    "-",
+    "--",
+    "–",
+    "—",
+    "?",
+    "na",
+    "n/a",
+    "#n/a",
+    "nv",
+    "none",
+    "null",
+    "nil",
+    "tbd",
+    "tbc",
+    "tba",
+}
+_NAMES = ("key", "number", "title")
+_LISTS = ("predecessors", "successors", "references")
+_TOTALS = {"total", "totals", "subtotal", "grandtotal", "sum"}
+
+
+@dataclass(slots=True)
+class Row:
+    number: int  # As a spreadsheet shows it.
+    cells: dict[str, str]  # By field. Empty cells are left out.
+    indent: int = 0
+    extra: tuple[tuple[str, str], ...] = ()
+    key: str = ""
+
+
+@dataclass(slots=True)
+class Findings:
+    """What is wrong with a sheet, by row."""
+
+    table: Table
+    problems: list[tuple[int, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether the sheet was written for Groundwork, so that an unknown word is a slip of the pen."""
+        return folded(self.table.heading("key")) == "key" or self.names_parties
+
+    @property
+    def names_parties(self) -> bool:
+        return folded(self.table.heading("performer")) == "performer"
+
+    def place(self, number: int) -> str:
+        return f"{self.table.grid.place}, row {number}"
+
+    def problem(self, number: int, message: str) -> None:
+        self.problems.append((number, f"{self.place(number)}: {message}"))
+
+    def doubt(self, number: int, message: str, instead: str) -> None:
+        """Another tool's sheet has words of its own, so there it is only a note, saying what was done."""
+        if self.is_ours:
+            self.problem(number, message)
+        else:
+            self.notes.append(f"{self.place(number)}: {message} {instead}")
+
+    def in_order(self) -> list[str]:
+        return [message for _, message in sorted(self.problems, key=lambda problem: problem[0])]
+
+
+def read_rows(table: Table, findings: Findings) -> list[Row]:
+    width = len(table.headings)
+    others = [(n, name) for n, name in enumerate(table.headings) if name and n not in table.columns.values()]
+    named = [table.columns[name] for name in _NAMES if name in table.columns]
+    rows = []
+    for number, raw in table.rows():
+        if len(raw) > width and "".join(raw[width:]).strip():
+            findings.problem(number, "it has more cells than the header. Put quotes round text with commas.")
+        cells = {}
+        for name, column in table.columns.items():
+            if text := raw[column]:
+                text = tidy(text.replace("\n", ";") if name in _LISTS else text)
+                if text and (name in _NAMES or text.lower() not in _NO_VALUE):
+                    cells[name] = text
+        indent = max((len(raw[n]) - len(raw[n].lstrip()) for n in named if raw[n].strip()), default=0)
+        extra = tuple((name, tidy(raw[n])) for n, name in others if raw[n].strip())
+        rows.append(Row(number, cells, indent, extra))
+        if len(rows) > MAX_STEPS:
+            raise UserError(
+                f"{table.grid.place}: it has more steps than the limit of {MAX_STEPS:,}. Split it."
+            )
+    rows = [row for row in rows if _is_step(row, findings)]
+    _give_keys(rows, findings)
+    return rows
+
+
+def _is_step(row: Row, findings: Findings) -> bool:
+    cells = row.cells
+    name = cells.get("title") or cells.get("key")
+    is_linked = "predecessors" in cells or "successors" in cells
+    if name:
+        is_total = len(name) < 14 and folded(name) in _TOTALS and sum(map(cells.__contains__, _NAMES)) == 1
+        return is_linked or not is_total
+    has_times = any(field in cells for field in ("duration", "likely", "start", "finish"))
+    if "number" in cells or "wbs" in cells:
+        return (is_linked or has_times or "title" not in findings.table.columns) and (
+            folded(cells.get("number", "")) not in _TOTALS
+        )
+    if is_linked or "finish" in cells:
+        findings.doubt(row.number, "it has no key and no title. Give it one.", "It is left out.")
+    return False
+
+
+def _give_keys(rows: list[Row], findings: Findings) -> None:
+    """Without a column of keys the title gives one: unlike a row's position, it survives a re-issue."""
+    column = "key" if "key" in findings.table.columns else "number"
+    has_links = any("predecessors" in row.cells for row in rows)
+    has_titles = "title" in findings.table.columns
+    taken: dict[str, int] = {}
+    unkeyed = []
+    for row in rows:
+        key = row.cells.get(column, "")
+        if key and key not in taken:
+            row.key, taken[key] = key, row.number
+            continue
+        is_heading = has_titles and "title" not in row.cells  # P6 writes its bands among the keys.
+        if key and (findings.is_ours or (has_links and not is_heading)):
+            findings.problem(row.number, f'the key "{key}" is also on row {taken[key]}. Give each its own.')
+        unkeyed.append(row)
+    repeats: dict[str, int] = {}
+    for row in unkeyed:
+        name = row.cells.get("title") or row.cells.get(column) or row.cells.get("wbs", "")
+        row.key = stem = "-".join(re.findall(r"[^\W_]+", name.casefold()))[:40].strip("-") or "step"
+        while row.key in taken:
+            repeats[stem] = repeats.get(stem, 1) + 1
+            row.key = f"{stem}-{repeats[stem]}"
+        taken[row.key] = row.number

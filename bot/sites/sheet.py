@@ -1,0 +1,125 @@
+"""A spreadsheet as a schedule."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from bot.model.errors import UserError
+from bot.model.schedule import DAY_START, Constraint, ConstraintType, Link, Schedule, Step, StepKind
+from bot.sites.columns import STEP_COLUMNS, Table, find_table
+from bot.sites.dates import BadDate, read_moment
+from bot.sites.grid import Grid, read_grids
+from bot.sites.links import LinkReader, add_relations
+from bot.sites.outline import with_outline
+from bot.sites.rows import Findings, Row, read_rows
+from bot.sites.steps import StepReader
+from bot.sites.text import tidy
+from bot.sites.workweek import with_workweek
+
+_NAMING = {"key", "number", "title", "wbs"}
+_TIMING = {"duration", "likely", "start", "finish", "predecessors", "successors"}
+_DATA_DATE = re.compile(r"(?i)\b(?:data date|status date|as of)\b[\s:=]*([^\t]+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A schedule with what is wrong in it so far. Checks that need the site add theirs before any is raised."""
+
+    schedule: Schedule
+    file: str
+    rows: Mapping[str, int] = field(default_factory=dict)  # By key.
+    problems: tuple[str, ...] = ()
+    names_parties: bool = False  # Its performers are meant to be parties' keys.
+
+    def place(self, key: str) -> str:
+        return f"{self.file}, row {self.rows[key]}" if key in self.rows else self.file
+
+
+def read_sheet(path: Path, country: str = "") -> Reading:
+    grids = read_grids(path)
+    table = _step_table(grids, path.name)
+    findings = Findings(table)
+    rows = read_rows(table, findings)
+    if not rows:
+        raise UserError(*findings.in_order(), f"{table.grid.place}: it has a header but no steps. Add a row.")
+    add_relations(rows, [grid for grid in grids if grid is not table.grid], findings)
+    reader = StepReader(rows, findings, country)
+    steps = {row.key: reader.read(row) for row in rows}
+    links = LinkReader(rows, steps, findings).read()
+    steps = with_outline(rows, {key: _linked(step, links.get(key, [])) for key, step in steps.items()})
+    kept = _without_headings(rows, steps)
+    if not links and len(kept) > 1:
+        findings.notes.append(f"{table.grid.place}: no step waits for another, so this is a list of dates.")
+    finishes = [step.stored_finish for step in kept if step.stored_finish and step.status != "cancelled"]
+    schedule = Schedule(
+        name=path.stem,
+        steps=kept,
+        holidays=country,
+        data_date=reader.moment(rows[0], "data_date", DAY_START) or _data_date(table, reader.day_first),
+        stored_finish=max(finishes, default=None) if links else None,
+        notes=tuple(findings.notes),
+    )
+    return Reading(
+        with_workweek(schedule, table.grid.place),
+        table.grid.place,
+        {row.key: row.number for row in rows},
+        tuple(findings.in_order()),
+        findings.names_parties,
+    )
+
+
+def _step_table(grids: list[Grid], file: str) -> Table:
+    """Of several tabs, the first that has most to say about time."""
+    tables = [table for grid in grids if (table := find_table(grid, STEP_COLUMNS))]
+    usable = [table for table in tables if _NAMING & table.columns.keys() and _TIMING & table.columns.keys()]
+    if usable:
+        return max(
+            usable, key=lambda t: (any(t.rows()), "title" in t.columns, len(_TIMING & t.columns.keys()))
+        )
+    if not any(cell.strip() for grid in grids for row in grid.rows for cell in row):
+        raise UserError(f"{file}: the file is empty. Save the schedule again.")
+    lacks = "a title or key column"
+    if any(_NAMING & table.columns.keys() for table in tables):
+        lacks = "a duration, start, finish or predecessors column"
+    raise UserError(
+        f"{file}: I found no header with {lacks}. "
+        "Name the columns in one row, such as key, title, duration, planned_finish, predecessors."
+    )
+
+
+def _linked(step: Step, links: list[Link]) -> Step:
+    if step.duration and step.planned_finish and not step.planned_start:  # "Takes ten days, due in March."
+        due = Constraint(ConstraintType.FINISH_NO_EARLIER, step.planned_finish)
+        step = replace(step, constraints=(*step.constraints, due))
+    return replace(step, links=tuple(links)) if links else step
+
+
+def _without_headings(rows: list[Row], steps: dict[str, Step]) -> tuple[Step, ...]:
+    """A lone cell that nothing refers to is a heading or a footnote."""
+    named = {link.predecessor for step in steps.values() for link in step.links}
+    lone = {
+        row.key
+        for row in rows
+        if len(row.cells) == 1
+        and not row.extra
+        and row.key not in named
+        and not steps[row.key].links
+        and steps[row.key].kind is not StepKind.SUMMARY
+    }
+    return tuple(step for key, step in steps.items() if key not in lone or step.parent) or tuple(
+        steps.values()
+    )
+
+
+def _data_date(table: Table, day_first: bool) -> datetime | None:
+    """From a line such as `Data Date: 04-Jan-27` above the header."""
+    for cells in table.grid.rows[: table.header_row - 1]:
+        if match := _DATA_DATE.search("\t".join(cells)):
+            try:
+                moment = read_moment(tidy(match[1]), day_first)
+            except BadDate:
+                continue
+            return moment if moment.hour else datetime.combine(moment, DAY_START)
+    return None

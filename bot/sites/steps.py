@@ -1,0 +1,185 @@
+"""One row's cells as a step."""
+
+import re
+from datetime import datetime, time
+
+from bot.model.schedule import DAY_END, DAY_START, Constraint, Status, Step
+from bot.model.wording import day, listed
+from bot.sites.dates import BadDate, ambiguity, country_orders, possible_orders, read_moment
+from bot.sites.durations import Span, heading_unit, read_estimate, read_span
+from bot.sites.keywords import CALENDARS, CONSTRAINTS, NO, STATUSES, YES
+from bot.sites.rows import Findings, Row
+from bot.sites.text import folded, suggestion
+
+_DATES = ("start", "finish", "actual_start", "actual_finish", "constraint_date", "data_date")
+_THREE_POINTS = ("shortest", "likely", "longest")
+_PERCENT = re.compile(r"(\d{1,3}(?:[.,]\d+)?) ?(%?)")
+
+
+class StepReader:
+    def __init__(self, rows: list[Row], findings: Findings, country: str) -> None:
+        self._findings, self._heading = findings, findings.table.heading
+        self._moments: dict[tuple[str, time], datetime] = {}
+        self._unknown_words: set[str] = set()
+        self._units = {
+            name: heading_unit(self._heading(name)) for name in ("duration", "remaining", *_THREE_POINTS)
+        }
+        self.day_first = self._date_order(rows, country)
+        # A workbook stores 50% as 0.5.
+        shares = [m for row in rows if (m := _PERCENT.fullmatch(row.cells.get("percent", ""))) and not m[2]]
+        self._percent_scale = 100 if all(float(m[1].replace(",", ".")) <= 1 for m in shares) else 1
+
+    def read(self, row: Row) -> Step:
+        cells = row.cells
+        start, finish = self.moment(row, "start", DAY_START), self.moment(row, "finish", DAY_END)
+        actual_start = self.moment(row, "actual_start", DAY_START)
+        actual_finish = self.moment(row, "actual_finish", DAY_END)
+        if start and finish and finish.date() < start.date():
+            message = f"it finishes on {day(finish)}, before it starts on {day(start)}. Correct one date."
+            self._findings.doubt(row.number, message, "It is read as a milestone on its start.")
+            finish = None
+        percent = self._percent(cells["percent"]) if "percent" in cells else None
+        status = self._status(row, percent, actual_start, actual_finish)
+        spans = self._spans(row)
+        calendar = (spans[0].calendar if spans else "") or self._calendar(row)
+        lengths = [span.minutes(calendar) for span in spans]
+        remaining = self._span(row, "remaining") if status is Status.IN_PROGRESS else None
+        return Step(
+            key=row.key,
+            title=cells.get("title") or cells.get("key", row.key),
+            performer=cells.get("performer", ""),
+            status=status,
+            duration=lengths[len(lengths) // 2] if lengths else None,
+            three_point=(lengths[0], lengths[1], lengths[2]) if len(lengths) == 3 else None,
+            calendar=calendar,
+            planned_start=start,
+            planned_finish=finish,
+            stored_start=start,
+            stored_finish=finish,
+            actual_start=actual_start,
+            actual_finish=actual_finish,
+            percent_complete=percent if status is Status.IN_PROGRESS else None,
+            remaining=remaining.minutes(calendar) if remaining and not finish else None,
+            constraints=self._constraints(row) if "constraint_date" in cells else (),
+            references=_references(cells["references"]) if "references" in cells else (),
+            estimated=cells.get("estimated", "").casefold() in YES or "?" in cells.get("duration", ""),
+            extra=row.extra,
+        )
+
+    def moment(self, row: Row, name: str, usual: time) -> datetime | None:
+        if not (text := row.cells.get(name)):
+            return None
+        if moment := self._moments.get((text, usual)):
+            return moment
+        try:
+            moment = read_moment(text, self.day_first)
+        except BadDate as error:
+            message = f"{self._heading(name)} {error}"
+            if any(map(str.isdigit, text)):
+                self._findings.problem(row.number, message)
+            else:
+                self._findings.doubt(row.number, message, "It is read as empty.")
+            return None
+        if moment.time() == time.min:
+            moment = datetime.combine(moment, usual)
+        self._moments[text, usual] = moment
+        return moment
+
+    def _date_order(self, rows: list[Row], country: str) -> bool:
+        texts = {
+            row.cells[name]: row.number for row in reversed(rows) for name in _DATES if name in row.cells
+        }
+        orders = possible_orders(texts)
+        doubt = next(((texts[text], why) for text in reversed(texts) if (why := ambiguity(text))), None)
+        if len(orders) == 1 or not doubt:
+            return orders[0]
+        for narrowed in (self._orders_by_durations(rows), country_orders(country)):
+            if len(narrowed) == 1:
+                return narrowed[0]
+        mend = "or name the country: `holidays` in site.yaml, or --country for a lone file"
+        self._findings.problem(doubt[0], f"{doubt[1]}, {mend}.")
+        return orders[0]
+
+    def _orders_by_durations(self, rows: list[Row]) -> tuple[bool, ...]:
+        """The orders under which every row finishes after it starts, and about as long after as it says."""
+
+        def is_sound(row: Row, day_first: bool) -> bool:
+            try:
+                start, finish = (read_moment(row.cells[name], day_first) for name in ("start", "finish"))
+            except (BadDate, KeyError):
+                return True
+            span = read_span(row.cells.get("duration", ""), self._units["duration"])
+            days = (finish.date() - start.date()).days
+            return days >= 0 and (not span or days <= 2 * span.minutes() / 480 + 14)
+
+        return tuple(order for order in (True, False) if all(is_sound(row, order) for row in rows))
+
+    def _spans(self, row: Row) -> tuple[Span, ...]:
+        if all(name in row.cells for name in _THREE_POINTS):
+            points = tuple(span for name in _THREE_POINTS if (span := self._span(row, name)))
+            if list(points) == sorted(points, key=Span.minutes):
+                return points if len(points) == 3 else ()
+            self._findings.problem(row.number, "its three durations must run from least to most.")
+        name = "duration" if "duration" in row.cells else "likely"
+        if name not in row.cells:
+            return ()
+        return read_estimate(row.cells[name], self._units[name]) or self._unreadable(row, name)
+
+    def _span(self, row: Row, name: str) -> Span | None:
+        span = read_span(row.cells[name], self._units[name]) if name in row.cells else None
+        if name in row.cells and not span:
+            self._unreadable(row, name)
+        return span
+
+    def _unreadable(self, row: Row, name: str) -> tuple[()]:
+        message = (
+            f'{self._heading(name)} "{row.cells[name]}" is not a duration. '
+            "Write it as 5, 5 days, 3 weeks, or least to most as (3, 4, 6)."
+        )
+        if "finish" in row.cells:
+            self._findings.doubt(row.number, message, "The row's own dates are used.")
+        else:
+            self._findings.problem(row.number, message)
+        return ()
+
+    def _percent(self, text: str) -> float | None:
+        if match := _PERCENT.fullmatch(text):
+            return min(100.0, float(match[1].replace(",", ".")) * (1 if match[2] else self._percent_scale))
+        return 100.0 if text.casefold() in YES or STATUSES.get(folded(text)) is Status.DONE else None
+
+    def _status(
+        self, row: Row, percent: float | None, started: datetime | None, finished: datetime | None
+    ) -> Status:
+        text = row.cells.get("status", "")
+        status = STATUSES.get(folded(text)) if text else None
+        if text and not status:
+            self._unknown(row, "status", [status.value for status in Status], "It is read as not yet done.")
+        if status is Status.CANCELLED or row.cells.get("active", "").casefold() in NO:
+            return Status.CANCELLED
+        if finished or status is Status.DONE or (percent == 100 and not status):
+            return Status.DONE
+        return Status.IN_PROGRESS if started or percent else status or Status.NOT_STARTED
+
+    def _calendar(self, row: Row) -> str:
+        if "calendar" not in row.cells:
+            return ""
+        calendar = CALENDARS.get(folded(row.cells["calendar"]))
+        if calendar is None:
+            self._unknown(row, "calendar", ["business", "calendar"], "The sheet's own week is used.")
+        return calendar or ""
+
+    def _unknown(self, row: Row, name: str, choices: list[str], instead: str) -> None:
+        text = row.cells[name]
+        if self._findings.is_ours or text not in self._unknown_words:
+            self._unknown_words.add(text)
+            mend = suggestion(text, choices) or f" Write {listed(choices, 'or')}."
+            self._findings.doubt(row.number, f'I do not know the {name} "{text}".{mend}', instead)
+
+    def _constraints(self, row: Row) -> tuple[Constraint, ...]:
+        kind = CONSTRAINTS.get(folded(row.cells.get("constraint", "")))
+        at = kind and self.moment(row, "constraint_date", DAY_START if "start" in kind else DAY_END)
+        return (Constraint(kind, at),) if kind and at else ()
+
+
+def _references(text: str) -> tuple[str, ...]:
+    return tuple(reference for part in re.split("[;,]", text) if (reference := part.strip()))

@@ -1,0 +1,42 @@
+"""Text as people save and type it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from bot.model.errors import UserError
+
+# What Excel and Notepad write.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+_NOT_A_WORD = re.compile(r"[\W_]+")
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+
+
+def read_text(path: Path) -> str:
+    text = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if text is None:
+        raise UserError(f"{path.name}: this is not a text file. Save it again as UTF-8.")
+    return str(text)
+
+
+def tidy(text: str) -> str:
+    """On one line, without padding or characters that cannot be seen."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _UNSEEN.sub("", text))
+    return " ".join(text.split())
+
+
+def folded(text: str) -> str:
+    """For comparing names: `Planned_Start `, `planned start` and `PlannedStart` are the same."""
+    return _NOT_A_WORD.sub("", unicodedata.normalize("NFKC", text)).casefold()
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """` Did you mean "x"?`, or nothing if no choice is close."""
+    by_fold = {choice.casefold(): choice for choice in choices}
+    close = get_close_matches(word.casefold(), by_fold, n=1, cutoff=0.7)
+    return f' Did you mean "{by_fold[close[0]]}"?' if close else ""
