@@ -125,6 +125,7 @@ class Step:
     remaining: int | None = None  # Working minutes left at `resume`, else at the data date.
     percent_complete: float | None = None  # 0 to 100.
     resume: datetime | None = None  # The remaining work starts no earlier.
+    expected_finish: datetime | None = None  # P6's: the remaining work is stretched or cut to end then.
     delay: int = 0  # Elapsed minutes that it waits once it could start (a levelling delay).
     three_point: tuple[int, int, int] | None = None  # Least, likeliest and most working minutes.
     estimated: bool = False  # Its dates are somebody's guess rather than the performer's word.

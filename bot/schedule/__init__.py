@@ -1,0 +1,22 @@
+"""Calendars, the critical path and the forecast. Pure: no clock, no files."""
+
+from bot.schedule.calendars import calendars_of
+from bot.schedule.checks import faults
+from bot.schedule.explanation import explain
+from bot.schedule.forecasting import forecast
+from bot.schedule.network import default_as_of
+from bot.schedule.office import OfficeCalendar, office_calendar
+from bot.schedule.progress import with_facts
+from bot.schedule.ranges import outlook
+
+__all__ = [
+    "OfficeCalendar",
+    "calendars_of",
+    "default_as_of",
+    "explain",
+    "faults",
+    "forecast",
+    "office_calendar",
+    "outlook",
+    "with_facts",
+]

@@ -1,0 +1,132 @@
+"""The flaws in a schedule that affect its date."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from bot.model.errors import UserError
+from bot.model.forecast import Fault
+from bot.model.schedule import MAX_STEPS, LinkType, Schedule, Status, Step, StepKind
+from bot.schedule.calendars import DAY, calendars_of
+from bot.schedule.network import children_of
+from bot.schedule.ordering import cycle_message, cycles
+
+_CENTURY = 36_525 * DAY
+
+
+def faults(schedule: Schedule) -> list[Fault]:
+    """Fatal ones first. With none of those, `forecast` will not raise."""
+    if len(schedule.steps) > MAX_STEPS:
+        return [Fault("", f"{schedule.name} has more than {MAX_STEPS:,} steps, the limit. Split it.", True)]
+    steps = {step.key: step for step in schedule.steps}
+    return [
+        *_unknown_names(schedule, steps),
+        *_bad_calendars(schedule),
+        *_absurd_lengths(schedule),
+        *_cycles(schedule),
+        *_loose_waits(schedule, steps),
+        *_done_too_soon(steps),
+    ]
+
+
+def _named(step: Step) -> str:
+    return f"{step.key} ({step.title})" if step.title and step.title != step.key else step.key
+
+
+def _unknown_names(schedule: Schedule, steps: dict[str, Step]) -> Iterator[Fault]:
+    for key, count in Counter(step.key for step in schedule.steps).items():
+        if count > 1:
+            yield Fault(key, f"{count} steps have the key {key}. Give each its own.", True)
+    if schedule.finish_step and schedule.finish_step not in steps:
+        yield Fault(
+            "", f"The finish step {schedule.finish_step} is not in the schedule. Use a step's key.", True
+        )
+    for step in schedule.steps:
+        for link in step.links:
+            if link.predecessor not in steps:
+                message = f"{_named(step)} follows {link.predecessor}, which is not in the schedule."
+                yield Fault(step.key, f"{message} Correct the key or remove the link.", True)
+
+
+def _bad_calendars(schedule: Schedule) -> Iterator[Fault]:
+    calendars = calendars_of(schedule)
+    users = {link.calendar: step.key for step in schedule.steps for link in step.links if link.calendar}
+    users |= {step.calendar: step.key for step in schedule.steps}
+    for name, key in users.items():
+        try:
+            calendars[name]
+        except UserError as error:
+            yield Fault(key, str(error), True)
+
+
+def _absurd_lengths(schedule: Schedule) -> Iterator[Fault]:
+    for step in schedule.steps:
+        if not 0 <= (step.duration or 0) < _CENTURY or not 0 <= (step.remaining or 0) < _CENTURY:
+            yield Fault(
+                step.key, f"{_named(step)} has a duration below zero or of centuries. Correct it.", True
+            )
+        for link in step.links:
+            if abs(link.lag) >= _CENTURY:
+                yield Fault(step.key, f"{_named(step)} has a lag of centuries. Correct it.", True)
+
+
+def _cycles(schedule: Schedule) -> Iterator[Fault]:
+    """Every link counts, even between finished steps. A summary is two nodes: its start and its finish."""
+    steps = list(schedule.steps)
+    index = {step.key: position for position, step in enumerate(steps)}
+    idle = {step.key for step in steps if step.kind is StepKind.LEVEL_OF_EFFORT}
+    sources = [
+        [
+            index[link.predecessor]
+            for link in step.links
+            if link.predecessor in index and link.predecessor not in idle
+        ]
+        for step in steps
+    ]
+    children = children_of(schedule, index)
+    entries = {summary: len(steps) + offset for offset, summary in enumerate(children)}
+    for summary, inside in children.items():
+        steps.append(steps[summary])
+        sources.append(sources[summary])
+        sources[summary] = [*inside, entries[summary]]
+    for summary, inside in children.items():
+        for child in inside:
+            sources[entries.get(child, child)].append(entries[summary])
+    for cycle in cycles(sources):
+        yield Fault(steps[cycle[0]].key, cycle_message([steps[at] for at in cycle]), True)
+
+
+def _loose_waits(schedule: Schedule, steps: dict[str, Step]) -> Iterator[Fault]:
+    followed = {link.predecessor for step in schedule.steps for link in step.links}
+    if not followed:
+        return  # A bare list of waits.
+    followed.add(schedule.finish_step)
+    loose = [step for step in schedule.steps if step.is_open and not _is_followed(step, steps, followed)]
+    if len(loose) == 1 and not schedule.finish_step:
+        return  # That is the end of the project.
+    for step in loose:
+        if step.performer and step.kind not in (StepKind.SUMMARY, StepKind.LEVEL_OF_EFFORT):
+            message = f"{_named(step)} has no successor, so its delay would hold nothing up."
+            yield Fault(step.key, f"{message} Name it as a predecessor of the step that needs it.", False)
+
+
+def _is_followed(step: Step, steps: dict[str, Step], followed: set[str]) -> bool:
+    seen = set()
+    while step.key not in followed and step.key not in seen and step.parent in steps:
+        seen.add(step.key)
+        step = steps[step.parent]
+    return step.key in followed
+
+
+def _done_too_soon(steps: dict[str, Step]) -> Iterator[Fault]:
+    for step in steps.values():
+        for link in step.links if step.status is Status.DONE else ():
+            before = steps.get(link.predecessor)
+            if not before or before.kind in (StepKind.SUMMARY, StepKind.LEVEL_OF_EFFORT) or link.lag < 0:
+                continue
+            if (
+                before.is_open
+                if link.type in (LinkType.FS, LinkType.FF)
+                else before.status is Status.NOT_STARTED
+            ):
+                message = f"{_named(step)} is done before its predecessor {_named(before)}."
+                yield Fault(step.key, f"{message} Update the predecessor or remove the link.", False)

@@ -1,0 +1,132 @@
+"""The forecast: both passes, the critical path, and each step's dates."""
+
+from collections.abc import Container
+from datetime import datetime
+
+from bot.model.forecast import Forecast, Times
+from bot.model.schedule import Schedule, Tool
+from bot.schedule.calendars import FAR_OFF, clock_time, moment
+from bot.schedule.network import Network, build
+from bot.schedule.nodes import Shape
+from bot.schedule.passes import Dates, allows, backward, driver, forward
+from bot.schedule.spans import spanning_times
+
+
+def forecast(schedule: Schedule, as_of: datetime | None = None) -> Forecast:
+    """`as_of` is naive and local. None means the data date, else the schedule's first date."""
+    network = build(schedule, as_of)
+    early = forward(network)
+    last, finish = last_to_finish(network, early)
+    path = [network.nodes[position].step for position in chain_to(network, early, last)]
+    due = _due(network, early, finish)
+    late = backward(network, early, due)
+    if any(step.as_late_as_possible for step in schedule.steps):
+        early = _postponed(network, early, late)
+    return Forecast(
+        finish=clock_time(finish),
+        times=_times(network, early, late),
+        critical_path=tuple(step.key for step in path),
+        gate=next((step.key for step in path if step.is_open), None),
+        as_of=clock_time(network.terms.as_of),
+    )
+
+
+def last_to_finish(network: Network, early: Dates) -> tuple[int | None, int]:
+    """The node that ends the project, and when."""
+    nodes, finishes = network.nodes, early.finishes
+    last, finish = None, 0
+    for position in network.ends:
+        ended = nodes[position].ended
+        at = ended or finishes[position]
+        if at > finish or (at == finish and not ended):
+            last, finish = position, at
+    return last, finish or network.terms.start
+
+
+def chain_to(network: Network, early: Dates, last: int | None, stop_at: Container[str] = ()) -> list[int]:
+    """The steps that drive one another up to `last`, first to last."""
+    chain = []
+    while last is not None:
+        node = network.nodes[last]
+        if node.is_work:
+            if node.step.key in stop_at:
+                break
+            chain.append(last)
+        last = driver(network, early, last)
+    return chain[::-1]
+
+
+def _due(network: Network, early: Dates, finish: int) -> list[int]:
+    """Work is due at the project's finish. What runs on past it is due when the last of that ends."""
+    schedule, nodes = network.terms.schedule, network.nodes
+    horizon = max(
+        (at for at, node in zip(early.finishes, nodes, strict=True) if node.is_work), default=finish
+    )
+    goal = moment(schedule.must_finish_by) if schedule.must_finish_by else finish
+    due = [goal if at <= finish else max(goal, horizon) for at in early.finishes]
+    if schedule.rules.open_ends_critical:
+        followed = {link.predecessor for step in schedule.steps for link in step.links}
+        for position, node in enumerate(nodes):
+            step = node.step
+            if node.is_work and step.is_open and step.key not in followed and step.parent not in followed:
+                due[position] = early.finishes[position]
+    return due
+
+
+def _postponed(network: Network, early: Dates, late: Dates) -> Dates:
+    """Moves as-late-as-possible steps. In MS Project they use up their float; in P6, only what is free."""
+    nodes = network.nodes
+    movable = {
+        at
+        for at, node in enumerate(nodes)
+        if node.step.as_late_as_possible and node.is_work and node.began is None
+    }
+    if network.terms.schedule.rules.tool is Tool.MS_PROJECT:
+        for position in movable:
+            nodes[position].floor = max(nodes[position].floor, late.starts[position])
+        return forward(network)
+    starts, finishes = [FAR_OFF] * len(nodes), [FAR_OFF] * len(nodes)
+    for position in reversed(network.order):
+        node = nodes[position]
+        if position in movable:
+            worked, work = node.calendar.worked, early.work[position]
+            latest = min(worked(starts[position]) + work, worked(finishes[position]))
+            if starts[position] == finishes[position] == FAR_OFF:
+                latest = worked(late.finishes[position])
+            if latest > worked(early.finishes[position]):
+                early.finishes[position] = node.calendar.finish_at(latest)
+                early.starts[position] = node.calendar.start_at(latest - work)
+                if not work:
+                    opens = node.shape is Shape.OPENING
+                    early.starts[position] = early.finishes[position] = (
+                        early.starts if opens else early.finishes
+                    )[position]
+        for edge in node.edges:
+            bounds = finishes if edge.from_finish else starts
+            at = (early.finishes if edge.to_finish else early.starts)[position]
+            bounds[edge.source] = min(bounds[edge.source], allows(edge, at))
+    return early
+
+
+def _times(network: Network, early: Dates, late: Dates) -> dict[str, Times]:
+    schedule = network.terms.schedule
+    times: dict[str, Times] = {}
+    rows = zip(schedule.steps, network.nodes, early.starts, early.finishes, late.finishes, strict=False)
+    for step, node, start, finish, late_finish in rows:
+        if node.is_work and node.ended is None:
+            worked = node.calendar.worked
+            slack = worked(late_finish) - worked(finish)
+            times[step.key] = Times(
+                clock_time(node.began or start), clock_time(finish), clock_time(late_finish), slack
+            )
+        else:
+            ended = clock_time(node.ended or finish or network.terms.start)
+            times[step.key] = Times(clock_time(node.began) if node.began else ended, ended, ended, None)
+    if schedule.rules.tool is not Tool.P6:
+        # A date that holds a step against its links shows as negative float.
+        for position, overrun in early.overruns.items():
+            key = network.nodes[position].step.key
+            if overrun and (slack := times[key].float_minutes) is not None:
+                times[key] = times[key]._replace(float_minutes=min(slack, -overrun))
+    spanning_times(network, times)
+    return times

@@ -1,0 +1,174 @@
+"""What one step's own status, dates, constraints and promise ask of it, before any link is followed."""
+
+from dataclasses import dataclass
+
+from bot.model.schedule import ELAPSED, ConstraintType, OutOfSequence, Schedule, Status, Step, StepKind, Tool
+from bot.schedule.calendars import Calendar, Calendars, moment
+from bot.schedule.nodes import Node, Shape
+
+_MILESTONES = {StepKind.START_MILESTONE: Shape.OPENING, StepKind.FINISH_MILESTONE: Shape.CLOSING}
+
+
+def planned_duration(step: Step, calendar: Calendar) -> int:
+    if step.duration is not None:
+        return max(step.duration, 0)
+    if step.three_point:
+        return step.three_point[1]
+    start = step.planned_start or step.actual_start
+    if start and step.planned_finish:
+        return max(calendar.between(moment(start), moment(step.planned_finish)), 0)
+    return 0
+
+
+def in_working_time(calendar: Calendar, at: int) -> int:
+    """`at` if it is in or at the end of a working period, else the start of the next."""
+    worked = calendar.worked(at)
+    return at if calendar.finish_at(worked) == at else calendar.start_at(worked)
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    schedule: Schedule
+    calendars: Calendars
+    as_of: int
+    now: int  # No open work happens earlier. Long ago, where a file is read as its own tool would.
+    start: int  # Where work with nothing else to go by begins.
+
+    def node(self, step: Step, waits: bool) -> Node:
+        """`waits`: whether a predecessor is still open."""
+        calendar = self.calendars[step.calendar]
+        if step.status is Status.NOT_STARTED:
+            node = self._not_started(step, calendar)
+        elif step.status is Status.IN_PROGRESS:
+            node = self._in_progress(step, calendar, waits)
+        elif step.status is Status.DONE:
+            return self._done(step, calendar)
+        else:
+            return self.relay(step)
+        if step.expected:
+            self._promise(node, node.calendar.end_of(step.expected[1]), waits)
+        elif step.expected_finish and node.shape is Shape.WORK:
+            node.limited().target = moment(step.expected_finish)
+            node.limited().stretches = True
+        if step.constraints:
+            self.constrain(node)
+        return node
+
+    def relay(self, step: Step, shape: Shape = Shape.POINT) -> Node:
+        return Node(step, self.calendars[ELAPSED], shape, 0, self.now, [], is_work=False)
+
+    def _not_started(self, step: Step, calendar: Calendar) -> Node:
+        milestone = None if step.kind is StepKind.TASK else _MILESTONES.get(step.kind)
+        duration = 0 if milestone else planned_duration(step, calendar)
+        if step.planned_start:
+            floor = max(self.now, moment(step.planned_start))
+        elif step.links and self.schedule.rules.tool is Tool.MS_PROJECT:
+            floor = self.now  # There a link can pull a task ahead of the project's start.
+        else:
+            floor = self.start
+        if not duration and not step.planned_start:
+            floor = in_working_time(calendar, floor)
+        node = Node(
+            step, calendar, milestone or (Shape.WORK if duration else Shape.POINT), duration, floor, []
+        )
+        if step.planned_finish and (step.duration is None or not step.planned_start) and not step.three_point:
+            node.limited().finish_floor = moment(step.planned_finish)
+        if step.delay:
+            node.limited().delay = step.delay
+        return node
+
+    def _in_progress(self, step: Step, calendar: Calendar, waits: bool) -> Node:
+        finish = self._finish_as_reported(step, calendar)
+        started = step.actual_start or step.planned_start
+        began = (
+            moment(started)
+            if started
+            else calendar.start_at(calendar.worked(finish) - planned_duration(step, calendar))
+        )
+        if not step.actual_start:
+            began = min(began, self.as_of)
+        floor = max(self.now, moment(step.resume) if step.resume else began)
+        if (
+            waits
+            and step.remaining is not None
+            and self.schedule.rules.out_of_sequence is OutOfSequence.RETAINED_LOGIC
+        ):
+            left = step.remaining  # It may have stood still since the data date.
+        else:
+            left = max(calendar.between(floor, finish), 0)
+        if not left:
+            return Node(
+                step, calendar, Shape.POINT, 0, max(finish, in_working_time(calendar, floor)), [], began=began
+            )
+        node = Node(step, calendar, Shape.WORK, left, floor, [], began=began)
+        if step.remaining is None and step.planned_finish:
+            node.limited().finish_floor = finish  # It may be a day off.
+        return node
+
+    def _finish_as_reported(self, step: Step, calendar: Calendar) -> int:
+        """Progress is counted from the day it was reported, so the finish does not drift with the clock."""
+        reported = step.resume or self.schedule.data_date
+        started = step.actual_start or step.planned_start
+        duration, left = planned_duration(step, calendar), step.remaining
+        if step.planned_finish and (left is None or not reported):
+            return moment(step.planned_finish)
+        if left is None and step.percent_complete:
+            left = round(duration * (1 - step.percent_complete / 100))
+        if started and (left is None or not reported):
+            return calendar.after(moment(started), max(duration, left or 0))
+        return calendar.after(
+            moment(reported) if reported else self.as_of, duration if left is None else left
+        )
+
+    def _done(self, step: Step, calendar: Calendar) -> Node:
+        duration = planned_duration(step, calendar)
+        started = step.actual_start or step.planned_start
+        if step.actual_finish:
+            ended = moment(step.actual_finish)
+        elif step.planned_finish:
+            ended = min(moment(step.planned_finish), self.as_of)
+        else:
+            ended = min(calendar.after(moment(started), duration), self.as_of) if started else self.as_of
+        began = moment(started) if started else calendar.start_at(calendar.worked(ended) - duration)
+        return Node(step, calendar, Shape.POINT, 0, self.now, [], began=min(began, ended), ended=ended)
+
+    def _promise(self, node: Node, promised: int, waits: bool) -> None:
+        step, calendar = node.step, node.calendar
+        waits = waits and node.began is None
+        if promised < self.now:
+            if waits:
+                return
+            # Overdue, it slips day by day, or to its planned finish if that is still ahead.
+            planned = moment(step.planned_finish) if step.planned_finish else self.now
+            promised = max(in_working_time(calendar, self.now), planned)
+        node.floor = self.now
+        node.limits = None
+        node.limited().finish_floor = promised
+        if not waits:
+            node.duration = min(node.duration, calendar.between(self.now, promised))
+        if node.duration:
+            node.limited().target = promised
+        else:
+            node.shape = Shape.POINT
+
+    def constrain(self, node: Node) -> None:
+        """A step that has started ignores constraints on its start. A promise beats all but the late dates."""
+        limits, step = node.limited(), node.step
+        movable = node.began is None and not step.expected
+        holds = movable and node.is_work and self.schedule.rules.dates_beat_links
+        for constraint in step.constraints:
+            at, kind = moment(constraint.at), constraint.type
+            must = kind in (ConstraintType.MUST_START, ConstraintType.MUST_FINISH) and movable
+            limits.mandatory |= must
+            if kind in (ConstraintType.START_NO_EARLIER, ConstraintType.MUST_START) and movable:
+                node.floor = max(node.floor, at)
+            if kind in (ConstraintType.FINISH_NO_EARLIER, ConstraintType.MUST_FINISH) and not step.expected:
+                limits.finish_floor = max(limits.finish_floor, at)
+            if kind in (ConstraintType.START_NO_LATER, ConstraintType.MUST_START) and node.began is None:
+                limits.late_start = min(limits.late_start, at)
+                if must or holds:
+                    limits.held_start = min(limits.held_start, at)
+            if kind in (ConstraintType.FINISH_NO_LATER, ConstraintType.MUST_FINISH, ConstraintType.DEADLINE):
+                limits.late_finish = min(limits.late_finish, at)
+                if must or (holds and kind is ConstraintType.FINISH_NO_LATER):
+                    limits.held_finish = min(limits.held_finish, at)
