@@ -28,7 +28,8 @@ class Cursor:
             return cls(validity, history_end=newest if first_sight else 0)
         stored, *numbers = position.split(":")
         cursor = cls(stored, *map(int, numbers))
-        if cursor.validity == validity:
+        # Numbers that fall under one validity mean that the folder was put back from an older copy.
+        if cursor.validity == validity and cursor.last <= newest:
             return cursor
         # History that is still unread can no longer be told from the rest.
         return cls(validity, history_end=newest if cursor.last < cursor.history_end else 0, rescan_end=newest)
@@ -47,16 +48,16 @@ class Cursor:
         position = replace(self, last=last).position
         return Batch(folder, position, tuple(messages), history, rescan, junk=folder != INBOX)
 
-    def groups(self, sizes: Iterable[tuple[int, int]]) -> Iterator[list[int]]:
+    def groups(self, sizes: Iterable[tuple[int, int]]) -> Iterator[dict[int, int]]:
         """Cut (number, size) pairs into batches of bounded weight, each all of one age."""
-        group: list[int] = []
-        weight = 0
+        group: dict[int, int] = {}
+        weight, age = 0, (False, False)
         for number, size in sizes:
             full = len(group) == BATCH_MESSAGES or weight + size > BATCH_BYTES
-            if group and (full or self.age_of(number) != self.age_of(group[0])):
+            if group and (full or self.age_of(number) != age):
                 yield group
-                group, weight = [], 0
-            group.append(number)
-            weight += size
+                group, weight = {}, 0
+            group[number] = size
+            weight, age = weight + size, self.age_of(number)
         if group:
             yield group

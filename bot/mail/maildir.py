@@ -35,7 +35,7 @@ def _explained(maildir: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise MailError(
-            f"Cannot use the mail folder {maildir}: {error.strerror}. Check its owner and the free disk space."
+            f"Cannot use the mail folder {maildir}: {error.strerror}. Check its owner and the disk space."
         ) from error
 
 
@@ -51,18 +51,12 @@ class MaildirMailbox:
             create(self._inbox)
             self._index.refresh()
             stored = positions.get(INBOX)
-            cursor = self._resume(stored)
-            if cursor.last > len(self._index.keys):  # The list was put back from an older copy.
-                self._index.renumber()
-                cursor = self._resume(stored)
+            cursor = Cursor.resume(stored, self._index.validity, len(self._index.keys), first_sight=True)
             if cursor.position != stored:
                 yield cursor.batch(INBOX, cursor.last)
             unread = range(cursor.last + 1, len(self._index.keys) + 1)
             for group in cursor.groups((number, self._size(number)) for number in unread):
-                yield cursor.batch(INBOX, group[-1], filter(None, map(self._read, group)))
-
-    def _resume(self, stored: str | None) -> Cursor:
-        return Cursor.resume(stored, self._index.validity, len(self._index.keys), first_sight=True)
+                yield cursor.batch(INBOX, max(group), filter(None, map(self._read, group)))
 
     def _size(self, number: int) -> int:
         try:

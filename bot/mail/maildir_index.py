@@ -93,10 +93,6 @@ class MaildirIndex:
             self._save(self.keys + sorted(arrivals, key=lambda key: _arrival(self.paths[key])))
         self._listed, self._listed_at = times if trusted else None, time.monotonic()
 
-    def renumber(self) -> None:
-        self._file.unlink(missing_ok=True)
-        self.refresh()
-
     def _file_state(self) -> tuple[int, int] | None:
         try:
             status = self._file.stat()

@@ -1,0 +1,75 @@
+"""What IMAP and SMTP share on the way in: verified TLS, credentials, and plain words for what fails."""
+
+import ssl
+from functools import cached_property
+from pathlib import Path
+
+from bot.mail.oauth import Tokens
+from bot.mail.ports import MailError
+from bot.mail.settings import MailSettings, ServerSettings
+
+
+class LoginRefused(MailError):
+    """The server was reached, and did not take the credentials."""
+
+
+class Access:
+    def __init__(self, section: str, settings: MailSettings, server: ServerSettings, home: Path) -> None:
+        self._section, self._provider, self._server, self._home = section, settings.provider, server, home
+        self._name = f"{section.upper()} server {server.host}:{server.port}"
+        self._secret = server.password.get_secret_value() if server.password else ""
+        self.username = server.username or settings.address
+        # A section's own password wins, so that a Microsoft mailbox can send through another relay.
+        self.tokens = Tokens(settings, home) if settings.oauth and not server.password else None
+
+    @cached_property
+    def tls(self) -> ssl.SSLContext:
+        ca_file = self._home / Path(self._server.ca_file).expanduser() if self._server.ca_file else None
+        try:
+            return ssl.create_default_context(cafile=ca_file)
+        except OSError as error:
+            raise MailError(
+                f"Cannot read certificates from {ca_file}: set [{self._section}] ca_file to a PEM file."
+            ) from error
+
+    def secret(self) -> str:
+        """The password, or an access token that is still good."""
+        if self.tokens:
+            self._secret = self.tokens.access_token()
+        return self._secret
+
+    def refused(self, error: Exception) -> LoginRefused:
+        if self.tokens:
+            self.tokens.forget()
+        if self._provider == "microsoft" and self.tokens:
+            mend = "Check the app's permissions and the mailbox's protocols: see deploy/microsoft-365.md."
+        elif self.tokens:
+            mend = f"Run `groundwork login` and sign in as {self.username}."
+        elif self._provider == "gmail":
+            mend = "Gmail takes an app password, not the account's own: see deploy/gmail.md."
+        else:
+            mend = f"Check [{self._section}] username and password."
+        return LoginRefused(
+            f"The {self._name} refused the login of {self.username} ({self.words(error)}). {mend}"
+        )
+
+    def explain(self, error: Exception) -> MailError:
+        if isinstance(error, MailError):
+            return error
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, ssl.SSLError):
+            cause = cause.__cause__
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return MailError(
+                f"The certificate of the {self._name} is not trusted ({cause.verify_message}). Check "
+                f"[{self._section}] host, or set ca_file if your organisation issues its own certificates."
+            )
+        return MailError(
+            f"Cannot use the {self._name} ({self.words(error)}). Check that it is running and offers TLS, "
+            f"and that [{self._section}] host and port are right."
+        )
+
+    def words(self, said: object) -> str:
+        """A server's or a library's words on one short line, without the secret that they might echo."""
+        text = str(said) or type(said).__name__
+        return " ".join((text.replace(self._secret, "***") if self._secret else text).split())[:300]

@@ -1,0 +1,121 @@
+"""The mailbox on an IMAP server: one connection, kept open, and replaced once when it fails."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from imapclient import IMAPClient
+
+from bot.mail import imap_watch
+from bot.mail.access import Access
+from bot.mail.cursor import INBOX, Cursor
+from bot.mail.headers import stamp_of
+from bot.mail.imap_folder import Folder
+from bot.mail.imap_session import FAULTS, JUNK, SENT, connect, hang_up, special_folder
+from bot.mail.ports import Batch
+from bot.mail.settings import ImapSettings, MailSettings
+
+T = TypeVar("T")
+
+
+class ImapMailbox:
+    def __init__(self, settings: MailSettings, server: ImapSettings, home: Path) -> None:
+        self._settings, self._server, self._home = settings, server, home
+        self._access = Access("imap", settings, server, home)
+        self._client: IMAPClient | None = None
+        self._special: dict[bytes, str | None] = {}
+        self._uses = 0
+
+    def fetch(self, positions: Mapping[str, str]) -> Iterator[Batch]:
+        reached = dict(positions)
+        batches: Iterator[Batch] | None = None
+
+        def step(client: IMAPClient) -> Batch | None:
+            nonlocal batches
+            # Any other use of the connection may have replaced it or selected another folder.
+            if batches is None or self._uses != mine + 1:
+                batches = self._batches(client, reached)
+            return next(batches, None)
+
+        mine = self._uses
+        while batch := self._run(step):
+            reached[batch.folder], mine = batch.position, self._uses
+            yield batch
+
+    def _batches(self, client: IMAPClient, positions: Mapping[str, str]) -> Iterator[Batch]:
+        junk = self._folder_for(client, JUNK)
+        # INBOX is read last, so that it is the freshest when a send follows.
+        names = [junk, INBOX] if junk else [INBOX]
+        if INBOX not in positions:
+            # Where history ends is stored for both folders before either is read. INBOX's position is
+            # the later one, so having it means that the first sight is complete.
+            for name in names:
+                if name not in positions:
+                    folder = Folder(client, name)
+                    yield Cursor.resume(None, folder.validity, folder.newest, first_sight=True).batch(name, 0)
+        for name in names:
+            yield from _read_folder(Folder(client, name), name, positions.get(name))
+
+    def watch(self, wake: Callable[[], None], stop: threading.Event) -> None:
+        imap_watch.watch(self._server, Access("imap", self._settings, self._server, self._home), wake, stop)
+
+    def in_sent(self, stamp: str) -> bool:
+        return self._run(lambda client: self._in_sent(client, stamp))
+
+    def _in_sent(self, client: IMAPClient, stamp: str) -> bool:
+        sent = self._folder_for(client, SENT)
+        return bool(stamp and sent and Folder(client, sent).holds(stamp))
+
+    def keep_copy(self, raw: bytes) -> None:
+        # Without [smtp] nothing has really left, and the Maildir holds the message.
+        if self._settings.keeps_sent:
+            return
+        first_try = self._uses + 1
+
+        def append(client: IMAPClient) -> None:
+            if self._uses > first_try and self._in_sent(client, stamp_of(raw)):
+                return  # Only the answer was lost.
+            if not (sent := self._folder_for(client, SENT)):
+                personal = client.namespace().personal if client.has_capability("NAMESPACE") else None
+                sent = f"{personal[0][0] if personal else ''}Sent"
+                client.create_folder(sent)
+            client.append(sent, raw, flags=[b"\\Seen"])
+
+        self._run(append)
+
+    def close(self) -> None:
+        if self._client:
+            hang_up(self._client)
+        self._client, self._special = None, {}
+        self._uses += 1
+
+    def _folder_for(self, client: IMAPClient, use: bytes) -> str | None:
+        if not self._special.get(use):  # A server may create the folder with its first message.
+            self._special[use] = special_folder(client, use)
+        return self._special[use]
+
+    def _run(self, work: Callable[[IMAPClient], T]) -> T:
+        """Do the work, and again on a new connection if one that had served before fails."""
+        while True:
+            had_served = self._client is not None
+            self._uses += 1
+            try:
+                self._client = self._client or connect(self._server, self._access)
+                return work(self._client)
+            except FAULTS as error:
+                self.close()
+                if not had_served:
+                    raise self._access.explain(error) from error
+
+
+def _read_folder(folder: Folder, name: str, stored: str | None) -> Iterator[Batch]:
+    cursor = Cursor.resume(stored, folder.validity, folder.newest, first_sight=False)
+    last = cursor.last
+    if cursor.position != stored:
+        yield cursor.batch(name, last)
+    for sizes in cursor.groups(folder.sizes_after(last)):
+        last = max(sizes)
+        yield cursor.batch(name, last, folder.read(sizes))
+    if last < cursor.history_end <= folder.newest:  # The end of the backlog had been deleted.
+        yield cursor.batch(name, cursor.history_end)

@@ -1,0 +1,77 @@
+"""What Google's and Microsoft's sign-in services have in common."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol, Self
+
+from bot.mail.ports import MailError
+from bot.mail.settings import OAuthSettings
+
+SIGN_IN = "Run `groundwork login`."
+TIMEOUT_SECONDS = 30
+
+# Shows a sign-in address and returns what the browser brings back with the given state.
+Visit = Callable[[str, str], dict[str, str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Grant:
+    access_token: str = field(repr=False)
+    seconds: float
+    refresh_token: str = field(repr=False)  # Empty if none came.
+
+    @classmethod
+    def of(cls, answer: Mapping[str, Any]) -> Self:
+        """Read a token endpoint's answer (RFC 6749, section 5)."""
+        if "access_token" not in answer:
+            raise refusal(answer)
+        return cls(
+            answer["access_token"], float(answer.get("expires_in", 0)), answer.get("refresh_token", "")
+        )
+
+
+class Issuer(Protocol):
+    needs_sign_in: bool
+
+    def renew(self, refresh_token: str) -> Grant: ...
+
+    def sign_in(self, port: int, visit: Visit) -> Grant: ...
+
+
+def refusal(answer: Mapping[str, Any]) -> MailError:
+    error = answer.get("error", "no token")
+    reason = str(answer.get("error_description") or error).partition("\n")[0].strip()[:300]
+    if error in ("invalid_grant", "interaction_required", "access_denied"):
+        return MailError(f"The sign-in has lapsed or was refused ({reason}). {SIGN_IN}")
+    return MailError(
+        f"The sign-in service refused the app ({reason}). Check [oauth], and that its secret has not expired."
+    )
+
+
+def trusted_roots(oauth: OAuthSettings, home: Path) -> str | bool:
+    """The `verify` argument of requests."""
+    return str(home / Path(oauth.ca_file).expanduser()) if oauth.ca_file else True
+
+
+def http_session(oauth: OAuthSettings, home: Path) -> Any:
+    import requests
+
+    class Session(requests.Session):
+        def request(self, *args: Any, **options: Any) -> requests.Response:
+            # Given with each request, since the environment would override the session's own `verify`.
+            fixed = {"verify": trusted_roots(oauth, home), "timeout": TIMEOUT_SECONDS}
+            return super().request(*args, **options | fixed)
+
+    return Session()
+
+
+@contextmanager
+def explained(*faults: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, *faults) as error:
+        raise MailError(
+            f"Cannot use the sign-in service ({str(error)[:300]}). Check the network and [oauth]."
+        ) from error

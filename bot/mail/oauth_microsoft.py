@@ -1,0 +1,49 @@
+"""Tokens for Microsoft 365, through msal: app-only with a client secret, delegated without one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msal
+
+from bot.mail.oauth_grant import Grant, Visit, explained, http_session
+from bot.mail.settings import OAuthSettings
+
+APP_SCOPES = ["https://outlook.office365.com/.default"]
+USER_SCOPES = ["https://outlook.office.com/IMAP.AccessAsUser.All", "https://outlook.office.com/SMTP.Send"]
+
+
+class Microsoft:
+    def __init__(self, oauth: OAuthSettings, address: str, home: Path) -> None:
+        self._oauth, self._address, self._home = oauth, address, home
+        self._secret = oauth.client_secret.get_secret_value() if oauth.client_secret else None
+        self.needs_sign_in = not self._secret
+
+    def renew(self, refresh_token: str) -> Grant:
+        with self._app() as app:
+            if self._secret:
+                return Grant.of(app.acquire_token_for_client(APP_SCOPES))
+            return Grant.of(app.acquire_token_by_refresh_token(refresh_token, USER_SCOPES))
+
+    def sign_in(self, port: int, visit: Visit) -> Grant:
+        with self._app() as app:
+            flow = app.initiate_auth_code_flow(  # msal adds PKCE.
+                USER_SCOPES, f"http://localhost:{port}", login_hint=self._address, response_mode="form_post"
+            )
+            return Grant.of(app.acquire_token_by_auth_code_flow(flow, visit(flow["auth_uri"], flow["state"])))
+
+    @contextmanager
+    def _app(self) -> Iterator[Any]:
+        """A new app each time: its cache would hand back a token that the mail server has just refused."""
+        kind = msal.ConfidentialClientApplication if self._secret else msal.PublicClientApplication
+        authority = f"{self._oauth.authority or 'https://login.microsoftonline.com'}/{self._oauth.tenant}"
+        with explained(RuntimeError, KeyError), http_session(self._oauth, self._home) as session:
+            # Instance discovery would ask Microsoft's public cloud about any other authority.
+            yield kind(
+                self._oauth.client_id,
+                self._secret,
+                authority=authority,
+                http_client=session,
+                instance_discovery=False,
+            )
