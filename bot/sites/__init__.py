@@ -4,5 +4,6 @@ from bot.sites.changes import project_changes
 from bot.sites.files import read_schedules
 from bot.sites.fitting import fit_schedule
 from bot.sites.folder import load_site
+from bot.sites.merging import Reissue, reissue
 
-__all__ = ["fit_schedule", "load_site", "project_changes", "read_schedules"]
+__all__ = ["Reissue", "fit_schedule", "load_site", "project_changes", "read_schedules", "reissue"]

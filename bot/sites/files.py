@@ -1,10 +1,12 @@
 """Any schedule file, by its kind."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from bot.model.errors import UserError
 from bot.model.schedule import MAX_STEPS, Schedule
 from bot.model.wording import listed
+from bot.schedule import faults
 from bot.sites.sheet import Reading, read_sheet
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
@@ -18,8 +20,8 @@ _SAVE_AS = {
 def read_schedules(path: Path, country: str = "") -> list[Schedule]:
     """One for each project in the file. `country` gives a sheet its holidays and the order of its dates."""
     readings = read_file(path, country)
-    if problems := [problem for reading in readings for problem in reading.problems]:
-        raise UserError(*problems, *(problem for reading in readings for problem in fatal_faults(reading)))
+    if problems := [problem for reading in readings for problem in check(reading)]:
+        raise UserError(*problems)
     return [reading.schedule for reading in readings]
 
 
@@ -42,17 +44,13 @@ def read_file(path: Path, country: str = "") -> list[Reading]:
         raise UserError(f"{path.name}: {mend}")
     if any(len(schedule.steps) > MAX_STEPS for schedule in schedules):
         raise UserError(f"{path.name}: it has more steps than the limit of {MAX_STEPS:,}. Split it.")
-    return [Reading(schedule, path.name) for schedule in schedules]
+    return [Reading(replace(schedule, holidays=country), path.name) for schedule in schedules]
 
 
-def fatal_faults(reading: Reading) -> list[str]:
-    try:
-        from bot.schedule import faults
-    except ImportError:
-        return []
-    return [
-        f"{reading.place(fault.step)}: {fault.message}" for fault in faults(reading.schedule) if fault.fatal
-    ]
+def check(reading: Reading) -> list[str]:
+    """All that stands between the file and a date."""
+    fatal = (fault for fault in faults(reading.schedule) if fault.fatal)
+    return [*reading.problems, *(f"{reading.place(fault.step)}: {fault.message}" for fault in fatal)]
 
 
 def named(readings: list[Reading], name: str) -> Reading:

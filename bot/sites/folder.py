@@ -12,7 +12,7 @@ from bot.model.shipped import shipped
 from bot.model.site import Site
 from bot.model.wording import count, listed
 from bot.sites.entries import Entry
-from bot.sites.files import SUFFIXES, fatal_faults, named, read_file
+from bot.sites.files import SUFFIXES, check, named, read_file
 from bot.sites.fitting import fit_schedule, steps_matching, with_performers
 from bot.sites.references import read_references
 from bot.sites.settings import Settings, read_settings
@@ -41,7 +41,7 @@ def load_site(folder: Path, check_mandate: MandateCheck | None = None) -> Site:
         mandate = _mandate(folder, settings.mandate, check_mandate)
     with _noting(problems):
         reading = _reading(folder, settings)
-        problems += [*reading.problems, *fatal_faults(reading)]
+        problems += check(reading)
         schedule = _with_finish(_with_parties(reading, settings, problems, warnings), settings.finish_step)
     for path in _files(folder, "reference_projects", (".csv",)):
         with _noting(problems):
@@ -64,15 +64,15 @@ def _files(folder: Path, stem: str, suffixes: tuple[str, ...]) -> list[Path]:
     return sorted(path for path in folder.iterdir() if path.name.lower() in names)
 
 
-def _mandate(folder: Path, entry: Entry, check: MandateCheck | None) -> str:
+def _mandate(folder: Path, entry: Entry, check_mandate: MandateCheck | None) -> str:
     name = entry.text() or "standard"
     path = shipped("mandates") / f"{name.lower()}.yaml" if name.lower() in _PRESETS else folder / name
     if not path.is_file():
         mend = suggestion(name, _PRESETS) or f" Write {listed([*_PRESETS, 'a file in the folder'], 'or')}."
         raise UserError(f'{entry.place}: the mandate "{name}" is neither a preset nor a file.{mend}')
     text = read_text(path)
-    if check:
-        check(text, path.name)
+    if check_mandate:
+        check_mandate(text, path.name)
     return text
 
 
@@ -163,5 +163,4 @@ def _with_finish(schedule: Schedule, entry: Entry) -> Schedule:
         mend = suggestion(name, (step.key for step in schedule.steps)) or " Write a key from the schedule."
         entry.complain(f'the finish "{name}" is {"several steps" if steps else "no step"}.{mend}')
         return schedule
-    stored = schedule.stored_finish and steps[0].stored_finish
-    return replace(schedule, finish_step=steps[0].key, stored_finish=stored)
+    return replace(schedule, finish_step=steps[0].key)

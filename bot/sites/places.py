@@ -3,6 +3,7 @@
 from functools import cache
 from zoneinfo import available_timezones
 
+from bot.model.errors import UserError
 from bot.sites.entries import Entry
 from bot.sites.text import folded, suggestion
 
@@ -25,22 +26,29 @@ def read_zone(entry: Entry) -> str:
 
 
 def read_country(entry: Entry) -> str:
+    try:
+        return country_code(entry.text())
+    except UserError as error:
+        entry.complain(str(error))
+        return ""
+
+
+def country_code(text: str) -> str:
     """`US` or `GB-SCT`."""
-    text = entry.text()
     if not text or folded(text) == "none":
         return ""
-    import holidays  # Slow to import, and a site need not name a country.
+    import holidays  # Slow to import, and a country need not be named.
 
-    country, _, region = text.partition("-")
+    country, _, region = text.upper().partition("-")
     try:
-        known = holidays.country_holidays(country.upper())
-    except (NotImplementedError, TypeError, AttributeError):
-        entry.complain(f'no holidays are known for "{text}". Write a country code, such as US or GB-SCT.')
-        return ""
+        known = holidays.country_holidays(country)
+    except NotImplementedError:
+        raise UserError(
+            f'no holidays are known for "{text}". Write a country code, such as US or GB-SCT.'
+        ) from None
+    code = getattr(known, "country", country)
     regions = {name.upper(): name for name in known.subdivisions}
-    if region and region.upper() not in regions:
-        choices = ", ".join([known.country, *(f"{known.country}-{name}" for name in known.subdivisions)])
-        entry.complain(f'{known.country} has no region "{region}". Write one of {choices}.')
-        return ""
-    code = "GB" if known.country == "UK" else known.country
-    return f"{code}-{regions[region.upper()]}" if region else code
+    if region and region not in regions:
+        choices = ", ".join([code, *(f"{code}-{name}" for name in known.subdivisions)])
+        raise UserError(f'{code} has no region "{region}". Write one of {choices}.')
+    return f"{code}-{regions[region]}" if region else code

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from bot.model.errors import UserError
-from bot.model.schedule import DAY_START, Constraint, ConstraintType, Link, Schedule, Step, StepKind
+from bot.model.schedule import DAY_START, Schedule, Status, Step, StepKind
 from bot.sites.columns import STEP_COLUMNS, Table, find_table
 from bot.sites.dates import BadDate, read_moment
 from bot.sites.grid import Grid, read_grids
@@ -48,11 +48,13 @@ def read_sheet(path: Path, country: str = "") -> Reading:
     reader = StepReader(rows, findings, country)
     steps = {row.key: reader.read(row) for row in rows}
     links = LinkReader(rows, steps, findings).read()
-    steps = with_outline(rows, {key: _linked(step, links.get(key, [])) for key, step in steps.items()})
+    steps = with_outline(rows, steps | {key: replace(steps[key], links=tuple(links[key])) for key in links})
     kept = _without_headings(rows, steps)
     if not links and len(kept) > 1:
         findings.notes.append(f"{table.grid.place}: no step waits for another, so this is a list of dates.")
-    finishes = [step.stored_finish for step in kept if step.stored_finish and step.status != "cancelled"]
+    finishes = [
+        step.stored_finish for step in kept if step.stored_finish and step.status is not Status.CANCELLED
+    ]
     schedule = Schedule(
         name=path.stem,
         steps=kept,
@@ -87,13 +89,6 @@ def _step_table(grids: list[Grid], file: str) -> Table:
         f"{file}: I found no header with {lacks}. "
         "Name the columns in one row, such as key, title, duration, planned_finish, predecessors."
     )
-
-
-def _linked(step: Step, links: list[Link]) -> Step:
-    if step.duration and step.planned_finish and not step.planned_start:  # "Takes ten days, due in March."
-        due = Constraint(ConstraintType.FINISH_NO_EARLIER, step.planned_finish)
-        step = replace(step, constraints=(*step.constraints, due))
-    return replace(step, links=tuple(links)) if links else step
 
 
 def _without_headings(rows: list[Row], steps: dict[str, Step]) -> tuple[Step, ...]:

@@ -40,6 +40,9 @@ class StepReader:
             finish = None
         percent = self._percent(cells["percent"]) if "percent" in cells else None
         status = self._status(row, percent, actual_start, actual_finish)
+        if status is Status.DONE and start and not self._findings.is_ours:
+            # Scheduling tools show a finished task's actual dates under Start and Finish.
+            actual_finish = actual_finish or finish
         spans = self._spans(row)
         calendar = (spans[0].calendar if spans else "") or self._calendar(row)
         lengths = [span.minutes(calendar) for span in spans]

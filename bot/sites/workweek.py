@@ -1,5 +1,6 @@
 """A sheet leaves its calendar out. Where its dates and durations show one, this finds it."""
 
+from calendar import day_name
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -21,13 +22,16 @@ from bot.model.wording import count, day, listed
 Week = frozenset[int]  # The days that are worked; Monday is 0.
 
 _OFFICE_WEEK, _EVERY_DAY = frozenset(range(5)), frozenset(range(7))
-_WEEKS = {
+_WEEKS = {  # The commonest come first, and win a tie.
     _OFFICE_WEEK: "Monday to Friday",
     _EVERY_DAY: "every day",
-    frozenset(range(6)): "Monday to Saturday",
-    frozenset({6, 0, 1, 2, 3}): "Sunday to Thursday",
-    frozenset({5, 6, 0, 1, 2, 3}): "Saturday to Thursday",
-    frozenset(range(4)): "Monday to Thursday",
+    **{
+        frozenset((first + offset) % 7 for offset in range(length)): (
+            f"{day_name[first]} to {day_name[(first + length - 1) % 7]}"
+        )
+        for first in (0, 6, 5, 1, 2, 3, 4)
+        for length in (6, 5, 4)
+    },
 }
 _SHEET_CALENDAR = "sheet"
 _FEWEST_TO_JUDGE = 3  # Rows. Fewer show a slip, not a habit.

@@ -1,0 +1,221 @@
+"""A re-issued schedule, merged with what has been confirmed since the last one was loaded."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, TypeVar
+
+from bot.model.schedule import Schedule, Status, Step
+from bot.model.wording import day, span
+from bot.schedule import faults
+from bot.sites.terms import SCHEDULE_TERMS, STEP_TERMS, day_lengths, label, plain, step_value
+
+Record = TypeVar("Record", Step, Schedule)
+_PROGRESS = ("actual_start", "actual_finish", "remaining", "percent_complete", "resume")
+
+
+@dataclass(frozen=True, slots=True)
+class Reissue:
+    schedule: Schedule
+    changes: tuple[str, ...]
+    conflicts: tuple[str, ...]
+    renamed: Mapping[str, str] = field(default_factory=dict)  # Old key to new, where the file renumbered.
+
+
+def reissue(previous: Schedule, issued: Schedule, current: Schedule) -> Reissue:
+    """Applies to `current` what differs between `previous` and `issued`. In a conflict `current` stands."""
+    renamed = _renumbering(previous, issued, current)
+    merge = _Merge(day_lengths(issued))
+    previous, current = _rekeyed(previous, renamed), _rekeyed(current, renamed)
+    titles = {step.key: step.title for step in issued.steps}
+    merge.changes += [
+        f"{titles[new]}: its key changed from {old} to {new}."
+        for old, new in renamed.items()
+        if new in titles
+    ]
+    steps = merge.steps(*({step.key: step for step in s.steps} for s in (previous, issued, current)))
+    schedule = replace(merge.settings(previous, issued, current), steps=steps)
+    schedule = merge.without_new_loops(schedule, issued)
+    return Reissue(schedule, tuple(merge.changes), tuple(merge.conflicts), renamed)
+
+
+def _renumbering(previous: Schedule, issued: Schedule, current: Schedule) -> dict[str, str]:
+    """A row inserted in MS Project shifts every number below it. A promise must stay with its own step."""
+    old, new = _by_title(previous), _by_title(issued)
+    renamed = {key: new[title] for title, key in old.items() if new.get(title, key) != key}
+    keys = {step.key for schedule in (previous, issued, current) for step in schedule.steps}
+    displaced = {step.key for step in (*previous.steps, *current.steps)} & {*renamed.values()} - {*renamed}
+    for key in sorted(displaced):
+        renamed[key] = f"{key}-old"
+        while renamed[key] in keys:
+            renamed[key] += "-old"
+    return renamed
+
+
+def _by_title(schedule: Schedule) -> dict[str, str]:
+    uses = Counter(step.title for step in schedule.steps)
+    return {step.title: step.key for step in schedule.steps if uses[step.title] == 1}
+
+
+def _rekeyed(schedule: Schedule, renamed: Mapping[str, str]) -> Schedule:
+    def new(key: str) -> str:
+        return renamed.get(key, key)
+
+    def rekeyed(step: Step) -> Step:
+        links = tuple(replace(link, predecessor=new(link.predecessor)) for link in step.links)
+        return replace(step, key=new(step.key), parent=new(step.parent), links=links)
+
+    if not renamed:
+        return schedule
+    return replace(schedule, steps=tuple(map(rekeyed, schedule.steps)), finish_step=new(schedule.finish_step))
+
+
+def _three_way(before: Record, issued: Record, current: Record) -> tuple[dict[str, Any], list[str]]:
+    """The fields that only the file changed, with their values; and those that both changed, differently."""
+    taken, clashes = {}, []
+    for name in (each.name for each in fields(before) if each.name != "steps"):
+        was, new, ours = getattr(before, name), getattr(issued, name), getattr(current, name)
+        if new in (was, ours):
+            continue
+        if ours == was:
+            taken[name] = new
+        elif name in ("links", "references"):
+            # Each side's additions and removals both hold.
+            taken[name] = (
+                *(x for x in new if x in ours or x not in was),
+                *(x for x in ours if x not in (*was, *new)),
+            )
+        else:
+            clashes.append(name)
+    return taken, clashes
+
+
+@dataclass(slots=True)
+class _Merge:
+    lengths: Mapping[str, int]
+    changes: list[str] = field(default_factory=list)
+    conflicts: list[str] = field(default_factory=list)
+
+    def settings(self, previous: Schedule, issued: Schedule, current: Schedule) -> Schedule:
+        taken, clashes = _three_way(previous, issued, current)
+        for name, term in SCHEDULE_TERMS.items():
+            ours, new = plain(getattr(current, name)), plain(getattr(issued, name))
+            if name in taken:
+                self.changes.append(f"The schedule: {term} changed from {ours} to {new}.")
+            elif name in clashes:
+                self.conflicts.append(f"The schedule: the file's {term} is now {new}, but I kept {ours}.")
+        if "calendars" in taken:
+            self.changes.append("The schedule: its working days or hours changed.")
+        if "rules" in taken:
+            self.changes.append("The schedule: its scheduling options changed.")
+        return replace(current, **taken)
+
+    def steps(
+        self, previous: Mapping[str, Step], issued: Mapping[str, Step], current: Mapping[str, Step]
+    ) -> tuple[Step, ...]:
+        merged: dict[str, Step] = {}
+        for key, new in issued.items():
+            if key in current:
+                merged[key] = self._step(previous.get(key) or self._twin(current[key]), new, current[key])
+            elif key not in previous:
+                merged[key] = new
+                self.changes.append(f"Added: {label(new)}.")
+            elif new != previous[key]:
+                self.conflicts.append(
+                    f"{label(new)}: the file changed it, but it was removed here and stays so."
+                )
+        for key, ours in current.items():
+            if key in issued:
+                continue
+            if ours == previous.get(key):
+                self.changes.append(f"Removed: {label(ours)}.")
+                continue
+            merged[key] = ours
+            if key in previous:
+                self.conflicts.append(
+                    f"{label(ours)}: the file no longer has it, but it has a promise or a confirmed change, "
+                    "so I kept it. Cancel it if it is not needed."
+                )
+        return tuple(self._tied(step, merged) for step in merged.values())
+
+    def without_new_loops(self, schedule: Schedule, issued: Schedule) -> Schedule:
+        """Links made here and links from the file can be sound apart and a loop together."""
+        theirs = {step.key: step.links for step in issued.steps}
+        differs = {
+            step.key for step in schedule.steps if set(step.links) - set(theirs.get(step.key, step.links))
+        }
+        if not differs or not (fatal := [fault.message for fault in faults(schedule) if fault.fatal]):
+            return schedule
+        self.conflicts.append(
+            f"The file's links and those added here cannot both hold, so I use the file's. {fatal[0]}"
+        )
+        merged = {s.key: replace(s, links=theirs[s.key]) if s.key in differs else s for s in schedule.steps}
+        return replace(schedule, steps=tuple(self._tied(step, merged) for step in merged.values()))
+
+    def _twin(self, ours: Step) -> Step:
+        """The file has caught up with a step added here: its plan applies, and what was confirmed stays."""
+        self.conflicts.append(
+            f"{label(ours)}: it was added here, and now the file has that key. I merged the two."
+        )
+        return replace(
+            ours,
+            status=Status.NOT_STARTED,
+            expected=None,
+            actual_start=None,
+            actual_finish=None,
+            links=(),
+            references=(),
+        )
+
+    def _step(self, before: Step, new: Step, ours: Step) -> Step:
+        if new == before:
+            return ours
+        taken, clashes = _three_way(before, new, ours)
+        if "status" in clashes and (ours.status, new.status) == (Status.IN_PROGRESS, Status.DONE):
+            clashes.remove("status")  # The file is only further along.
+            taken["status"] = new.status
+        if "status" in clashes or (ours.status is not before.status and not ours.is_open):
+            taken = {
+                name: value
+                for name, value in taken.items()
+                if name not in _PROGRESS or ours.status is new.status
+            }
+        merged = replace(ours, **taken)
+        for name, term in STEP_TERMS.items():
+            if name not in taken and name not in clashes:
+                continue
+            was, says, now = (step_value(step, name, self.lengths) for step in (ours, new, merged))
+            if name in clashes:
+                self.conflicts.append(
+                    f"{label(merged)}: the file's {term} is now {says}, but I kept {was}, as confirmed."
+                )
+            elif was != now:
+                self.changes.append(f"{label(merged)}: {term} changed from {was} to {now}.")
+        self._weigh_promise(merged, taken)
+        return merged
+
+    def _weigh_promise(self, step: Step, taken: Mapping[str, Any]) -> None:
+        if not step.expected or not step.is_open:
+            return
+        finish, (earliest, latest) = taken.get("planned_finish"), step.expected
+        if finish and not earliest <= finish.date() <= latest:
+            news = f"has it finishing on {day(finish)}"
+        elif not finish and taken.keys() & {"duration", "remaining", "performer"}:
+            news = f"gives it another {'performer' if 'performer' in taken else 'duration'}"
+        else:
+            return
+        self.conflicts.append(
+            f"{label(step)}: the file now {news}, but I kept the confirmed finish, {span(earliest, latest)}."
+        )
+
+    def _tied(self, step: Step, steps: Mapping[str, Step]) -> Step:
+        """Without links to steps that are gone."""
+        lost = [link for link in step.links if link.predecessor not in steps]
+        if not lost and (not step.parent or step.parent in steps):
+            return step
+        self.conflicts += [
+            f"{label(step)}: it followed {link.predecessor}, which is gone, so I dropped that link."
+            for link in lost
+        ]
+        links = tuple(link for link in step.links if link not in lost)
+        return replace(step, links=links, parent=step.parent if step.parent in steps else "")
