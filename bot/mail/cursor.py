@@ -9,7 +9,6 @@ from bot.mail.ports import Batch, Fetched
 INBOX = "INBOX"
 BATCH_MESSAGES = 200
 BATCH_BYTES = 16 * 1024 * 1024
-MAX_BYTES = 50 * 1024 * 1024
 MAX_HEADER_BYTES = 256 * 1024
 TOO_LARGE = "it is larger than the limit of 50 MB a message"
 

@@ -1,6 +1,7 @@
 """The mailbox on an IMAP server: one connection, kept open, and replaced once when it fails."""
 
 import threading
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
@@ -26,9 +27,11 @@ class ImapMailbox:
         self._client: IMAPClient | None = None
         self._special: dict[bytes, str | None] = {}
         self._uses = 0
+        self._account = f"{zlib.crc32(settings.address.encode()):08x}/"
 
     def fetch(self, positions: Mapping[str, str]) -> Iterator[Batch]:
-        reached = dict(positions)
+        # Positions from a Maildir or another address say nothing here: this mailbox is then seen anew.
+        reached = {name: at for name, at in positions.items() if at.startswith(self._account)}
         batches: Iterator[Batch] | None = None
 
         def step(client: IMAPClient) -> Batch | None:
@@ -53,9 +56,16 @@ class ImapMailbox:
             for name in names:
                 if name not in positions:
                     folder = Folder(client, name)
-                    yield Cursor.resume(None, folder.validity, folder.newest, first_sight=True).batch(name, 0)
+                    yield self._resume(folder, None, first_sight=True).batch(name, 0)
         for name in names:
-            yield from _read_folder(Folder(client, name), name, positions.get(name))
+            folder, stored = Folder(client, name), positions.get(name)
+            cursor = self._resume(folder, stored, first_sight=False)
+            if cursor.position != stored:
+                yield cursor.batch(name, cursor.last)
+            yield from _read_on(folder, name, cursor)
+
+    def _resume(self, folder: Folder, stored: str | None, *, first_sight: bool) -> Cursor:
+        return Cursor.resume(stored, self._account + folder.validity, folder.newest, first_sight=first_sight)
 
     def watch(self, wake: Callable[[], None], stop: threading.Event) -> None:
         imap_watch.watch(self._server, Access("imap", self._settings, self._server, self._home), wake, stop)
@@ -109,11 +119,8 @@ class ImapMailbox:
                     raise self._access.explain(error) from error
 
 
-def _read_folder(folder: Folder, name: str, stored: str | None) -> Iterator[Batch]:
-    cursor = Cursor.resume(stored, folder.validity, folder.newest, first_sight=False)
+def _read_on(folder: Folder, name: str, cursor: Cursor) -> Iterator[Batch]:
     last = cursor.last
-    if cursor.position != stored:
-        yield cursor.batch(name, last)
     for sizes in cursor.groups(folder.sizes_after(last)):
         last = max(sizes)
         yield cursor.batch(name, last, folder.read(sizes))

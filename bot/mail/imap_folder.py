@@ -8,9 +8,10 @@ from typing import Any
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
-from bot.mail.cursor import MAX_BYTES, MAX_HEADER_BYTES, TOO_LARGE
+from bot.mail.cursor import MAX_HEADER_BYTES, TOO_LARGE
 from bot.mail.headers import stamp_of
 from bot.mail.ports import Fetched
+from bot.mail.reading import MAX_MESSAGE_BYTES
 from bot.model.letter import STAMP_HEADER
 
 _SEARCH_SPAN = 50_000  # imaplib takes no answer line above 1 MB.
@@ -49,7 +50,7 @@ class Folder:
 
     def read(self, sizes: dict[int, int]) -> list[Fetched]:
         """These messages, but for any that were deleted meanwhile."""
-        whole = [uid for uid, size in sizes.items() if size <= MAX_BYTES]
+        whole = [uid for uid, size in sizes.items() if size <= MAX_MESSAGE_BYTES]
         answers = self._try_fetch(whole, ["INTERNALDATE", "BODY.PEEK[]"]) or {}
         messages = (_whole(answers.get(uid)) or self._read_alone(uid, size) for uid, size in sizes.items())
         return [message for message in messages if message]
@@ -57,7 +58,7 @@ class Folder:
     def _read_alone(self, uid: int, size: int) -> Fetched | None:
         """One message that the server cannot give must not hold up the rest, nor vanish unreported."""
         problem = TOO_LARGE
-        if size <= MAX_BYTES:
+        if size <= MAX_MESSAGE_BYTES:
             if message := _whole((self._try_fetch([uid], ["INTERNALDATE", "BODY.PEEK[]"]) or {}).get(uid)):
                 return message
             problem = "the mail server would not hand it over; it is still in the mailbox"

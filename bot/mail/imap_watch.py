@@ -14,8 +14,7 @@ from imapclient import IMAPClient
 
 from bot.mail.access import Access
 from bot.mail.cursor import INBOX
-from bot.mail.imap_session import FAULTS, connect, hang_up
-from bot.mail.ports import MailError
+from bot.mail.imap_session import connect, hang_up
 from bot.mail.settings import ImapSettings
 
 log = logging.getLogger(__name__)
@@ -46,7 +45,7 @@ def _keep_watch(
                 _idle(client, wake, stop)
             finally:
                 hang_up(client)
-        except (MailError, *FAULTS) as error:
+        except Exception as error:  # Whatever it was, the watch must go on.
             log.info("Watching the mailbox will be tried again. %s", access.explain(error))
         if time.monotonic() - began > POLL_SECONDS:
             delay = FIRST_RETRY_SECONDS

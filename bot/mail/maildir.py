@@ -9,11 +9,12 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.mail.cursor import INBOX, MAX_BYTES, MAX_HEADER_BYTES, TOO_LARGE, Cursor
+from bot.mail.cursor import INBOX, MAX_HEADER_BYTES, TOO_LARGE, Cursor
 from bot.mail.disk import write_durably
 from bot.mail.headers import header_block, stamp_of
 from bot.mail.maildir_index import MaildirIndex, change_times, create, list_files, settled
 from bot.mail.ports import Batch, Fetched, MailError, Outcome, Result
+from bot.mail.reading import MAX_MESSAGE_BYTES
 
 WATCH_SECONDS = 0.2
 POLL_SECONDS = 60
@@ -112,7 +113,7 @@ def _read_file(path: str) -> Fetched:
     with open(path, "rb") as file:  # noqa: PTH123
         status = os.fstat(file.fileno())
         received = datetime.fromtimestamp(status.st_mtime, UTC)
-        if status.st_size > MAX_BYTES:
+        if status.st_size > MAX_MESSAGE_BYTES:
             return Fetched(header_block(file.read(MAX_HEADER_BYTES)), received, status.st_size, TOO_LARGE)
         raw = file.read()
     return Fetched(raw, received, len(raw))

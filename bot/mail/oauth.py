@@ -61,9 +61,7 @@ def sign_in(settings: MailSettings, home: Path, show: Callable[[str], None]) -> 
         def visit(url: str, state: str) -> dict[str, str]:
             port = loopback.server_port
             show(f"Open this address in a browser and sign in as {settings.address}:\n\n{url}\n")
-            show(
-                f"From another machine, first run there: ssh -L {port}:127.0.0.1:{port} THIS-HOST"
-            )
+            show(f"From another machine, first run there: ssh -L {port}:127.0.0.1:{port} THIS-HOST")
             return loopback.wait_for(state)
 
         grant = issuer.sign_in(loopback.server_port, visit)

@@ -33,10 +33,10 @@ class Google:
         }
 
     def renew(self, refresh_token: str) -> Grant:
-        credentials = Credentials(None, refresh_token, **self._client)
+        credentials = Credentials(None, refresh_token, **self._client)  # type: ignore[no-untyped-call]
         with explained(GoogleAuthError), http_session(self._oauth, self._home) as session:
             try:
-                credentials.refresh(Request(session))
+                credentials.refresh(Request(session))  # type: ignore[no-untyped-call]
             except RefreshError as error:
                 if error.retryable or not isinstance(error.args[-1], dict):
                     raise
@@ -45,8 +45,8 @@ class Google:
         return Grant(str(credentials.token), left.total_seconds() if left else 0, credentials.refresh_token)
 
     def sign_in(self, port: int, visit: Visit) -> Grant:
-        from google_auth_oauthlib.flow import Flow
-        from oauthlib.oauth2 import OAuth2Error
+        from google_auth_oauthlib.flow import Flow  # type: ignore[import-untyped]
+        from oauthlib.oauth2 import OAuth2Error  # type: ignore[import-untyped]
 
         auth_uri = f"{self._oauth.authority or 'https://accounts.google.com'}/o/oauth2/v2/auth"
         flow = Flow.from_client_config(

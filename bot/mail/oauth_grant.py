@@ -61,7 +61,7 @@ def http_session(oauth: OAuthSettings, home: Path) -> Any:
     class Session(requests.Session):
         def request(self, *args: Any, **options: Any) -> requests.Response:
             # Given with each request, since the environment would override the session's own `verify`.
-            fixed = {"verify": trusted_roots(oauth, home), "timeout": TIMEOUT_SECONDS}
+            fixed: dict[str, Any] = {"verify": trusted_roots(oauth, home), "timeout": TIMEOUT_SECONDS}
             return super().request(*args, **options | fixed)
 
     return Session()
@@ -69,9 +69,10 @@ def http_session(oauth: OAuthSettings, home: Path) -> Any:
 
 @contextmanager
 def explained(*faults: type[Exception]) -> Iterator[None]:
+    faults += (OSError, ValueError)
     try:
         yield
-    except (OSError, ValueError, *faults) as error:
+    except faults as error:
         raise MailError(
             f"Cannot use the sign-in service ({str(error)[:300]}). Check the network and [oauth]."
         ) from error

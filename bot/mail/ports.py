@@ -14,7 +14,7 @@ class MailError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Fetched:
-    raw: bytes = field(repr=False)  # Only headers, if there is a `problem`.
+    raw: bytes = field(repr=False)  # Only headers, if there is a `problem`: set it aside and report that.
     received: datetime  # Aware; by the mailbox's clock, not the sender's.
     size: int
     problem: str = ""  # Why the body is missing: it is past the size limit, or the mailbox withholds it.

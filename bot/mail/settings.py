@@ -145,7 +145,8 @@ def _with_preset(values: dict[str, Any], preset: Provider) -> dict[str, Any]:
         return values
     limits = {"keeps_sent": True, "per_minute": preset.per_minute, "per_day": preset.per_day}
     imap = {"host": preset.imap_host} | imap
-    smtp = {"host": preset.smtp_host} | limits | smtp
+    if smtp.get("host", preset.smtp_host) == preset.smtp_host:
+        smtp = {"host": preset.smtp_host} | limits | smtp
     # One app password serves both, but is never offered to a relay that belongs to someone else.
     if (imap["host"], smtp["host"]) == (preset.imap_host, preset.smtp_host):
         imap["password"] = imap.get("password") or smtp.get("password")

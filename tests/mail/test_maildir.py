@@ -1,0 +1,141 @@
+import os
+import shutil
+
+import pytest
+
+from bot.mail import cursor, maildir, maildir_index
+from bot.mail.connect import open_sender
+from bot.mail.ports import MailError, Result
+from bot.mail.settings import MailSettings
+from tests.support.lab import wait_until
+from tests.support.transport import Reader, labels, mail, watching
+
+SETTINGS = MailSettings(address="groundwork@owner.example")
+
+
+@pytest.fixture
+def inbox(tmp_path):
+    return tmp_path / "mail/inbox"
+
+
+@pytest.fixture
+def reader(tmp_path):
+    reader = Reader(SETTINGS, tmp_path)
+    reader.read()
+    return reader
+
+
+def test_files_from_before_the_first_run_are_history_even_after_a_crash(tmp_path, inbox, monkeypatch):
+    monkeypatch.setattr(cursor, "BATCH_MESSAGES", 2)
+    for name in "abc":
+        maildir.deliver(inbox, mail(name))
+    reader = Reader(SETTINGS, tmp_path)
+    next(reader.batches())
+    reader.restart()
+    maildir.deliver(inbox, mail("d"))
+    expected = [(["a", "b"], True), (["c"], True), (["d"], False)]
+    assert [(labels([batch]), batch.history) for batch in reader.read()] == expected
+
+
+@pytest.mark.parametrize(
+    "name", ["new/a b.eml", "cur/0:2,S", "new/Zoë\nß", "new/\udcff", "new/1000000000.1.host"]
+)
+def test_any_file_is_read_once_whatever_its_name_or_age(reader, inbox, name):
+    maildir.deliver(inbox, mail("first"))
+    reader.read()
+    (inbox / name).write_bytes(mail("dropped"))
+    os.utime(inbox / name, (0, 0))
+    assert labels(reader.read()) == ["dropped"]
+    reader.restart()
+    assert reader.read() == []
+
+
+def test_files_come_in_order_of_arrival(reader, inbox):
+    for second, name in enumerate(["z", "10", "9"]):
+        (inbox / "new" / name).write_bytes(mail(name))
+        os.utime(inbox / "new" / name, (second, second))
+    assert labels(reader.read()) == ["z", "10", "9"]
+
+
+def test_a_mail_client_moving_files_loses_and_repeats_nothing(reader, inbox, monkeypatch):
+    monkeypatch.setattr(cursor, "BATCH_MESSAGES", 1)
+    files = [maildir.deliver(inbox, mail(name)) for name in "abc"]
+    batches = reader.batches()
+    first = next(batches)
+    files.pop(1).unlink()
+    for file in files:
+        file.rename(inbox / "cur" / f"{file.name}:2,S")
+    assert labels([first, *batches]) == ["a", "c"]
+    assert reader.read() == []
+
+
+def test_a_file_saved_over_an_earlier_one_is_new_mail(reader, inbox):
+    for name in ("first", "second"):
+        (inbox / "new/reply.eml").write_bytes(mail(name))
+        assert labels(reader.read()) == [name]
+
+
+def test_empty_and_hidden_files_and_folders_are_no_mail(reader, inbox):
+    (inbox / "new/copying.eml").touch()
+    (inbox / "new/.DS_Store").write_bytes(b"x")
+    (inbox / "new/folder").mkdir()
+    assert reader.read() == []
+
+
+def test_a_lost_index_makes_a_rescan(reader, inbox):
+    maildir.deliver(inbox, mail("a"))
+    reader.read()
+    (inbox / maildir_index.INDEX_NAME).unlink()
+    batch = reader.read()[-1]
+    assert (labels([batch]), batch.rescan) == (["a"], True)
+
+
+def test_a_deleted_maildir_is_made_again(reader, inbox):
+    shutil.rmtree(inbox)
+    assert labels(reader.read()) == []
+    (inbox / "new/a").write_bytes(mail("a"))
+    assert [(labels([batch]), batch.rescan) for batch in reader.read()] == [(["a"], False)]
+
+
+def test_a_large_maildir_is_listed_only_when_it_changes(reader, inbox, monkeypatch):
+    for number in range(250):
+        (inbox / "new" / str(number)).write_bytes(mail(number))
+    wait_until(lambda: maildir_index.settled(maildir_index.change_times(inbox)))
+    assert [len(batch.messages) for batch in reader.read()] == [200, 50]
+    assert len(reader.positions["INBOX"]) < 30
+    with monkeypatch.context() as patch:
+        patch.setattr(maildir_index, "list_files", None)
+        assert reader.read() == []
+    maildir.deliver(inbox, mail("a"))
+    assert labels(reader.read()) == ["a"]
+
+
+def test_an_oversize_file_gives_its_headers_and_true_size(reader, inbox):
+    os.truncate(maildir.deliver(inbox, mail("big")), 60_000_000)
+    [big] = reader.read()[0].messages
+    assert (big.raw, big.size) == (mail("big", "")[:-2], 60_000_000)
+
+
+def test_watch_wakes_for_a_drop(reader, inbox):
+    with watching(reader.mailbox) as wakes:
+        wait_until(lambda: wakes)
+        wakes.clear()
+        maildir.deliver(inbox, mail("a"))
+        assert wait_until(lambda: wakes)
+
+
+def test_sent_mail_is_its_own_copy(reader, tmp_path):
+    raw = mail("a", stamp="action-12")
+    assert open_sender(SETTINGS, tmp_path).send(raw, "ann@vendor.example").result is Result.SENT
+    reader.mailbox.keep_copy(raw)
+    assert [file.read_bytes() for file in (tmp_path / "mail/sent/new").iterdir()] == [raw]
+    assert reader.mailbox.in_sent("action-12")
+    assert not reader.mailbox.in_sent("action-1")
+
+
+def test_a_folder_that_cannot_be_written_is_retried_and_named(tmp_path):
+    (tmp_path / "mail").touch()
+    sender = open_sender(SETTINGS, tmp_path)
+    assert sender.send(mail("a"), "ann@vendor.example").result is Result.RETRY
+    with pytest.raises(MailError, match="mail/sent"):
+        sender.check()
