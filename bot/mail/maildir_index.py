@@ -55,17 +55,18 @@ def _key(entry: os.DirEntry[str]) -> str:
     except FileNotFoundError:
         return ""
     # One that is dropped by hand may be still growing, or saved over an earlier one.
-    return f"{quote(os.fsencode(name))}/{status.st_size}/{status.st_mtime_ns}" if status.st_size else ""
+    return f"{quote(os.fsencode(name))}/{status.st_size}/{status.st_mtime_ns}"
 
 
-def _arrival(path: str) -> tuple[int, int, list[str]]:
+def _arrival(path: str) -> tuple[int, int, list[str]] | None:
+    """What to sort a new file by; None if it has not been written yet."""
     try:
         status = os.stat(path)  # noqa: PTH116 (a Path for each of many files costs more than the call)
     except FileNotFoundError:
-        return time.time_ns(), 0, []
+        return time.time_ns(), 0, []  # A mail client has just moved it; the read will find it.
     # Files of one clock tick go by name, 9 before 10.
     name = [part.zfill(20) for part in re.split(r"(\d+)", path.rpartition("/")[2])]
-    return status.st_mtime_ns, status.st_ctime_ns, name
+    return (status.st_mtime_ns, status.st_ctime_ns, name) if status.st_size else None
 
 
 class MaildirIndex:
@@ -89,8 +90,10 @@ class MaildirIndex:
             return
         self._listed, trusted = None, settled(times)
         self.paths = list_files(self._maildir)
-        if arrivals := self.paths.keys() - self.keys:
-            self._save(self.keys + sorted(arrivals, key=lambda key: _arrival(self.paths[key])))
+        arrivals = {key: _arrival(self.paths[key]) for key in self.paths.keys() - self.keys}
+        if ready := [key for _, key in sorted((when, key) for key, when in arrivals.items() if when)]:
+            self._save(self.keys + ready)
+        trusted = trusted and len(ready) == len(arrivals)
         self._listed, self._listed_at = times if trusted else None, time.monotonic()
 
     def _file_state(self) -> tuple[int, int] | None:

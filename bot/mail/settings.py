@@ -1,12 +1,31 @@
 """The mail part of groundwork.toml."""
 
 import re
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 
 from bot.mail.providers import PROVIDERS, Provider
+
+
+def _shaped(pattern: str, mend: str) -> AfterValidator:
+    def tidy(value: str) -> str:
+        if not re.fullmatch(pattern, value := value.strip().lower()):
+            raise ValueError(mend)
+        return value
+
+    return AfterValidator(tidy)
+
+
+_HOST = _shaped(
+    r"[\w-]{1,63}(\.[\w-]{1,63})*\.?|[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*",
+    'give the name alone, such as "mail.owner.example"; the port goes in `port`',
+)
+_ADDRESS = _shaped(
+    r"[a-z0-9._%+'=-]+@[a-z0-9-]+(\.[a-z0-9-]+)*",
+    'give the bare address in ASCII, such as "groundwork@owner.example"',
+)
 
 
 class _Section(BaseModel):
@@ -16,21 +35,13 @@ class _Section(BaseModel):
 
 
 class ServerSettings(_Section):
-    host: str
+    host: Annotated[str, _HOST]
     port: int = Field(ge=1, le=65535)
     username: str = ""  # Default: the bot's address.
     password: SecretStr | None = None
     ca_file: str | None = None  # Relative to the home.
     tls: Literal["implicit", "starttls"] | None = None  # Default: by the port. There is no "off".
     timeout_seconds: float = Field(default=60, gt=0)
-
-    @field_validator("host")
-    @classmethod
-    def _bare_host(cls, host: str) -> str:
-        host = host.strip().lower()
-        if not re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?|[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*", host):
-            raise ValueError('give the name alone, such as "mail.owner.example"; the port goes in `port`')
-        return host
 
 
 class ImapSettings(ServerSettings):
@@ -70,7 +81,7 @@ class OAuthSettings(_Section):
 
 
 class MailSettings(_Section):
-    address: str
+    address: Annotated[str, _ADDRESS]
     trusted_authserv_id: str = ""
     provider: Literal["gmail", "microsoft"] | None = None
     imap: ImapSettings | None = None
@@ -91,14 +102,6 @@ class MailSettings(_Section):
             if isinstance(values.get(name), dict):
                 values[name] = {"username": str(values.get("address", "")).strip()} | values[name]
         return values
-
-    @field_validator("address")
-    @classmethod
-    def _bare_address(cls, address: str) -> str:
-        address = address.strip().lower()
-        if not re.fullmatch(r"[a-z0-9._%+'=-]+@[a-z0-9-]+(\.[a-z0-9-]+)*", address):
-            raise ValueError('give the bare address in ASCII, such as "groundwork@owner.example"')
-        return address
 
     @field_validator("trusted_authserv_id")
     @classmethod

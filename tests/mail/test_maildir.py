@@ -82,6 +82,14 @@ def test_empty_and_hidden_files_and_folders_are_no_mail(reader, inbox):
     assert reader.read() == []
 
 
+def test_a_file_seen_before_it_was_written_is_read_afterwards(reader, inbox):
+    file = inbox / "new/1700000000.1.host"
+    file.touch()
+    reader.read()
+    file.write_bytes(mail("a"))
+    assert labels(reader.read()) == ["a"]
+
+
 def test_a_lost_index_makes_a_rescan(reader, inbox):
     maildir.deliver(inbox, mail("a"))
     reader.read()
