@@ -106,10 +106,9 @@ def _show(row: Row) -> None:
         failed = ", ".join(bounce["failed"]) or "a recipient"
         show("  Delayed, and still being tried" if bounce["delayed"] else f"  Not delivered to {failed}")
     for file in row["attachments"]:
-        state = f"{len(file['text'].split()):,} words" if file["text"] else "nothing to read"
-        show(
-            f"  File {file['name'] or '(no name)'}: {'not read: ' + file['unread'] if file['unread'] else state}"
-        )
+        state = f"{len(file['text'].split()):,} words" if file["text"] else "no text"
+        problem = f", not read: {file['unread']}" if file["unread"] else ""
+        show(f"  File {file['name'] or '(no name)'}: {state}{problem}")
     for fact in row.get("facts", ()):
         details = (f"{key} {value}" for key, value in fact.items() if value and key not in ("kind", "quote"))
         show(f"  Fact ({fact['kind']}): {', '.join(details)}")

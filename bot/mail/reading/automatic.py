@@ -20,17 +20,20 @@ _NO_REPLY = re.compile(r"(?:^|[._+-])(?:no[._-]?reply|do[._-]?not[._-]?reply|ne-
 _DAEMON = re.compile(r"mailer[._-]?daemon|mail[._-]?delivery[._ -]?(?:sub)?system|^mdaemon@")
 _POSTMASTER = re.compile(r"post[._-]?master@|microsoftexchange[0-9a-f]{32}@")
 _MAIL_FAILED = re.compile(
-    r"undeliver(?:able|ed)|returned (?:e-?)?mail|mail delivery|delivery status notification|\bmail system error"
+    r"undeliver(?:able|ed)|returned (?:e-?)?mail|mail delivery|delivery status notification"
     r"|(?:message|e-?mail|recipients?)\b[^.]{0,80}(?:not be(?:en)?|n't(?: be)?|not) (?:delivered|reached)"
     r"|(?:unable to|could not|cannot|failed to) (?:deliver|send) (?:\w+ ){0,2}(?:message|e-?mail)"
-    r"|(?:user|recipient|host) unknown|unknown (?:user|recipient)|no such user|mailbox (?:is )?(?:full|unavail)"
-    r"|delivery to the following|\b[45]\d\d[ -]#?[45]\.\d\.\d|notificationtype\W{1,8}bounce|送信できません",
+    r"|(?:user|recipient|host) unknown|unknown (?:user|recipient)|no such user|\bmail system error"
+    r"|mailbox (?:is )?(?:full|unavailable)|delivery to the following recipient|did not reach the following"
+    r"|\b[45]\d\d[ -]#?[45]\.\d\.\d|notificationtype\W{1,8}bounce|送信できません",
     re.IGNORECASE,
 )
 _TROUBLE = re.compile(r"deliver|fail|return|error|reject|bounce|warning|delay", re.IGNORECASE)
 _ABSENCE = re.compile(
-    r"\b(?:i am|i'm|i’m|i will be) (?:currently |now )?(?:out of (?:the )?office|away|on (?:\w+ )?(?:leave|holiday"
-    r"|vacation))|no longer (?:with|work|employed)|ha(?:s|ve) left (?:the )?(?:company|firm|organi)",
+    r"\b(?:i am|i'm|i’m|i will be) (?:currently |now )?"
+    r"(?:out of (?:the )?office|away|on (?:\w+ )?(?:leave|holiday|vacation))"
+    r"|\bis no longer with\b|no longer (?:works?|working|employed) (?:at|for|with|by|here)\b"
+    r"|ha(?:s|ve) left (?:the )?(?:company|firm|organi)",
     re.IGNORECASE,
 )
 _RESPONDER_FIELDS = {"x-autoreply", "x-autorespond", "x-autoresponder", "x-autoreply-from", "x-vacation"}
@@ -39,7 +42,7 @@ _OPENING = 1500  # Characters of the body in which a notice says what it is.
 
 
 def classify(message: Part, sender: str, subject: str, text: str) -> tuple[Kind, bool]:
-    """Its kind, and whether it is automatic. X-Auto-Response-Suppress proves neither: people's mail has it."""
+    """Its kind, and whether it is automatic. X-Auto-Response-Suppress proves neither."""
     automatic = _is_automatic(message, sender)
     subject, text = subject[:300], text[:_OPENING]
     kind = _reported_kind(message) or _written_kind(message, sender, subject, text, automatic)
@@ -82,7 +85,7 @@ def _written_kind(message: Part, sender: str, subject: str, text: str, automatic
         return Kind.AUTO_REPLY
     if _is_bounce(message, sender, subject, text):
         return Kind.BOUNCE
-    if automatic and (receipt := _READ.match(subject)) and receipt["colon"] and _has_null_path(message):
+    if _has_null_path(message) and (receipt := _READ.match(subject)) and receipt["colon"]:
         return Kind.RECEIPT
     if (
         message.header("auto-submitted").lower().startswith("auto-replied")

@@ -10,11 +10,11 @@ from bot.model.letter import STAMP_HEADER, Bounce
 _LONGEST_REPORT = 200_000
 _RETURNED_TYPES = ("rfc822", "rfc822-headers", "message/global", "global-headers")
 _COPY_STARTS = re.compile(
-    r"^(?:return-path|received|message-id|dkim-signature|from):|original message|copy of (?:the|your) message",
+    r"^(?:return-path|received|message-id|dkim-signature|from):|original message|copy of \w+ message",
     re.IGNORECASE | re.MULTILINE,
 )
 _STILL_TRYING = re.compile(
-    r"\(delay\)|\bdelayed\b|warning (?:message )?only|not (?:yet been|been yet) delivered|do not need to resend"
+    r"\(delay\)|\bdelayed\b|warning (?:message )?only|not yet been delivered|do not need to resend"
     r"|will (?:be )?(?:retr(?:y|ied)|keep trying|continue)|still (?:undelivered|being)|^warning:",
     re.IGNORECASE,
 )

@@ -29,6 +29,8 @@ def written_date(text: str, not_after: datetime | None) -> datetime | None:
     """
     text = ADDRESS.sub(" ", text[:400]).lower()
     numeric = _YEAR_FIRST.search(text) or _YEAR_LAST.search(text)
+    if numeric and not _YEAR.search(numeric[0]) and _YEAR.search(text):
+        numeric = None  # "14.25.08" beside a year is a time.
     rest = text.replace(numeric[0], " ") if numeric else text
     clock = _CLOCK.search(rest)
     readings = _numeric(numeric, rest) if numeric else _named(rest.replace(clock[0], " ") if clock else rest)

@@ -59,7 +59,8 @@ def sheet_pages(data: bytes) -> list[str]:
 def rtf_pages(data: bytes) -> list[str]:
     from striprtf.striprtf import rtf_to_text
 
-    return _gathered([rtf_to_text(data.decode("latin-1"), errors="replace")])
+    text = rtf_to_text(data.decode("latin-1"), errors="replace")  # type: ignore[no-untyped-call]
+    return _gathered([text])
 
 
 def _rows(rows: Iterable[Iterable[object]]) -> Iterator[str]:

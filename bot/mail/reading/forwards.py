@@ -104,5 +104,6 @@ def _author(opening: Opening) -> Person:
     if not written:
         return NOBODY
     name = attributed_name(written) if opening.attribution else re.split(r"[<\[]", written)[0]
-    address = "".join(_addresses(written)[-1:])
+    bracketed = _addresses(written.partition("<")[2])  # A name may be another address.
+    address = "".join((bracketed or _addresses(written))[:1])
     return Person("" if "@" in name else one_line(name.strip(" \"'*")), address)

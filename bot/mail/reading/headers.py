@@ -4,6 +4,7 @@ import re
 from binascii import a2b_qp
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,16 +13,15 @@ from bot.mail.reading.encodings import from_base64, one_line, to_text
 _ENCODED_WORD = r"=\?([^?\s*]{1,60})(?:\*[\w-]{1,20})?\?([bBqQ])\?([^?]*+)\?="
 _ENCODED = re.compile(rf"{_ENCODED_WORD}(?:\s++(?={_ENCODED_WORD}))?")
 _ID = re.compile(r"<([^<>]+)>")
-_COMMENT = r"\((?:[^()\\]|\\.)*+\)"
+_COMMENT = r"\((?:[^()\\]++|\\.){0,40}+\)"
 _LOCAL = r"[^\s<>()\[\],;:\"@]"
 ADDRESS = re.compile(rf"(?<!{_LOCAL}){_LOCAL}{{1,254}}+@[\w-]++(?:\.[\w-]++)*+")
 _TOKEN = re.compile(
-    r'(?P<quoted>"(?:[^"\\]|\\.){0,998}+"(?!@))'
+    r'(?P<quoted>"(?:[^"\\]++|\\.){0,40}+"(?!@))'
     rf"|(?P<comment>{_COMMENT})|<(?P<angled>[^<>]*+)>|(?P<comma>[,;])"
     r"|=\?[^?\s]++\?[bBqQ]\?[^?]*+\?=|[^\"(<,;\s]++|."
 )
 _SPACE_OR_COMMENT = re.compile(rf"{_COMMENT}|\s")
-_NOT_ID = re.compile(r"\s")
 
 
 class Person(NamedTuple):
@@ -49,34 +49,41 @@ def decoded(value: str) -> str:
     return one_line("".join(to_text(b"".join(data for _, data in run), charset) for charset, run in runs))
 
 
-def people_in(value: str) -> list[Person]:
+def people_in(value: str) -> tuple[Person, ...]:
     """An address list, read loosely. Nothing inside quotes, a comment or an encoded word is an address."""
+    return _remembered_people(value) if len(value) < 1000 else _people(value)
+
+
+def _people(value: str) -> tuple[Person, ...]:
     people: list[Person] = []
     words: list[str] = []
-    bare = ""
+    bare: list[str] = []  # Addresses without brackets, which are only a name if one in brackets follows.
     for token in _TOKEN.finditer(value + ","):
         kind, text = token.lastgroup, token[0]
         if kind == "angled":
             address = _SPACE_OR_COMMENT.sub("", token[kind]).rpartition(":")[2]  # Past a route or "mailto:".
             if "@" in address:
                 people.append(Person(decoded("".join(words)).strip(" ,'"), one_line(address).lower()))
-                words, bare = [], ""
+                words, bare = [], []
         elif kind == "comma" and bare:
-            people.append(Person("", one_line(bare).lower()))
-            words, bare = [], ""
+            people += [Person("", address.lower()) for address in bare]
+            words, bare = [], []
         elif kind == "quoted":
             words.append(text[1:-1].replace('\\"', '"'))
         elif kind != "comment":
             words.append(text)
-            if not bare and "@" in text and not text.startswith("=?") and (found := ADDRESS.search(text)):
-                bare = found[0].lstrip("'")
-    return people
+            if "@" in text and not text.startswith("=?") and (found := ADDRESS.search(text)):
+                bare.append(found[0].lstrip("'"))
+    return tuple(people)
+
+
+_remembered_people = lru_cache(maxsize=4096)(_people)  # The same few people write all the time.
 
 
 def ids_in(value: str) -> list[str]:
     """Message ids, taken as written: real ones break the grammar, and some lack their brackets."""
     found = _ID.findall(value) or [word for word in value.split() if "@" in word]
-    return [one_line(_NOT_ID.sub("", each)) for each in found if each.strip()]
+    return ["".join(each.split()) for each in found if each.strip()]
 
 
 def sent_at(value: str) -> datetime | None:

@@ -69,7 +69,7 @@ def serve() -> None:
     with suppress(ValueError):  # A lower limit is already in force.
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_READER_BYTES, MAX_READER_BYTES))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+    while True:  # Until the parent closes the pipe, and loading raises.
         module, function, data, seconds = pickle.load(sys.stdin.buffer)
         signal.setitimer(signal.ITIMER_REAL, seconds)  # Unhandled, it ends this process even inside C code.
         answer = _attempt(module, function, data)

@@ -29,4 +29,5 @@ def months_by_name() -> dict[str, set[int]]:
             for name in names.split("/"):
                 for length in range(3, len(name) + 1):
                     months.setdefault(name[:length], set()).add(number)
-    return months
+    english = _TABLE["en"]["months"].split()
+    return months | {name[:3]: {number} for number, name in enumerate(english, start=1)}

@@ -10,14 +10,13 @@ from bot.mail.reading.contents import contents_of
 from bot.mail.reading.forwards import read_body
 from bot.mail.reading.headers import NOBODY, decoded, ids_in, people_in, sent_at
 from bot.mail.reading.isolation import isolated
-from bot.mail.reading.limits import MAX_MESSAGE_BYTES, Allowance, Unreadable
+from bot.mail.reading.limits import MAX_HEADER_BYTES, MAX_MESSAGE_BYTES, Allowance, Unreadable
 from bot.mail.reading.parts import OLE_SIGNATURE, Part, parse, split_head
 from bot.model.letter import STAMP_HEADER, Attachment, Forward, Kind, Letter
 
 # What saving leaves above the first field: a byte order mark, blank lines, an mbox's envelope line.
 _BEFORE_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:>?From (?! *:).*\n)?")
 _MAIL_FIELDS = {"from", "to", "subject", "date", "message-id", "received", "content-type", "mime-version"}
-_LONGEST_HEAD = 1024 * 1024  # Of a message that was set aside.
 
 
 def read_letter(raw: bytes) -> Letter:
@@ -33,7 +32,7 @@ def read_letter(raw: bytes) -> Letter:
 
 def sender_of(raw: bytes) -> str:
     """The From address of a message that may be unreadable, or an empty string."""
-    head = _from_first_field(raw[:_LONGEST_HEAD])
+    head = _from_first_field(raw[:MAX_HEADER_BYTES])
     return "".join(_addresses(Part(split_head(head, 0, len(head))[0]), "from")[:1])
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from bot.model.errors import UserError
 
 MAX_MESSAGE_BYTES = 50 * 1024 * 1024
+MAX_HEADER_BYTES = 1024 * 1024
 MAX_DEPTH = 30
 MAX_PARTS = 1000
 MAX_PAGES = 500
@@ -26,7 +27,7 @@ class Allowance:
     def __init__(self) -> None:
         self.seconds = MAX_READER_SECONDS
         self.characters = MAX_DOCUMENT_CHARACTERS
-        self._parts = 0
+        self._parts = -1  # The message itself is none of its parts.
         self._attached_bytes = 0
 
     def admit_part(self, depth: int) -> None:

@@ -9,7 +9,7 @@ from bot.mail.reading.limits import MAX_DEPTH
 
 # Tags are only scanned. A parser that builds a tree takes quadratic time on deep or unclosed ones.
 _MARKUP = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(style|script|title|xml)\b.*?(?:</\1\s*+>|\Z)|<[!?][^>]*+>?"
+    r"<!--.*?(?:-->|\Z)|<(style|script|title|xml)(?=[\s>]).*?(?:</\1\s*+>|\Z)|<[!?][^>]*+>?"
     r"""|<(?P<closes>/?)(?P<tag>[a-z][^\s/>]*+)(?P<attributes>(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+)>?""",
     re.IGNORECASE | re.DOTALL,
 )

@@ -3,165 +3,97 @@
 import re
 from dataclasses import dataclass, field
 
-from bot.mail.reading.encodings import one_line
+from bot.mail.reading.blocks import CLOCK, INVISIBLE, Fields, header_block, run_on_fields
 from bot.mail.reading.headers import ADDRESS
-from bot.mail.reading.languages import any_of, words
+from bot.mail.reading.languages import any_of
 
 _LONGEST_LINE = 400  # Of a banner or an attribution. No pattern below sees more, so all stay linear.
-_LONGEST_BLOCK = 60  # Lines.
-_FIELDS = ("other", "to", "subject", "date", "from")
-_FIELD_OF_LABEL = {label: name for name in _FIELDS for label in words(name)}
-_LABEL = re.compile(r"[\s*]{0,12}+([^:：*]{1,24})\*?\s?[:：]\*{0,2}")
-_RUN_ON_LABEL = re.compile(rf"({any_of(*_FIELDS)})\s?[:：]", re.IGNORECASE)
-_RULE = r"[-_=—–*]"
+_COLONS = (":", "：")
+_RULES = "-_=—–*"
 _BANNER = re.compile(
-    rf"(?P<rule>{_RULE}++\s?)?(?:(?P<forwarded>{any_of('forwarded')}|forwarded by\b[^\n]*?(?=--|$))"
-    rf"|{any_of('original')})(?: from (?P<author>[^\n]*?)(?=\s--))?\s?(?:[:：]|{_RULE}++|$)\s*+",
+    rf"(?P<rule>[{_RULES}]++\s?)?(?:(?P<forwarded>{any_of('forwarded')}|forwarded by\b.*?(?=--|$))"
+    rf"|{any_of('original')})(?: from (?P<author>.*?)(?=\s--))?\s?(?:[:：]|[{_RULES}]++|$)\s*+",
     re.IGNORECASE,
 )
+_ANY_BANNER = re.compile(r"-{3,}+[^-].{3,80}---")
 _WROTE = re.compile(rf"(?<![a-z]){any_of('wrote')}(?![a-z])", re.IGNORECASE)
+_ENDS_IN_WROTE = re.compile(rf"{_WROTE.pattern}$", re.IGNORECASE)
 _ON = re.compile(rf"[-\s]*+{any_of('on')}[\s,\d]", re.IGNORECASE)
-_DATED = re.compile(r"\d(?:(?<=[12])[09]\d\d(?!\d)|[-/.] ?\d\d?[-/.] ?\d\d|:\d\d)")
-_CLOCK = re.compile(r"\d:\d\d|\s\d\d?[.h]\d\d(?![.\d]\d{3})")
+_DATED = re.compile(r"[0-9](?:(?<=[12])[09]\d\d(?!\d)|[-/.] ?\d\d?[-/.] ?\d\d|:\d\d)")
+_YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
 _ENDS_IN_ADDRESS = re.compile(r"@[\w.-]++[\s>)\]]*+[:：]?$")
-_QUOTE_MARK = re.compile(r" {0,4}>")
-_INVISIBLE = " \t\xa0\ufeff\u200b\u200e\u200f\u202a\u202b\u202c"
+_QUOTE_MARK = re.compile(r" {0,4}>(?!From )")  # ">From " is an mbox's escape.
 
 
 @dataclass(slots=True)
 class Opening:
     end: int  # The first line after it.
-    fields: dict[str, str] = field(default_factory=dict)  # Of a header block: from, date, subject, to.
+    fields: Fields = field(default_factory=dict)
     attribution: str = ""
     says_forwarded: bool = False
 
 
 def is_quoted(line: str) -> bool:
-    return _QUOTE_MARK.match(line) is not None and not line.startswith(">From ")  # An mbox's escape.
+    return ">" in line and _QUOTE_MARK.match(line) is not None
 
 
 def next_filled(lines: list[str], index: int) -> int:
-    while index < len(lines) and not lines[index].strip(_INVISIBLE):
+    while index < len(lines) and not lines[index].strip(INVISIBLE):
         index += 1
     return index
 
 
 def opening_at(lines: list[str], index: int) -> Opening | None:
-    line = lines[index].strip(_INVISIBLE)
+    line = lines[index].strip(INVISIBLE)
     if not line:
         return None
-    return _banner(line, lines, index) or _header_block(lines, index) or _attribution(line, lines, index)
+    has_colon = ":" in line or "：" in line
+    if (has_colon or line[0] in _RULES) and (banner := _banner(line, lines, index)):
+        return banner
+    if has_colon and (block := header_block(lines, index)):
+        return Opening(block[1], block[0])
+    if len(line) > _LONGEST_LINE:
+        return None
+    if _DATED.search(line):
+        return _dated_attribution(line, lines, index)
+    if has_colon and line.endswith(_COLONS) and _WROTE.search(line):
+        is_sure = _quote_follows(lines, index + 1) or ("<" in line and "@" in line)
+        return Opening(index + 1, attribution=line) if is_sure else None
+    return None
 
 
 def _banner(line: str, lines: list[str], index: int) -> Opening | None:
-    if not (line[0] in "-_=—–*" or len(line) < 60) or not (banner := _BANNER.match(line[:_LONGEST_LINE])):
+    banner = _BANNER.match(line, 0, _LONGEST_LINE)
+    if not banner and not _ANY_BANNER.match(line):
         return None
-    below = next_filled(lines, index + 1)
-    if rest := line[banner.end() :]:
-        fields = _run_on_fields(rest)
-        opening = Opening(index + 1, fields) if len(fields) > 1 else None
-        if banner["rule"] and _WROTE.search(rest[:_LONGEST_LINE]):
-            opening = Opening(index + 1, attribution=rest[:_LONGEST_LINE])
-    else:
-        opening = _header_block(lines, below, announced=True)
-        is_sure = banner["rule"] or (banner["forwarded"] and line.endswith((":", "：")))
-        if not opening and is_sure:
-            opening = Opening(index + 1, {"from": banner["author"]} if banner["author"] else {})
-    if opening:
-        opening.says_forwarded = bool(banner["forwarded"])
-    return opening
-
-
-def _run_on_fields(line: str) -> dict[str, str]:
-    """Yahoo's plain text joins the whole block into one line, without so much as a space."""
-    fields: dict[str, str] = {}
-    labels = []
-    for label in _RUN_ON_LABEL.finditer(line[:20_000]):
-        labels.append(label)
-        if _FIELD_OF_LABEL.get(label[1].lower()) == "subject":
-            break  # It comes last, and may hold anything.
-    for label, following in zip(labels, [*labels[1:], None], strict=False):
-        name = _FIELD_OF_LABEL.get(label[1].lower(), "other")
-        fields[name] = one_line(
-            f"{fields.get(name, '')} {line[label.end() : following and following.start()]}"
-        )
-    return fields
-
-
-def _labelled(line: str) -> tuple[str, str] | None:
-    label = _LABEL.match(line)
-    name = label and _FIELD_OF_LABEL.get(label[1].strip(_INVISIBLE).lower())
-    return (name, line[label.end() :]) if label and name else None
-
-
-def _header_block(lines: list[str], index: int, announced: bool = False) -> Opening | None:
-    if index >= len(lines) or not (labelled := _labelled(lines[index])):
+    says_forwarded = bool(banner and banner["forwarded"])
+    rest = line[banner.end() :] if banner else ""
+    if len(fields := run_on_fields(rest)) > 1:
+        return Opening(index + 1, fields, says_forwarded=says_forwarded)
+    if rest and line[0] not in _RULES:
+        return None  # "Forwarded message: see below" is the sender's.
+    if block := header_block(lines, next_filled(lines, index + 1), announced=banner is not None):
+        return Opening(block[1], block[0], says_forwarded=says_forwarded)
+    if not banner or not (line.startswith(("--", "__", "==", "—")) or (says_forwarded and not rest)):
         return None
-    if labelled[0] in ("to", "other") and not announced and "@" not in labelled[1]:
-        return None  # The sender's own "When: Monday", just above a real block.
-    fields: dict[str, str] = {}
-    name, last = "", min(index + _LONGEST_BLOCK, len(lines))
-    while index < last:
-        if labelled := _labelled(lines[index]):
-            name, value = labelled
-            if name in fields and name not in ("to", "other"):
-                break
-        elif _continues(lines, index, name, fields):
-            value = lines[index]
-        else:
-            break
-        fields[name] = f"{fields.get(name, '')} {value}"
-        index += 1
-    fields = {name: one_line(value) for name, value in fields.items()}
-    is_block = len(fields) > 1 or "from" in fields if announced else _is_mail_header(fields)
-    return Opening(index, fields) if is_block else None
+    fields = {"from": banner["author"]} if banner["author"] else {}
+    return Opening(index + 1, fields, rest[:_LONGEST_LINE], says_forwarded)
 
 
-def _continues(lines: list[str], index: int, name: str, fields: dict[str, str]) -> bool:
-    """Whether an unlabelled line is inside the block: a wrapped value, or a gap between its fields."""
-    coming = lines[index + 1 : index + 6]
-    is_whole = {"from", "subject", "date"} <= fields.keys()
-    if not lines[index].strip():
-        return not is_whole and any(_labelled(line) for line in coming[:1])
-    for line in coming:
-        if not line.strip():
-            break
-        if labelled := _labelled(line):
-            return labelled[0] not in fields or (name != "subject" and labelled[0] == "to") or not is_whole
-    if name == "subject":
-        return len(fields[name]) > 60 and lines[index][0].islower() and not "".join(coming[:1]).strip()
-    return name == "to" and (fields[name].rstrip().endswith((",", ";", "<")) or lines[index].endswith(">"))
-
-
-def _is_mail_header(fields: dict[str, str]) -> bool:
-    """ "From: the depot, To: the site, Date: 3 March" is a delivery note, and the sender's own."""
-    if "from" not in fields:
-        return False
-    if "@" in fields["from"]:
-        return len(fields.keys() - {"other"}) > 1
-    is_timed = _CLOCK.search(fields.get("date", "")[:_LONGEST_LINE]) is not None
-    return "subject" in fields and (is_timed or {"to", "date"} <= fields.keys())
-
-
-def _attribution(line: str, lines: list[str], index: int) -> Opening | None:
-    if len(line) > _LONGEST_LINE:
-        return None
-    if not _DATED.search(line):
-        is_candidate = line.endswith((":", "：")) and _WROTE.search(line)
-        is_sure = is_candidate and (_quote_follows(lines, index + 1) or ("<" in line and "@" in line))
-        return Opening(index + 1, attribution=line) if is_sure else None
-    may_wrap = _ON.match(line) or _CLOCK.search(line) or "<" in line or _WROTE.search(line)
+def _dated_attribution(line: str, lines: list[str], index: int) -> Opening | None:
+    may_wrap = _ON.match(line) or CLOCK.search(line) or "<" in line or _WROTE.search(line)
     for end in range(index + 1, min(index + 6, len(lines) + 1)):
-        if _is_attribution(line, _quote_follows(lines, end)):
+        wraps = may_wrap and end < len(lines) and _wraps_onto(line, lines, end)
+        if not (wraps and line.count("<") > line.count(">")) and _is_attribution(line, lines, end):
             return Opening(end, attribution=line)
-        if end == len(lines) or not may_wrap or not _wraps_onto(line, lines, end):
+        if not wraps:
             break
-        line = f"{line} {lines[end].strip(_INVISIBLE)}"
+        line = f"{line} {lines[end].strip(INVISIBLE)}"
     return None
 
 
 def _wraps_onto(line: str, lines: list[str], index: int) -> bool:
-    following = lines[index].strip(_INVISIBLE)
+    following = lines[index].strip(INVISIBLE)
     if len(line) + len(following) > _LONGEST_LINE or line.endswith(("?", "!", ":")):
         return False
     if not following:
@@ -170,22 +102,26 @@ def _wraps_onto(line: str, lines: list[str], index: int) -> bool:
         return line.count("<") > line.count(">")  # The address's closing bracket, not a quote.
     if line.endswith(".") and following[0].isupper():
         return False
-    stands_alone = _ON.match(following) or (_WROTE.search(following) and "@" in following and "@" in line)
-    is_whole = re.search(r"(?<!\d)20\d\d(?!\d)", ADDRESS.sub("", following)) and not _WROTE.search(line)
-    return not (_DATED.search(following) and (stands_alone or is_whole))
+    if not _DATED.search(following):
+        return "<" in following or "@" in following or len(following) < 50
+    # Two dated lines are one attribution only if the second cannot stand alone.
+    has_year = _YEAR.search(ADDRESS.sub("", following))
+    return not (_ON.match(following) or (has_year and (_YEAR.search(line) or not _WROTE.search(line))))
 
 
-def _is_attribution(line: str, quote_follows: bool) -> bool:
+def _is_attribution(line: str, lines: list[str], end: int) -> bool:
     """Cutting at an unmarked quote takes all that follows, so that asks for more proof."""
-    if not line.endswith((":", "：", "--")):
-        if not quote_follows:
-            return False
-        return bool(_ENDS_IN_ADDRESS.search(line) and line.endswith(">")) or bool(_WROTE.fullmatch(line[-5:]))
+    if not line.endswith((*_COLONS, "--")):
+        if line.endswith(">"):
+            return _ENDS_IN_ADDRESS.search(line) is not None and _quote_follows(lines, end)
+        is_sure = "@" in line or _quote_follows(lines, end)
+        return is_sure and _ENDS_IN_WROTE.search(line[-20:]) is not None
+    is_timed = CLOCK.search(line) is not None
     if _WROTE.search(line):
-        return quote_follows or "@" in line or _CLOCK.search(line) is not None
-    if quote_follows:
-        return "@" in line or _CLOCK.search(line) is not None
-    return _ENDS_IN_ADDRESS.search(line) is not None and _CLOCK.search(line) is not None
+        return is_timed or "@" in line or _quote_follows(lines, end)
+    if _ENDS_IN_ADDRESS.search(line):
+        return is_timed or _quote_follows(lines, end)
+    return ("@" in line or bool(is_timed and _YEAR.search(line))) and _quote_follows(lines, end)
 
 
 def _quote_follows(lines: list[str], index: int) -> bool:

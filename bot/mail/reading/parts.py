@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from email.utils import decode_params, unquote
 
-from bot.mail.reading.encodings import from_base64, one_line, to_text
+from bot.mail.reading.encodings import from_base64, to_text
 from bot.mail.reading.headers import decoded
-from bot.mail.reading.limits import Allowance
+from bot.mail.reading.limits import MAX_HEADER_BYTES, Allowance, Unreadable
 
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"  # Opens a .msg, and any old Office file.
 
@@ -64,7 +64,8 @@ class Part:
 
 
 def _unfolded(value: bytes) -> str:
-    return one_line(value.decode().replace("\x00", "") if value.isascii() else to_text(value))
+    text = value.decode(errors="replace").replace("\x00", "")
+    return "".join(text.splitlines()).replace("\t", " ").strip()
 
 
 def parse(raw: bytes, allowance: Allowance, depth: int = 0) -> Part:
@@ -73,7 +74,10 @@ def parse(raw: bytes, allowance: Allowance, depth: int = 0) -> Part:
 
 def _parse(raw: bytes, start: int, end: int, allowance: Allowance, depth: int, default_type: str) -> Part:
     allowance.admit_part(depth)
-    fields, start = split_head(raw, start, end)
+    fields, body_start = split_head(raw, start, min(end, start + MAX_HEADER_BYTES + 1))
+    if body_start - start > MAX_HEADER_BYTES:
+        raise Unreadable(f"The message's header is larger than the limit of {MAX_HEADER_BYTES >> 20} MB.")
+    start = body_start
     part = Part(fields)
     content_type = part.header("content-type")
     named = _MEDIA_TYPE.match(content_type)
@@ -122,6 +126,8 @@ def _between(boundary: bytes, raw: bytes, start: int, end: int) -> Iterator[tupl
 
 def parameters_of(value: str) -> dict[str, str]:
     """With RFC 2231's pieces joined, then decoded."""
+    if "=" not in value:
+        return {}
     pairs = [(name.lower(), text.strip()) for name, text in _PARAMETER.findall(value[:_LONGEST_PARAMETERS])]
     if "*" not in value:
         return {name: unquote(text) for name, text in reversed(pairs)}

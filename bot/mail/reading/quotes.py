@@ -37,7 +37,10 @@ def passages(lines: list[str]) -> Iterator[Passage]:
     passage = Passage(None, 0)
     index = 0
     while index < len(lines):
-        if is_quoted(lines[index]):
+        if not lines[index]:
+            passage.own.append("")
+            index += 1
+        elif is_quoted(lines[index]):
             if not passage.quotes:
                 passage.quotes.append(Quote(None))
             end = _end_of_quote(lines, index)

@@ -7,8 +7,9 @@ from bot.mail.reading.languages import any_of, words
 _TAIL = 40  # Lines in which a signature is looked for.
 _LONGEST_NOTICE = 3000
 _CLOSINGS = words("closing")
+_SENT_FROM = tuple(words("sent_from"))
 _DEVICE = re.compile(
-    rf"{any_of('sent_from')}\b.{{0,40}}?(?:iphone|ipad|android|blackberry|samsung|galaxy|huawei|pixel|outlook"
+    rf"{any_of('sent_from')}\b[^,.]{{0,30}}?(?:ipad|android|blackberry|samsung|galaxy|huawei|outlook"
     r"|windows|yahoo|gmail|proton|phone|mobil|device|tablet)\w*(?: [\w®™-]+){0,4}\.?\s?(?:<\S+>)?",
     re.IGNORECASE,
 )
@@ -22,8 +23,8 @@ _NEWS = re.compile(  # What a name, a title or an address does not hold.
 _POSTSCRIPT = re.compile(r"p\.?\s?s\b", re.IGNORECASE)
 _DISCLAIMER = re.compile(
     r"[\s*_]*+(?:confidential|disclaimer|(?:important |legal )?notice|privileged|diese (?:e-?mail|nachricht)"
-    r"|this (?:e-?mail|message|communication|transmission)|the (?:information|contents?)|ce (?:message|courriel)"
-    r"|este (?:mensaje|correo)|if you (?:are not|have received))",
+    r"|this (?:e-?mail|message|communication|transmission)|the (?:information|contents?)"
+    r"|ce (?:message|courriel)|este (?:mensaje|correo)|if you (?:are not|have received))",
     re.IGNORECASE,
 )
 _FOR_WHOM = re.compile(
@@ -81,11 +82,12 @@ def _drop_disclaimers(lines: list[str]) -> None:
 def _signature_start(lines: list[str]) -> int:
     for index in range(max(len(lines) - _TAIL, 1), len(lines)):
         line = lines[index].strip()
-        if not line or len(line) > 120:
+        if not line or len(line) > 90:
             continue
         if lines[index] == "-- " and not any(map(_POSTSCRIPT.match, lines[index:])):
             return index
-        if (line == "--" or _DEVICE.fullmatch(line)) and _holds_no_news(lines[index + 1 :]):
+        is_device = line.lower().startswith(_SENT_FROM) and _DEVICE.fullmatch(line)
+        if (line == "--" or is_device) and _holds_no_news(lines[index + 1 :]):
             return index
         if line.startswith("__") and "".join(lines[index + 1 : index + 2]).endswith(" mailing list"):
             return index
