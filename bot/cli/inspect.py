@@ -115,15 +115,17 @@ def _as_json(subject: Subject, result: Forecast, problems: list[str]) -> dict[st
 def _report(subject: Subject, result: Forecast, problems: list[str]) -> Iterator[str]:
     schedule = subject.schedule
     steps = {step.key: step for step in schedule.steps}
-    why = explain(schedule, result)
+    finish, why = result.finish.date(), explain(schedule, result)
+    spread = outlook(schedule, result.as_of, subject.target, references=subject.references)
     as_of = f", as of {day(result.as_of)}" if result.as_of else ""
     yield f"{schedule.name}: {count(len(steps), 'step')}{as_of}"
     yield ""
-    yield f"Finish     {result.finish:%a} {day(result.finish)}{_against(subject.target, result.finish.date())}"
+    yield f"Finish     {finish:%a} {day(finish)}{_against(subject.target, finish)}"
     if why.agreement:
         yield f"           {why.agreement}"
-    yield f"Range      {_range(outlook(schedule, result.as_of, subject.target, references=subject.references))}"
-    yield f"Gate       {_gate(steps[result.gate], subject, result) if result.gate else 'None: no open step sets the finish.'}"
+    yield f"Range      {_range(spread)}"
+    if result.gate:
+        yield f"Gate       {_gate(steps[result.gate], subject, result)}"
     if why.runner_up and why.margin_days is not None:
         yield f"Runner-up  {_chain([steps[key] for key in why.runner_up])}: {_margin(why.margin_days)}"
     if why.holiday_days:

@@ -18,7 +18,7 @@ _DRAWN, _PLAIN = "░█▒◆…", ".#=*~"  # Done, waited for, our own, milest
 
 def timeline(steps: Sequence[Step], times: Mapping[str, Times], width: int) -> Iterator[str]:
     marks = _DRAWN if (sys.stdout.encoding or "").lower().startswith("utf") else _PLAIN
-    done, theirs, ours, milestone, cut = marks
+    done, theirs, ours, milestone, cut = list(marks)
     first, last = min(times[s.key].start for s in steps), max(times[s.key].finish for s in steps)
     shown, hidden = _shortened(steps)
     names = min(_WIDEST_NAME, max(12, width // 3), max(cell_len(step.title) for step in shown))

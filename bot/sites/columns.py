@@ -1,8 +1,10 @@
 """Which column holds what, under the names that people and their tools give it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import accumulate, chain, repeat
 
 from bot.sites.grid import Grid
 from bot.sites.text import folded, tidy
@@ -93,10 +95,22 @@ def find_table(grid: Grid, synonyms: Synonyms) -> Table | None:
             ranks[_spelling(name)] = (field, rank)
     best: Table | None = None
     for number, cells in enumerate(grid.rows[:_HEADER_SEARCH_ROWS], 1):
-        columns = _columns(cells, ranks)
+        headings = _qualified([tidy(cell) for cell in cells], grid.rows[number - 2] if number > 1 else [])
+        columns = _columns(headings, ranks)
         if len(columns) > (len(best.columns) if best else 0):
-            best = Table(grid, number, [tidy(cell) for cell in cells], columns)
+            best = Table(grid, number, headings, columns)
     return best
+
+
+def _qualified(headings: list[str], above: list[str]) -> list[str]:
+    """`Start` under `Planned` and `Start` under `Actual` are told apart by the row above."""
+    uses = Counter(headings)
+    groups = accumulate(chain(map(tidy, above), repeat("")), lambda group, cell: cell or group)
+    qualified = [
+        f"{group} {heading}".strip() if heading and uses[heading] > 1 else heading
+        for heading, group in zip(headings, groups, strict=False)
+    ]
+    return qualified if len(set(qualified)) > len(uses) else headings
 
 
 def _spelling(heading: str) -> str:

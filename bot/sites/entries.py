@@ -82,7 +82,7 @@ class Entry:
 
     def choice(self, default: Choice) -> Choice:
         choices = {folded(choice): choice for choice in type(default)}
-        return choices.get(self._among(choices, type(default)), default)
+        return choices.get(self._among(choices, choices.values()), default)
 
     def flag(self) -> bool:
         yes, no = ("true", "yes", "y", "on", "1"), ("false", "no", "n", "off", "0")

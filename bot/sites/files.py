@@ -7,10 +7,11 @@ from bot.model.errors import UserError
 from bot.model.schedule import MAX_STEPS, Schedule
 from bot.model.wording import listed
 from bot.schedule import faults
+from bot.sites.grid import read_delimited
 from bot.sites.sheet import Reading, read_sheet
 
-SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
-SUFFIXES = (*SHEET_SUFFIXES, ".xer", ".xml")
+_DELIMITED, _WORKBOOKS = (".csv", ".tsv", ".txt"), (".xlsx", ".xlsm")
+SUFFIXES = (*_DELIMITED, *_WORKBOOKS, ".xer", ".xml")
 _SAVE_AS = {
     ".mpp": "I cannot open MS Project's own format. In MS Project, save as XML (File, Save As, XML Format).",
     ".xls": "this is Excel's old format. Save it as .xlsx or .csv.",
@@ -29,8 +30,12 @@ def read_file(path: Path, country: str = "") -> list[Reading]:
     suffix = path.suffix.lower()
     if not path.is_file():
         raise UserError(f"{path}: there is no such file.")
-    if suffix in SHEET_SUFFIXES:
-        return [read_sheet(path, country)]
+    if suffix in _DELIMITED:
+        return [read_sheet(path, [read_delimited(path)], country)]
+    if suffix in _WORKBOOKS:
+        from bot.sites.workbook import read_workbook
+
+        return [read_sheet(path, read_workbook(path), country)]
     if suffix == ".xer":
         from bot.sites.xer import read_xer
 

@@ -137,18 +137,16 @@ def _assigned(schedule: Schedule, settings: Settings) -> dict[str, str]:
     """The parties that site.yaml gives to steps. A key beats a pattern or a summary that covers it."""
     assigned: dict[str, str] = {}
     by_key: dict[str, str] = {}
-    patterns = [(party, entry) for party, entries in settings.performs.items() for entry in entries]
-    matches = [(party, entry, steps_matching(schedule, entry.text())) for party, entry in patterns]
-    for party, entry, keys in sorted(matches, key=lambda match: match[2] != [match[1].text()]):
+    for party, entry in ((party, entry) for party, entries in settings.performs.items() for entry in entries):
+        keys = steps_matching(schedule, entry.text())
         if not keys:
             names = (name for step in schedule.steps for name in (step.key, step.title))
             mend = suggestion(entry.text(), names) or " Write a step's key, title or resource."
             entry.complain(f'"{entry.text()}" matches no step in the schedule.{mend}')
         claims = by_key if keys == [entry.text()] else assigned
         for key in keys:
-            if key not in by_key or claims is by_key:
-                if claims.setdefault(key, party) != party:
-                    entry.complain(f'step "{key}" is given to both "{claims[key]}" and "{party}". Keep one.')
+            if claims.setdefault(key, party) != party:
+                entry.complain(f'step "{key}" is given to both "{claims[key]}" and "{party}". Keep one.')
     return assigned | by_key
 
 

@@ -1,51 +1,52 @@
-"""A delimited file or a workbook as rows of text."""
+"""A sheet as rows of text, and the reader of delimited files."""
 
 import csv
 import io
 import re
-import zipfile
-from datetime import date, timedelta
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from bot.model.errors import UserError
 from bot.sites.text import read_text
 
-MAX_UNPACKED_BYTES = 250_000_000
-MAX_CELLS = 20_000_000
 _SEPARATORS = ",;\t|"
+_END = "\uffff"  # Follows the text. If it is not a row of its own, a quotation has swallowed it.
+_FEWEST_FOR_A_PATTERN = 4  # Rows.
 
 
-class Grid(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Grid:
     place: str  # The file, and the tab if it has several.
     rows: list[list[str]]  # Row 1 of the sheet comes first, even if it is empty.
+    levels: Mapping[int, int] = field(default_factory=dict)  # How deeply a workbook groups a row, by number.
 
 
-def read_grids(path: Path) -> list[Grid]:
-    """One for each visible tab."""
-    if path.suffix.lower() in (".csv", ".tsv", ".txt"):
-        return [Grid(path.name, _delimited(path))]
-    return _workbook(path)
-
-
-def _delimited(path: Path) -> list[list[str]]:
-    text = re.sub(r"(?m)^```\w*(?=\r?$)", "", read_text(path))
-    reader = _reader(text, max(_SEPARATORS, key=lambda separator: _filled(text[:20_000], separator)))
+def read_delimited(path: Path) -> Grid:
+    text = re.sub(r"(?m)^(```\w*|sep=.)(?=\r?$)", "", read_text(path))
+    separator = max(_SEPARATORS, key=lambda separator: _filled(text[:20_000], separator))
     rows: list[list[str]] = []
     try:
-        rows.extend(reader)
-    except csv.Error:
+        rows.extend(_reader(f"{text}\r\n{_END}", separator))
+    except csv.Error:  # A cell of endless length.
+        rows.append([])
+    if rows.pop() != [_END]:
         raise UserError(
             f"{path.name}, row {len(rows) + 1}: a quotation mark is not closed, or the file is cut short. "
             "Close it, or save the file again."
-        ) from None
-    return rows
+        )
+    if _stops_short(rows):
+        raise UserError(
+            f"{path.name}, row {len(rows)}: the file stops in the middle of this row, so it looks cut short. "
+            "Save it again, or end the row with a line break."
+        )
+    return Grid(path.name, rows)
 
 
-def _reader(text: str, separator: str) -> "csv.Reader":
+def _reader(text: str, separator: str) -> Iterator[list[str]]:
     # Spaces before a quotation mark are padding; before other text they show the outline.
-    padded = f'{separator} "' in text
+    padded = bool(re.match(rf'[^"]*{re.escape(separator)} +"', text))
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=padded)
 
 
@@ -55,52 +56,7 @@ def _filled(sample: str, separator: str) -> int:
     return max((widths.count(width) * width for width in set(widths)), default=0)
 
 
-def _workbook(path: Path) -> list[Grid]:
-    from python_calamine import (
-        CalamineError,
-        CalamineWorkbook,
-        PasswordError,
-        SheetTypeEnum,
-        SheetVisibleEnum,
-    )
-
-    try:
-        if zipfile.is_zipfile(path):
-            _refuse_bomb(path)
-        with CalamineWorkbook.from_path(path) as book:
-            tabs = [
-                tab.name
-                for tab in book.sheets_metadata
-                if tab.visible == SheetVisibleEnum.Visible and tab.typ == SheetTypeEnum.WorkSheet
-            ]
-            return [
-                Grid(
-                    f'{path.name}, tab "{tab}"' if len(tabs) > 1 else path.name,
-                    [
-                        [cell if type(cell) is str else _text(cell) for cell in row]
-                        for row in book.get_sheet_by_name(tab, load_merged_cells=False).to_python(False)
-                    ],
-                )
-                for tab in tabs
-            ]
-    except PasswordError:
-        raise UserError(f"{path.name}: the workbook has a password. Save a copy without one.") from None
-    except (CalamineError, zipfile.BadZipFile):
-        raise UserError(
-            f"{path.name}: this is not a whole Excel workbook; it is cut short or of another kind. "
-            "Save it again as .xlsx or .csv."
-        ) from None
-
-
-def _refuse_bomb(path: Path) -> None:
-    with zipfile.ZipFile(path) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise UserError(f"{path.name}: it unpacks to more than the limit of 250 MB.")
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.15g}"
-    if isinstance(cell, timedelta):
-        return f"{cell.total_seconds() / 3600:g} hours"
-    return cell.isoformat() if isinstance(cell, date) else str(cell)
+def _stops_short(rows: list[list[str]]) -> bool:
+    """A file that ends in a line break has an empty last row here."""
+    widths = {len(row) for row in rows[-_FEWEST_FOR_A_PATTERN - 1 : -1]}
+    return len(rows) > _FEWEST_FOR_A_PATTERN and len(widths) == 1 and 1 < len(rows[-1]) < widths.pop()

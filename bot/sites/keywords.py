@@ -20,7 +20,7 @@ STATUSES = _words(
         "in review, under review, waiting, submitted, requested, ordered, on schedule, on track, at risk, "
         "off track, late, behind, delayed, overdue, stuck",
         Status.DONE: "done, complete, completed, finished, closed, resolved, received, delivered, yes, true",
-        Status.CANCELLED: "cancelled, canceled, dropped, abandoned, inactive, not needed, not required, won't do",
+        Status.CANCELLED: "cancelled, canceled, dropped, abandoned, inactive, not needed, not required",
     }
 )
 CALENDARS = _words(

@@ -80,14 +80,16 @@ def _three_way(before: Record, issued: Record, current: Record) -> tuple[dict[st
         if ours == was:
             taken[name] = new
         elif name in ("links", "references"):
-            # Each side's additions and removals both hold.
-            taken[name] = (
-                *(x for x in new if x in ours or x not in was),
-                *(x for x in ours if x not in (*was, *new)),
-            )
+            taken[name] = _both(was, new, ours)
         else:
             clashes.append(name)
     return taken, clashes
+
+
+def _both(was: tuple[object, ...], new: tuple[object, ...], ours: tuple[object, ...]) -> tuple[object, ...]:
+    """Each side's additions and removals hold."""
+    theirs = (item for item in new if item in ours or item not in was)
+    return (*theirs, *(item for item in ours if item not in was and item not in new))
 
 
 @dataclass(slots=True)

@@ -1,12 +1,10 @@
-"""Summary rows, shown by an outline level, by numbers such as 1.2.3, or by indented names."""
+"""Summary rows, shown by an outline level, by numbers such as 1.2.3, or by indented or grouped rows."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 from bot.model.schedule import Step, StepKind
 from bot.sites.rows import Row
-
-_LEAST_INDENT = 2  # One space is a slip of the thumb.
 
 
 def with_outline(rows: list[Row], steps: Mapping[str, Step]) -> dict[str, Step]:
@@ -28,7 +26,7 @@ def _by_level(rows: list[Row]) -> dict[str, str]:
 
 
 def _by_indent(rows: list[Row]) -> dict[str, str]:
-    return _nested([(row.key, row.indent // _LEAST_INDENT) for row in rows])
+    return _nested([(row.key, row.indent) for row in rows])
 
 
 def _nested(levels: list[tuple[str, int]]) -> dict[str, str]:

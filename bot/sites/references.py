@@ -8,7 +8,7 @@ from bot.model.schedule import CALENDAR, MINUTES_PER_DAY, ReferenceProject
 from bot.sites.columns import Table, find_table
 from bot.sites.dates import country_orders, possible_orders, read_date, read_moment
 from bot.sites.durations import heading_unit, read_span
-from bot.sites.grid import read_grids
+from bot.sites.grid import read_delimited
 from bot.sites.text import tidy
 
 _COLUMNS = {
@@ -24,7 +24,7 @@ _DATES = ("start", "planned_finish", "actual_finish")
 
 
 def read_references(path: Path, country: str = "") -> tuple[ReferenceProject, ...]:
-    table = find_table(read_grids(path)[0], _COLUMNS)
+    table = find_table(read_delimited(path), _COLUMNS)
     if not table or not any(
         set(needed) <= table.columns.keys() for needed in (("planned", "actual"), _DATES)
     ):

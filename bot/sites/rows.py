@@ -28,6 +28,7 @@ _NO_VALUE = {
 }
 _NAMES = ("key", "number", "title")
 _LISTS = ("predecessors", "successors", "references")
+_LEAST_INDENT = 2  # One space is a slip of the thumb.
 _TOTALS = {"total", "totals", "subtotal", "grandtotal", "sum"}
 
 
@@ -89,6 +90,7 @@ def read_rows(table: Table, findings: Findings) -> list[Row]:
                 if text and (name in _NAMES or text.lower() not in _NO_VALUE):
                     cells[name] = text
         indent = max((len(raw[n]) - len(raw[n].lstrip()) for n in named if raw[n].strip()), default=0)
+        indent = max(indent // _LEAST_INDENT, table.grid.levels.get(number, 0))
         extra = tuple((name, tidy(raw[n])) for n, name in others if raw[n].strip())
         rows.append(Row(number, cells, indent, extra))
         if len(rows) > MAX_STEPS:

@@ -10,7 +10,7 @@ from bot.model.errors import UserError
 from bot.model.schedule import DAY_START, Schedule, Status, Step, StepKind
 from bot.sites.columns import STEP_COLUMNS, Table, find_table
 from bot.sites.dates import BadDate, read_moment
-from bot.sites.grid import Grid, read_grids
+from bot.sites.grid import Grid
 from bot.sites.links import LinkReader, add_relations
 from bot.sites.outline import with_outline
 from bot.sites.rows import Findings, Row, read_rows
@@ -20,12 +20,13 @@ from bot.sites.workweek import with_workweek
 
 _NAMING = {"key", "number", "title", "wbs"}
 _TIMING = {"duration", "likely", "start", "finish", "predecessors", "successors"}
+_GARBLED = re.compile("[\xa1-\xff]{4}")  # Another script, read as Western European.
 _DATA_DATE = re.compile(r"(?i)\b(?:data date|status date|as of)\b[\s:=]*([^\t]+)")
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """A schedule with what is wrong in it so far. Checks that need the site add theirs before any is raised."""
+    """A schedule with what is wrong in it, held back so that the site's problems are listed with these."""
 
     schedule: Schedule
     file: str
@@ -37,8 +38,7 @@ class Reading:
         return f"{self.file}, row {self.rows[key]}" if key in self.rows else self.file
 
 
-def read_sheet(path: Path, country: str = "") -> Reading:
-    grids = read_grids(path)
+def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
     table = _step_table(grids, path.name)
     findings = Findings(table)
     rows = read_rows(table, findings)
@@ -52,6 +52,10 @@ def read_sheet(path: Path, country: str = "") -> Reading:
     kept = _without_headings(rows, steps)
     if not links and len(kept) > 1:
         findings.notes.append(f"{table.grid.place}: no step waits for another, so this is a list of dates.")
+    if garbled := next((row for row in rows if _GARBLED.search(row.cells.get("title", ""))), None):
+        findings.notes.append(
+            f"{findings.place(garbled.number)}: the title looks garbled. Save as CSV UTF-8."
+        )
     finishes = [
         step.stored_finish for step in kept if step.stored_finish and step.status is not Status.CANCELLED
     ]

@@ -1,0 +1,132 @@
+"""An Excel workbook's tabs as rows of text."""
+
+import re
+import zipfile
+import zlib
+from collections import Counter
+from datetime import date, timedelta
+from pathlib import Path
+from xml.etree.ElementTree import ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import fromstring
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from bot.model.errors import UserError
+from bot.sites.grid import Grid
+
+MAX_UNPACKED_BYTES = 250_000_000
+MAX_CELLS = 20_000_000  # Empty ones between the filled ones take memory too.
+_FILLED_CELL = re.compile(rb"""r\s*=\s*["']([A-Za-z]{1,7})(\d{1,12})["'][^<>]{0,200}(?<!/)>""")
+_SHARED_TEXT = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,9})""")
+_GROUPED_ROW = re.compile(rb'<row r="(\d{1,7})"[^<>]{0,300} outlineLevel="(\d)"')
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ParseError, DefusedXmlException, KeyError)
+
+
+def read_workbook(path: Path) -> list[Grid]:
+    """One grid for each visible tab."""
+    try:
+        groups = _survey(path) if zipfile.is_zipfile(path) else {}
+        with CalamineWorkbook.from_path(path) as book:
+            tabs = [
+                tab.name
+                for tab in book.sheets_metadata
+                if tab.visible == SheetVisibleEnum.Visible and tab.typ == SheetTypeEnum.WorkSheet
+            ]
+            return [
+                Grid(
+                    f'{path.name}, tab "{tab}"' if len(tabs) > 1 else path.name,
+                    _rows(book.get_sheet_by_name(tab, load_merged_cells=True)),
+                    groups.get(tab, {}),
+                )
+                for tab in tabs
+            ]
+    except PasswordError:
+        raise UserError(f"{path.name}: the workbook has a password. Save a copy without one.") from None
+    except (*_DAMAGE, NotImplementedError, RuntimeError):  # The last two are zipfile's, for odd packing.
+        raise UserError(
+            f"{path.name}: this is not a whole Excel workbook; it is cut short or of another kind. "
+            "Save it again as .xlsx or .csv."
+        ) from None
+
+
+def _survey(path: Path) -> dict[str, dict[int, int]]:
+    """Refuses what would fill the memory once opened. Returns how deeply each tab's rows are grouped."""
+    too_big = UserError(
+        f"{path.name}: it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB. "
+        "Save the schedule's tab alone, as .xlsx or .csv."
+    )
+    with zipfile.ZipFile(path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise too_big
+        if archive.testzip():  # A part that is larger than it says fails here.
+            raise zipfile.BadZipFile
+        shared = b"".join(
+            archive.read(name) for name in archive.namelist() if "sharedstrings" in name.lower()
+        )
+        lengths = [len(text) for text in re.split(rb"</(?:\w+:)?si>|<si/>", shared)]
+        groups, cells, letters = {}, 0, 0
+        for tab, part in _parts(archive).items():
+            xml = archive.read(part)
+            cells += _area(xml)
+            if cells > MAX_CELLS:
+                raise UserError(
+                    f'{path.name}, tab "{tab}": its filled cells span more than the limit of {MAX_CELLS:,}. '
+                    "Clear those that lie far below or beside the table."
+                )
+            uses = Counter(map(int, _SHARED_TEXT.findall(xml)))
+            letters += sum(lengths[index] * times for index, times in uses.items() if index < len(lengths))
+            groups[tab] = {int(row): int(level) for row, level in _GROUPED_ROW.findall(xml)}
+    if letters > MAX_UNPACKED_BYTES:
+        raise too_big
+    return groups
+
+
+def _parts(archive: zipfile.ZipFile) -> dict[str, str]:
+    """The file in the archive that holds each tab."""
+    relations = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {relation.get("Id"): relation.get("Target", "") for relation in relations}
+    return {
+        tab.get("name", ""): "xl/" + targets[value].lstrip("/").removeprefix("xl/")
+        for tab in fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+        for name, value in tab.items()
+        if name.endswith("}id") and value
+    }
+
+
+def _area(xml: bytes) -> int:
+    filled = _FILLED_CELL.findall(xml)
+    width = 0
+    for letter in max(
+        {column.upper() for column, _ in filled}, key=lambda name: (len(name), name), default=b""
+    ):
+        width = width * 26 + letter - ord("A") + 1
+    return width * max((int(row) for _, row in filled), default=0)
+
+
+def _rows(sheet: CalamineSheet) -> list[list[str]]:
+    cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = [[cell if type(cell) is str else _text(cell) for cell in row] for row in cells]
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():  # One owner beside several tasks.
+        if top < len(rows) and column < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[column] = rows[top][column] if any(row) else ""
+    return rows
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.0f}" if cell.is_integer() else f"{cell:.15g}"
+    if isinstance(cell, timedelta):
+        return f"{cell.total_seconds() / 3600:g} hours"
+    if isinstance(cell, CellError):
+        return cell.value
+    return cell.isoformat() if isinstance(cell, date) else str(cell)
