@@ -12,12 +12,12 @@ from bot.model.shipped import shipped
 from bot.model.site import Site
 from bot.model.wording import count, listed
 from bot.sites.entries import Entry
-from bot.sites.files import SUFFIXES, check, named, read_file
+from bot.sites.files import SUFFIXES, check, named, read_file, read_schedules
 from bot.sites.fitting import fit_schedule, steps_matching, with_performers
 from bot.sites.references import read_references
 from bot.sites.settings import Settings, read_settings
 from bot.sites.sheet import Reading
-from bot.sites.text import read_text, suggestion
+from bot.sites.text import read_text, some, suggestion
 
 _PRESETS = ("supervised", "standard", "auto")
 MandateCheck = Callable[[str, str], object]
@@ -33,7 +33,13 @@ def load_site(folder: Path, check_mandate: MandateCheck | None = None) -> Site:
     if not found:
         raise UserError(f"{folder}: it has no site.yaml. Add one with the project's key, name and team.")
     problems: list[str] = []
-    settings = read_settings(found[0], problems)
+    try:
+        settings = read_settings(found[0], problems)
+    except UserError as unreadable:
+        for path in _files(folder, "schedule", SUFFIXES):
+            with _noting(problems):
+                read_schedules(path)
+        raise UserError(*unreadable.problems, *problems) from None
     warnings = list(settings.warnings)
     mandate, schedule = "", Schedule("", ())
     references: tuple[ReferenceProject, ...] = ()
@@ -125,10 +131,10 @@ def _with_parties(reading: Reading, settings: Settings, problems: list[str], war
             mend = suggestion(name, keys) or " Add it to site.yaml, or leave the cell empty for our own work."
             problems.append(f'{reading.place(key)}: the performer "{name}" is no party.{mend}')
     elif strangers:
-        commonest = listed(f'"{name}"' for name, _ in Counter(strangers.values()).most_common(5))
+        commonest = some([f'"{name}"' for name, _ in Counter(strangers.values()).most_common()])
         warnings.append(
-            f"{reading.file}: I count {count(len(strangers), 'step')} as our own work, since names such as "
-            f"{commonest} are no party's. To have one chased, list it under a party's `steps` in site.yaml."
+            f"{reading.file}: I count {count(len(strangers), 'step')} as our own work, as no party is called "
+            f"{commonest}. To have one chased, list it under a party's `steps` in site.yaml."
         )
     return replace(with_performers(schedule, dict.fromkeys(strangers, "")), name=project.name)
 

@@ -1,7 +1,7 @@
 """A spreadsheet as a schedule."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -15,7 +15,7 @@ from bot.sites.links import LinkReader, add_relations
 from bot.sites.outline import with_outline
 from bot.sites.rows import Findings, Row, read_rows
 from bot.sites.steps import StepReader
-from bot.sites.text import tidy
+from bot.sites.text import some, tidy
 from bot.sites.workweek import with_workweek
 
 _NAMING = {"key", "number", "title", "wbs"}
@@ -50,12 +50,6 @@ def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
     links = LinkReader(rows, steps, findings).read()
     steps = with_outline(rows, steps | {key: replace(steps[key], links=tuple(links[key])) for key in links})
     kept = _without_headings(rows, steps)
-    if not links and len(kept) > 1:
-        findings.notes.append(f"{table.grid.place}: no step waits for another, so this is a list of dates.")
-    if garbled := next((row for row in rows if _GARBLED.search(row.cells.get("title", ""))), None):
-        findings.notes.append(
-            f"{findings.place(garbled.number)}: the title looks garbled. Save as CSV UTF-8."
-        )
     finishes = [
         step.stored_finish for step in kept if step.stored_finish and step.status is not Status.CANCELLED
     ]
@@ -65,7 +59,7 @@ def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
         holidays=country,
         data_date=reader.moment(rows[0], "data_date", DAY_START) or _data_date(table, reader.day_first),
         stored_finish=max(finishes, default=None) if links else None,
-        notes=tuple(findings.notes),
+        notes=(*findings.notes, *(f"{table.grid.place}: {note}" for note in _remarks(kept))),
     )
     return Reading(
         with_workweek(schedule, table.grid.place),
@@ -110,6 +104,24 @@ def _without_headings(rows: list[Row], steps: dict[str, Step]) -> tuple[Step, ..
     return tuple(step for key, step in steps.items() if key not in lone or step.parent) or tuple(
         steps.values()
     )
+
+
+def _remarks(steps: tuple[Step, ...]) -> Iterator[str]:
+    if len(steps) > 1 and not any(step.links for step in steps):
+        yield "no step waits for another, so this is a list of dates."
+    undated = [
+        f'"{step.title}"'
+        for step in steps
+        if step.performer
+        and step.is_open
+        and step.kind is StepKind.TASK
+        and step.duration is None
+        and not step.planned_finish
+    ]
+    if undated:
+        yield f"with neither a duration nor a finish, I count no time for {some(undated)}."
+    if garbled := next((step.title for step in steps if _GARBLED.search(step.title)), ""):
+        yield f'the title "{garbled}" looks garbled. Save the file as CSV UTF-8.'
 
 
 def _data_date(table: Table, day_first: bool) -> datetime | None:

@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from bot.model.errors import UserError
+from bot.model.wording import listed
 
 # What Excel and Notepad write. With more to choose from, Western names are often mistaken for others.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -33,6 +34,11 @@ def tidy(text: str) -> str:
 def folded(text: str) -> str:
     """For comparing names: `Planned_Start `, `planned start` and `PlannedStart` are the same."""
     return _NOT_A_WORD.sub("", unicodedata.normalize("NFKC", text)).casefold()
+
+
+def some(words: Sequence[str], most: int = 5) -> str:
+    """`a, b and c`, or the first few and how many more."""
+    return listed([*words[:most], f"{len(words) - most:,} more"] if len(words) > most else words)
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

@@ -17,7 +17,8 @@ from bot.model.schedule import (
     SpecialDays,
     Step,
 )
-from bot.model.wording import count, day, listed
+from bot.model.wording import day
+from bot.sites.text import some
 
 Week = frozenset[int]  # The days that are worked; Monday is 0.
 
@@ -82,8 +83,7 @@ def with_workweek(schedule: Schedule, file: str) -> Schedule:
     if week != _OFFICE_WEEK:
         notes.append(f"its dates show work {_WEEKS[week]}")
     if days_off:
-        shown = [*map(day, days_off[:5]), *([count(len(days_off) - 5, "more day")] if days_off[5:] else [])]
-        notes.append(f"its dates leave out {listed(shown)}, so I count no work then")
+        notes.append(f"its dates leave out {some([day(off) for off in days_off])}, so I count no work then")
     if week != _OFFICE_WEEK or days_off or shifts != OFFICE_SHIFTS:
         calendar = CalendarSpec(
             _SHEET_CALENDAR,

@@ -1,0 +1,165 @@
+from datetime import date, datetime
+
+import pytest
+
+from bot.model.schedule import Link, LinkType, Status, StepKind
+from bot.schedule import forecast
+from bot.sites import read_schedules
+from tests.support.sheets import DAY, by_key, problems_of, sheet, write_xlsx
+
+CLEAN = "key,title,duration,predecessors\na,Café façade,2,\nb,Müller’s £5 fee,3,a\n"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")),
+        *(CLEAN.replace(",", separator).encode() for separator in (";", "\t", "|", ", ")),
+        *(CLEAN.replace("\n", ending).encode() for ending in ("\r\n", "\r", "\n\n", ",\n")),
+        f"Plan for the shop, second issue\nOwner:,Ada\n\n{CLEAN},,,\n,Total,5,\n".encode(),
+        f"sep=;\n{CLEAN.replace(',', ';')}".encode(),
+        CLEAN.replace("key,title,duration,predecessors", " ID ,Task_Name,DURATION,Depends on").encode(),
+        CLEAN.replace("é", "e\u0301").replace(" f", "\xa0f").rstrip().encode(),
+    ],
+)
+def test_a_sheet_reads_the_same_however_it_was_saved(tmp_path, saved):
+    assert sheet(tmp_path, saved) == sheet(tmp_path, CLEAN)
+
+
+def test_another_script_in_a_legacy_encoding_is_pointed_out(tmp_path):
+    assert "CSV UTF-8" in sheet(tmp_path, "Task,Days\nМонтаж,2\n".encode("cp1251")).notes[0]
+
+
+def test_a_bare_list_of_waits_keeps_who_and_the_other_columns(tmp_path):
+    schedule = sheet(
+        tmp_path,
+        """
+        What,Vendor,Email,Due
+        Waits on others,,,
+        Gas main,Vale Gas,connect@gas.example,2027-03-13
+        Sign permit,Town,,TBD
+        """,
+    )
+    gas, permit = schedule.steps
+    assert (gas.key, gas.performer, gas.extra) == (
+        "gas-main",
+        "Vale Gas",
+        (("Email", "connect@gas.example"),),
+    )
+    assert permit.planned_finish is None
+    assert forecast(schedule, datetime(2027, 3, 1)).finish == datetime(2027, 3, 13, 17)
+    assert "list of dates" in schedule.notes[0] and "Sign permit" in schedule.notes[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Days,Outline Level\nShell,9,1\nWalls,2,2\nRoof,3,2\nPaint,1,1\n",
+        "Name,Days,WBS\nShell,9,1\nWalls,2,1.1\nRoof,3,1.2\nPaint,1,2\n",
+        "Name,Days\nShell,9\n   Walls,2\n   Roof,3\nPaint,1\n",
+    ],
+)
+def test_summary_rows_are_found_by_level_number_or_indent(tmp_path, text):
+    steps = sheet(tmp_path, text).steps
+    assert [step.parent for step in steps] == ["", "shell", "shell", ""]
+    assert (steps[0].kind, steps[0].duration) == (StepKind.SUMMARY, None)
+
+
+def test_a_row_that_an_indented_one_waits_for_is_no_summary(tmp_path):
+    steps = sheet(tmp_path, "id,name,days,predecessors\n1,Order,9,\n2,   Deliver,2,1\n").steps
+    assert (steps[0].duration, steps[1].parent) == (9 * DAY, "")
+
+
+def test_ms_project_keys_are_unique_ids_while_its_links_are_row_ids(tmp_path):
+    steps = sheet(tmp_path, "ID,Unique ID,Name,Duration,Predecessors\n1,2,Dig,1,\n2,1,Fill,1,1\n").steps
+    assert [(step.key, step.links) for step in steps] == [("2", ()), ("1", (Link("2"),))]
+
+
+def test_successors_give_the_links_where_there_are_no_predecessors(tmp_path):
+    steps = sheet(tmp_path, "id,duration,successors\na,1,b SS+1\nb,1,\n").steps
+    assert steps[1].links == (Link("a", LinkType.SS, DAY),)
+
+
+def test_smartsheet_links_by_position_and_groups_its_rows(tmp_path):
+    def group(tab):
+        for row in (2, 3):
+            tab.set_row(row, None, None, {"level": 1})
+
+    rows = [
+        ["Task Name", "Duration", "Predecessors", "% Complete"],
+        ["Shell", "5d"],
+        ["Walls", "2d", "", 1],
+        ["Roof", "3d", 2, 0.25],
+        ["Paint", "1d", "1FS +2d"],
+    ]
+    steps = by_key(read_schedules(write_xlsx(tmp_path, group, Plan=rows))[0])
+    assert (steps["roof"].parent, steps["roof"].links) == ("shell", (Link("walls"),))
+    assert (steps["walls"].status, steps["roof"].percent_complete) == (Status.DONE, 25)
+    assert steps["paint"].links == (Link("shell", lag=2 * DAY),)
+
+
+def test_p6_writes_two_headers_and_its_links_on_another_tab(tmp_path):
+    tasks = [
+        ["task_code", "status_code", "task_name", "target_drtn_hr_cnt"],
+        ["Activity ID", "Activity Status", "Activity Name", "Original Duration(h)"],
+        ["A10", "Not Started", "Dig", 16],
+        ["A20", "Not Started", "Fill", 8],
+    ]
+    links = [
+        ["pred_task_id", "task_id", "pred_type", "lag_hr_cnt"],
+        ["Predecessor", "Successor", "Relationship Type", "Lag(h)"],
+        ["A10", "A20", "SS", -4],
+    ]
+    (schedule,) = read_schedules(write_xlsx(tmp_path, TASKPRED=links, TASK=tasks))
+    assert [(s.duration, s.links) for s in schedule.steps] == [(960, ()), (480, (Link("A10", "SS", -240),))]
+
+
+def test_asana_links_by_name_and_has_long_ids(tmp_path):
+    rows = [
+        ["Task ID", "Created At", "Name", "Assignee", "Due Date", "Blocked By (Dependencies)"],
+        [1209876543210123, date(2026, 1, 1), "Dig", "Ada", date(2027, 3, 4)],
+        [1209876543210124, date(2026, 1, 1), "Fill", "Bo", date(2027, 3, 7), "Dig"],
+    ]
+    (schedule,) = read_schedules(write_xlsx(tmp_path, About=[["Read me"]], Tasks=rows))
+    assert schedule.steps[1].links == (Link("1209876543210123"),)
+    assert forecast(schedule).finish == datetime(2027, 3, 7, 17)
+
+
+def test_a_merged_cell_holds_for_each_row_beside_it(tmp_path):
+    rows = [["Task", "Days", "Owner"], ["Dig", 1], ["Fill", 2]]
+    path = write_xlsx(tmp_path, lambda tab: tab.merge_range("C2:C3", "Acme"), Plan=rows)
+    assert [step.performer for step in read_schedules(path)[0].steps] == ["Acme", "Acme"]
+
+
+def test_a_broken_formula_is_not_read_as_empty(tmp_path):
+    rows = [["Task", "Days"], ["Dig"]]
+    path = write_xlsx(tmp_path, lambda tab: tab.write_formula("B2", "=1/0", None, "#DIV/0!"), Plan=rows)
+    assert 'row 2: Days "#DIV/0!"' in problems_of(read_schedules, path)[0]
+
+
+def test_a_row_of_groups_tells_planned_dates_from_actual_ones(tmp_path):
+    text = ",Actual,,Planned,\nTask,Start,Finish,Start,Finish\nDig,2027-03-02,,2027-03-01,2027-03-05\n"
+    (step,) = sheet(tmp_path, text).steps
+    assert (step.planned_start.day, step.actual_start.day, step.planned_finish.day) == (1, 2, 5)
+
+
+def test_the_data_date_is_read_from_above_the_header(tmp_path):
+    assert sheet(tmp_path, "Data Date:,04-Jan-27\nTask,Days\nDig,1\n").data_date == datetime(2027, 1, 4, 8)
+
+
+def test_every_problem_is_listed_at_once_with_its_row(tmp_path):
+    text = """
+        Plan
+
+        key,title,duration,planned_start,planned_finish,predecessors
+        dig,Dig,long,,,fill
+        fill,Fill,1,,,dig
+        pave,Pave,1,2027-03-05,2027-03-01,
+        dig,Dig again,1,,,
+        seed,Seed,1,,,pavee,dig
+        """
+    problems = problems_of(sheet, tmp_path, text)
+    for row, words in [(4, "duration"), (6, "before it starts"), (7, "also on row 4"), (8, "more cells")]:
+        assert any(f"plan.csv, row {row}: " in problem and words in problem for problem in problems)
+    assert any('Did you mean "pave"?' in problem for problem in problems)
+    assert "dig" in problems[-1] and "fill" in problems[-1]
