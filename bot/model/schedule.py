@@ -167,6 +167,7 @@ class Rules:
 
     tool: Tool = Tool.NONE
     out_of_sequence: OutOfSequence = OutOfSequence.CARRY_ON
+    actual_dates: bool = False  # P6's third option: as retained logic, but finished steps pass nothing on.
     float_type: FloatType = FloatType.FINISH
     open_ends_critical: bool = False  # A step with no successor has no float.
     dates_beat_links: bool = False  # A "no later than" constraint holds a step back against its links.

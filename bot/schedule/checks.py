@@ -50,7 +50,7 @@ def _unknown_names(schedule: Schedule, steps: dict[str, Step]) -> Iterator[Fault
 def _bad_calendars(schedule: Schedule) -> Iterator[Fault]:
     calendars = calendars_of(schedule)
     users = {link.calendar: step.key for step in schedule.steps for link in step.links if link.calendar}
-    users |= {step.calendar: step.key for step in schedule.steps}
+    users |= {"": ""} | {step.calendar: step.key for step in schedule.steps}
     for name, key in users.items():
         try:
             calendars[name]

@@ -4,7 +4,8 @@ from dataclasses import replace
 from datetime import datetime
 
 from bot.model.forecast import Explanation, Forecast
-from bot.model.schedule import Schedule, Step, StepKind
+from bot.model.schedule import Schedule, StepKind
+from bot.model.wording import day
 from bot.schedule import forecasting
 from bot.schedule.calendars import DAY, FAR_OFF, Calendar, calendars_of, moment
 from bot.schedule.network import Network, build, default_as_of
@@ -60,46 +61,44 @@ def _days_lost(network: Network, forecast: Forecast) -> int:
 
 
 def _agreement(schedule: Schedule, forecast: Forecast) -> str:
-    """The file is judged as of its own date: time that has passed since is no disagreement."""
     stored = schedule.stored_finish
     if stored is None:
         return ""
+    mine = _as_the_file_stood(schedule, forecast)
+    says = f"Your file says {day(stored)}"
+    if stored.date() != mine.finish.date() and not _same(calendars_of(schedule)[""], stored, mine.finish):
+        return f"{says}; I make it {day(mine.finish)}. {_first_difference(schedule, mine)}"
+    if schedule.finish_step or mine.finish.date() == forecast.finish.date():
+        return f"{says}, and so do I."
+    return f"{says}, and so do I as of its own date. As things stand I make it {day(forecast.finish)}."
+
+
+def _as_the_file_stood(schedule: Schedule, forecast: Forecast) -> Forecast:
+    """Time that has passed and promises made since are no disagreement with the file."""
+    steps = tuple(replace(step, expected=None) if step.expected else step for step in schedule.steps)
     own_date = default_as_of(schedule) or forecast.as_of
-    same_view = (
-        forecast.as_of == own_date
-        and not schedule.finish_step
-        and not any(step.expected for step in schedule.steps)
-    )
-    if not same_view:
-        steps = tuple(replace(step, expected=None) if step.expected else step for step in schedule.steps)
-        mine = forecasting.forecast(replace(schedule, steps=steps, finish_step=""), own_date)
-    else:
-        mine = forecast
+    if own_date == forecast.as_of and steps == schedule.steps and not schedule.finish_step:
+        return forecast
+    return forecasting.forecast(replace(schedule, steps=steps, finish_step=""), own_date)
+
+
+def _first_difference(schedule: Schedule, mine: Forecast) -> str:
     calendars = calendars_of(schedule)
-    says = f"Your file says {_day(stored)}"
-    if _same(calendars[""], stored, mine.finish) or stored.date() == mine.finish.date():
-        if schedule.finish_step or mine.finish.date() == forecast.finish.date():
-            return f"{says}, and so do I."
-        return f"{says}, and so do I as of its own date. As things stand I make it {_day(forecast.finish)}."
     differing = [
-        (mine.times[step.key].start, step.stored_finish, step)
+        (mine.times[step.key], step.stored_finish, step)
         for step in schedule.steps
         if step.stored_finish
-        and _is_compared(step)
+        and step.is_open
+        and step.kind not in (StepKind.SUMMARY, StepKind.LEVEL_OF_EFFORT)
         and not _same(calendars[step.calendar], step.stored_finish, mine.times[step.key].finish)
     ]
-    says = f"{says}; I make it {_day(mine.finish)}."
     if not differing:
-        return f"{says} No open step differs, so the file's finish may be out of date."
-    _, theirs, step = min(differing, key=lambda row: row[:2])
-    ours = mine.times[step.key].finish
-    show = _time if theirs.date() == ours.date() else _day
-    return f"{says} The first step that differs is {step.key} ({step.title}): your file finishes it on {show(theirs)}, I on {show(ours)}."
-
-
-def _is_compared(step: Step) -> bool:
+        return "No open step differs, so the file's finish may be out of date."
+    times, theirs, step = min(differing, key=lambda row: (row[0].start, row[0].finish))
+    show = _day_and_time if theirs.date() == times.finish.date() else day
     return (
-        step.is_open and not step.external and step.kind not in (StepKind.SUMMARY, StepKind.LEVEL_OF_EFFORT)
+        f"The first step that differs is {step.key} ({step.title}): "
+        f"your file finishes it on {show(theirs)}, I on {show(times.finish)}."
     )
 
 
@@ -107,9 +106,5 @@ def _same(calendar: Calendar, one: datetime, other: datetime) -> bool:
     return not calendar.between(moment(one), moment(other))
 
 
-def _day(when: datetime) -> str:
-    return f"{when.day} {when:%b %Y}"
-
-
-def _time(when: datetime) -> str:
-    return f"{_day(when)} at {when:%H:%M}"
+def _day_and_time(when: datetime) -> str:
+    return f"{day(when)} at {when:%H:%M}"

@@ -5,10 +5,10 @@ from datetime import datetime
 
 from bot.model.forecast import Forecast, Times
 from bot.model.schedule import Schedule, Tool
-from bot.schedule.calendars import FAR_OFF, clock_time, moment
+from bot.schedule.calendars import clock_time, moment
 from bot.schedule.network import Network, build
-from bot.schedule.nodes import Shape
-from bot.schedule.passes import Dates, allows, backward, driver, forward
+from bot.schedule.passes import Dates, backward, driver, forward
+from bot.schedule.postponing import postponed
 from bot.schedule.spans import spanning_times
 
 
@@ -21,7 +21,7 @@ def forecast(schedule: Schedule, as_of: datetime | None = None) -> Forecast:
     due = _due(network, early, finish)
     late = backward(network, early, due)
     if any(step.as_late_as_possible for step in schedule.steps):
-        early = _postponed(network, early, late)
+        early = postponed(network, early, late, finish)
     return Forecast(
         finish=clock_time(finish),
         times=_times(network, early, late),
@@ -73,41 +73,6 @@ def _due(network: Network, early: Dates, finish: int) -> list[int]:
     return due
 
 
-def _postponed(network: Network, early: Dates, late: Dates) -> Dates:
-    """Moves as-late-as-possible steps. In MS Project they use up their float; in P6, only what is free."""
-    nodes = network.nodes
-    movable = {
-        at
-        for at, node in enumerate(nodes)
-        if node.step.as_late_as_possible and node.is_work and node.began is None
-    }
-    if network.terms.schedule.rules.tool is Tool.MS_PROJECT:
-        for position in movable:
-            nodes[position].floor = max(nodes[position].floor, late.starts[position])
-        return forward(network)
-    starts, finishes = [FAR_OFF] * len(nodes), [FAR_OFF] * len(nodes)
-    for position in reversed(network.order):
-        node = nodes[position]
-        if position in movable:
-            worked, work = node.calendar.worked, early.work[position]
-            latest = min(worked(starts[position]) + work, worked(finishes[position]))
-            if starts[position] == finishes[position] == FAR_OFF:
-                latest = worked(late.finishes[position])
-            if latest > worked(early.finishes[position]):
-                early.finishes[position] = node.calendar.finish_at(latest)
-                early.starts[position] = node.calendar.start_at(latest - work)
-                if not work:
-                    opens = node.shape is Shape.OPENING
-                    early.starts[position] = early.finishes[position] = (
-                        early.starts if opens else early.finishes
-                    )[position]
-        for edge in node.edges:
-            bounds = finishes if edge.from_finish else starts
-            at = (early.finishes if edge.to_finish else early.starts)[position]
-            bounds[edge.source] = min(bounds[edge.source], allows(edge, at))
-    return early
-
-
 def _times(network: Network, early: Dates, late: Dates) -> dict[str, Times]:
     schedule = network.terms.schedule
     times: dict[str, Times] = {}
@@ -126,7 +91,7 @@ def _times(network: Network, early: Dates, late: Dates) -> dict[str, Times]:
         # A date that holds a step against its links shows as negative float.
         for position, overrun in early.overruns.items():
             key = network.nodes[position].step.key
-            if overrun and (slack := times[key].float_minutes) is not None:
-                times[key] = times[key]._replace(float_minutes=min(slack, -overrun))
+            if overrun:
+                times[key] = times[key]._replace(float_minutes=min(times[key].float_minutes or 0, -overrun))
     spanning_times(network, times)
     return times

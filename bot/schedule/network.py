@@ -102,7 +102,9 @@ class _Wiring:
         self.rules = terms.schedule.rules
         # In P6, a step finished out of turn still passes its predecessors' dates on.
         self.done_relays = (
-            self.rules.tool is Tool.P6 and self.rules.out_of_sequence is OutOfSequence.RETAINED_LOGIC
+            self.rules.tool is Tool.P6
+            and self.rules.out_of_sequence is OutOfSequence.RETAINED_LOGIC
+            and not self.rules.actual_dates
         )
         self.entries = {summary: self._add(summary, Shape.POINT) for summary in children}
         self.firsts = {summary: self._add(summary, Shape.FIRST) for summary in children}
@@ -149,7 +151,7 @@ class _Wiring:
             first = Edge(self.firsts.get(child, child), False, False, 0, entry.calendar, began)
             self.nodes[self.firsts[summary]].edges.append(first)
         if not node.edges:
-            node.floor = self.terms.start
+            node.floor = self.nodes[self.firsts[summary]].floor = self.terms.start
 
     def _connect(self, position: int, edge: Edge, from_parent: bool = False) -> None:
         before, after = self.nodes[edge.source], self.nodes[position]
@@ -166,7 +168,7 @@ class _Wiring:
             if self.rules.out_of_sequence is OutOfSequence.CARRY_ON and happened is None:
                 edge = edge._replace(to_finish=True)
             elif self.rules.out_of_sequence is not OutOfSequence.RETAINED_LOGIC or (
-                happened is not None and not self.done_relays
+                happened is not None and self.rules.tool is not Tool.P6
             ):
                 return
         if happened is not None:

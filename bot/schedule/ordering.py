@@ -9,7 +9,7 @@ _LONGEST_SHOWN = 20
 
 
 def in_order(sources: Sequence[Sequence[int]]) -> list[int]:
-    """Predecessors first, leaving out whatever is in or after a cycle. graphlib takes five times as long."""
+    """Predecessors first, leaving out whatever is in or after a cycle. graphlib is too slow here."""
     followers: list[list[int]] = [[] for _ in sources]
     for node, before in enumerate(sources):
         for source in before:
@@ -40,9 +40,7 @@ def cycles(sources: Sequence[Sequence[int]]) -> Iterator[list[int]]:
 
 def cycle_message(steps: Sequence[Step]) -> str:
     keys = [key for key, _ in groupby(step.key for step in steps)]
-    shown = (
-        keys
-        if len(keys) <= _LONGEST_SHOWN
-        else [*keys[:_LONGEST_SHOWN], f"({len(keys) - _LONGEST_SHOWN} more)"]
-    )
-    return f"These steps wait on each other in a cycle: {' -> '.join([*shown, keys[0]])}. Remove one of the links."
+    if len(keys) > _LONGEST_SHOWN:
+        keys[_LONGEST_SHOWN:] = [f"({len(keys) - _LONGEST_SHOWN} more)"]
+    path = " -> ".join([*keys, keys[0]])
+    return f"These steps wait on each other in a cycle: {path}. Remove one of the links."

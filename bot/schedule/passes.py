@@ -104,12 +104,14 @@ class _Placer:
         worked = calendar.worked(start)
         if limits.target is not None:
             room = calendar.worked(limits.target) - worked
-            fitted = room if limits.stretches else self.earlier(room, work)
+            fitted = later(calendar.worked(limits.finish_floor) - worked, 1)
+            if not limits.stretches:
+                fitted = self.earlier(fitted, work)
             work = work + (room > 0) * (fitted - work)
         finish = later(finish, limits.finish_floor)
         worked = later(worked, calendar.worked(later(finish, start)) - work)
         # P6 ends work with the working period; MS Project and a promise keep the very moment.
-        exact = self.network.terms.schedule.rules.tool is not Tool.P6 or node.step.expected
+        exact = self.network.terms.schedule.rules.tool is not Tool.P6 or bool(node.step.expected)
         if min(limits.held_start, limits.held_finish) < FAR_OFF:
             latest = (
                 calendar.worked(limits.held_start)
@@ -198,8 +200,9 @@ def driver(network: Network, early: Dates, position: int) -> int | None:
         own = early.finishes[position] if edge.to_finish else early.starts[position]
         if at == own if node.shape is Shape.FIRST else worked(at + delay) >= worked(own):
             before = network.nodes[edge.source]
-            # An idle relay sits at "now" and would look like a driver of whatever starts now.
-            rank = (before.ended is None and not edge.fixed, before.is_work or bool(before.edges), at)
+            if at <= network.terms.now and (before.ended or not before.is_work) and not edge.fixed:
+                continue  # It only passes on "now".
+            rank = (before.ended is None and not edge.fixed, at)
             if best is None or rank > best[0]:
                 best = (rank, edge.source)
     return best[1] if best else None

@@ -6,6 +6,7 @@ from types import MappingProxyType
 
 from bot.model.forecast import Outlook
 from bot.model.schedule import ReferenceProject, Schedule
+from bot.model.wording import count
 from bot.schedule.calendars import clock_time
 from bot.schedule.network import build
 from bot.schedule.nodes import Node
@@ -54,12 +55,10 @@ def outlook(
     finishes = simulation.finishes(ratios, steps_vary=bool(ranged or estimated or slipping))
     parties = sorted({node.step.performer for node in slipping})
     basis = [
-        f"{_count(len(ranged), 'step')} with a stated range of dates" if ranged else "",
-        f"{_count(len(estimated), 'step')} with a three-point duration" if estimated else "",
-        *(f"{party}'s record on {_count(len(records[party]), 'past date')}" for party in parties),
-        f"{_count(len(ratios), 'reference project')}, which took {min(ratios):.0%} to {max(ratios):.0%} of the time planned"
-        if ratios
-        else "",
+        f"{count(len(ranged), 'step')} with a stated range of dates" if ranged else "",
+        f"{count(len(estimated), 'step')} with a three-point duration" if estimated else "",
+        *(f"{party}'s record on {count(len(records[party]), 'past date')}" for party in parties),
+        _overruns(ratios) if ratios else "",
     ]
     days = [clock_time(finish).date() for finish in finishes]
     return Outlook(
@@ -71,6 +70,11 @@ def outlook(
     )
 
 
+def _overruns(ratios: Sequence[float]) -> str:
+    spread = f"{min(ratios):.0%} to {max(ratios):.0%}"
+    return f"{count(len(ratios), 'reference project')}, which took {spread} of the time planned"
+
+
 def _has_range(node: Node, as_of: int) -> bool:
     expected = node.step.expected
     return expected is not None and expected[0] < expected[1] and node.calendar.end_of(expected[1]) > as_of
@@ -79,7 +83,3 @@ def _has_range(node: Node, as_of: int) -> bool:
 def _has_three_points(node: Node) -> bool:
     points = node.step.three_point
     return points is not None and min(points) < max(points) and node.duration > 0 and not node.step.expected
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -78,8 +78,6 @@ class Simulation:
         ahead = [end for end in ends if end >= self._network.terms.as_of]
         working = [end for end in ahead if calendar.shifts((end - 1) // DAY)]
         limits.finish_floor = self._random.choice(working or ahead, self._runs)
-        if limits.target is not None:
-            limits.target = limits.finish_floor
 
     def vary_duration(self, node: Node) -> None:
         """A triangular distribution, scaled to the share of the work that is left."""

@@ -2,7 +2,17 @@
 
 from dataclasses import dataclass
 
-from bot.model.schedule import ELAPSED, ConstraintType, OutOfSequence, Schedule, Status, Step, StepKind, Tool
+from bot.model.schedule import (
+    ELAPSED,
+    ConstraintType,
+    LinkType,
+    OutOfSequence,
+    Schedule,
+    Status,
+    Step,
+    StepKind,
+    Tool,
+)
 from bot.schedule.calendars import Calendar, Calendars, moment
 from bot.schedule.nodes import Node, Shape
 
@@ -44,11 +54,11 @@ class Terms:
         elif step.status is Status.DONE:
             return self._done(step, calendar)
         else:
-            return self.relay(step)
+            return self._cancelled(step)
         if step.expected:
             self._promise(node, node.calendar.end_of(step.expected[1]), waits)
         elif step.expected_finish and node.shape is Shape.WORK:
-            node.limited().target = moment(step.expected_finish)
+            node.limited().target = node.limited().finish_floor = moment(step.expected_finish)
             node.limited().stretches = True
         if step.constraints:
             self.constrain(node)
@@ -57,19 +67,30 @@ class Terms:
     def relay(self, step: Step, shape: Shape = Shape.POINT) -> Node:
         return Node(step, self.calendars[ELAPSED], shape, 0, self.now, [], is_work=False)
 
+    def _cancelled(self, step: Step) -> Node:
+        node = self.relay(step)
+        node.floor = self.now if step.links else self.start
+        return node
+
+    def _instant(self) -> Shape:
+        """Where work that takes no time sits."""
+        return Shape.OPENING if self.schedule.rules.tool is Tool.P6 else Shape.POINT
+
     def _not_started(self, step: Step, calendar: Calendar) -> Node:
         milestone = None if step.kind is StepKind.TASK else _MILESTONES.get(step.kind)
         duration = 0 if milestone else planned_duration(step, calendar)
         if step.planned_start:
             floor = max(self.now, moment(step.planned_start))
-        elif step.links and self.schedule.rules.tool is Tool.MS_PROJECT:
+        elif self.schedule.rules.tool is Tool.MS_PROJECT and any(
+            link.type is not LinkType.FF for link in step.links
+        ):
             floor = self.now  # There a link can pull a task ahead of the project's start.
         else:
             floor = self.start
         if not duration and not step.planned_start:
             floor = in_working_time(calendar, floor)
         node = Node(
-            step, calendar, milestone or (Shape.WORK if duration else Shape.POINT), duration, floor, []
+            step, calendar, milestone or (Shape.WORK if duration else self._instant()), duration, floor, []
         )
         if step.planned_finish and (step.duration is None or not step.planned_start) and not step.three_point:
             node.limited().finish_floor = moment(step.planned_finish)
@@ -87,7 +108,9 @@ class Terms:
         )
         if not step.actual_start:
             began = min(began, self.as_of)
-        floor = max(self.now, moment(step.resume) if step.resume else began)
+        floor = max(
+            self.now, moment(resumes) if (resumes := step.resume or self.schedule.data_date) else began
+        )
         if (
             waits
             and step.remaining is not None
@@ -98,7 +121,13 @@ class Terms:
             left = max(calendar.between(floor, finish), 0)
         if not left:
             return Node(
-                step, calendar, Shape.POINT, 0, max(finish, in_working_time(calendar, floor)), [], began=began
+                step,
+                calendar,
+                self._instant(),
+                0,
+                max(finish, in_working_time(calendar, floor)),
+                [],
+                began=began,
             )
         node = Node(step, calendar, Shape.WORK, left, floor, [], began=began)
         if step.remaining is None and step.planned_finish:
@@ -152,7 +181,7 @@ class Terms:
             node.shape = Shape.POINT
 
     def constrain(self, node: Node) -> None:
-        """A step that has started ignores constraints on its start. A promise beats all but the late dates."""
+        """Once started, a step ignores constraints on its start. A promise beats all but late dates."""
         limits, step = node.limited(), node.step
         movable = node.began is None and not step.expected
         holds = movable and node.is_work and self.schedule.rules.dates_beat_links
