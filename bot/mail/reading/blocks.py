@@ -122,7 +122,7 @@ def _in_unknown_language(lines: list[str], start: int) -> tuple[Fields, int] | N
     """By Outlook's shape alone: a rule, a mailbox, a date with its time, recipients, and last the subject."""
     if not start or not lines[start - 1].startswith("_____"):
         return None
-    values = []
+    values: list[str] = []
     for line in lines[start : start + 6]:
         if not (labelled := _labelled(line)) or not (values or _MAILBOX.fullmatch(labelled[1].strip()[:300])):
             break

@@ -10,6 +10,7 @@ from bot.mail.reading.parts import Part, parse
 
 _BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/richtext")
 _REPORT_TYPES = ("delivery-status", "disposition-notification", "feedback-report")
+_RUN_ON_BLOCK = re.compile(r"---- ?\w{1,12}\s?: ")
 _ONLY_A_POINTER = re.compile(r"\bhtml\b.*\b(?:view|client|reader)|\b(?:view|client|reader|support).*\bhtml\b")
 
 
@@ -31,9 +32,12 @@ def _sort(part: Part, contents: Contents, allowance: Allowance, depth: int, want
         # Plain text is the quickest to read. The others may still hold files.
         before = len(contents.texts)
         for child in sorted(part.children, key=lambda child: child.media_type != "text/plain"):
-            if _only_points_to_html(contents.texts[before:]) and child.media_type != "text/calendar":
-                del contents.texts[before:]
-            _sort(child, contents, allowance, depth + 1, wants_text and len(contents.texts) == before)
+            is_richer = child.media_type in ("text/html", "multipart/related", "multipart/mixed")
+            held = len(contents.texts)
+            is_poor = is_richer and _is_poor_stand_in("".join(contents.texts[before:]))
+            _sort(child, contents, allowance, depth + 1, wants_text and (held == before or is_poor))
+            if len(contents.texts) > held:
+                del contents.texts[before:held]
     elif part.children:
         for child in part.children:
             _sort(child, contents, allowance, depth + 1, wants_text)
@@ -57,8 +61,11 @@ def _is_body(part: Part, depth: int) -> bool:
     return not part.is_attached and (depth == 0 or not part.filename)
 
 
-def _only_points_to_html(texts: list[str]) -> bool:
-    return len(texts) == 1 and len(texts[0]) < 120 and _ONLY_A_POINTER.search(texts[0].lower()) is not None
+def _is_poor_stand_in(text: str) -> bool:
+    """Plain text that only points to the HTML, or whose line breaks Yahoo's or Samsung's program dropped."""
+    if len(text) < 120 and _ONLY_A_POINTER.search(text.lower()):
+        return True
+    return _RUN_ON_BLOCK.search(text) is not None
 
 
 def _unpacked_winmail(part: Part, allowance: Allowance, depth: int) -> Part | None:

@@ -40,5 +40,10 @@ def one_line(text: str) -> str:
 
 def from_base64(data: bytes) -> bytes:
     """Whatever can be decoded, even if it is cut short or was padded line by line."""
-    runs = data.translate(None, _NOT_BASE64).split(b"=")
-    return b"".join(a2b_base64(run[: len(run) - (len(run) % 4 == 1)] + b"==") for run in runs if run)
+    letters = data.translate(None, _NOT_BASE64) + b"="
+    decoded, start = bytearray(), 0
+    while (end := letters.find(b"=", start)) >= 0:
+        lone_letter = (end - start) % 4 == 1  # Too little for a byte.
+        decoded += a2b_base64(letters[start : end - lone_letter] + b"==")
+        start = end + 1
+    return bytes(decoded)

@@ -10,17 +10,18 @@ from bot.mail.reading.encodings import one_line
 from bot.mail.reading.headers import ADDRESS, NOBODY, Person
 from bot.mail.reading.limits import MAX_DEPTH, MAX_PARTS
 from bot.mail.reading.openings import Opening, attributed_name, is_quoted, next_filled, opening_at
-from bot.mail.reading.quotes import Passage, Quote, passages
+from bot.mail.reading.quotes import Passage, Quote, lines_of, passages
 from bot.mail.reading.signatures import own_words
 from bot.mail.reading.subjects import says_forward, says_reply, without_first_prefix
 from bot.model.letter import Forward, Letter
 
+_MOST_REPEATED = 5_000_000  # Characters. Each level of quotation holds another copy of those below it.
 _ON_BEHALF = re.compile(r" on behalf of ", re.IGNORECASE)
 
 
 def read_body(letter: Letter, *, with_history: bool) -> tuple[str, list[Forward]]:
     """The author's own words and, for a forward or if asked, every earlier message, outermost first."""
-    lines = letter.text.split("\n")
+    lines = lines_of(letter.text)
     found = passages(lines)
     own = next(found)
     new_text = own_words(own.own)
@@ -70,7 +71,7 @@ def _history(
 
 
 def _quoted(letter: Letter, quote: Quote, depth: int) -> Iterator[Forward]:
-    if depth > MAX_DEPTH:
+    if depth > MAX_DEPTH or (depth - 1) * sum(map(len, quote.marked)) > _MOST_REPEATED:
         return  # It stays in the text of the message that quotes it.
     lines = quote.lines()
     own, *earlier = islice(passages(lines), MAX_PARTS)

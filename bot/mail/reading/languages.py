@@ -1,10 +1,14 @@
-"""The words of languages.toml, merged across languages."""
+"""The words in locales/, merged across languages. en.toml explains the keys."""
 
 import re
 import tomllib
 from importlib.resources import files
 
-_TABLE = tomllib.loads(files("bot.mail.reading").joinpath("languages.toml").read_text(encoding="utf-8"))
+_TABLE = {
+    file.name: tomllib.loads(file.read_text(encoding="utf-8"))
+    for file in files("bot.mail.reading").joinpath("locales").iterdir()
+    if file.name.endswith(".toml")
+}
 
 
 def _spelt(key: str) -> set[str]:
@@ -29,5 +33,5 @@ def months_by_name() -> dict[str, set[int]]:
             for name in names.split("/"):
                 for length in range(3, len(name) + 1):
                     months.setdefault(name[:length], set()).add(number)
-    english = _TABLE["en"]["months"].split()
+    english = _TABLE["en.toml"]["months"].split()
     return months | {name[:3]: {number} for number, name in enumerate(english, start=1)}

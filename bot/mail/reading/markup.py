@@ -94,4 +94,5 @@ class _Page:
             self._add(line.replace("\xa0", " "))
 
     def _add(self, line: str) -> None:
-        self.lines.append("> " * min(self._blockquotes[-1], MAX_DEPTH) + line)
+        depth = min(self._blockquotes[-1], MAX_DEPTH)
+        self.lines.append(f"{'>' * depth} {line}" if depth else line)

@@ -40,6 +40,8 @@ class Part:
 
     @property
     def filename(self) -> str:
+        if "content-disposition" not in self.fields and "name" not in self.parameters:
+            return ""
         disposition = parameters_of(self.header("content-disposition"))
         return decoded(disposition.get("filename") or self.parameters.get("name", ""))
 
@@ -64,7 +66,10 @@ class Part:
 
 
 def _unfolded(value: bytes) -> str:
-    text = value.decode(errors="replace").replace("\x00", "")
+    text = value.decode(errors="replace").strip()
+    if text.isprintable():
+        return text
+    text = text.replace("\x00", "")
     return "".join(text.splitlines()).replace("\t", " ").strip()
 
 
@@ -100,7 +105,8 @@ def split_head(raw: bytes, start: int, end: int) -> tuple[dict[str, list[bytes]]
     if _FIELD.match(raw, start, end):
         blank = _BLANK_LINE.search(raw, start, end)
         for found in _FIELD.finditer(raw, start, blank.start() if blank else end):
-            fields.setdefault(found[1].decode().lower(), []).append(found[2])
+            name, value = found.groups()
+            fields.setdefault(name.lower().decode(), []).append(value)
         start = found.end() + 1
     gap = 2 if raw.startswith(b"\r\n", start) else raw.startswith(b"\n", start)
     return fields, min(start + gap, end)

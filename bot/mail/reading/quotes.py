@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from bot.mail.reading.openings import Opening, is_quoted, next_filled, opening_at
+from bot.mail.reading.limits import MAX_LINES, Unreadable
+from bot.mail.reading.openings import Opening, is_quoted, next_filled, opening_at, unjoined
 
 _ONE_MARK = re.compile(r"^ {0,4}> ?")
 _WRAP_WIDTH = 60  # A quoted line as long as this may have been broken by a mail program.
@@ -30,6 +31,18 @@ class Passage:
     end: int = 0
     own: list[str] = field(default_factory=list)
     quotes: list[Quote] = field(default_factory=list)
+
+
+def lines_of(text: str) -> list[str]:
+    if text.count("\n") >= MAX_LINES:
+        raise Unreadable(f"The message's text has more lines than the limit of {MAX_LINES:,}.")
+    lines = []
+    for line in text.split("\n"):
+        if "wrote:" in line or "-----" in line:
+            lines += unjoined(line)
+        else:
+            lines.append(line)
+    return lines
 
 
 def passages(lines: list[str]) -> Iterator[Passage]:

@@ -14,11 +14,10 @@ _DEVICE = re.compile(
     re.IGNORECASE,
 )
 _CONTACT = re.compile(r"\d[\d ().-]{8}\d|@\w|www\.|https?:")
-_NEWS = re.compile(  # What a name, a title or an address does not hold.
-    r"^p\.?\s?s\b|\?$|\b(?:i|we|it|is|are|was|will|has|have|not|by|until|due|now|please|done|next)\b"
-    r"|\b\d\d?(?:st|nd|rd|th)? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|\b\d{4}-\d\d-\d\d"
-    r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* \d|\b\d\d?[/.]\d\d?[/.]\d{2,4}\b",
-    re.IGNORECASE,
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_NEWS = re.compile(  # What a name, a title or an address does not hold, in lower case.
+    r"\?$|\b(?:(?:p\.?\s?s|i|we|it|is|are|was|will|has|have|not|by|until|due|now|please|done|next)\b"
+    rf"|\d\d?(?:(?:st|nd|rd|th)? {_MONTH}|\d\d-\d\d-\d\d|[/.]\d\d?[/.]\d{{2,4}}\b)|{_MONTH}\w* \d)"
 )
 _POSTSCRIPT = re.compile(r"p\.?\s?s\b", re.IGNORECASE)
 _DISCLAIMER = re.compile(
@@ -99,7 +98,7 @@ def _signature_start(lines: list[str]) -> int:
 
 
 def _holds_no_news(lines: list[str]) -> bool:
-    return not any(len(line) > 200 or _is_sentence(line) or _NEWS.search(line) for line in lines)
+    return not any(len(line) > 200 or _is_sentence(line) or _NEWS.search(line.lower()) for line in lines)
 
 
 def _is_sentence(line: str) -> bool:

@@ -70,6 +70,14 @@ On Tue, 2 Mar 2027 at 10:00, Ann <ann@owner.example> wrote:
     ]
 
 
+def test_html_is_read_where_the_plain_text_lost_its_line_breaks():
+    text = f"-------- Original message --------\n{BLOCK}"
+    html = text.replace("<", "&lt;").replace("\n", "<br>")
+    parts = (part(text.replace("\n", "")), part(html, "text/html"))
+    [forward] = read_letter(multipart(*parts, kind="alternative", Subject="Fwd: Meter")).forwarded
+    assert (forward.subject, forward.new_text) == ("Meter", "Due 3 May.")
+
+
 def test_forward_of_a_forward_names_both():
     outer = "From: cy@agent.example\nDate: 4 March 2027 08:00\nSubject: FW: Meter\n\n"
     read = letter(outer + BLOCK, Subject="FW: FW: Meter")

@@ -64,6 +64,11 @@ def test_oversized_message_is_refused_and_its_sender_known():
     assert sender_of(raw) == "ann@owner.example"
 
 
+def test_endless_lines_are_refused():
+    with pytest.raises(Unreadable, match="limit of 5,000,000"):
+        letter("x" + "\n" * 5_000_000)
+
+
 def test_oversized_header_is_refused():
     with pytest.raises(Unreadable, match="limit of 1 MB"):
         letter(To="a@x.example, " * 100_000)

@@ -32,8 +32,15 @@ def test_a_name_cannot_pose_as_the_address(name):
 
 @pytest.mark.parametrize(
     "value",
-    ["a@x.example, b@x.example", "<a@x.example> <b@x.example>", "a@x.example\r\nFrom: b@x.example", "", None]
-    + ["a@x.example b@x.example", "a@x.example\r\nFrom : b@x.example"],
+    [
+        "a@x.example, b@x.example",
+        "<a@x.example> <b@x.example>",
+        "a@x.example\r\nFrom: b@x.example",
+        "",
+        None,
+        "a@x.example b@x.example",
+        "a@x.example\r\nFrom : b@x.example",
+    ],
 )
 def test_several_authors_or_none_are_not_a_sole_author(value):
     assert not letter(From=value).sole_author

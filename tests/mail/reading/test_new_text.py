@@ -11,6 +11,8 @@ ATTRIBUTIONS = [
     "On Wed, Mar 3, 2027 at 2:05 PM Bo Lind <bo@grid.example\n> wrote:",
     f"On 3 Mar 2027, at 14:05, {BO}\nwrote:",
     f"---- On Wed, 03 Mar 2027 14:05:00 +0100 {BO} wrote ----",
+    f"On 3 Mar 2027 at 14:05, Grid Connections Ltd.\nFor {BO} wrote:",
+    f">>> {BO} 3/3/2027 2:05 PM >>>",
     f"Am 03.03.2027 um 14:05 schrieb {BO}:",
     f"{BO} schrieb am Mi., 3. März 2027,\n14:05:",
     f"Le mer. 3 mars 2027 à 14:05, {BO} a\nécrit\xa0:",
@@ -31,11 +33,11 @@ ATTRIBUTIONS = [
 ]
 BLOCKS = [
     f"________________\nFrom: {BO}\nSent: 03 March 2027 14:05\nTo: Ann\nSubject: Meter",
-    "-----Original Message-----\nFrom: Bo Lind [mailto:bo@grid.example]\nSent: 3/3/2027 2:05 PM\nSubject: Meter",
+    "-----Original Message-----\nFrom: Bo [mailto:bo@grid.example]\nSent: 3/3/2027 2:05 PM\nSubject: Meter",
     f"*Von:* {BO}\n*Gesendet:* Mittwoch, 3. März 2027 14:05\n*An:* Ann\n*Betreff:* Meter",
     f"De\xa0: {BO}\n\nEnvoyé\xa0: 3 mars 2027 14:05\n\nÀ\xa0: Ann\n\nObjet\xa0: Meter",
     f"发件人：{BO}\n发送时间：2027年3月3日 14:05\n收件人：Ann\n主题：Meter",
-    f"________\nNuo: {BO}\nIšsiųsta: 2027-03-03 14:05\nKam: Ann\nTema: Meter",  # A language that the table lacks.
+    f"________\nNuo: {BO}\nIšsiųsta: 2027-03-03 14:05\nKam: Ann\nTema: Meter",  # Not in the table.
 ]
 
 
@@ -53,9 +55,36 @@ def test_each_opening_gives_its_author_and_time(opening):
     assert f"{forward.date:%Y-%m-%d %H:%M}" == "2027-03-03 14:05"
 
 
+@pytest.mark.parametrize(
+    "rest",
+    [
+        f" {ATTRIBUTIONS[0]} YES",
+        f" {ATTRIBUTIONS[0]}\n> YES",
+        f"-------- Original message --------From: {BO} Date: 3/3/27 14:05 Subject: Meter YES",
+        f"\n\nQuoting {BO}:\n> YES",
+        "\n\nOn 3 March 2027, Bo wrote:\n\nYES",
+        "\n##- Please type your reply above this line -##\nYES",
+    ],
+)
+def test_terse_and_run_together_openings_are_found(rest):
+    assert letter(f"Not yet.{rest}").new_text == "Not yet."
+
+
 def test_answers_between_quotes_are_kept():
     body = f"{ATTRIBUTIONS[0]}\n> Which gate?\nThe north one.\n> And when?\n\nafter lunch\n"
     assert letter(body).new_text == "The north one.\n\nafter lunch"
+
+
+@pytest.mark.parametrize(
+    "lead",
+    [
+        "We deliver on 3 March 2027 at 10:00, answers below:",
+        f"Please ask {BO} about this:",
+        "On 3 March 2027 I wrote to the council about this:",
+    ],
+)
+def test_own_lead_in_to_a_quote_is_kept(lead):
+    assert letter(f"{lead}\n> Old").new_text == lead
 
 
 def test_broken_off_end_of_a_quoted_line_stays_quoted():
