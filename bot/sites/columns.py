@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate, chain, repeat
 
 from bot.sites.grid import Grid
@@ -31,7 +32,8 @@ STEP_COLUMNS: Synonyms = {
     "duration": "duration, durations, original duration, planned duration, orig dur, od, dur, "
     "estimated duration, task duration, lead time, working days, work days, business days, calendar days, "
     "days, no days, no of days, number of days, # of days, weeks, dauer, durée, duración, duração, "
-    "durata, duur",
+    "durata, duur, plan duration, activity duration, at completion duration, expected duration, "
+    "expected time, activity time, time",
     "remaining": "remaining duration, rem dur, rd",
     "shortest": "optimistic, optimistic duration, optimistic time, best case, min duration, minimum, min",
     "likely": "most likely, most likely duration, most likely time, likely, likely duration",
@@ -50,7 +52,8 @@ STEP_COLUMNS: Synonyms = {
     "predecessors": "predecessor details, predecessors, predecessor, predecessor ids, predecessor id, "
     "immediate predecessors, immediate predecessor, preds, pred, depends on, dependent on, dependencies, "
     "dependency, blocked by, after, prerequisites, vorgänger, prédécesseurs, predecesoras, predecessoras, "
-    "predecessori",
+    "predecessori, preceding activity, preceding activities, preceded by, predecessor activity, "
+    "predecessor task, precedence, depends",
     "successors": "successor details, successors, successor, blocking, blocks",
     "link_type": "dependency type, link type, relationship type",
     "lag": "lag",
@@ -60,10 +63,12 @@ STEP_COLUMNS: Synonyms = {
     "level": "outline level, level, indent, indent level",
     "wbs": "outline number, wbs, wbs number, wbs code, wbs id, wbs #",
     "active": "active",
+    "mode": "task mode",
     "constraint": "constraint type, primary constraint, constraint",
     "constraint_date": "constraint date, primary constraint date",
     "data_date": "data date, status date",
 }
+DATE_FIELDS = ("start", "finish", "actual_start", "actual_finish", "constraint_date", "data_date")
 _HEADER_SEARCH_ROWS = 50
 _BRACKETS = re.compile(r"[(\[].*?[)\]]")
 _TRAILER = re.compile(r"(date|(in)?(working|work|business|calendar)?(days|weeks|hours|months))$")
@@ -89,14 +94,10 @@ class Table:
 
 def find_table(grid: Grid, synonyms: Synonyms) -> Table | None:
     """The header is the row near the top that names the most fields; rows above it are titles."""
-    ranks: dict[str, tuple[str, int]] = {}
-    for field, names in synonyms.items():
-        for rank, name in enumerate(names.split(", ")):
-            ranks[_spelling(name)] = (field, rank)
     best: Table | None = None
     for number, cells in enumerate(grid.rows[:_HEADER_SEARCH_ROWS], 1):
         headings = _qualified([tidy(cell) for cell in cells], grid.rows[number - 2] if number > 1 else [])
-        columns = _columns(headings, ranks)
+        columns = match_columns(headings, synonyms)
         if len(columns) > (len(best.columns) if best else 0):
             best = Table(grid, number, headings, columns)
     return best
@@ -105,7 +106,8 @@ def find_table(grid: Grid, synonyms: Synonyms) -> Table | None:
 def _qualified(headings: list[str], above: list[str]) -> list[str]:
     """`Start` under `Planned` and `Start` under `Actual` are told apart by the row above."""
     uses = Counter(headings)
-    groups = accumulate(chain(map(tidy, above), repeat("")), lambda group, cell: cell or group)
+    labels = chain(map(tidy, above), repeat(""))
+    groups: Iterator[str] = accumulate(labels, lambda group, cell: cell or group)
     qualified = [
         f"{group} {heading}".strip() if heading and uses[heading] > 1 else heading
         for heading, group in zip(headings, groups, strict=False)
@@ -117,7 +119,17 @@ def _spelling(heading: str) -> str:
     return folded(heading.replace("#", "number").replace("%", "percent"))
 
 
-def _columns(headings: list[str], ranks: dict[str, tuple[str, int]]) -> dict[str, int]:
+@cache
+def _ranks(synonyms: tuple[tuple[str, str], ...]) -> dict[str, tuple[str, int]]:
+    return {
+        _spelling(name): (field, rank)
+        for field, names in synonyms
+        for rank, name in enumerate(names.split(", "))
+    }
+
+
+def match_columns(headings: list[str], synonyms: Synonyms) -> dict[str, int]:
+    ranks = _ranks(tuple(synonyms.items()))
     found = []
     for column, heading in enumerate(headings):
         bare = _spelling(_BRACKETS.sub("", heading))

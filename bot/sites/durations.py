@@ -29,7 +29,7 @@ _UNITS = {
     for name in names.split()
 }
 _THOUSANDS = r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
-_NUMBER = rf"{_THOUSANDS}|\d+(?:[.,]\d+)?|\.\d+"
+_NUMBER = rf"{_THOUSANDS}|\d+(?:[.,]\d+)?(?:[eE][+-]\d\d)?|\.\d+"
 _SPAN = re.compile(rf"({_NUMBER}) ?([^\W\d][^\d]*?)?[ .?*]*")
 _RANGE = re.compile(r"(?<=[\w)]) ?(?:[-–/;]|\bto\b) ?")
 _LONGEST_MINUTES = 100 * 365 * MINUTES_PER_DAY
@@ -76,7 +76,7 @@ def read_span(text: str, bare: Span = DAYS) -> Span | None:
 @lru_cache(maxsize=4096)
 def read_estimate(text: str, bare: Span = DAYS) -> tuple[Span, ...] | None:
     """One span, or the least, likeliest and most. A range such as `4-6 weeks` is likeliest at its middle."""
-    if span := read_span(text, bare):
+    if span := read_span("0" if folded(text) == "milestone" else text, bare):
         return (span,)
     text = re.sub(r"[()\[\]{}]", " ", text).strip()
     parts = _RANGE.split(text) if _RANGE.search(text) else text.split(",")

@@ -100,7 +100,7 @@ class Entry:
 
 def parse_entries(text: str, file: str, problems: list[str]) -> Entry:
     try:
-        node = yaml.compose(text, yaml.SafeLoader)
+        node = yaml.compose(text.replace("\xa0", " "), yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise UserError(

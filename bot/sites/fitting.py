@@ -1,8 +1,9 @@
 """Ties a schedule file to a project: its holidays, and who performs what."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
-from fnmatch import fnmatchcase
+from fnmatch import translate
 
 from bot.model.project import Project
 from bot.model.schedule import Schedule, Step, StepKind
@@ -31,17 +32,11 @@ def with_performers(schedule: Schedule, by_step: Mapping[str, str]) -> Schedule:
 
 def steps_matching(schedule: Schedule, pattern: str) -> list[str]:
     """By key, title or resource, with * as a wildcard. A summary stands for all that is under it."""
-    pattern = pattern.casefold().replace("[", "[[]")
+    matches = re.compile(translate(pattern.replace("[", "[[]")), re.IGNORECASE).match
     under: dict[str, list[Step]] = {}
     for step in schedule.steps:
         under.setdefault(step.parent, []).append(step)
-    found = [
-        step
-        for step in schedule.steps
-        if any(
-            fnmatchcase(name.casefold(), pattern) for name in (step.key, step.title, *_names(step.performer))
-        )
-    ]
+    found = [s for s in schedule.steps if any(map(matches, (s.key, s.title, *_names(s.performer))))]
     for step in found:  # It grows as it goes.
         found += under.pop(step.key, [])
     return [step.key for step in found if step.kind is not StepKind.SUMMARY]

@@ -13,6 +13,7 @@ from bot.sites.text import read_text
 
 _SEPARATORS = ",;\t|"
 _END = "\uffff"  # Follows the text. If it is not a row of its own, a quotation has swallowed it.
+_THOUSAND_OR_FRACTION = re.compile(r"^([1-9]\d{0,2})[.,](\d{3})(?![\d.,]|[eE][+-])")
 _FEWEST_FOR_A_PATTERN = 4  # Rows.
 
 
@@ -21,6 +22,15 @@ class Grid:
     place: str  # The file, and the tab if it has several.
     rows: list[list[str]]  # Row 1 of the sheet comes first, even if it is empty.
     levels: Mapping[int, int] = field(default_factory=dict)  # How deeply a workbook groups a row, by number.
+    may_use_decimal_commas: bool = False
+
+    def unclear_number(self, text: str) -> str:
+        """Why `1.200` cannot be read here; empty for a number that can."""
+        if not self.may_use_decimal_commas or not (match := _THOUSAND_OR_FRACTION.search(text)):
+            return ""
+        return (
+            f'"{text}" may be {match[1]}{match[2]} or a fraction. Leave out the mark, or give two decimals.'
+        )
 
 
 def read_delimited(path: Path) -> Grid:
@@ -41,7 +51,7 @@ def read_delimited(path: Path) -> Grid:
             f"{path.name}, row {len(rows)}: the file stops in the middle of this row, so it looks cut short. "
             "Save it again, or end the row with a line break."
         )
-    return Grid(path.name, rows)
+    return Grid(path.name, rows, may_use_decimal_commas=separator != ",")
 
 
 def _reader(text: str, separator: str) -> Iterator[list[str]]:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from datetime import datetime
 
 from bot.model.schedule import Link, LinkType, Step
 from bot.sites.columns import find_table
@@ -61,6 +62,21 @@ def add_relations(rows: list[Row], grids: list[Grid], findings: Findings) -> Non
             row.cells["predecessors"] = f"{row.cells.get('predecessors', '')};{link}"
 
 
+def typed_by_dates(links: list[Link], step: Step, steps: Mapping[str, Step]) -> Iterator[Link]:
+    """P6's Predecessors column leaves the type out. Where the dates rule out FS, the type that they allow."""
+    start, finish = _dates(step)
+    for link in links:
+        began, ended = _dates(steps[link.predecessor])
+        if link != Link(link.predecessor) or not (start and finish and began and ended) or start >= ended:
+            yield link
+        elif start >= began or finish >= ended:
+            yield replace(link, type=LinkType.SS if start >= began else LinkType.FF)
+
+
+def _dates(step: Step) -> tuple[datetime | None, datetime | None]:
+    return step.planned_start or step.planned_finish, step.planned_finish or step.planned_start
+
+
 class LinkReader:
     def __init__(self, rows: list[Row], steps: Mapping[str, Step], findings: Findings) -> None:
         self._rows, self._steps, self._findings = rows, steps, findings
@@ -93,14 +109,14 @@ class LinkReader:
         positions = {str(row.number - table.header_row): row.key for row in self._rows}
         named = (part for row in self._rows for part in re.split("[;,]", row.cells.get("predecessors", "")))
         by_outline = any(re.match(r"\s*\d+\.\d", part) for part in named)
-        return keys | (outline if by_outline else positions)
+        return (outline if by_outline else positions) | keys
 
     def _keys_for(self, name: str) -> set[str]:
         if not self._loose:
             for row in self._rows:
-                self._loose[row.key.casefold()].add(row.key)
+                self._loose[row.key.casefold().removesuffix(".0")].add(row.key)
                 self._loose[row.cells.get("title", row.key).casefold()].add(row.key)
-        return self._loose.get(name.casefold(), set())
+        return self._loose.get(name.casefold().removesuffix(".0"), set())
 
     def _find(self, name: str) -> str | None:
         if key := self._exact.get(name):
@@ -142,7 +158,9 @@ class LinkReader:
         if text.endswith("%"):
             whole = self._steps[link.predecessor].duration
             return None if whole is None else replace(link, lag=sign * round(whole * span.amount / 100))
-        return replace(link, lag=sign * span.minutes(self._steps[row.key].calendar), calendar=span.calendar)
+        return Link(
+            link.predecessor, link.type, sign * span.minutes(self._steps[row.key].calendar), span.calendar
+        )
 
     def _loosely(self, text: str, row: Row, column: str) -> list[Link]:
         """`A and B`, `3 4`, or `0` for none. Anything else is reported."""

@@ -9,6 +9,7 @@ from bot.sites.columns import Table, find_table
 from bot.sites.dates import country_orders, possible_orders, read_date, read_moment
 from bot.sites.durations import heading_unit, read_span
 from bot.sites.grid import read_delimited
+from bot.sites.keywords import is_total
 from bot.sites.text import tidy
 
 _COLUMNS = {
@@ -37,6 +38,8 @@ def read_references(path: Path, country: str = "") -> tuple[ReferenceProject, ..
     orders = orders if len(orders) == 1 else country_orders(country)
     references, problems = [], []
     for number, cells in rows.items():
+        if is_total(cells.get("name", "")):
+            continue
         try:
             planned, actual = (_days(table, cells, name, orders) for name in ("planned", "actual"))
         except ValueError as error:
@@ -52,6 +55,8 @@ def read_references(path: Path, country: str = "") -> tuple[ReferenceProject, ..
 def _days(table: Table, cells: Mapping[str, str], name: str, orders: tuple[bool, ...]) -> float:
     column = name if name in cells and (cells[name] or "start" not in cells) else f"{name}_finish"
     if column == name:
+        if doubt := table.grid.unclear_number(cells[name]):
+            raise ValueError(f"{table.heading(name)} {doubt}")
         span = read_span(cells[name], heading_unit(table.heading(name)))
         days = span.minutes(CALENDAR) / MINUTES_PER_DAY if span else 0.0
     else:

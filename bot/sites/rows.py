@@ -6,30 +6,20 @@ from dataclasses import dataclass, field
 from bot.model.errors import UserError
 from bot.model.schedule import MAX_STEPS
 from bot.sites.columns import Table
+from bot.sites.keywords import is_total
 from bot.sites.text import folded, tidy
 
-_NO_VALUE = {
-    "",
-    "-",
-    "--",
-    "–",
-    "—",
-    "?",
-    "na",
-    "n/a",
-    "#n/a",
-    "nv",
-    "none",
-    "null",
-    "nil",
-    "tbd",
-    "tbc",
-    "tba",
-}
+_NO_VALUE = {"-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nv", "none", "null", "nil", "tbd", "tbc", "tba"}
+_NO_VALUE |= {
+    "00:00:00",
+    "1899-12-30",
+    "1899-12-31",
+    "1/0/1900",
+    "00/01/1900",
+}  # A formula over an empty date.
 _NAMES = ("key", "number", "title")
 _LISTS = ("predecessors", "successors", "references")
 _LEAST_INDENT = 2  # One space is a slip of the thumb.
-_TOTALS = {"total", "totals", "subtotal", "grandtotal", "sum"}
 
 
 @dataclass(slots=True)
@@ -38,6 +28,7 @@ class Row:
     cells: dict[str, str]  # By field. Empty cells are left out.
     indent: int = 0
     extra: tuple[tuple[str, str], ...] = ()
+    is_one_cell: bool = False
     key: str = ""
 
 
@@ -63,6 +54,9 @@ class Findings:
 
     def problem(self, number: int, message: str) -> None:
         self.problems.append((number, f"{self.place(number)}: {message}"))
+
+    def note(self, message: str) -> None:
+        self.notes.append(f"{self.table.grid.place}: {message}")
 
     def doubt(self, number: int, message: str, instead: str) -> None:
         """Another tool's sheet has words of its own, so there it is only a note, saying what was done."""
@@ -92,7 +86,9 @@ def read_rows(table: Table, findings: Findings) -> list[Row]:
         indent = max((len(raw[n]) - len(raw[n].lstrip()) for n in named if raw[n].strip()), default=0)
         indent = max(indent // _LEAST_INDENT, table.grid.levels.get(number, 0))
         extra = tuple((name, tidy(raw[n])) for n, name in others if raw[n].strip())
-        rows.append(Row(number, cells, indent, extra))
+        rows.append(
+            Row(number, cells, indent, extra, len(cells) == 1 == sum(bool(cell.strip()) for cell in raw))
+        )
         if len(rows) > MAX_STEPS:
             raise UserError(
                 f"{table.grid.place}: it has more steps than the limit of {MAX_STEPS:,}. Split it."
@@ -107,13 +103,11 @@ def _is_step(row: Row, findings: Findings) -> bool:
     name = cells.get("title") or cells.get("key")
     is_linked = "predecessors" in cells or "successors" in cells
     if name:
-        is_total = len(name) < 14 and folded(name) in _TOTALS and sum(map(cells.__contains__, _NAMES)) == 1
-        return is_linked or not is_total
-    has_times = any(field in cells for field in ("duration", "likely", "start", "finish"))
-    if "number" in cells or "wbs" in cells:
-        return (is_linked or has_times or "title" not in findings.table.columns) and (
-            folded(cells.get("number", "")) not in _TOTALS
-        )
+        return is_linked or not is_total(name) or sum(field in cells for field in _NAMES) > 1
+    has_times = any(cells.get(field, "0") != "0" for field in ("duration", "likely", "start", "finish"))
+    if "number" in cells or "wbs" in cells:  # A template numbers its empty rows too.
+        is_filled = is_linked or has_times or "title" not in findings.table.columns
+        return is_filled and not is_total(cells.get("number", ""))
     if is_linked or "finish" in cells:
         findings.doubt(row.number, "it has no key and no title. Give it one.", "It is left out.")
     return False

@@ -7,15 +7,16 @@ from datetime import datetime
 from pathlib import Path
 
 from bot.model.errors import UserError
-from bot.model.schedule import DAY_START, Schedule, Status, Step, StepKind
-from bot.sites.columns import STEP_COLUMNS, Table, find_table
+from bot.model.schedule import DAY_START, Link, Schedule, Status, Step, StepKind
+from bot.sites.columns import DATE_FIELDS, STEP_COLUMNS, Table, find_table, match_columns
+from bot.sites.contents import judged_by_contents
 from bot.sites.dates import BadDate, read_moment
 from bot.sites.grid import Grid
-from bot.sites.links import LinkReader, add_relations
+from bot.sites.links import LinkReader, add_relations, typed_by_dates
 from bot.sites.outline import with_outline
 from bot.sites.rows import Findings, Row, read_rows
 from bot.sites.steps import StepReader
-from bot.sites.text import some, tidy
+from bot.sites.text import folded, some, tidy
 from bot.sites.workweek import with_workweek
 
 _NAMING = {"key", "number", "title", "wbs"}
@@ -41,15 +42,18 @@ class Reading:
 def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
     table = _step_table(grids, path.name)
     findings = Findings(table)
+    _report_undated_columns(table, findings)
     rows = read_rows(table, findings)
     if not rows:
         raise UserError(*findings.in_order(), f"{table.grid.place}: it has a header but no steps. Add a row.")
     add_relations(rows, [grid for grid in grids if grid is not table.grid], findings)
     reader = StepReader(rows, findings, country)
     steps = {row.key: reader.read(row) for row in rows}
-    links = LinkReader(rows, steps, findings).read()
-    steps = with_outline(rows, steps | {key: replace(steps[key], links=tuple(links[key])) for key in links})
-    kept = _without_headings(rows, steps)
+    links = _links(rows, steps, findings)
+    steps |= {key: replace(steps[key], links=tuple(links[key])) for key in links}
+    kept = _without_headings(rows, with_outline(rows, steps), findings)
+    for remark in _remarks(kept):
+        findings.note(remark)
     finishes = [
         step.stored_finish for step in kept if step.stored_finish and step.status is not Status.CANCELLED
     ]
@@ -59,10 +63,10 @@ def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
         holidays=country,
         data_date=reader.moment(rows[0], "data_date", DAY_START) or _data_date(table, reader.day_first),
         stored_finish=max(finishes, default=None) if links else None,
-        notes=(*findings.notes, *(f"{table.grid.place}: {note}" for note in _remarks(kept))),
+        notes=tuple(findings.notes),
     )
     return Reading(
-        with_workweek(schedule, table.grid.place),
+        with_workweek(schedule, table.grid.place, findings.is_ours),
         table.grid.place,
         {row.key: row.number for row in rows},
         tuple(findings.in_order()),
@@ -72,7 +76,7 @@ def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
 
 def _step_table(grids: list[Grid], file: str) -> Table:
     """Of several tabs, the first that has most to say about time."""
-    tables = [table for grid in grids if (table := find_table(grid, STEP_COLUMNS))]
+    tables = [judged_by_contents(table) for grid in grids if (table := find_table(grid, STEP_COLUMNS))]
     usable = [table for table in tables if _NAMING & table.columns.keys() and _TIMING & table.columns.keys()]
     if usable:
         return max(
@@ -89,21 +93,34 @@ def _step_table(grids: list[Grid], file: str) -> Table:
     )
 
 
-def _without_headings(rows: list[Row], steps: dict[str, Step]) -> tuple[Step, ...]:
+def _report_undated_columns(table: Table, findings: Findings) -> None:
+    for name, column in match_columns(table.headings, STEP_COLUMNS).items():
+        if name in DATE_FIELDS and name not in table.columns:
+            message = f"{table.headings[column]} holds numbers, not dates."
+            findings.doubt(table.header_row, message, "It is left out.")
+
+
+def _links(rows: list[Row], steps: dict[str, Step], findings: Findings) -> dict[str, list[Link]]:
+    written = LinkReader(rows, steps, findings).read()
+    heading = findings.table.heading
+    if (folded(heading("key")), folded(heading("predecessors"))) != ("activityid", "predecessors"):
+        return written
+    links = {key: list(typed_by_dates(written[key], steps[key], steps)) for key in written}
+    if links != written:
+        findings.note("it gives no link types, so where steps overlap I take the type from their dates.")
+    return links
+
+
+def _without_headings(rows: list[Row], steps: dict[str, Step], findings: Findings) -> tuple[Step, ...]:
     """A lone cell that nothing refers to is a heading or a footnote."""
     named = {link.predecessor for step in steps.values() for link in step.links}
-    lone = {
-        row.key
-        for row in rows
-        if len(row.cells) == 1
-        and not row.extra
-        and row.key not in named
-        and not steps[row.key].links
-        and steps[row.key].kind is not StepKind.SUMMARY
-    }
-    return tuple(step for key, step in steps.items() if key not in lone or step.parent) or tuple(
-        steps.values()
-    )
+    named |= {step.parent for step in steps.values()}
+    lone = [steps[row.key] for row in rows if row.is_one_cell and row.key not in named]
+    headings = {step.key: f'"{step.title[:40]}"' for step in lone if not step.links and not step.parent}
+    if not headings or len(headings) == len(steps):
+        return tuple(steps.values())
+    findings.note(f"I left out rows that hold only a heading or a remark: {some([*headings.values()])}.")
+    return tuple(step for key, step in steps.items() if key not in headings)
 
 
 def _remarks(steps: tuple[Step, ...]) -> Iterator[str]:

@@ -3,15 +3,15 @@
 import re
 from datetime import datetime, time
 
-from bot.model.schedule import DAY_END, DAY_START, Constraint, Status, Step
+from bot.model.schedule import DAY_END, DAY_START, MINUTES_PER_DAY, Constraint, ConstraintType, Status, Step
 from bot.model.wording import day, listed
+from bot.sites.columns import DATE_FIELDS
 from bot.sites.dates import BadDate, ambiguity, country_orders, possible_orders, read_moment
 from bot.sites.durations import Span, heading_unit, read_estimate, read_span
 from bot.sites.keywords import CALENDARS, CONSTRAINTS, NO, STATUSES, YES
 from bot.sites.rows import Findings, Row
 from bot.sites.text import folded, suggestion
 
-_DATES = ("start", "finish", "actual_start", "actual_finish", "constraint_date", "data_date")
 _THREE_POINTS = ("shortest", "likely", "longest")
 _PERCENT = re.compile(r"(\d{1,3}(?:[.,]\d+)?) ?(%?)")
 
@@ -63,7 +63,7 @@ class StepReader:
             actual_finish=actual_finish,
             percent_complete=percent if status is Status.IN_PROGRESS else None,
             remaining=remaining.minutes(calendar) if remaining and not finish else None,
-            constraints=self._constraints(row) if "constraint_date" in cells else (),
+            constraints=self._constraints(row, start),
             references=_references(cells["references"]) if "references" in cells else (),
             estimated=cells.get("estimated", "").casefold() in YES or "?" in cells.get("duration", ""),
             extra=row.extra,
@@ -90,7 +90,7 @@ class StepReader:
 
     def _date_order(self, rows: list[Row], country: str) -> bool:
         texts = {
-            row.cells[name]: row.number for row in reversed(rows) for name in _DATES if name in row.cells
+            row.cells[name]: row.number for row in reversed(rows) for name in DATE_FIELDS if name in row.cells
         }
         orders = possible_orders(texts)
         doubt = next(((texts[text], why) for text in reversed(texts) if (why := ambiguity(text))), None)
@@ -113,7 +113,7 @@ class StepReader:
                 return True
             span = read_span(row.cells.get("duration", ""), self._units["duration"])
             days = (finish.date() - start.date()).days
-            return days >= 0 and (not span or days <= 2 * span.minutes() / 480 + 14)
+            return days >= 0 and (not span or days <= 2 * span.minutes() / MINUTES_PER_DAY + 14)
 
         return tuple(order for order in (True, False) if all(is_sound(row, order) for row in rows))
 
@@ -126,6 +126,8 @@ class StepReader:
         name = "duration" if "duration" in row.cells else "likely"
         if name not in row.cells:
             return ()
+        if doubt := self._findings.table.grid.unclear_number(row.cells[name]):
+            self._findings.problem(row.number, f"{self._heading(name)} {doubt}")
         return read_estimate(row.cells[name], self._units[name]) or self._unreadable(row, name)
 
     def _span(self, row: Row, name: str) -> Span | None:
@@ -178,7 +180,11 @@ class StepReader:
             mend = suggestion(text, choices) or f" Write {listed(choices, 'or')}."
             self._findings.doubt(row.number, f'I do not know the {name} "{text}".{mend}', instead)
 
-    def _constraints(self, row: Row) -> tuple[Constraint, ...]:
+    def _constraints(self, row: Row, start: datetime | None) -> tuple[Constraint, ...]:
+        if start and row.cells.get("mode", "").startswith("Manual"):  # MS Project leaves it where it was put.
+            return (Constraint(ConstraintType.MUST_START, start),)
+        if "constraint_date" not in row.cells:
+            return ()
         kind = CONSTRAINTS.get(folded(row.cells.get("constraint", "")))
         at = kind and self.moment(row, "constraint_date", DAY_START if "start" in kind else DAY_END)
         return (Constraint(kind, at),) if kind and at else ()

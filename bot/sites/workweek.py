@@ -18,6 +18,7 @@ from bot.model.schedule import (
     Step,
 )
 from bot.model.wording import day
+from bot.schedule.calendars import Calendar, calendars_of, moment
 from bot.sites.text import some
 
 Week = frozenset[int]  # The days that are worked; Monday is 0.
@@ -36,6 +37,7 @@ _WEEKS = {  # The commonest come first, and win a tie.
 }
 _SHEET_CALENDAR = "sheet"
 _FEWEST_TO_JUDGE = 3  # Rows. Fewer show a slip, not a habit.
+_FEWEST_IN_AN_EXPORT = 20
 _MOST_DAYS_OFF = 400
 
 
@@ -66,37 +68,71 @@ class _Sample(NamedTuple):
         return (self.first + timedelta(offset) for offset in range((self.last - self.first).days + 1))
 
 
-def with_workweek(schedule: Schedule, file: str) -> Schedule:
+def with_workweek(schedule: Schedule, file: str, durations_rule: bool) -> Schedule:
+    """`durations_rule`: a duration holds even where the row's dates disagree with it."""
     samples = {sample for step in schedule.steps if (sample := _sample(step))}
-    week = max(_WEEKS, key=lambda week: sum(sample.fits(week) for sample in samples))
-    explained = [sample for sample in samples if sample.nearly_fits(week)]
-    exact = sum(sample.fits(week) or sample.fits(_EVERY_DAY) for sample in samples)
-    notes = []
-    if len(samples) >= _FEWEST_TO_JUDGE and (2 * len(explained) < len(samples) or 4 * exact < len(samples)):
-        notes.append("its durations fit no working week between its dates, so the dates are used")
-        schedule = replace(schedule, steps=tuple(map(_by_its_dates, schedule.steps)))
-        samples, week = set(), _OFFICE_WEEK
-    elif len(samples) < _FEWEST_TO_JUDGE:
-        week = _OFFICE_WEEK
-    days_off = [] if schedule.holidays else _days_off(samples, week)
-    shifts = _shifts(schedule.steps)
-    if week != _OFFICE_WEEK:
-        notes.append(f"its dates show work {_WEEKS[week]}")
-    if days_off:
-        notes.append(f"its dates leave out {some([day(off) for off in days_off])}, so I count no work then")
-    if week != _OFFICE_WEEK or days_off or shifts != OFFICE_SHIFTS:
-        calendar = CalendarSpec(
-            _SHEET_CALENDAR,
-            tuple(shifts if weekday in week else () for weekday in range(7)),
-            tuple(SpecialDays(off, off) for off in days_off),
-            observes_holidays=week != _EVERY_DAY and not days_off,
-            name=_WEEKS[week],
-        )
-        schedule = replace(schedule, calendars=(calendar,), calendar=calendar.key)
+    week = _week(samples)
+    days_off = _days_off(samples, week) if week and not schedule.holidays else []
+    # A typed plan with links is held to its logic. A long export or a mere list knows more than it shows.
+    dates_rule = not durations_rule and (
+        not week
+        or sum(bool(step.duration and step.planned_finish) for step in schedule.steps) >= _FEWEST_IN_AN_EXPORT
+        or not any(step.links for step in schedule.steps)
+    )
+    week = week or _OFFICE_WEEK
+    schedule = _with_calendar(schedule, week, days_off)
+    calendars = calendars_of(schedule)
+    steps, redated = [], []
+    for step in schedule.steps:
+        if dates_rule and not _works_weekends(step, week) and _disagrees(step, calendars[step.calendar]):
+            step = replace(step, duration=None)
+            redated.append(f'"{step.title}"')
+        steps.append(replace(step, calendar=CALENDAR) if _works_weekends(step, week) else step)
+    notes = (
+        week != _OFFICE_WEEK and f"its dates show work {_WEEKS[week]}",
+        days_off and f"its dates leave out {some([day(off) for off in days_off])}, so I count no work then",
+        redated and f"duration and dates disagree for {some(redated)}, so I use the dates",
+    )
     return replace(
-        schedule,
-        steps=tuple(replace(s, calendar=CALENDAR) if _works_weekends(s, week) else s for s in schedule.steps),
-        notes=(*schedule.notes, *(f"{file}: {note}." for note in notes)),
+        schedule, steps=tuple(steps), notes=(*schedule.notes, *(f"{file}: {n}." for n in notes if n))
+    )
+
+
+def _week(samples: set[_Sample]) -> Week | None:
+    """None where the durations count something other than the working days between the dates."""
+    if len(samples) < _FEWEST_TO_JUDGE:
+        return _OFFICE_WEEK
+    fits = {week: sum(sample.fits(week) for sample in samples) for week in _WEEKS}
+    # A holiday or two can look like a week without Mondays, so such a week needs a clear lead.
+    week = max(fits, key=lambda week: fits[week] - (0 if week >= _OFFICE_WEEK else _FEWEST_TO_JUDGE - 1))
+    near = sum(sample.nearly_fits(week) for sample in samples)
+    return week if 2 * near >= len(samples) and 4 * fits[week] >= len(samples) else None
+
+
+def _with_calendar(schedule: Schedule, week: Week, days_off: list[date]) -> Schedule:
+    shifts = _shifts(schedule.steps)
+    if week == _OFFICE_WEEK and not days_off and shifts == OFFICE_SHIFTS:
+        return schedule
+    calendar = CalendarSpec(
+        _SHEET_CALENDAR,
+        tuple(shifts if weekday in week else () for weekday in range(7)),
+        tuple(SpecialDays(off, off) for off in days_off),
+        observes_holidays=week != _EVERY_DAY and not days_off,
+        name=_WEEKS[week],
+    )
+    return replace(schedule, calendars=(calendar,), calendar=calendar.key)
+
+
+def _disagrees(step: Step, calendar: Calendar) -> bool:
+    if step.duration is None or step.three_point or not (step.planned_start and step.planned_finish):
+        return False
+    if not step.duration:
+        return step.planned_start.date() != step.planned_finish.date()
+    room = calendar.between(moment(step.planned_start), moment(step.planned_finish))
+    return (
+        not 0
+        <= room - step.duration
+        < calendar.minutes_per_day * (2 if step.duration % MINUTES_PER_DAY else 1)
     )
 
 
@@ -111,10 +147,6 @@ def _sample(step: Step) -> _Sample | None:
     return _Sample(start.date(), finish.date(), step.duration // MINUTES_PER_DAY)
 
 
-def _by_its_dates(step: Step) -> Step:
-    return replace(step, duration=None) if step.planned_start and step.planned_finish else step
-
-
 def _works_weekends(step: Step, week: Week) -> bool:
     """Whether this one row keeps its dates only if every day counts."""
     if step.calendar or week == _EVERY_DAY:
@@ -122,7 +154,7 @@ def _works_weekends(step: Step, week: Week) -> bool:
     if sample := _sample(step):
         return sample.fits(_EVERY_DAY) and not sample.fits(week)
     dates = (step.planned_start, step.planned_finish)
-    return not step.duration and any(moment and moment.weekday() not in week for moment in dates)
+    return not step.duration and any(when and when.weekday() not in week for when in dates)
 
 
 def _days_off(samples: set[_Sample], week: Week) -> list[date]:
@@ -168,5 +200,5 @@ def _shifts(steps: tuple[Step, ...]) -> Shifts:
 
 
 def _commonest(moments: list[datetime | None]) -> int | None:
-    minutes = Counter(moment.hour * 60 + moment.minute for moment in moments if moment)
+    minutes = Counter(when.hour * 60 + when.minute for when in moments if when)
     return minutes.most_common(1)[0][0] if minutes else None

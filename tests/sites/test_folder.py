@@ -158,7 +158,7 @@ def test_fitting_a_lone_sheet_keeps_unknown_performers_as_written(tmp_path):
     "text",
     [
         "name,planned_days,actual_days\nQuay,70,84\n",
-        "Past jobs\nProject;Planned (weeks);Actual (weeks)\nQuay;10;12\n",
+        "Past jobs\nProject;Planned (weeks);Actual (weeks)\nQuay;10;12\nTotal;10;12\n",
         "name,start,planned_finish,actual_finish\nQuay,01/01/2025,12/03/2025,26/03/2025\n",
     ],
 )

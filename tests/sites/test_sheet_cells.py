@@ -24,7 +24,7 @@ def test_a_date_reads_the_same_however_it_is_spelled(tmp_path, text):
     assert step.planned_finish == datetime(2027, 3, 15, 17)
 
 
-@pytest.mark.parametrize("text", ["15 March", "March 2027", "31/02/2027", "2027-13-01", "12", "Q3 2027"])
+@pytest.mark.parametrize("text", ["15 March", "March 2027", "31/02/2027", "2027-13-01", "Q3 2027"])
 def test_a_partial_or_impossible_date_is_named(tmp_path, text):
     (problem,) = problems_of(sheet, tmp_path, f"Task,Due\nPermit,{text}\n")
     assert problem.startswith(f'plan.csv, row 2: Due "{text}" is not a whole date')
@@ -132,12 +132,14 @@ def test_an_unreadable_duration_is_named(tmp_path, text):
         ("STAFF FS+15bd", [Link("staff", lag=15 * DAY, calendar="business")]),
         ("1FS+2 edays", [Link("1", lag=2880, calendar="elapsed")]),
         ("Dig, then fill, Hire", [Link("A-2"), Link("staff")]),
+        ("1.0", [Link("1")]),
         ("none", []),
         ("0", []),
     ],
 )
 def test_links_are_read_as_each_tool_writes_them(tmp_path, text, links):
-    rows = f'id,name,duration,predecessors\n1,Survey,4,\nA-2,"Dig, then fill",1,\nstaff,Hire,1,\nz,End,1,"{text}"\n'
+    rows = 'id,name,duration,predecessors\n1,Survey,4,\nA-2,"Dig, then fill",1,\nstaff,Hire,1,\n'
+    rows += f'z,End,1,"{text}"\n'
     assert list(by_key(sheet(tmp_path, rows))["z"].links) == links
 
 
@@ -173,3 +175,8 @@ def test_an_unknown_status_stops_our_own_sheet_but_is_a_note_in_another_tools(tm
     (problem,) = problems_of(sheet, tmp_path, "key,duration,status\na,1,dnoe\n")
     assert 'Did you mean "done"?' in problem
     assert '"Amber"' in sheet(tmp_path, "Task,Duration,Status\nCure,1,Amber\n").notes[0]
+
+
+def test_a_number_that_may_be_a_thousand_or_a_fraction_is_named(tmp_path):
+    (problem,) = problems_of(sheet, tmp_path, "Task;Days\nPermit;1.200\n")
+    assert 'row 2: Days "1.200" may be 1200 or a fraction' in problem

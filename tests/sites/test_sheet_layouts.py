@@ -48,7 +48,12 @@ def test_a_bare_list_of_waits_keeps_who_and_the_other_columns(tmp_path):
     )
     assert permit.planned_finish is None
     assert forecast(schedule, datetime(2027, 3, 1)).finish == datetime(2027, 3, 13, 17)
-    assert "list of dates" in schedule.notes[0] and "Sign permit" in schedule.notes[1]
+    heading, unlinked, undated = schedule.notes
+    assert "Waits on others" in heading and "list of dates" in unlinked and "Sign permit" in undated
+
+
+def test_a_wait_whose_date_is_still_unknown_is_kept(tmp_path):
+    assert len(sheet(tmp_path, "Task,Due\nLease,2027-03-01\nPermit,TBD\n").steps) == 2
 
 
 @pytest.mark.parametrize(
@@ -163,3 +168,45 @@ def test_every_problem_is_listed_at_once_with_its_row(tmp_path):
         assert any(f"plan.csv, row {row}: " in problem and words in problem for problem in problems)
     assert any('Did you mean "pave"?' in problem for problem in problems)
     assert "dig" in problems[-1] and "fill" in problems[-1]
+
+
+@pytest.mark.parametrize("header", ["Activity,Description", "Task,Task Name", ",Work package"])
+def test_the_column_that_links_name_holds_the_keys(tmp_path, header):
+    steps = sheet(tmp_path, f"{header},Time,Preceded by\nA,Dig,2,-\nB,Fill,1,A\n").steps
+    assert [(s.key, s.title, s.links) for s in steps] == [("A", "Dig", ()), ("B", "Fill", (Link("A"),))]
+
+
+def test_day_numbers_are_not_taken_for_dates(tmp_path):
+    schedule = sheet(tmp_path, "Task,Duration,Early Start\nDig,2,0\nFill,1,2\n")
+    assert schedule.steps[1].planned_start is None
+    assert "Early Start holds numbers, not dates" in schedule.notes[0]
+
+
+def test_a_templates_empty_rows_are_no_steps(tmp_path):
+    text = "No,Task,Start,End,Days\n1,Dig,2027-03-01,2027-03-02,2\n2,,,1/0/1900,0\nInsert rows above,,,,\n"
+    assert [step.title for step in sheet(tmp_path, text).steps] == ["Dig"]
+
+
+def test_links_that_p6_lists_without_a_type_take_it_from_the_dates(tmp_path):
+    schedule = sheet(
+        tmp_path,
+        """
+        Activity ID,Activity Name,Original Duration,Start,Finish,Predecessors
+        A10,Dig,10,01-Mar-27 A,12-Mar-27,
+        A20,Fill,10,03-Mar-27,16-Mar-27,A10
+        """,
+    )
+    assert schedule.steps[1].links == (Link("A10", LinkType.SS),)
+    assert forecast(schedule).finish == datetime(2027, 3, 16, 17)
+
+
+def test_a_manually_scheduled_task_stays_where_it_was_put(tmp_path):
+    schedule = sheet(
+        tmp_path,
+        """
+        ID,Task Mode,Name,Duration,Start,Predecessors
+        1,Auto Scheduled,Dig,5 days,2027-03-01,
+        2,Manually Scheduled,Fill,5 days,2027-03-02,1
+        """,
+    )
+    assert forecast(schedule).finish == datetime(2027, 3, 8, 17)

@@ -71,3 +71,15 @@ def test_one_row_that_disagrees_with_its_dates_keeps_its_duration(tmp_path, coun
 def test_one_row_can_run_through_weekends(tmp_path):
     text, _ = exported([5, 6, 7])
     assert finishes(sheet(tmp_path, f"{text}\n4,Cure,14,2027-03-25,2027-04-07,3"))[-1] == date(2027, 4, 7)
+
+
+def test_a_long_export_keeps_the_dates_of_a_row_that_it_cannot_explain(tmp_path):
+    text, _ = exported([5] * 20)
+    schedule = sheet(tmp_path, f"{text}\n21,Split,2,2027-07-19,2027-08-31,20")
+    assert finishes(schedule)[-1] == date(2027, 8, 31)
+    assert '"Split"' in schedule.notes[0]
+
+
+def test_in_our_own_columns_a_duration_always_holds(tmp_path):
+    text = "key,duration,planned_start,planned_finish\ndig,10,2027-03-01,2027-03-02\n"
+    assert finishes(sheet(tmp_path, text)) == [date(2027, 3, 12)]

@@ -1,0 +1,51 @@
+"""Where a heading says too little or misleads, what lies under it decides what a column is."""
+
+import re
+from dataclasses import replace
+from itertools import islice
+
+from bot.sites.columns import DATE_FIELDS, STEP_COLUMNS, Table, match_columns
+
+_SAMPLE_ROWS = 500
+_LINK_TARGET = re.compile(r"(?:^|[;,])\s*(\w[\w.]*?)(?=FS|SS|FF|SF|[^\w.]|$)")
+_PERIOD = re.compile(r"(?i)(?:day|week|wk|w|month)? ?\d{1,4}(?:\.\d+)?")
+
+
+def judged_by_contents(table: Table) -> Table:
+    rows = [cells for _, cells in islice(table.rows(), _SAMPLE_ROWS)]
+    filled = [[text for cells in rows if (text := cells[n].strip())] for n in range(len(table.headings))]
+    columns = {
+        field: column
+        for field, column in table.columns.items()
+        if field not in DATE_FIELDS or not _counts_periods(filled[column])
+    }
+    spare = [n for n in range(len(filled)) if n not in table.columns.values() and filled[n]]
+    if "predecessors" in columns and not columns.keys() & {"key", "number", "wbs"}:
+        targets = [name for text in filled[columns["predecessors"]] for name in _LINK_TARGET.findall(text)]
+        candidates = [*spare, columns["title"]] if "title" in columns else spare
+        if (key := next((n for n in candidates if _holds(filled[n], targets)), None)) is not None:
+            columns["number"] = key
+            others = ["" if n == key else heading for n, heading in enumerate(table.headings)]
+            columns.pop("title", None)
+            if (named := match_columns(others, STEP_COLUMNS).get("title")) is not None:
+                columns["title"] = named
+    if columns and not columns.keys() & {"title", "key"}:
+        titles = (n for n in spare if n not in columns.values() and _reads_as_titles(filled[n], len(rows)))
+        if (title := next(titles, None)) is not None:
+            columns["title"] = title
+    return replace(table, columns=columns)
+
+
+def _counts_periods(cells: list[str]) -> bool:
+    """A worked example gives its early start as day 0 or week 3, which is no date."""
+    return bool(cells) and all(map(_PERIOD.fullmatch, cells))
+
+
+def _holds(cells: list[str], targets: list[str]) -> bool:
+    """Whether these are the keys that the links name."""
+    keys = set(cells)
+    return len(keys) == len(cells) and 2 * sum(target in keys for target in targets) > len(targets)
+
+
+def _reads_as_titles(cells: list[str], rows: int) -> bool:
+    return 2 * len({text for text in cells if any(map(str.isalpha, text))}) > rows
