@@ -1,0 +1,91 @@
+"""A sentence to clauses, so that a negation, a date and a step's name bind only what they stand with."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from bot.planner.facts.terms import Term, cues_of
+
+_FINITE = frozenset({"aux", "future", "past", "maybe"})
+_OPENERS = frozenset({"person", "pronoun", "article"})
+_EMPTY = frozenset({"date", "filler", "article", "pause", "old", "within", "ongoing"})
+_PREDICATES = _FINITE | {"verb", "date", "person"}
+
+
+@dataclass
+class Clause:
+    terms: list[Term]
+    is_reason: bool = False  # "because the parts are late": it explains the news, and is rarely the news.
+    inherits: frozenset[str] = frozenset()  # The tense of "will be delivered Monday and fitted Tuesday".
+
+    @cached_property
+    def cues(self) -> frozenset[str]:
+        return cues_of(self.terms) | self.inherits
+
+    @cached_property
+    def has_own_subject(self) -> bool:
+        """It is about something that it names ("the paving"), rather than "it", "we" or "the date"."""
+        for term in self.terms:
+            if not term.cues.isdisjoint(_PREDICATES):
+                return False
+            if not term.cues and term.text.isalpha():
+                return True
+        return False
+
+
+def clauses_of(terms: list[Term]) -> list[Clause]:
+    clauses: list[Clause] = []
+    for joint, piece in _pieces(terms):
+        last = clauses[-1] if clauses else None
+        if last is None or joint is None:
+            clauses.append(Clause(piece, is_reason=bool(joint and "reason" in joint.cues)))
+        elif _stands_alone(last, joint, piece):
+            shares_verb = joint.text == "and" and cues_of(piece).isdisjoint({"aux", "future", "person"})
+            tense = last.cues & {"future", "not", "maybe"} if shares_verb else frozenset()
+            clauses.append(Clause(piece, "reason" in joint.cues or joint.text in ("as", "since"), tense))
+        else:
+            clauses[-1] = Clause([*last.terms, joint, *piece], last.is_reason, last.inherits)
+    return clauses
+
+
+def _pieces(terms: list[Term]) -> list[tuple[Term | None, list[Term]]]:
+    """The runs of terms between the words and marks that may part clauses, each with the one before it."""
+    pieces: list[tuple[Term | None, list[Term]]] = [(None, [])]
+    for term in terms:
+        if term.cues.isdisjoint({"break", "reason", "pause"}) and term.text not in (
+            "and",
+            "as",
+            "since",
+            "with",
+        ):
+            pieces[-1][1].append(term)
+        elif pieces[-1][1]:
+            pieces.append((term, []))
+        elif "pause" not in term.cues:
+            pieces[-1] = (term, [])
+    return [piece for piece in pieces if piece[1]]
+
+
+def _stands_alone(left: Clause, joint: Term, right: list[Term]) -> bool:
+    if not joint.cues.isdisjoint({"break", "reason"}):
+        return True
+    cues = cues_of(right)
+    has_verb = not cues.isdisjoint(_FINITE)
+    if joint.text in ("as", "since"):
+        return has_verb and "verb" not in right[0].cues and "date" not in right[0].cues
+    if all(not term.cues.isdisjoint(_EMPTY) for term in left.terms):
+        return False  # "On Friday, ..." belongs to what follows.
+    if left.is_reason and joint.text == ",":
+        return True
+    if "date" in left.cues:
+        return not _is_bare_date(right) and (joint.text != "with" or "date" in cues)
+    if joint.text == "with" or not has_verb:
+        return False
+    if joint.text == "and":
+        return not left.cues.isdisjoint(_FINITE) and ("verb" not in right[0].cues or "aux" in cues)
+    if joint.text in (":", "-"):
+        return "aux" in cues or not right[0].cues.isdisjoint(_OPENERS) or right[0].text in ("will", "should")
+    return not right[0].cues.isdisjoint(_OPENERS) or (not right[0].cues and joint.text == ",")
+
+
+def _is_bare_date(terms: list[Term]) -> bool:
+    return "date" in cues_of(terms) and all(not term.cues.isdisjoint(_EMPTY) for term in terms)

@@ -1,0 +1,209 @@
+"""Reads one author's words for news of steps, following what they are talking about from clause to clause."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from bot.model.fact import Fact, FactKind
+from bot.planner.facts.claims import Claim, claim_of
+from bot.planner.facts.clauses import Clause, clauses_of
+from bot.planner.facts.dates import Clock, fold
+from bot.planner.facts.lexicon import AKIN
+from bot.planner.facts.sentences import Sentence
+from bot.planner.facts.steps import COMMON, KINDS, Entry, StepIndex, best, stems_of
+from bot.planner.facts.terms import cues_of, terms_of
+
+UNSURE = 0.45  # Steps that score within this of the best are put to a member.
+MOST_CANDIDATES = 5
+
+
+@dataclass
+class Progress:
+    index: StepIndex
+    finish_of: Callable[[str], date | None]
+    clock: Clock
+    party: str  # The author's; empty for a member or a stranger.
+    subject: str
+    thread: Sequence[str]
+    withdrawn: set[str] = field(default_factory=set)  # Steps whose date the author takes back.
+    _topic: Sequence[str] | None = ()  # The steps last spoken of; None after a change of subject.
+    _old_dates: set[date] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        terms = terms_of(fold(self.subject))
+        matches = self.index.matches(self.subject)
+        titles = set().union(*(self.index.entries[key].words for key in matches))
+        off_topic = any(t.cues & {"event", "elsewhere"} and not stems_of([t]) <= titles for t in terms)
+        top = max(matches.values(), default=1)
+        self._in_subject = {} if off_topic else {key: score / top for key, score in matches.items()}
+        self._subject_cues = cues_of(terms)
+        self._topic = None if off_topic else ()
+        own = self.index.by_performer.get(self.party, []) if self.party else []
+        self._own = own if len(own) <= COMMON else []
+
+    def read(self, sentence: Sentence) -> Iterator[Fact]:
+        marks = self.index.marks_in(sentence.text)
+        asserts = not sentence.is_question and not _is_conditional(sentence)
+        resolved = (when.resolve(self.clock) for when in sentence.dates if not when.is_length)
+        self._old_dates.update(days[1] for days in resolved if days)
+        clauses = clauses_of(sentence.terms)
+        for clause in clauses:
+            stems = stems_of(clause.terms)
+            spelled = "".join(term.text for term in clause.terms).replace(" ", "")
+            names = stems | {m for m in marks if len(clauses) == 1 or _holds(clause, spelled, m)}
+            claim = claim_of(clause, self.clock) if asserts else None
+            steps = self._steps(clause, names, claim)
+            if claim and steps and claim.kind is None:
+                self.withdrawn.update(steps)
+            elif claim and steps and (fact := self._fact(claim, steps, sentence)):
+                yield fact
+
+    def _steps(self, clause: Clause, names: set[str], claim: Claim | None) -> Sequence[str]:
+        """The steps that the clause is about, best first. Updates the topic."""
+        named = self.index.named_by(names)
+        if claim is None and not named and clause.cues.isdisjoint({"event", "elsewhere"}):
+            return ()
+        performers = self.index.parties_in(names)
+        pool = named
+        if claim and not clause.is_reason:
+            others = (key for party in performers for key in self.index.by_performer.get(party, [])[:COMMON])
+            pool = named.union(self._topic or (), self._in_subject, self.thread, self._own, others)
+        entries = (self.index.entries[key] for key in sorted(pool) if key in self.index.entries)
+        scores = {e.step.key: s for e in entries if (s := self._score(e, clause, names, performers, claim))}
+        steps = best(scores, UNSURE)
+        if "elsewhere" in clause.cues or self._is_aside(clause, steps, "event"):
+            if not clause.cues.isdisjoint({"date", "move", "elsewhere"}):
+                self._topic = None
+            return ()
+        if steps and not clause.is_reason and (claim or not self._is_passing(steps)):
+            self._topic = steps
+        return () if self._is_aside(clause, steps, "aside") else steps
+
+    def _is_passing(self, steps: Sequence[str]) -> bool:
+        """Another party's step, named in a mail about one of the author's own."""
+        about_own = any(key in self._in_subject for key in self._own)
+        return about_own and not any(key in self._own or key in self._in_subject for key in steps)
+
+    def _is_aside(self, clause: Clause, steps: Sequence[str], cue: str) -> bool:
+        """The clause's date belongs to a meeting, an invoice or the like, which no title here names."""
+        if cue not in clause.cues:
+            return False
+        titles = set().union(*(self.index.entries[key].words for key in steps))
+        terms = clause.terms
+        last = max((at for at, term in enumerate(terms) if term.when), default=len(terms))
+        reach = last + 1 if "verb" in cues_of(terms[:last]) else len(terms)
+        return any(cue in term.cues and not stems_of([term]) <= titles for term in terms[:reach])
+
+    def _score(
+        self, entry: Entry, clause: Clause, names: set[str], performers: set[str], claim: Claim | None
+    ) -> float:
+        """How well the step fits the clause; 0 if nothing but a guess ties them."""
+        step, key = entry.step, entry.step.key
+        weight = self.index.weight(entry, names)
+        acts = bool(entry.kinds & clause.cues)
+        theirs = bool(self.party) and step.performer == self.party
+        spoken_of = key in (self._topic or ())
+        context = 1.6 * spoken_of + 1.5 * self._in_subject.get(key, 0) + 1.2 * (key in self.thread)
+        if claim and not _verb_fits(entry, clause, claim):
+            return 0
+        if not weight and not self._is_implied(
+            entry, clause, acts, context, theirs or step.performer in performers
+        ):
+            return 0
+        if weight and claim and not (acts or theirs or context or weight > 1 or self._may_report(entry)):
+            return 0
+        return (
+            2.6 * weight
+            + 1.7 * acts
+            + 0.6 * len((entry.words - entry.names) & names)
+            + context
+            + 1.5 * theirs
+            + 0.5 * (step.performer in performers)
+            + 0.5 * bool(entry.kinds & self._subject_cues)
+            + 1.0 * step.is_open
+            + 0.8 * (bool(self._old_dates) and self.finish_of(key) in self._old_dates)
+        )
+
+    def _may_report(self, entry: Entry) -> bool:
+        route = self.index.project.route(entry.step.performer)
+        return not self.party or any(party.key == self.party for party in route)
+
+    def _is_implied(self, entry: Entry, clause: Clause, acts: bool, context: float, theirs: bool) -> bool:
+        """Whether a clause that does not name the step can still be about it."""
+        if self._topic is None:
+            return False
+        if context:
+            return acts or not clause.has_own_subject
+        if not theirs or not entry.step.is_open:
+            return False
+        if acts:
+            return (
+                bool(self._in_subject or self._topic or entry.kinds & self._subject_cues)
+                or not clause.has_own_subject
+                or len(self._own) <= 2
+            )
+        lone = not self._in_subject and not self._topic and not self.thread
+        finish = self.finish_of(entry.step.key)
+        return (
+            lone
+            and not clause.has_own_subject
+            and (finish in self._old_dates or bool(entry.kinds & self._subject_cues))
+        )
+
+    def _fact(self, claim: Claim, steps: Sequence[str], sentence: Sentence) -> Fact | None:
+        if claim.kind is None or len(steps) > MOST_CANDIDATES:
+            return None
+        step, candidates = (steps[0], ()) if len(steps) == 1 else (None, tuple(steps))
+        days = claim.days
+        if claim.shift and step and (finish := self.finish_of(step)):
+            days = claim.shift.counted_from(finish, claim.direction)
+        if days is None:
+            return None
+        if claim.kind is FactKind.EXPECTED:
+            return Fact(
+                claim.kind, sentence.quote, step=step, candidates=candidates,
+                earliest=days[0], latest=days[1], hedge=claim.hedge,
+            )  # fmt: skip
+        if not claim.is_dated and not any(self.index.entries[key].step.is_open for key in steps):
+            return None  # A mention of what is long done must not move its date to today.
+        return Fact(
+            claim.kind,
+            sentence.quote,
+            step=step,
+            candidates=candidates,
+            date=days[1] if claim.is_dated else None,
+        )
+
+
+def _holds(clause: Clause, spelled: str, mark: str) -> bool:
+    if mark[0] == "#":
+        return mark[1:] in spelled
+    return (
+        any(term.text.removesuffix("s") == mark.lower() for term in clause.terms)
+        or f"{mark[0]}of{mark[-1]}".lower() in spelled
+    )
+
+
+def _is_conditional(sentence: Sentence) -> bool:
+    """ "If" governs its sentence, unless it only trails a courtesy: "..., let me know if that is a problem"."""
+    terms = sentence.terms
+    for at, term in enumerate(terms):
+        if "if" in term.cues:
+            return "date" not in cues_of(terms[:at]) or "maybe" in sentence.cues or "only" in sentence.folded
+    return False
+
+
+def _verb_fits(entry: Entry, clause: Clause, claim: Claim) -> bool:
+    """Whether what is done in the clause is what finishes the step: a delivery does not finish a test."""
+    if claim.verb and claim.kind is FactKind.EXPECTED:  # A date for a start or a dispatch.
+        return "ship" in entry.kinds & claim.verb.cues
+    verbs = claim.verb.cues if claim.verb else cues_of(t for t in clause.terms if "verb" in t.cues)
+    done = verbs & KINDS
+    if not done or not entry.kinds or done & entry.kinds:
+        return "ship" not in done or "ship" in entry.kinds or not claim.verb
+    if claim.kind is not FactKind.DONE and (entry.kinds & clause.cues or "finish" in verbs):
+        return True
+    akin = {kind for own in entry.kinds for kind in AKIN[own].split()}
+    if not entry.kinds.isdisjoint({"grant", "sign"}):
+        akin.add("deliver")  # Papers arrive.
+    return bool(done & akin)

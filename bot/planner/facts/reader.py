@@ -1,0 +1,177 @@
+"""Reads each voice in a letter (the sender, those forwarded, the attachments) and settles what stands."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+
+from bot.model.fact import Fact, FactKind
+from bot.model.letter import Forward, Kind, Letter
+from bot.model.project import Project
+from bot.model.schedule import Schedule
+from bot.planner.facts.absence import absence_in
+from bot.planner.facts.dates import Clock, fold
+from bot.planner.facts.lexicon import BULK_SENDERS, BULK_WORDS
+from bot.planner.facts.progress import Progress
+from bot.planner.facts.requests import requests_in
+from bot.planner.facts.sentences import LONGEST, Sentence, sentences_of
+from bot.planner.facts.steps import StepIndex, best
+
+YEARS = range(1970, 2200)  # A Date header outside these is broken.
+
+
+@dataclass(frozen=True, slots=True)
+class Voice:
+    author: str
+    subject: str
+    written: date
+    text: str
+    source: str = ""
+
+
+class FactReader:
+    """Build one for each version of a project; reading changes nothing in it."""
+
+    def __init__(
+        self, project: Project, schedule: Schedule, finishes: Mapping[str, date] | None = None
+    ) -> None:
+        self._project = project
+        self._schedule = schedule
+        self._finishes = finishes or {}
+        self._index = StepIndex(project, schedule)
+
+    def read(
+        self, letter: Letter, thread_steps: Sequence[str] = (), today: date | None = None
+    ) -> tuple[Fact, ...]:
+        written = _day(letter.date) or today
+        if written is None or letter.kind not in (Kind.HUMAN, Kind.AUTO_REPLY):
+            return ()
+        own = Voice(letter.sender, letter.subject, written, letter.new_text)
+        if letter.kind is Kind.AUTO_REPLY:
+            return self._automatic_reply(own)
+        history = _in_date_order(letter.forwarded, own)
+        facts = self._conversation([*history, own], thread_steps)
+        # A member's forward carries the papers of whoever wrote last.
+        carrier = history[-1] if history and self._project.member(own.author) else own
+        for attachment in letter.attachments:
+            for number, page in enumerate(attachment.pages or (), 1):
+                voice = replace(carrier, text=page, source=f"{attachment.name}, page {number}")
+                facts += self._voice(voice, thread_steps)[0]
+        return tuple({_meaning(fact): fact for fact in reversed(facts)}.values())[::-1]
+
+    def steps_in(self, letter: Letter) -> tuple[str, ...]:
+        """The steps that the subject or the new text plainly names."""
+        texts = (letter.subject[:LONGEST], *(sentence.text for sentence in sentences_of(letter.new_text)))
+        matches = (
+            {key: score for key, score in self._index.matches(text).items() if score >= 1} for text in texts
+        )
+        return tuple(dict.fromkeys(key for scores in matches for key in best(scores, 0.3)))
+
+    def find_steps(self, words: str) -> tuple[str, ...]:
+        """The steps that a member's few words fit best: a key, a reference or words of a title."""
+        wanted = fold(" ".join(words.split()))
+        entries = self._index.entries
+        exact = [key for key in entries if fold(key) == wanted]
+        exact = exact or [key for key, entry in entries.items() if fold(entry.step.title) == wanted]
+        return tuple(
+            exact or best(self._index.matches(words[:LONGEST])) or self._index.titled(wanted[:LONGEST])
+        )
+
+    def _finish_of(self, key: str) -> date | None:
+        step = self._index.entries[key].step
+        if key in self._finishes:
+            return self._finishes[key]
+        if step.expected:
+            return step.expected[1]
+        return step.planned_finish.date() if step.planned_finish else None
+
+    def _clock(self, voice: Voice) -> Clock:
+        return Clock.of(voice.written, self._project.holidays)
+
+    def _automatic_reply(self, voice: Voice) -> tuple[Fact, ...]:
+        if self._project.member(voice.author):
+            return ()
+        sentences = [*sentences_of(voice.text), *sentences_of(voice.subject)]
+        fact = absence_in(sentences, self._clock(voice), voice.author, automatic=True)
+        return (_signed(fact, voice),) if fact else ()
+
+    def _conversation(self, voices: Sequence[Voice], thread: Sequence[str]) -> list[Fact]:
+        """Oldest first. A later word on a step replaces an earlier one, even if it only takes a date back."""
+        facts: list[Fact] = []
+        for voice in voices:
+            said, withdrawn = self._voice(voice, thread)
+            steps = [fact.step for fact in said if fact.step]
+            facts = [
+                fact
+                for fact in facts
+                if fact.step not in steps and not (fact.kind is FactKind.EXPECTED and fact.step in withdrawn)
+            ]
+            facts += said
+            thread = steps or thread
+            if not thread and voice is not voices[-1]:
+                thread = best(self._index.matches(voice.text[:LONGEST]))
+        return facts
+
+    def _voice(self, voice: Voice, thread: Sequence[str]) -> tuple[list[Fact], set[str]]:
+        """What one author says, and the steps whose dates they take back."""
+        if not voice.text or _is_bulk(voice):
+            return [], set()
+        clock, party = self._clock(voice), self._index.party_at(voice.author)
+        is_member = bool(self._project.member(voice.author))
+        sentences = list(sentences_of(voice.text))
+        progress = Progress(self._index, self._finish_of, clock, party, voice.subject[:LONGEST], thread)
+        facts = _settled(fact for sentence in sentences for fact in progress.read(sentence))
+        facts = [
+            replace(f, date=voice.written) if f.kind is not FactKind.EXPECTED and not f.date else f
+            for f in facts
+        ]
+        if not is_member:
+            facts += requests_in(sentences, clock)
+            if not voice.source and (absence := absence_in(sentences, clock, voice.author, automatic=False)):
+                facts.append(absence)
+        return [_signed(fact, voice) for fact in facts], progress.withdrawn
+
+
+def _day(moment: datetime | None) -> date | None:
+    return moment.date() if moment and moment.year in YEARS else None
+
+
+def _in_date_order(forwards: Sequence[Forward], outer: Voice) -> list[Voice]:
+    """A forward without a date is taken to be as old as the message around it."""
+    voices = []
+    for forward in forwards:
+        outer = Voice(
+            forward.sender,
+            forward.subject or outer.subject,
+            _day(forward.date) or outer.written,
+            forward.new_text,
+        )
+        voices.append(outer)
+    return sorted(reversed(voices), key=lambda voice: voice.written)
+
+
+def _is_bulk(voice: Voice) -> bool:
+    if voice.author.partition("@")[0] in BULK_SENDERS:
+        return True
+    return False
+
+
+def _settled(facts: Iterable[Fact]) -> list[Fact]:
+    """One word on each step from one author: the last date, unless the step is done."""
+    kept: dict[tuple[object, ...], Fact] = {}
+    for fact in facts:
+        key = (fact.kind, fact.step, fact.candidates)
+        if fact.kind is FactKind.EXPECTED or key not in kept or (fact.date and not kept[key].date):
+            kept[key] = fact
+    for (kind, *step), fact in list(kept.items()):
+        if kind is FactKind.DONE and (FactKind.EXPECTED, *step) in kept:
+            # Done with a day given outweighs a date still to come; a bare "done" was a part of the work.
+            del kept[(FactKind.EXPECTED if fact.date else kind, *step)]
+    return list(kept.values())
+
+
+def _signed(fact: Fact, voice: Voice) -> Fact:
+    return replace(fact, author=voice.author, written=voice.written, source=voice.source)
+
+
+def _meaning(fact: Fact) -> Fact:
+    return replace(fact, quote="", source="", hedge="")

@@ -1,0 +1,140 @@
+"""What an outside party needs from us: a signature, a payment, or papers and information."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+
+from bot.model.fact import Asks, Fact, FactKind
+from bot.planner.facts.clauses import Clause, clauses_of
+from bot.planner.facts.dates import Clock
+from bot.planner.facts.sentences import Sentence
+from bot.planner.facts.terms import Term, cues_of
+
+_ASKS = {"signing": Asks.SIGN, "paying": Asks.PAY, "giving": Asks.PROVIDE}
+_ORDERS = frozenset({"sign", "countersign", "execute", "pay", "remit", "wire", "settle", "send", "provide"}
+                    | {"submit", "resubmit", "upload", "return", "get me", "get us", "resend"})  # fmt: skip
+_DEADLINES = frozenset({"by", "before", "within", "no later than", "not later than", "on or before", "due"}
+                       | {"deadline", "until", "till", "latest"})  # fmt: skip
+_YOU = frozenset({"you", "your", "from you", "yours", "ready for your", "for your signature", "applicant"})
+_MONEY_OWED = frozenset({"due", "payable", "overdue", "past due", "unpaid", "outstanding", "owed", "owing"})
+
+
+def requests_in(sentences: Sequence[Sentence], clock: Clock) -> Iterator[Fact]:
+    """One request of each kind and due date: a mail says the same need in several sentences."""
+    found: list[Fact] = []
+    since = 0
+    for sentence in sentences:
+        asked = list(_asked(sentence, clock))
+        since = 0 if asked else since + 1
+        found += asked
+        if found and not found[-1].due and 0 < since <= 3 and (due := _deadline_alone(sentence, clock)):
+            found[-1] = replace(found[-1], due=due)
+    dated = {fact.asks for fact in found if fact.due}
+    yield from {(f.asks, f.due): f for f in reversed(found) if f.due or f.asks not in dated}.values()
+
+
+def _asked(sentence: Sentence, clock: Clock) -> Iterator[Fact]:
+    if sentence.cues.isdisjoint(_ASKS) and "lack" not in sentence.cues:
+        return
+    if "usual" in sentence.cues or ("if" in sentence.terms[0].cues and "could" not in sentence.folded[:16]):
+        return
+    clauses = clauses_of(sentence.terms)
+    earlier: Asks | None = None
+    for at, clause in enumerate(clauses):
+        asks = _asks(clause, sentence, follows=earlier is not None)
+        if asks is None or (asks is Asks.PROVIDE and earlier and "date" not in clauses[at - 1].cues):
+            continue
+        earlier = asks
+        rest = [term for later in clauses[at + 1 :] for term in later.terms]
+        due = _due(clause.terms, clock) or _due(rest, clock, marked=True)
+        yield Fact(FactKind.REQUEST, sentence.quote, asks=asks, due=due)
+
+
+def _asks(clause: Clause, sentence: Sentence, follows: bool) -> Asks | None:
+    terms, cues = clause.terms, clause.cues
+    words = [term.text for term in terms]
+    for at, term in enumerate(terms):
+        if "ask" in term.cues:
+            for place, verb in enumerate(terms[at : at + 7], at):
+                if not verb.cues.isdisjoint({"courtesy", "not"}):
+                    break
+                if not verb.cues.isdisjoint(_ASKS):
+                    return _kind(terms[place:], sentence)
+    first = next((at for at, term in enumerate(terms) if term.text not in ("just", "also", "now")), 0)
+    if words[first] in _ORDERS and (
+        follows or not cues & {"aux", "future"} or "article" in cues_of(terms[1:2])
+    ):
+        return (
+            _kind(terms[first:], sentence)
+            if len(terms) > 1 and words[first + 1 : first + 2] != [":"]
+            else None
+        )
+    if "lack" not in cues or not cues.isdisjoint({"not", "if"}) or sentence.is_question:
+        return None
+    return _lacking(terms, words, sentence)
+
+
+def _lacking(terms: list[Term], words: list[str], sentence: Sentence) -> Asks | None:
+    """A need put as a statement: "the fee is due", "we need your drawings", "an officer must sign"."""
+    cues = cues_of(terms)
+    if "paying" in cues and not _MONEY_OWED.isdisjoint(words):
+        return None if "0.00" in sentence.text.replace("00.00", "") and not _has_sum(sentence) else Asks.PAY
+    at = next(at for at, term in enumerate(terms) if "lack" in term.cues)
+    after = terms[at + 1 :]
+    if words[at] == "due" or (after and after[0].text == "to" and _YOU.isdisjoint(words[:at])):
+        return None  # "We need to check" is their own work.
+    if words[at] == "must":
+        ours = not {"we", "i", "our"}.isdisjoint(words[:at]) and "receive" not in words
+        return None if ours or cues_of(after).isdisjoint({*_ASKS, "aside"}) else _kind(terms, sentence)
+    if not _YOU.isdisjoint(words):
+        return _kind(terms, sentence)
+    waits = words[at].startswith(("wait", "await")) or any(t.when and t.when.is_length for t in after[:2])
+    needs = not {"we", "i"}.isdisjoint(words[:at]) or at == 0 or words[at] in ("required", "needed")
+    if waits or not needs or (after and "until" in after[0].cues) or "time" in words:
+        return None
+    return (
+        _kind(terms, sentence)
+        if not _DEADLINES.isdisjoint(words) or "article" in cues_of(after[:1])
+        else None
+    )
+
+
+def _has_sum(sentence: Sentence) -> bool:
+    return any(term.text.isdigit() and term.text.strip("0") for term in sentence.terms)
+
+
+def _kind(terms: list[Term], sentence: Sentence) -> Asks:
+    """ "Send the deposit" is a payment and "return it signed" a signature, but "send proof of payment" neither."""
+    words = {term.text for term in terms}
+    if words.isdisjoint({"proof", "details", "copy of", "evidence", "stamped", "sealed", "number"}):
+        for term in terms:
+            if term.text in ("so", "before", "for", "to") and "giving" in terms[0].cues:
+                break
+            if "signing" in term.cues:
+                return Asks.SIGN
+            if "paying" in term.cues:
+                return Asks.PAY
+    first = terms[0].cues
+    return Asks.SIGN if "signing" in first else Asks.PAY if "paying" in first else Asks.PROVIDE
+
+
+def _due(terms: list[Term], clock: Clock, marked: bool = False) -> date | None:
+    """The deadline among the terms: a date after "by" or the like, else any that lies ahead."""
+    found = []
+    for at, term in enumerate(terms):
+        days = term.when.resolve(clock) if term.when else None
+        before = terms[max(0, at - 3) : at]
+        is_marked = any(t.text in _DEADLINES for t in before)
+        if not days or not term.when or (marked and not is_marked):
+            continue
+        if is_marked or (days[1] >= clock.written and not (before and before[-1].cues & {"old", "ongoing"})):
+            if not term.when.is_length or is_marked or (before and "within" in before[-1].cues):
+                found.append((not is_marked, at, days[1]))
+    return min(found)[2] if found else None
+
+
+def _deadline_alone(sentence: Sentence, clock: Clock) -> date | None:
+    """ "We need it by Friday", "Due date: 3 May"."""
+    if sentence.cues.isdisjoint({"wish", "lack"}) and sentence.terms[:1] and sentence.terms[0].text != "by":
+        return None
+    return _due(sentence.terms, clock)

@@ -1,0 +1,153 @@
+"""An index of a project's steps by title words, acronyms, references and performers."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from bot.model.project import Project
+from bot.model.schedule import Schedule, Status, Step
+from bot.planner.facts.dates import fold
+from bot.planner.facts.lexicon import ACTIONS, PAPERS, ROLES
+from bot.planner.facts.terms import WORD, Term, cues_of, stem, terms_of
+
+COMMON = 60  # A word in more titles than this finds no step alone.
+KINDS = frozenset(ACTIONS) - {"finish", "start"}
+
+_GRAMMAR = frozenset(
+    {"filler", "article", "pause", "person", "pronoun", "aux", "old", "new", "ongoing", "break"}
+)
+_CAPITALS = re.compile(r"\b[A-Z](?:[A-Z]{1,4}| of [A-Z]|o[A-Z])(?=s?\b)")
+_CODE = re.compile(r"[^\W_]{1,20}(?:[-/.][^\W_]{1,20}){0,6}")
+_ROLES = frozenset(map(stem, ROLES.split()))
+_LINKS = ("of", "and", "for", "to", "the")
+_SHARED_HOSTS = frozenset(
+    {"gmail", "googlemail", "outlook", "hotmail", "live", "yahoo", "icloud", "aol", "gmx"}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    step: Step
+    names: frozenset[str]  # Stems, acronyms and references that say which thing it is.
+    words: frozenset[str]  # The stems of its whole title.
+    kinds: frozenset[str]  # The actions that finish it.
+
+
+def stems_of(terms: Iterable[Term]) -> set[str]:
+    return {stem(word) for term in terms if not term.when for word in term.text.split()}
+
+
+def _codes(folded: str) -> Iterable[str]:
+    """Reference numbers whatever their punctuation, and their long parts: "#ir4471", "#4471"."""
+    for code in _CODE.findall(folded):
+        if not code.isalpha():
+            parts = WORD.findall(code)
+            yield "#" + "".join(parts)
+            yield from ("#" + digits for digits in re.findall(r"\d{4,20}", code) if not _is_year(digits))
+
+
+def _is_year(digits: str) -> bool:
+    return len(digits) == 4 and digits.startswith("20")
+
+
+def _acronyms(title: str) -> Iterable[str]:
+    words = [word for word in WORD.findall(title) if word.isalpha()]
+    initials = "".join(word[0] for word in words if word not in _LINKS)[:8].upper()
+    yield from (initials[at : at + n] for n in (3, 4) for at in range(len(initials) - n + 1))
+    if len(initials) == 2:
+        yield initials
+    if "of" in words[1:-1]:
+        at = words.index("of", 1)
+        yield f"{words[at - 1][0]}O{words[at + 1][0]}".upper()
+
+
+class StepIndex:
+    def __init__(self, project: Project, schedule: Schedule) -> None:
+        self.project = project
+        self._party_words = {
+            party.key: stems_of(t for t in terms_of(fold(f"{party.key} {party.name}")) if not t.cues)
+            for party in project.parties
+        }
+        self._hosts: defaultdict[str, set[str]] = defaultdict(set)
+        for party in project.parties:
+            for contact in party.contacts:
+                self._hosts[contact.email.partition("@")[2]].add(party.key)
+        self._project_words = stems_of(terms_of(fold(" ".join((project.name, *project.aliases)))))
+        self.entries = {s.key: self._entry(s) for s in schedule.steps if s.status is not Status.CANCELLED}
+        self._by_name: defaultdict[str, set[str]] = defaultdict(set)
+        self.by_performer: defaultdict[str, list[str]] = defaultdict(list)
+        for key, entry in self.entries.items():
+            self.by_performer[entry.step.performer].append(key)
+            for name in entry.names:
+                self._by_name[name].add(key)
+
+    def _entry(self, step: Step) -> Entry:
+        title = fold(step.title[:300])
+        terms = [term for term in terms_of(title) if term.cues.isdisjoint(_GRAMMAR)]
+        things = stems_of(term for term in terms if "action" not in term.cues) - self._project_words
+        papers = stems_of(term for term in terms if term.text in PAPERS)
+        names = (things - _ROLES | papers) or stems_of(terms)
+        names.update(_acronyms(title), _codes(fold(" ".join(step.references))))
+        names.update("#" + "".join(WORD.findall(fold(reference))) for reference in step.references)
+        if not step.key.isalpha() and not step.key.isdigit() and len(step.key) > 3:
+            names.add("#" + "".join(WORD.findall(fold(step.key))))
+        return Entry(step, frozenset(names), frozenset(stems_of(terms)), cues_of(terms) & KINDS)
+
+    def party_at(self, address: str) -> str:
+        """The key of the party that writes from this address or its domain; empty if none does."""
+        host = address.partition("@")[2]
+        keys = self._hosts.get(host) or self._hosts.get(host.partition(".")[2], set())
+        if len(keys) == 1 and host.partition(".")[0] not in _SHARED_HOSTS:
+            return next(iter(keys))
+        party = self.project.party_of(address) if keys else None
+        return party.key if party else ""
+
+    def parties_in(self, stems: set[str]) -> set[str]:
+        return {key for key, words in self._party_words.items() if not (words & stems) <= self._project_words}
+
+    def marks_in(self, text: str) -> set[str]:
+        """The references and acronyms of steps that a text holds."""
+        marks = {found.replace(" of ", "O").upper() for found in _CAPITALS.findall(text)}
+        marks.update(_codes(fold(text)))
+        return {mark for mark in marks if mark in self._by_name}
+
+    def named_by(self, names: Iterable[str]) -> set[str]:
+        """Steps that have any of these names; where all the names are common, those that have most."""
+        lists = sorted((self._by_name[name] for name in sorted(names) if name in self._by_name), key=len)
+        if not lists or len(lists[0]) <= COMMON:
+            return set().union(*(keys for keys in lists if len(keys) <= COMMON))
+        found = lists[0]
+        for keys in lists[1:]:
+            found = (found & keys) or found
+        return found if len(found) <= COMMON else set()
+
+    def weight(self, entry: Entry, names: set[str]) -> float:
+        """How plainly these names point at the step: 1 for a word that no other step has."""
+        return sum(
+            (2 if name[0] == "#" or name.isupper() else 0.4 if name.isdigit() or len(name) < 2 else 1)
+            * (0.5 + 0.5 / len(self._by_name[name]))
+            for name in entry.names & names
+        )
+
+    def matches(self, text: str) -> dict[str, float]:
+        """Each step that a few words name, with how well."""
+        terms = terms_of(fold(text))
+        names, cues = stems_of(terms) | self.marks_in(text), cues_of(terms)
+        entries = (self.entries[key] for key in sorted(self.named_by(names)))
+        return {
+            entry.step.key: self.weight(entry, names)
+            + 0.5 * bool(entry.kinds & cues)
+            + 0.3 * len((entry.words - entry.names) & names)
+            for entry in entries
+        }
+
+    def titled(self, folded: str) -> list[str]:
+        """The steps whose titles hold all these words, even if they name only an action."""
+        stems = stems_of(term for term in terms_of(folded) if term.cues.isdisjoint(_GRAMMAR))
+        return [key for key, entry in self.entries.items() if stems and stems <= entry.words]
+
+
+def best(scores: dict[str, float], margin: float = 0.01) -> Sequence[str]:
+    top = max(scores.values(), default=0)
+    return [key for key, score in scores.items() if score > top - margin]

@@ -1,0 +1,102 @@
+"""A sentence as a list of terms: dates, known phrases and other words, each with its cues."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from bot.planner.facts import lexicon
+from bot.planner.facts.dates import When
+
+WORD = re.compile(
+    r"n't|[^\W_]{1,40}?(?=n't)|'(?:ll|s|re|ve|m|d)\b|[^\W_]{1,40}|[,;:()|%$£€]|(?<!\S)-|-(?!\S)"
+)
+NONE: frozenset[str] = frozenset()
+DATE = frozenset({"date"})
+_CONTRACTED = {"wo": "will", "ca": "can"}
+_ENDINGS = ("ations", "ation", "ings", "ing", "ies", "ied", "ers", "er", "ed", "es", "al", "s", "e", "y")
+
+
+class Term(NamedTuple):
+    text: str
+    cues: frozenset[str]
+    when: When | None = None
+
+
+def cues_of(terms: Iterable[Term]) -> frozenset[str]:
+    return NONE.union(*[term.cues for term in terms])
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    """Enough to make "penetration" meet "penetrations", and "energise" meet "energization"."""
+    if not word.isalpha():
+        return word
+    for ending in _ENDINGS:
+        if word.endswith(ending) and len(word) - len(ending) >= (3 if ending == "s" else 4):
+            word = word.removesuffix(ending)
+            break
+    return word.replace("iz", "is").replace("fibr", "fib").replace("metr", "meter").removesuffix("s")
+
+
+def _inflected(verbs: str, *cues: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    for verb in verbs.split(", "):
+        head, space, rest = verb.partition(" ")
+        # Forms that English does not have are harmless: nobody writes them.
+        roots = (head.removesuffix("e"), head + head[-1], head.removesuffix("y") + "i")
+        past = lexicon.IRREGULAR[head].split() if head in lexicon.IRREGULAR else [r + "ed" for r in roots]
+        for form in (head, head + "s", *(root + ending for root in roots for ending in ("es", "ing"))):
+            yield form + space + rest, (*cues, "verb")
+        for form in past:
+            yield form + space + rest, (*cues, "verb", "past")
+
+
+@cache
+def _phrases() -> tuple[dict[str, frozenset[str]], frozenset[str]]:
+    """Each phrase's cues, and every proper beginning of a phrase."""
+    entries = [
+        *_inflected(lexicon.MOVING_VERBS, "move"),
+        *_inflected(lexicon.EARLIER_VERBS, "move", "earlier"),
+    ]
+    for action, (verbs, nouns) in lexicon.ACTIONS.items():
+        entries += _inflected(verbs, action, "action")
+        entries += ((noun, (action, "action")) for noun in nouns.split(", "))
+    entries += ((phrase, (cue,)) for cue, phrases in lexicon.CUES.items() for phrase in phrases.split(", "))
+    entries.append((",", ("pause",)))
+    cues: defaultdict[str, set[str]] = defaultdict(set)
+    for phrase, names in entries:
+        cues[" ".join(_words(phrase))].update(names)
+    beginnings = {phrase[:at] for phrase in cues for at, letter in enumerate(phrase) if letter == " "}
+    return {phrase: frozenset(names) for phrase, names in cues.items()}, frozenset(beginnings)
+
+
+def _words(folded: str) -> list[str]:
+    words: list[str] = WORD.findall(folded)
+    return [_CONTRACTED.get(word, word) for word in words] if "n't" in folded else words
+
+
+def _word_terms(folded: str) -> Iterator[Term]:
+    known, beginnings = _phrases()
+    words = _words(folded)
+    at = 0
+    while at < len(words):
+        best = phrase = words[at]
+        at = ahead = at + 1
+        while phrase in beginnings and ahead < len(words):
+            phrase += " " + words[ahead]
+            ahead += 1
+            if phrase in known:
+                best, at = phrase, ahead
+        yield Term(best, known.get(best, NONE))
+
+
+def terms_of(folded: str, dates: Sequence[When] = ()) -> list[Term]:
+    terms: list[Term] = []
+    at = 0
+    for when in dates:
+        terms += _word_terms(folded[at : when.start])
+        terms.append(Term(folded[when.start : when.end], DATE, when))
+        at = when.end
+    terms += _word_terms(folded[at:])
+    return terms
