@@ -1,6 +1,8 @@
 """The forecast: both passes, the critical path, and each step's dates."""
 
-from collections.abc import Container
+import gc
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 
 from bot.model.forecast import Forecast, Times
@@ -12,6 +14,19 @@ from bot.schedule.postponing import postponed
 from bot.schedule.spans import spanning_times
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A forecast makes many small objects and no cycles. Searching them for garbage would double its time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+@_collector_paused()
 def forecast(schedule: Schedule, as_of: datetime | None = None) -> Forecast:
     """`as_of` is naive and local. None means the data date, else the schedule's first date."""
     network = build(schedule, as_of)
