@@ -30,7 +30,7 @@ def proposals_for(snapshot: Snapshot, timing: Timing, moves: Iterable[Move]) -> 
         if recipient:
             further = any(wait.party != timing.hops[wait.party].key for wait in waits)
             kind = ActionKind.PRESS if further else ActionKind.STATUS_REQUEST
-            proposals.append(_to_outsider(snapshot, kind, recipient, waits, _why(snapshot, waits)))
+            proposals.append(proposal_to(snapshot, kind, recipient, waits, _why(snapshot, waits)))
         else:
             proposals.extend(next_rung(snapshot, timing, waits))
     return tuple(proposals)
@@ -43,7 +43,7 @@ def next_rung(snapshot: Snapshot, timing: Timing, waits: Sequence[Wait]) -> list
     why = f"{hop.name} has not answered {chases}. {_effect(snapshot, waits[0])}"
     proposals = [_call(snapshot, hop, waits, why)]
     if senior := timing.senior(hop):
-        proposals.append(_to_outsider(snapshot, ActionKind.ESCALATE, senior, waits, why))
+        proposals.append(proposal_to(snapshot, ActionKind.ESCALATE, senior, waits, why))
     return proposals
 
 
@@ -80,7 +80,7 @@ def _why_not(snapshot: Snapshot, timing: Timing, move: Move) -> str:
     }[move.reason]
 
 
-def _to_outsider(snapshot: Snapshot, kind: ActionKind, to: str, waits: Sequence[Wait], why: str) -> Proposal:
+def proposal_to(snapshot: Snapshot, kind: ActionKind, to: str, waits: Sequence[Wait], why: str) -> Proposal:
     steps = tuple(wait.step for wait in waits)
     brief = brief_for(snapshot, to, steps)
     return Proposal(

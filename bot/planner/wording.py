@@ -1,4 +1,4 @@
-"""The text of a chase, from a `Brief` alone. Plain questions: nothing here agrees to anything."""
+"""Text for outsiders, from a `Brief` alone. A chase is a plain question that agrees to nothing."""
 
 import re
 
@@ -18,6 +18,15 @@ def subject(brief: Brief) -> str:
 def chase(brief: Brief) -> str:
     asking = _about_one(brief) if len(brief.items) == 1 else _about_several(brief)
     return framed(brief, "\n\n".join(filter(None, (_opening(brief), asking))))
+
+
+def acceptance(brief: Brief, amount: str) -> str:
+    """Commits money, so a person always decides. `amount` is copied from the recipient's own offer."""
+    return framed(
+        brief,
+        f"We accept your offer to expedite {_named(brief.items[0])} for {amount}."
+        " Could you confirm the new completion date?",
+    )
 
 
 def framed(brief: Brief, text: str) -> str:
