@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar
 
-from bot.model.schedule import Schedule, Status, Step
+from bot.model.schedule import BUILT_IN_CALENDARS, Schedule, Status, Step
 from bot.model.wording import day, span
 from bot.schedule import faults
 from bot.sites.terms import SCHEDULE_TERMS, STEP_TERMS, day_lengths, label, plain, step_value
@@ -35,7 +35,7 @@ def reissue(previous: Schedule, issued: Schedule, current: Schedule) -> Reissue:
     ]
     steps = merge.steps(*({step.key: step for step in s.steps} for s in (previous, issued, current)))
     schedule = replace(merge.settings(previous, issued, current), steps=steps)
-    schedule = merge.without_new_loops(schedule, issued)
+    schedule = merge.without_new_loops(_with_calendars_in_use(schedule, current), issued)
     return Reissue(schedule, tuple(merge.changes), tuple(merge.conflicts), renamed)
 
 
@@ -68,6 +68,16 @@ def _rekeyed(schedule: Schedule, renamed: Mapping[str, str]) -> Schedule:
     if not renamed:
         return schedule
     return replace(schedule, steps=tuple(map(rekeyed, schedule.steps)), finish_step=new(schedule.finish_step))
+
+
+def _with_calendars_in_use(schedule: Schedule, current: Schedule) -> Schedule:
+    """A step that was kept still needs its calendar, though the file has dropped both."""
+    used = {step.calendar for step in schedule.steps}
+    used |= {link.calendar for step in schedule.steps for link in step.links}
+    lost = used - {calendar.key for calendar in schedule.calendars} - {c.key for c in BUILT_IN_CALENDARS}
+    return replace(
+        schedule, calendars=(*schedule.calendars, *(c for c in current.calendars if c.key in lost))
+    )
 
 
 def _three_way(before: Record, issued: Record, current: Record) -> tuple[dict[str, Any], list[str]]:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.model.project import Contact, Member, Party, Project, Sending
-from bot.model.schedule import Link, Schedule, Status, Step
+from bot.model.schedule import BUILT_IN_CALENDARS, Link, Schedule, Status, Step
 from bot.schedule import faults
 from bot.sites import project_changes, reissue
 from tests.support.sheets import DAY, by_key
@@ -78,6 +78,14 @@ def test_a_removed_step_with_a_promise_is_kept():
     result = reissue(FIRST, without("oven"), edited("oven", expected=PROMISE))
     assert by_key(result.schedule)["oven"].expected == PROMISE
     assert "the file no longer has it" in result.conflicts[0]
+
+
+def test_a_kept_step_keeps_a_calendar_that_the_file_dropped():
+    crew = replace(BUILT_IN_CALENDARS[1], key="crew")
+    first = replace(edited("oven", calendar="crew"), calendars=(crew,))
+    assert reissue(first, without("oven"), edited("oven", first, expected=PROMISE)).schedule.calendars == (
+        crew,
+    )
 
 
 def test_links_from_both_sides_hold():

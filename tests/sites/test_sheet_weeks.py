@@ -83,3 +83,16 @@ def test_a_long_export_keeps_the_dates_of_a_row_that_it_cannot_explain(tmp_path)
 def test_in_our_own_columns_a_duration_always_holds(tmp_path):
     text = "key,duration,planned_start,planned_finish\ndig,10,2027-03-01,2027-03-02\n"
     assert finishes(sheet(tmp_path, text)) == [date(2027, 3, 12)]
+
+
+def test_one_row_can_work_saturdays(tmp_path):
+    text, _ = exported([5, 6, 7])
+    assert finishes(sheet(tmp_path, f"{text}\n4,Crane,4,2027-03-25,2027-03-29,3"))[-1] == date(2027, 3, 29)
+
+
+def test_steps_that_start_at_midday_show_no_days_off(tmp_path):
+    text, _ = exported([5, 5, 5])
+    rows = "4,Half,0.5,2027-03-22,2027-03-22,3\n5,Next,3,2027-03-22,2027-03-25,4\n"
+    rows += "6,Last,1,2027-03-25,2027-03-26,5"
+    schedule = sheet(tmp_path, f"{text}\n{rows}")
+    assert (finishes(schedule)[-1], schedule.notes) == (date(2027, 3, 26), ())
