@@ -1,0 +1,62 @@
+"""Column types that keep model values as text, alike on every engine."""
+
+from collections.abc import Callable
+from enum import StrEnum
+from functools import cache, lru_cache
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import Dialect, Text, TypeDecorator
+from sqlmodel import Field
+
+
+class JsonText(TypeDecorator[Any]):
+    impl = Text
+    cache_ok = True
+
+    def __init__(self, of: Any, remember: int = 0) -> None:
+        super().__init__()
+        self.of = of
+        # Only frozen values may be remembered, as every reader then shares them.
+        self._decode: Callable[[str], Any] = lru_cache(remember)(lambda t: _adapter(of).validate_json(t))
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str:
+        return _adapter(self.of).dump_json(value).decode()
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return None if value is None else self._decode(value)
+
+
+class EnumText(TypeDecorator[Any]):
+    impl = Text
+    cache_ok = True
+
+    def __init__(self, of: type[StrEnum]) -> None:
+        super().__init__()
+        self.of = of
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str:
+        return str(value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> StrEnum | None:
+        return None if value is None else self.of(value)
+
+
+@cache
+def _adapter(of: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(of)
+
+
+def as_json(of: Any, remember: int = 0, **options: Any) -> Any:
+    kind: Any = JsonText(of, remember)
+    return Field(sa_type=kind, **options)
+
+
+def as_text(of: type[StrEnum], **options: Any) -> Any:
+    kind: Any = EnumText(of)
+    return Field(sa_type=kind, **options)
+
+
+def own_id() -> Any:
+    """A key from `Tx.next_id`. The ledger cites ids, so they are never reused and survive a move."""
+    return Field(primary_key=True, sa_column_kwargs={"autoincrement": False})

@@ -1,0 +1,66 @@
+"""Mail that goes out: actions to outsiders, notices to members."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlmodel import Field, SQLModel
+
+from bot.model.action import Decision, Proposal, State
+from bot.model.notice import Notice
+from bot.store.columns import as_json, as_text, own_id
+
+
+class Action(SQLModel, table=True):
+    id: int = own_id()
+    project: str = Field(index=True)
+    proposal: Proposal = as_json(Proposal)
+    recipient: str = Field(index=True)
+    party: str  # The recipient's, or else the first on the route to the performer.
+    steps: tuple[str, ...] = as_json(tuple[str, ...], remember=1024)
+    version: int  # The project's, when this was planned.
+    decision: Decision = as_json(Decision, remember=256)
+    state: State = as_text(State, index=True)
+    detail: str = ""  # Why it is in that state.
+    created_at: datetime
+    changed_at: datetime
+    not_before: datetime
+    expires_at: datetime
+    fingerprint: str  # Of what was decided.
+    approved_by: str | None = None
+    approved_fingerprint: str = ""  # Of what the approver was shown.
+    stamp: str = Field(index=True)  # Random; finds it again in a bounce or in Sent.
+    message_id: str = ""
+    attempts: int = 0
+    claimed_at: datetime | None = Field(default=None, index=True)
+    asked_at: datetime | None = None  # When it really went, from the bot or from a member's own hand.
+    copy_due: bool = Field(default=False, index=True)
+
+
+class Purpose(StrEnum):
+    ASK = "ask"
+    ANSWER = "answer"
+    HINT = "hint"  # To words that were not understood.
+    RECEIPT = "receipt"
+    PROOF = "proof"
+    CODE = "code"
+    DIGEST = "digest"
+    ALERT = "alert"
+    NEWS = "news"
+
+
+class NoticeRow(SQLModel, table=True):
+    """Holds no token: those are minted as it is sent."""
+
+    __tablename__ = "notice"
+
+    id: int = own_id()
+    recipient: str = Field(index=True)
+    purpose: Purpose = as_text(Purpose)
+    notice: Notice = as_json(Notice)
+    answering: tuple[str, ...] = as_json(tuple[str, ...], default=())  # References, to thread on.
+    browser: str = ""  # For a code: the hash of the browser that asked for it.
+    created_at: datetime
+    due_at: datetime | None = Field(index=True)  # None once it has gone.
+    sent_at: datetime | None = Field(default=None, index=True)
+    attempts: int = 0
+    detail: str = ""

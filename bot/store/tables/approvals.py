@@ -1,0 +1,92 @@
+"""What members are asked, and how they prove who they are."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlmodel import Field, SQLModel
+
+from bot.model.notice import Block
+from bot.model.project import Role
+from bot.store.columns import as_json, as_text, own_id
+
+
+class ItemKind(StrEnum):
+    ACTION = "action"  # Send this?
+    DRAFT = "draft"  # Dry run: here it is, to send yourself.
+    RESEND = "resend"  # It may not have gone. Send it again?
+    FACT = "fact"
+    FILING = "filing"  # Is this mail about this project?
+    CHANGE = "change"  # A command, shown back.
+    PROOF = "proof"  # Did you write this?
+    TODO = "todo"  # Only a person can do this.
+    PRACTICE = "practice"
+
+
+class ItemState(StrEnum):
+    OPEN = "open"
+    APPROVED = "approved"  # Waiting out the undo time.
+    DONE = "done"
+    CLOSED = "closed"  # Refused, withdrawn or expired: `outcome` says which.
+
+
+class Item(SQLModel, table=True):
+    """One thing that needs a person."""
+
+    id: int = own_id()
+    kind: ItemKind = as_text(ItemKind)
+    project: str | None = Field(default=None, index=True)
+    title: str
+    blocks: tuple[Block, ...] = as_json(tuple[Block, ...], default=())
+    payload: dict[str, Any] = as_json(dict[str, Any], default_factory=dict)
+    action: int | None = Field(default=None, index=True)
+    fact: int | None = Field(default=None, index=True)
+    message: int | None = None
+    choice: str = ""  # Items that share one are alternatives: a yes to one closes the others.
+    role: Role = as_text(Role, default=Role.APPROVER)
+    addressee: str = ""  # If set, this person is asked in place of the role's holders.
+    weighty: bool = False
+    urgent: bool = False  # Mailed at once, even if an ask has gone that day.
+    state: ItemState = as_text(ItemState, default=ItemState.OPEN, index=True)
+    created_at: datetime
+    mail_at: datetime | None = Field(index=True)  # None: from now on, only the digest shows it.
+    expires_at: datetime | None = None
+    decided_by: str = ""
+    effective_at: datetime | None = None
+    outcome: str = ""
+
+
+class Offer(SQLModel, table=True):
+    """An item as one member's mail numbered it, for good."""
+
+    notice: int = own_id()
+    number: int = own_id()
+    item: int = Field(index=True)
+    member: str
+    at: datetime | None  # When it was shown in full; None in a mail that only refers to it.
+
+
+class Use(StrEnum):
+    REPLY = "reply"
+    LINK = "link"
+    CODE = "code"
+
+
+class Token(SQLModel, table=True):
+    hash: str = Field(primary_key=True)
+    use: Use = as_text(Use)
+    member: str = Field(index=True)
+    notice: int
+    expires_at: datetime
+    attempts: int = 0
+
+
+class Browser(SQLModel, table=True):
+    """An enrolled browser, known by the hash of its cookie."""
+
+    id: int = own_id()
+    hash: str = Field(index=True)
+    member: str
+    agent: str
+    enrolled_at: datetime
+    expires_at: datetime

@@ -1,0 +1,66 @@
+"""The ledger, and what belongs to the installation as a whole."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import Field, SQLModel
+
+from bot.store.columns import as_json, own_id
+
+
+class Mark(SQLModel, table=True):
+    """A named value: a cursor, a counter, when something last happened."""
+
+    name: str = Field(primary_key=True)
+    value: str
+
+
+class RecordRow(SQLModel, table=True):
+    """Append-only, by triggers. The key allows one successor to each record, so a chain cannot fork."""
+
+    __tablename__ = "record"
+
+    project: str = Field(primary_key=True)
+    seq: int = own_id()
+    at: str
+    type: str
+    body: str
+    salt: str
+    body_hash: str
+    prev: str
+    hash: str
+
+
+class Tombstone(SQLModel, table=True):
+    """The last head of a deleted project. Only with one may that project's records be deleted."""
+
+    project: str = Field(primary_key=True)
+    seq: int
+    hash: str
+
+
+class Spend(SQLModel, table=True):
+    """One call to Claude."""
+
+    id: int = own_id()
+    at: datetime = Field(index=True)
+    project: str
+    role: str
+    model: str
+    input_tokens: int
+    output_tokens: int
+    cache_read_tokens: int
+    cache_write_tokens: int
+    dollars: float
+
+
+class Job(SQLModel, table=True):
+    """Work for Claude, done off the main thread."""
+
+    id: int = own_id()
+    project: str
+    kind: str
+    payload: dict[str, Any] = as_json(dict[str, Any])
+    created_at: datetime
+    claimed_until: datetime | None = None
+    attempts: int = 0

@@ -1,0 +1,91 @@
+"""Mail that came in."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import Index
+from sqlmodel import Field, SQLModel
+
+from bot.model.letter import Kind
+from bot.store.columns import as_json, as_text, own_id
+
+
+class RawMail(SQLModel, table=True):
+    __tablename__ = "raw_mail"
+
+    id: int = own_id()
+    data: bytes
+
+
+class Arrival(SQLModel, table=True):
+    """Raw mail that is safely stored and not yet processed."""
+
+    id: int = own_id()
+    received_at: datetime
+    problem: str = ""  # Why its body could not be fetched.
+    size: int
+    history: bool
+    history_before: datetime | None = None  # In a rescan: what was written before this is history.
+    junk: bool = False
+    attempts: int = 0
+
+
+class Filed(StrEnum):
+    FILED = "filed"
+    UNFILED = "unfiled"
+    SET_ASIDE = "set_aside"
+    COMMAND = "command"  # A member's words to the bot.
+    OWN = "own"  # The bot's own mail, come back.
+
+
+class Message(SQLModel, table=True):
+    __table_args__ = (Index("ix_message_state_author", "state", "author"),)
+
+    id: int = own_id()  # That of its raw mail.
+    digest: str = Field(unique=True, index=True)
+    message_id: str
+    root: str  # The first id of its thread.
+    sender: str
+    author: str  # The sender; of a forward, the claimed author.
+    subject: str
+    kind: Kind = as_text(Kind)
+    written_at: datetime
+    received_at: datetime
+    history: bool
+    state: Filed = as_text(Filed)
+    project: str | None = Field(index=True)
+    reason: str
+    unread: tuple[str, ...] = as_json(tuple[str, ...], remember=16)  # Attachments that could not be read.
+
+
+class ThreadRef(SQLModel, table=True):
+    """A Message-ID that belongs to a project's mail."""
+
+    __tablename__ = "thread_ref"
+
+    ref: str = Field(primary_key=True)
+    project: str = Field(primary_key=True)
+    steps: tuple[str, ...] = as_json(tuple[str, ...], remember=1024)
+    message: int | None = None
+    action: int | None = None
+
+
+class TouchKind(StrEnum):
+    HEARD = "heard"  # A person at the party wrote.
+    WRITTEN = "written"  # A member wrote to the party.
+    THREAD = "thread"  # The address sent or received this mail about a step.
+
+
+class Touch(SQLModel, table=True):
+    """One contact with an outside party."""
+
+    __table_args__ = (Index("ix_touch_latest", "project", "kind", "party", "at"),)
+
+    id: int = own_id()
+    project: str
+    kind: TouchKind = as_text(TouchKind)
+    party: str
+    address: str
+    step: str = ""
+    at: datetime
+    message: int | None = None

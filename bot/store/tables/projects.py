@@ -1,0 +1,123 @@
+"""Projects, and what is known about them."""
+
+from datetime import date, datetime
+from enum import StrEnum
+from zoneinfo import ZoneInfo
+
+from sqlmodel import Field, SQLModel
+
+from bot.model.fact import Fact, FactKind
+from bot.model.project import Project
+from bot.model.schedule import ReferenceProject, Schedule
+from bot.store.columns import as_json, as_text, own_id
+
+
+class ProjectRow(SQLModel, table=True):
+    __tablename__ = "project"
+
+    key: str = Field(primary_key=True)
+    terms: Project = as_json(Project, remember=512)
+    mandate: str
+    # What the site folder last said, so that loading it again changes only what its author changed.
+    loaded_terms: Project = as_json(Project, remember=512)
+    loaded_mandate: str
+    revision: str  # Of its PlanRow; random, so that a cache never takes a rolled-back one for another.
+    version: int = 1  # Rises with anything that makes a proposal stale.
+    paused: bool = False
+    archived: bool = False
+    created_at: datetime
+    round_due_at: datetime = Field(index=True)
+    baseline_finish: date
+    finish: date
+
+    def local(self, moment: datetime) -> datetime:
+        return moment.astimezone(ZoneInfo(self.terms.timezone))
+
+
+class PlanRow(SQLModel, table=True):
+    """The large part of a project."""
+
+    __tablename__ = "plan"
+
+    project: str = Field(primary_key=True)
+    schedule: Schedule = as_json(Schedule)  # The file, with confirmed facts and members' edits.
+    loaded: Schedule = as_json(Schedule)
+    baseline: dict[str, date] = as_json(dict[str, date])  # Each step's finish when it was first seen.
+    reference_projects: tuple[ReferenceProject, ...] = as_json(tuple[ReferenceProject, ...])
+
+
+class FactState(StrEnum):
+    UNCONFIRMED = "unconfirmed"
+    CONFIRMED = "confirmed"
+    REFUSED = "refused"  # A member said that it was misread, or it was filed to the wrong project.
+    SUPERSEDED = "superseded"  # Its author has said something newer.
+    NOTED = "noted"  # Nothing to confirm.
+
+
+class FactRow(SQLModel, table=True):
+    """Never overwritten: only its state changes."""
+
+    __tablename__ = "fact"
+
+    id: int = own_id()
+    project: str = Field(index=True)
+    message: int | None = Field(default=None, index=True)
+    kind: FactKind = as_text(FactKind)
+    step: str | None
+    fact: Fact = as_json(Fact)
+    state: FactState = as_text(FactState)
+    created_at: datetime
+    decided_by: str = ""
+
+
+class Movement(SQLModel, table=True):
+    """One move of the forecast finish."""
+
+    id: int = own_id()
+    project: str = Field(index=True)
+    at: datetime
+    before: date
+    after: date
+    cause: str
+    message: int | None = None
+
+
+class HoldKind(StrEnum):
+    SNOOZED = "snoozed"
+    MINE = "mine"
+    NEVER = "never"
+    REFUSED = "refused"  # Like ESCALATED, it lasts until something changes.
+    ESCALATED = "escalated"
+
+
+class Hold(SQLModel, table=True):
+    """A reason not to chase a step."""
+
+    project: str = Field(primary_key=True)
+    step: str = Field(primary_key=True)
+    kind: HoldKind = as_text(HoldKind, primary_key=True)
+    party: str = ""  # The performer, whose reply lifts it.
+    by: str = ""
+    until: date | None = None
+
+
+class AbsenceRow(SQLModel, table=True):
+    """An outside address that is away, gone or bouncing, on every project."""
+
+    __tablename__ = "absence"
+
+    address: str = Field(primary_key=True)
+    reason: str
+    since: datetime
+    back: date | None
+    stand_in: str | None = None
+    message: int | None = None
+
+
+class Cover(SQLModel, table=True):
+    """A member is away, and a deputy answers in their own name."""
+
+    member: str = Field(primary_key=True)
+    deputy: str
+    since: datetime
+    until: datetime

@@ -1,0 +1,126 @@
+"""One transaction: its rows, its ids and its ledger records commit together or not at all."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, TypeVar
+
+from sqlalchemy import Executable, SQLColumnExpression, delete, insert
+from sqlmodel import Session, SQLModel, col, select
+
+from bot.ledger.records import Head, Record, Value, next_record, timestamp
+from bot.store.tables.home import Mark, RecordRow
+
+Row = TypeVar("Row", bound=SQLModel)
+Condition = SQLColumnExpression[bool] | bool
+
+_RECORD_COLUMNS = [getattr(RecordRow, name) for name in Record._fields]
+_MOST_PARAMETERS = 5000
+
+
+class Tx:
+    def __init__(self, session: Session, now: datetime) -> None:
+        self.session = session
+        self.now = now
+        self._timestamp = timestamp(now)
+        self._appended: defaultdict[type[SQLModel], list[dict[str, Any]]] = defaultdict(list)
+        self._counters: dict[type[SQLModel], int] = {}
+        self._heads: dict[str, Head] = {}
+
+    def get(self, table: type[Row], key: object) -> Row | None:
+        self._write_appended(table)
+        return self.session.get(table, key)
+
+    def one(self, table: type[Row], key: object) -> Row:
+        self._write_appended(table)
+        return self.session.get_one(table, key)
+
+    def find(self, table: type[Row], *where: Condition, limit: int | None = None) -> Sequence[Row]:
+        """In the order of their keys."""
+        self._write_appended(table)
+        keys = table.__table__.primary_key  # type: ignore[attr-defined]
+        return self.session.exec(select(table).where(*where).order_by(*keys).limit(limit)).all()
+
+    def first(self, table: type[Row], *where: Condition) -> Row | None:
+        return next(iter(self.find(table, *where, limit=1)), None)
+
+    def run(self, statement: Executable) -> Any:
+        """Any other query. It sees all that this transaction has written."""
+        self._write_appended(*self._appended)
+        self.session.flush()
+        return self.session.connection().execute(statement)
+
+    def among(self, query: Any, column: Any, values: Sequence[object]) -> Iterator[Any]:
+        """The query's rows whose column has one of any number of values."""
+        for start in range(0, len(values), _MOST_PARAMETERS):
+            yield from self.run(query.where(column.in_(values[start : start + _MOST_PARAMETERS]))).all()
+
+    def add(self, row: Row) -> Row:
+        self.session.add(row)
+        return row
+
+    def put(self, row: Row) -> Row:
+        """Add, or replace the row with the same key."""
+        return self.session.merge(row)
+
+    def append(self, table: type[SQLModel], **values: Any) -> None:
+        """Add a row without the ORM. Such rows are inserted together, so each names the same columns."""
+        self._appended[table].append(values)
+
+    def delete(self, table: type[SQLModel], *where: Any) -> None:
+        self._write_appended(table)
+        self.session.exec(delete(table).where(*where))
+
+    def last_id(self, table: type[SQLModel]) -> int:
+        return self._counters.get(table) or int(self.mark(f"last_id:{table.__tablename__}") or 0)
+
+    def next_id(self, table: type[SQLModel]) -> int:
+        self._counters[table] = self.last_id(table) + 1
+        return self._counters[table]
+
+    def mark(self, name: str) -> str | None:
+        row = self.session.get(Mark, name)
+        return row.value if row else None
+
+    def set_mark(self, name: str, value: str) -> None:
+        self.put(Mark(name=name, value=value))
+
+    def moment(self, name: str) -> datetime | None:
+        value = self.mark(name)
+        return datetime.fromisoformat(value) if value else None
+
+    def set_moment(self, name: str, moment: datetime | None = None) -> None:
+        self.set_mark(name, (moment or self.now).isoformat())
+
+    def record(self, project: str, type: str, /, **body: Value) -> Head:
+        record = next_record(self.head(project), self._timestamp, type, body, secrets.token_hex(16))
+        self._appended[RecordRow].append(record._asdict())
+        self._heads[project] = record.head
+        return self._heads[project]
+
+    def head(self, project: str) -> Head:
+        if project not in self._heads:
+            newest = select(RecordRow.seq, RecordRow.hash).order_by(col(RecordRow.seq).desc()).limit(1)
+            last = self.session.exec(newest.where(RecordRow.project == project)).first()
+            self._heads[project] = Head(project, *(last or ()))
+        return self._heads[project]
+
+    def records(self, project: str, *where: Condition) -> Iterator[Record]:
+        query = select(*_RECORD_COLUMNS).where(RecordRow.project == project, *where)
+        rows = self.run(query.order_by(RecordRow.seq).execution_options(yield_per=2000))
+        return map(Record._make, rows)
+
+    def chains(self) -> list[str]:
+        return sorted(self.run(select(RecordRow.project).where(RecordRow.seq == 1)).scalars())
+
+    def commit(self) -> None:
+        self._write_appended(*self._appended)
+        for table, last in self._counters.items():
+            self.set_mark(f"last_id:{table.__tablename__}", str(last))
+        self.session.commit()
+
+    def _write_appended(self, *tables: type[SQLModel]) -> None:
+        for table in tables:
+            if rows := self._appended.pop(table, None):
+                self.session.connection().execute(insert(table), rows)
