@@ -1,0 +1,1 @@
+"""Who is asked, how they prove it, and what their answer was."""

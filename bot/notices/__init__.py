@@ -1,0 +1,1 @@
+"""What members read, drawn as plain text and as HTML. Knows no database."""

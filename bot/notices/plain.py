@@ -1,0 +1,44 @@
+"""Notices as plain text. Lines are left long, so that a phone folds them to its own width."""
+
+from collections.abc import Iterable
+
+from bot.model import notice as n
+from bot.notices.links import Links
+
+
+def as_text(blocks: Iterable[n.Block], links: Links | None = None) -> str:
+    return "\n\n".join(filter(None, (_block(block, links) for block in blocks))) + "\n"
+
+
+def _block(block: n.Block, links: Links | None) -> str:
+    match block:
+        case n.Heading():
+            return f"== {block.text} =="
+        case n.Text() | n.Code():
+            return block.text
+        case n.Bullets():
+            return "\n".join(f"- {line}" for line in block.lines)
+        case n.Pairs():
+            return "\n".join(f"{label}: {value}" for label, value in block.rows)
+        case n.Quote():
+            return _set_off(f"“{block.text}”\n{block.source}")
+        case n.Draft():
+            return _set_off(f"To: {block.to}\nSubject: {block.subject}\n\n{block.body}")
+        case n.Link():
+            return f"{block.label}: {block.url}"
+        case n.Card():
+            return _card(block, links)
+
+
+def _set_off(text: str) -> str:
+    """Indented, so that others' words never pass for the bot's own."""
+    return "\n".join(f"    {line}".rstrip() for line in text.strip().splitlines())
+
+
+def _card(card: n.Card, links: Links | None) -> str:
+    parts = [f"{card.number}. {card.title}\n{card.caption}".rstrip(), as_text(card.blocks).rstrip()]
+    if links and links.link_url:
+        parts.append("\n".join(f"{button.label}: {links.url(card, button)}" for button in card.buttons))
+    elif links:
+        parts.append("\n".join(f"{b.label}: reply {card.number} {b.answer.upper()}" for b in card.buttons))
+    return "\n\n".join(filter(None, parts))

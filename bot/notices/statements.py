@@ -1,0 +1,26 @@
+"""Facts in plain words."""
+
+from bot.model.fact import Fact, FactKind
+from bot.model.notice import Quote
+from bot.model.wording import day, span
+
+
+def statement(fact: Fact, title: str) -> str:
+    """`title` is that of the step which the fact is about."""
+    match fact.kind:
+        case FactKind.EXPECTED if fact.earliest and fact.latest:
+            return f"{title} expected {span(fact.earliest, fact.latest)}"
+        case FactKind.REQUEST:
+            return f"{fact.author} asks us to {fact.asks}" + (f" by {day(fact.due)}" if fact.due else "")
+        case FactKind.AWAY:
+            return f"{fact.author} is away" + (f", back on {day(fact.back)}" if fact.back else "")
+        case FactKind.LEFT:
+            return f"{fact.author} has left"
+    return f"{title} {fact.kind}" + (f" on {day(fact.date)}" if fact.date else "")
+
+
+def quotation(fact: Fact, forwarder: str = "") -> Quote:
+    source = [fact.author, day(fact.written) if fact.written else "", fact.source]
+    if forwarder and forwarder != fact.author:
+        source.append(f"as forwarded by {forwarder}")
+    return Quote(fact.quote, ", ".join(filter(None, source)))

@@ -1,0 +1,1 @@
+"""Claims, sends and recovers: the only way to SMTP."""

@@ -1,0 +1,81 @@
+"""Mail to members: queued with the change that it reports, and retried until it goes."""
+
+from base64 import b64decode
+from dataclasses import replace
+from datetime import timedelta
+
+from bot.approvals import browsers, tokens
+from bot.mail.compose import compose, new_message_id
+from bot.mail.ports import Outcome, Result
+from bot.model.letter import Attachment, Outgoing
+from bot.model.notice import Notice, Text
+from bot.model.tokens import redact
+from bot.notices.links import Links
+from bot.notices.markup import as_html_mail
+from bot.notices.plain import as_text
+from bot.outbox.pacing import retry_delay
+from bot.store.tables.actions import NoticeRow, Purpose
+from bot.store.tables.approvals import Offer, Use
+from bot.store.transaction import Tx
+
+LONGEST_SUBJECT = 140  # So that a client which cuts long subjects keeps the token at the end.
+
+
+def queue(tx: Tx, to: str, purpose: Purpose, notice: Notice, answering: tuple[str, ...] = ()) -> NoticeRow:
+    """`to` is a member's stored address or the operator's, never one taken from mail."""
+    subject = " ".join(redact(notice.subject).split())
+    if len(subject) > LONGEST_SUBJECT:
+        subject = subject[: LONGEST_SUBJECT - 1] + "…"
+    return tx.add(
+        NoticeRow(
+            id=tx.next_id(NoticeRow),
+            recipient=to,
+            purpose=purpose,
+            notice=replace(notice, subject=subject),
+            answering=answering,
+            created_at=tx.now,
+            due_at=tx.now,
+        )
+    )
+
+
+def prepare(tx: Tx, row: NoticeRow, own_address: str, public_url: str) -> bytes:
+    """The message, with tokens minted for this attempt. Commit before sending it."""
+    row.attempts += 1
+    notice, links = row.notice, None
+    if row.purpose is Purpose.CODE:
+        notice = replace(
+            notice, blocks=(Text(f"Your code is {browsers.mint_code(tx, row)}", "strong"), *notice.blocks)
+        )
+    elif tx.first(Offer, Offer.notice == row.id):
+        reply_token = tokens.mint(tx, Use.REPLY, row)
+        links = Links(own_address.replace("@", f"+{reply_token}@"), f"{notice.subject} [{reply_token}]")
+        if public_url and row.purpose is not Purpose.PROOF:
+            links = replace(links, link_url=f"{public_url}/a/{tokens.mint(tx, Use.LINK, row)}")
+    return compose(
+        Outgoing(
+            sender=own_address,
+            sender_name="Groundwork",
+            to=row.recipient,
+            subject=links.subject if links else notice.subject,
+            text=as_text(notice.blocks, links),
+            html=as_html_mail(notice, links),
+            date=tx.now,
+            message_id=new_message_id(own_address),
+            stamp=f"notice-{row.id}",
+            reply_to=links.reply_to if links else "",
+            references=row.answering,
+            attachments=tuple(Attachment(f.name, f.media_type, b64decode(f.base64)) for f in notice.files),
+            is_answer=bool(row.answering),
+        )
+    )
+
+
+def settle(tx: Tx, row: NoticeRow, outcome: Outcome) -> None:
+    row.detail = redact(outcome.detail)
+    if outcome.result is Result.SENT:
+        row.due_at, row.sent_at = None, tx.now
+        row.notice = replace(row.notice, files=())  # They can be large, and can be made again.
+    else:
+        longest = timedelta(hours=6) if outcome.result is Result.FAILED else timedelta(minutes=10)
+        row.due_at = tx.now + retry_delay(row.attempts, longest)

@@ -1,0 +1,6 @@
+"""A letter and the projects in, a project and a reason out. Pure."""
+
+from bot.routing.directory import Directory
+from bot.routing.rules import Route, route
+
+__all__ = ["Directory", "Route", "route"]
