@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from io import TextIOWrapper
 
 from bot.model.errors import UserError
 
@@ -35,12 +36,14 @@ COMMANDS = {
     "backup": ("backup", "copy the home's data while the daemon runs"),
     "restore": ("backup", "bring a backup back, paused"),
     "move": ("move", "move this home's data into PostgreSQL"),
-    "delete": ("projects", "delete a project for good"),
+    "delete": ("delete", "delete a project for good"),
 }
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     parser = argparse.ArgumentParser(
         prog="groundwork",
         description="Tracks what a finish date waits on, and chases it under a written mandate.",

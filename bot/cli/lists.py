@@ -1,0 +1,112 @@
+"""`status`, `inbox`, `outbox` and `ledger`."""
+
+import argparse
+from collections.abc import Callable, Iterable, Sequence
+from textwrap import indent
+
+from bot.cli.output import json_option, print_json, print_table, show
+from bot.model.wording import day
+from bot.store.transaction import Tx
+from bot.workflow import listings
+from bot.workflow.app import open_app
+from bot.workflow.listings import Row
+from bot.workflow.status import Status, headline, promised
+
+
+def _arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", nargs="?", metavar="PROJECT", help="its key, or words of its name")
+    json_option(parser)
+
+
+status_arguments = inbox_arguments = outbox_arguments = ledger_arguments = _arguments
+
+
+def status_command(options: argparse.Namespace) -> None:
+    with open_app() as app, app.store.read() as tx:
+        status = None
+        for status in listings.statuses(tx, options.project):
+            print_json(listings.status_row(status)) if options.json else _show_status(status)
+    if status is None and not options.json:
+        show("No project yet. Load one with `groundwork add SITE`.")
+
+
+def _show_status(status: Status) -> None:
+    project = status.snapshot.project
+    show(f"{project.name} ({project.key})")
+    for label, value in headline(status).rows:
+        show(f"  {label + ':':14}{value}")
+    show()
+    rows = [
+        (
+            w.step,
+            w.title,
+            status.party_name(w),
+            promised(w) or "-",
+            day(w.forecast),
+            day(w.needed_by),
+            status.next_step(w),
+        )
+        for w in status.waits
+    ]
+    if rows:
+        print_table(
+            ("Step", "Waiting on", "From", "Promised", "Forecast", "Needed by", "Next"), rows, widest=40
+        )
+        show()
+
+
+def _list(
+    options: argparse.Namespace,
+    rows: Callable[[Tx, str | None], Iterable[Row]],
+    readable: Callable[[Sequence[Row]], None],
+    if_empty: str,
+) -> None:
+    with open_app() as app, app.store.read() as tx:
+        if options.json:
+            for row in rows(tx, options.project):
+                print_json(row)
+        elif found := list(rows(tx, options.project)):
+            readable(found)
+        else:
+            show(if_empty)
+
+
+def inbox_command(options: argparse.Namespace) -> None:
+    def readable(rows: Sequence[Row]) -> None:
+        cells = (
+            (r["id"], day(r["date"]), r["from"], r["subject"], r["project"] or "-", r["reason"]) for r in rows
+        )
+        print_table(("No.", "Date", "From", "Subject", "Project", "Why"), cells, widest=40)
+
+    _list(options, listings.inbox_rows, readable, "No mail yet.")
+
+
+def outbox_command(options: argparse.Namespace) -> None:
+    def readable(rows: Sequence[Row]) -> None:
+        for row in rows:
+            approved = f", approved by {row['approved_by']}" if row["approved_by"] else ""
+            detail = f" ({row['detail']})" if row["detail"] not in ("", row["clause"]) else ""
+            show(f"{row['id']}. {row['project']}: {row['state']}{detail}{approved}")
+            show(f"   {row['decision']}: {row['clause']}")
+            show(
+                indent(
+                    f"To: {row['to']}\nSubject: {row['subject']}\n\n{row['body'].rstrip()}\n",
+                    "   | ",
+                    lambda _: True,
+                )
+            )
+
+    _list(options, listings.outbox_rows, readable, "No action has been proposed yet.")
+
+
+def ledger_command(options: argparse.Namespace) -> None:
+    def summary(row: Row) -> str:
+        return ", ".join(
+            f"{name}={str(value)[:60]}" for name, value in row["body"].items() if value not in (None, "", [])
+        )
+
+    def readable(rows: Sequence[Row]) -> None:
+        cells = ((r["project"], r["seq"], r["at"], r["type"], r["hash"][:12], summary(r)) for r in rows)
+        print_table(("Project", "No.", "At", "Type", "Hash", "Body"), cells)
+
+    _list(options, listings.ledger_rows, readable, "The ledger is empty.")

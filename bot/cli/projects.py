@@ -1,0 +1,41 @@
+"""`add`."""
+
+import argparse
+from pathlib import Path
+
+from bot.cli.output import show
+from bot.gateway import parse_mandate
+from bot.model.wording import count, day, movement
+from bot.sites import load_site
+from bot.workflow.app import open_app
+from bot.workflow.projects import add_site
+from bot.workflow.status import headline, status_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("site", type=Path, metavar="SITE", help="a folder with site.yaml and a schedule")
+
+
+def add_command(options: argparse.Namespace) -> None:
+    site = load_site(options.site, parse_mandate)
+    with open_app() as app, app.store.write() as tx:
+        loaded = add_site(tx, site, app.settings.address)
+        status = status_of(tx, loaded.row)
+    name = f"{site.project.name} ({site.project.key})"
+    if loaded.is_new:
+        show(f"Added {name}: {count(len(site.schedule.steps), 'step')}, {count(len(status.waits), 'wait')}.")
+    else:
+        show(f"Updated {name}:" if loaded.changes else f"{name} is unchanged.")
+    for change in loaded.changes:
+        show(f"  - {change}")
+    if loaded.changes and loaded.finish_before:
+        show(
+            f"The finish was {day(loaded.finish_before)}; it is "
+            f"{movement(loaded.finish_before, status.snapshot.finish)}."
+        )
+    for label, value in headline(status).rows:
+        show(f"  {label + ':':14}{value}")
+    for conflict in loaded.conflicts:
+        show(f"Conflict: {conflict}")
+    for warning in loaded.warnings:
+        show(f"Warning: {warning}")

@@ -1,0 +1,1 @@
+"""The long-running process: it only decides when to work."""

@@ -1,0 +1,1 @@
+"""One short module a use case, joining the packages below."""

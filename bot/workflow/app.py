@@ -1,0 +1,75 @@
+"""One installation: its settings, its store and its mailbox."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from sqlalchemy.exc import DatabaseError
+
+from bot.mail.connect import open_mailbox, open_sender
+from bot.mail.ports import Mailbox, Sender
+from bot.model.clock import Clock, system_clock
+from bot.model.errors import UserError
+from bot.routing import Directory
+from bot.store.database import UNAVAILABLE, Store
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.plans import plan_of
+from bot.workflow.settings import Settings, home_folder, load_settings
+
+
+class App:
+    def __init__(self, home: Path, settings: Settings, clock: Clock = system_clock) -> None:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        home.chmod(0o700)
+        self.home = home
+        self.settings = settings
+        self.clock = clock
+        self.store = Store(home, settings.database_url, clock)
+        self.uncounted: set[int] = set()  # Arrivals whose last attempt failed through no fault of theirs.
+        self._directory: tuple[object, Directory] | None = None
+
+    @cached_property
+    def mailbox(self) -> Mailbox:
+        return open_mailbox(self.settings, self.home)
+
+    @cached_property
+    def sender(self) -> Sender:
+        return open_sender(self.settings, self.home)
+
+    def directory(self, tx: Tx) -> Directory:
+        rows = tx.find(ProjectRow, ProjectRow.archived == False)  # noqa: E712
+        basis = [(row.terms, row.revision) for row in rows]
+        if self._directory is None or self._directory[0] != basis:
+            references = {row.key: plan_of(tx, row).references for row in rows}
+            self._directory = basis, Directory(self.settings.address, [r.terms for r in rows], references)
+        return self._directory[1]
+
+    def close(self) -> None:
+        for name in ("mailbox", "sender"):
+            if opened := self.__dict__.pop(name, None):
+                opened.close()
+        self.store.close()
+
+
+@contextmanager
+def open_app(home: Path | None = None, clock: Clock = system_clock) -> Iterator[App]:
+    home = home or home_folder()
+    try:
+        app = App(home, load_settings(home), clock)
+        try:
+            yield app
+        finally:
+            app.close()
+    except UNAVAILABLE as error:
+        raise UserError(
+            f"the database cannot be used now: {error.orig}; nothing is lost, try again"
+        ) from None
+    except DatabaseError as error:
+        if type(error.orig) is not sqlite3.DatabaseError:
+            raise
+        raise UserError(
+            f"the database in {home} is damaged: {error.orig}; use `groundwork restore`"
+        ) from None

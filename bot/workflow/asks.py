@@ -1,0 +1,177 @@
+"""Mails open items to those who can answer them: at most one routine mail a day, and one reminder."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import count, groupby
+
+from sqlmodel import col, select
+
+from bot.approvals.authority import Authority
+from bot.ledger.receipts import head_line
+from bot.model import wording
+from bot.model.notice import Block, Card, Code, File, Notice, Text
+from bot.notices.cards import BUTTONS, how_to_answer
+from bot.outbox.notices import queue
+from bot.store.tables.actions import NoticeRow, Purpose
+from bot.store.tables.approvals import Item, ItemKind, ItemState, Offer
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.people import Desk, active_projects, desk_of
+
+MOST_IN_ONE_MAIL = 20
+REMIND_AFTER_WORKING_DAYS = 2
+_REMINDED = (ItemKind.ACTION, ItemKind.FACT, ItemKind.RESEND, ItemKind.CHANGE)
+_ORDER = list(ItemKind)
+
+
+def cards_for(tx: Tx, member: str, items: Sequence[Item]) -> list[tuple[Item, Card]]:
+    """Numbered from 1, except that an item which this member has seen keeps its number if it can."""
+    seen = tx.find(Offer, Offer.member == member, col(Offer.item).in_([item.id for item in items]))
+    kept = {offer.item: offer.number for offer in reversed(seen)}
+    taken = {number: item for item, number in kept.items()}
+    numbers = {item: number for number, item in taken.items()}
+    free = (number for number in count(1) if number not in taken)
+    cards = []
+    for item in items:
+        name = (
+            tx.one(ProjectRow, item.project).terms.name
+            if item.project and item.kind is not ItemKind.FILING
+            else ""
+        )
+        caption = " · ".join(filter(None, (name, "asked before" if item.id in kept else "")))
+        cards.append(
+            (
+                item,
+                Card(
+                    numbers.get(item.id) or next(free), item.title, caption, item.blocks, BUTTONS[item.kind]
+                ),
+            )
+        )
+    return sorted(cards, key=lambda pair: pair[1].number)
+
+
+def offer(
+    tx: Tx,
+    member: str,
+    purpose: Purpose,
+    subject: str,
+    items: Sequence[Item],
+    before: Iterable[Block] = (),
+    after: Iterable[Block] = (),
+    *,
+    answering: tuple[str, ...] = (),
+    files: tuple[File, ...] = (),
+) -> NoticeRow:
+    """Queue a notice whose items this member can answer by link or by reply."""
+    numbered = cards_for(tx, member, items)
+    cards = [card for _, card in numbered]
+    how = [how_to_answer(cards, [item.kind for item, _ in numbered])] if cards else []
+    notice = queue(tx, member, purpose, Notice(subject, (*before, *cards, *how, *after), files), answering)
+    for item, card in numbered:
+        tx.append(Offer, notice=notice.id, number=card.number, item=item.id, member=member, at=tx.now)
+    return notice
+
+
+def ledger_heads(tx: Tx, projects: Iterable[str]) -> list[Block]:
+    """A chain cannot show its own truncation, so its head is kept in members' mailboxes."""
+    lines = "\n".join(head_line(tx.head(key)) for key in projects)
+    return [Text("Keep this mail: it can prove that the ledger has not been altered.", "muted"), Code(lines)]
+
+
+def open_items_for(tx: Tx, member: str) -> list[Item]:
+    """All that needs this member, most pressing first."""
+    authority = Authority(tx)
+    passing = (ItemKind.PRACTICE, ItemKind.PROOF)
+    items = tx.find(Item, Item.state == ItemState.OPEN, col(Item.kind).not_in(passing))
+    return sorted((item for item in items if member in authority.asked(item)), key=_pressing)
+
+
+def _pressing(item: Item) -> tuple[bool, int, int]:
+    return not item.urgent, _ORDER.index(item.kind), item.id
+
+
+def mail_due_items(tx: Tx) -> None:
+    items = tx.find(Item, Item.state == ItemState.OPEN, col(Item.mail_at) <= tx.now)
+    if not items:
+        return
+    authority, rows = Authority(tx), active_projects(tx)
+    offered: dict[tuple[int, str], list[datetime]] = defaultdict(list)
+    earlier = (
+        select(Offer.item, Offer.member, Offer.at).where(col(Offer.at).is_not(None)).order_by(col(Offer.at))
+    )
+    for item_id, member, at in tx.among(earlier, col(Offer.item), [item.id for item in items]):
+        offered[item_id, member].append(at)
+    theirs: dict[str, list[_Due]] = defaultdict(list)
+    for item in sorted(items, key=_pressing):
+        item.mail_at = None
+        for member in authority.asked(item):
+            theirs[member].append(_Due(item, offered[item.id, member]))
+    for member, pending in theirs.items():
+        _mail_member(tx, member, desk_of(rows, member), pending)
+
+
+@dataclass(slots=True)
+class _Due:
+    """An item, and when one member has been shown it."""
+
+    item: Item
+    shown: list[datetime]
+
+    @property
+    def cannot_wait(self) -> bool:
+        return self.item.urgent and not self.shown
+
+    def next_mail(self, now: datetime, desk: Desk) -> datetime | None:
+        if not self.shown:
+            return now
+        if len(self.shown) == 1 and self.item.kind in _REMINDED:
+            return desk.morning(self.shown[0], REMIND_AFTER_WORKING_DAYS)
+        return None
+
+
+def _mail_member(tx: Tx, member: str, desk: Desk, pending: Sequence[_Due]) -> None:
+    due = [
+        each
+        for each in pending
+        if (each.next_mail(tx.now, desk) or datetime.max.replace(tzinfo=desk.zone)) <= tx.now
+    ]
+    questions = [each for each in due if each.item.kind is ItemKind.FILING and each.cannot_wait]
+    for _, choice in groupby(questions, key=lambda each: each.item.choice):
+        _send(tx, member, list(choice))
+    due = [each for each in due if not (each.item.kind is ItemKind.FILING and each.shown)]
+    last = tx.moment(f"asked:{member}")
+    if due and (last is None or desk.morning(last) <= tx.now or any(each.cannot_wait for each in due)):
+        _send(tx, member, due[:MOST_IN_ONE_MAIL])
+        tx.set_moment(f"asked:{member}")
+        last = tx.now
+    for each in pending:
+        if wanted := each.next_mail(tx.now, desk):
+            wanted = max(wanted, desk.morning(last)) if last and not each.cannot_wait else wanted
+            each.item.mail_at = min(wanted, each.item.mail_at or wanted)
+
+
+def _send(tx: Tx, member: str, due: Sequence[_Due]) -> None:
+    items = [each.item for each in due]
+    by_project: dict[str, list[int]] = defaultdict(list)
+    for item in items:
+        if item.project:
+            by_project[item.project].append(item.id)
+    for key, ids in by_project.items():
+        tx.record(key, "ask.mailed", to=member, items=ids)
+    subject = _subject(tx, items, list(by_project))
+    if all(each.shown for each in due):
+        subject = f"Reminder: {subject}"
+    offer(tx, member, Purpose.ASK, subject, items, after=ledger_heads(tx, by_project))
+    for each in due:
+        each.shown.append(tx.now)
+
+
+def _subject(tx: Tx, items: Sequence[Item], projects: Sequence[str]) -> str:
+    first, *others = items
+    if all(item.kind is ItemKind.FILING and item.choice == first.choice for item in items):
+        numbers = wording.listed(map(str, range(1, len(items) + 1)), "or") if others else "Yes or no"
+        return f"{numbers}? Which project is “{first.payload['subject']}” about"
+    name = f"{tx.one(ProjectRow, projects[0]).terms.name}: " if len(projects) == 1 else ""
+    return f"{name}{first.title}" + (f" (and {len(others)} more)" if others else "")

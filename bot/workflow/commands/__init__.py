@@ -1,0 +1,1 @@
+"""The words that a member can mail. `groundwork say` runs the same code."""

@@ -1,0 +1,46 @@
+"""STATUS, PAUSE and RESUME."""
+
+from bot.model.errors import UserError
+from bot.model.notice import Text
+from bot.model.wording import day, listed
+from bot.workflow.asks import MOST_IN_ONE_MAIL, open_items_for
+from bot.workflow.commands.words import Request, Said
+from bot.workflow.people import named_projects, projects_of
+from bot.workflow.projects import set_paused
+from bot.workflow.status import status_blocks, status_of
+
+
+def status(request: Request) -> Said:
+    rows = request.projects()
+    standing = [status_of(request.tx, row) for row in rows]
+    keys = {row.key for row in rows}
+    items = [item for item in open_items_for(request.tx, request.member) if item.project in keys]
+    subject = "; ".join(
+        f"{each.snapshot.project.name} finishes {day(each.snapshot.finish)}" for each in standing
+    )
+    blocks = tuple(block for each in standing for block in status_blocks(each))
+    return Said(f"Status: {subject}", blocks, tuple(items[:MOST_IN_ONE_MAIL]))
+
+
+def pause(request: Request) -> Said:
+    """Somebody who writes "pause everything!" must not get a question, so doubt pauses them all."""
+    theirs = projects_of(request.tx, request.member)
+    rows = named_projects(theirs, request.argument) or theirs or request.projects()
+    for row in rows:
+        set_paused(request.tx, row, True, request.member)
+    names = listed(row.terms.name for row in rows)
+    words = (
+        f"I have paused {names}, and withdrawn any chase that had not left. I still file mail. An approver "
+        "can mail RESUME."
+    )
+    return Said(f"Paused: {names}", (Text(words),))
+
+
+def resume(request: Request) -> Said:
+    rows = [row for row in request.projects() if request.is_approver(row)]
+    if not rows:
+        raise UserError("Only an approver can resume a project.")
+    for row in rows:
+        set_paused(request.tx, row, False, request.member)
+    names = listed(row.terms.name for row in rows)
+    return Said(f"Resumed: {names}", (Text(f"I am chasing for {names} again, planning afresh from today."),))

@@ -1,0 +1,80 @@
+"""Runs a command, and shows a change back before it takes effect."""
+
+from datetime import timedelta
+
+from bot.approvals.items import open_item
+from bot.model.errors import UserError
+from bot.model.notice import Text
+from bot.model.tokens import redact
+from bot.outbox.states import expiry
+from bot.store.tables.actions import Purpose
+from bot.store.tables.approvals import Item, ItemKind
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.app import App
+from bot.workflow.asks import offer
+from bot.workflow.commands.vocabulary import BY_NAME
+from bot.workflow.commands.words import Change, Command, Request, Said, Word
+from bot.workflow.incoming import Incoming
+
+NEW_PROJECT_WAITS = timedelta(days=5)
+
+
+def run_command(app: App, tx: Tx, command: Command, incoming: Incoming) -> None:
+    member = incoming.letter.sender
+    request = Request(
+        app, tx, member, redact(command.argument), redact(command.below), incoming.letter, incoming.id
+    )
+    try:
+        said = perform(command.word, request)
+    except UserError as error:
+        said = Said(
+            f"{command.word.name}: nothing has changed", tuple(Text(problem) for problem in error.problems)
+        )
+    offer(
+        tx,
+        member,
+        Purpose.ANSWER,
+        said.subject,
+        said.items,
+        said.blocks,
+        answering=incoming.answering,
+        files=said.files,
+    )
+
+
+def perform(word: Word, request: Request) -> Said:
+    result = word.run(request)
+    return _show_back(word, request, result) if isinstance(result, Change) else result
+
+
+def _show_back(word: Word, request: Request, change: Change) -> Said:
+    """To the member who asked, if they may approve it; or else to the approvers."""
+    tx = request.tx
+    row = tx.one(ProjectRow, change.project) if change.project else None
+    is_theirs = row is None or request.is_approver(row)
+    asker = () if is_theirs else (Text(f"{request.member} asks for this.", "muted"),)
+    item = open_item(
+        tx,
+        ItemKind.CHANGE,
+        change.project,
+        change.title,
+        *change.blocks,
+        *asker,
+        payload=change.payload | {"word": word.name, "asked_by": request.member},
+        message=request.message,
+        addressee="" if row else request.member,
+        weighty=change.weighty,
+        mail_at=None if is_theirs else tx.now,
+        urgent=not is_theirs,
+        expires_at=expiry(row.terms, tx.now) if row else tx.now + NEW_PROJECT_WAITS,
+    )
+    if is_theirs:
+        return Said(change.title, (), (item,))
+    return Said(f"Asked: {change.title}", (Text("That needs an approver's yes, and I have asked for it."),))
+
+
+def apply_change(app: App, tx: Tx, item: Item) -> str:
+    apply = BY_NAME[item.payload["word"]].apply
+    assert apply is not None
+    return apply(app, tx, item)

@@ -1,0 +1,79 @@
+"""What a command is given, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from bot.approvals.authority import Authority
+from bot.model.errors import UserError
+from bot.model.letter import Letter
+from bot.model.notice import Block, File
+from bot.model.project import Role
+from bot.store.tables.approvals import Item
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.app import App
+from bot.workflow.people import named_project, projects_of
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """A proven member's command. Raise UserError before writing anything: it becomes the answer."""
+
+    app: App
+    tx: Tx
+    member: str
+    argument: str  # The rest of the first line.
+    below: str  # Their own words under it.
+    letter: Letter | None = None
+    message: int | None = None
+
+    def projects(self) -> list[ProjectRow]:
+        """All of theirs, unless the argument names one."""
+        theirs = projects_of(self.tx, self.member)
+        return [named_project(theirs, self.argument)] if self.argument or not theirs else theirs
+
+    def is_approver(self, row: ProjectRow) -> bool:
+        return Authority(self.tx).holds(row.terms, Role.APPROVER, self.member)
+
+    def require_approver(self, row: ProjectRow) -> None:
+        if not self.is_approver(row):
+            raise UserError(f"Only an approver of {row.terms.name} can do that.")
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """An answer. Whatever the command did has been done."""
+
+    subject: str
+    blocks: tuple[Block, ...]
+    items: tuple[Item, ...] = ()  # Open items to answer from it.
+    files: tuple[File, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """Shown back, and handed to the word's `apply` after an approver's yes."""
+
+    project: str | None
+    title: str
+    blocks: tuple[Block, ...]
+    payload: dict[str, Any] = field(default_factory=dict)
+    weighty: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    name: str
+    usage: str  # What follows the name.
+    summary: str
+    run: Callable[[Request], Said | Change]
+    apply: Callable[[App, Tx, Item], str] | None = None
+    above_a_forward: bool = False  # Other words there are a cover note, not a command.
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    word: Word
+    argument: str
+    below: str

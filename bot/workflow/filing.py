@@ -1,0 +1,215 @@
+"""Files a batch of mail: finds each message's project, and notes what it changes there."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from sqlmodel import col, select
+
+from bot.model.action import State
+from bot.model.fact import Fact, FactKind
+from bot.model.letter import Kind
+from bot.model.tokens import redact
+from bot.outbox.actions import mark_sent
+from bot.routing import Route, route
+from bot.store.tables.actions import Action
+from bot.store.tables.mail import ThreadRef, Touch, TouchKind
+from bot.store.tables.projects import AbsenceRow, FactRow, ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.absences import BOUNCES, end_absence, note_absence, note_bounce
+from bot.workflow.app import App
+from bot.workflow.facts import Source, note_facts
+from bot.workflow.incoming import Incoming, written_at
+from bot.workflow.people import active_projects
+from bot.workflow.plans import plan_of
+from bot.workflow.staleness import make_stale, plan_again
+
+NEWS_LASTS = timedelta(days=9)  # Older word is past its quiet time, so it overtakes no chase.
+_WHY_STALE = {TouchKind.HEARD: "they have written", TouchKind.WRITTEN: "a member has written to them"}
+
+
+@dataclass(frozen=True, slots=True)
+class _Known:
+    """What a project knows about a Message-ID."""
+
+    steps: tuple[str, ...]
+    action: int | None = None
+
+
+class Filer:
+    """Asks the database once for the whole batch. Call `finish` before the transaction ends."""
+
+    def __init__(self, app: App, tx: Tx, batch: Sequence[Incoming]) -> None:
+        self._tx = tx
+        self._rows = {row.key: row for row in active_projects(tx)}
+        self.directory = app.directory(tx)
+        self._known: dict[str, dict[str, _Known]] = defaultdict(dict)
+        query = select(ThreadRef.ref, ThreadRef.project, ThreadRef.steps, ThreadRef.action)
+        for ref, key, steps, action in tx.among(
+            query, col(ThreadRef.ref), list({r for e in batch for r in e.ids})
+        ):
+            self._known[ref][key] = _Known(steps, action)
+        self._bouncing = {each.address for each in tx.find(AbsenceRow, AbsenceRow.reason == BOUNCES)}
+        self._news: dict[tuple[str, TouchKind], set[str]] = defaultdict(set)
+        self._filed_to: set[str] = set()
+
+    def route(self, incoming: Incoming) -> Route:
+        letter = incoming.letter
+        if action := self._bounced_action(incoming):
+            return Route(action.project, f"a delivery report on action {action.id}")
+        threaded = {key for ref in incoming.ids for key in self._known.get(ref, ())}
+        is_known = self.directory.parties_of(letter.sender) or self.directory.teams_of(letter.sender)
+        if incoming.junk and not (threaded or is_known):
+            return Route(None, "in Junk, and from nobody on a project")
+        return route(letter, self.directory, threaded)
+
+    def file(self, incoming: Incoming, key: str, reason: str, by: str | None = None) -> list[FactRow]:
+        """Returns the facts that were news."""
+        tx, letter = self._tx, incoming.letter
+        row = self._rows.get(key) or tx.one(ProjectRow, key)
+        tx.record(
+            key,
+            "mail.filed",
+            message=incoming.id,
+            digest=incoming.digest,
+            sender=letter.sender,
+            subject=incoming.subject,
+            kind=letter.kind,
+            reason=redact(reason),
+            by=by,
+        )
+        self._filed_to.add(key)
+        cited = [known for ref in incoming.ids if (known := self._known.get(ref, {}).get(key))]
+        if letter.kind is Kind.BOUNCE:
+            self._take_bounce(incoming)
+            return []
+        thread_steps = next((known.steps for known in reversed(cited) if known.steps), ())
+        reader = plan_of(tx, row).reader(row.terms)
+        facts = self._outside_words(reader.read(letter, thread_steps, row.local(incoming.received_at).date()))
+        steps = (
+            tuple(dict.fromkeys(f.step for f in facts if f.step)) or reader.steps_in(letter) or thread_steps
+        )
+        self._join_thread(incoming, key, steps)
+        chases = [tx.one(Action, known.action) for known in cited if known.action]
+        self._note_delivery(incoming, chases)
+        if letter.kind is Kind.HUMAN:
+            self._note_contact(incoming, row, steps, chases)
+        return (
+            note_facts(tx, row, facts, Source(incoming.id, letter.sender, incoming.history)) if facts else []
+        )
+
+    def read_unfiled(self, incoming: Incoming, options: Sequence[str]) -> None:
+        """An absence holds on every project, so it does not matter which one the notice is about."""
+        if (
+            options
+            and incoming.letter.kind is Kind.AUTO_REPLY
+            and not self.directory.teams_of(incoming.letter.sender)
+        ):
+            row = self._rows[options[0]]
+            for fact in (
+                plan_of(self._tx, row).reader(row.terms).read(incoming.letter, (), self._tx.now.date())
+            ):
+                if fact.kind in (FactKind.AWAY, FactKind.LEFT):
+                    note_absence(self._tx, fact, incoming.id, incoming.history)
+
+    def finish(self) -> None:
+        for (key, kind), parties in self._news.items():
+            make_stale(self._tx, self._rows[key], _WHY_STALE[kind], parties=parties)
+        for key in self._filed_to & self._rows.keys():
+            plan_again(self._tx, self._rows[key])
+        self._news.clear()
+        self._filed_to.clear()
+
+    def _outside_words(self, facts: Iterable[Fact]) -> list[Fact]:
+        """Our own mail, forwarded back to us, is no source."""
+        return [fact for fact in facts if self.directory.tag_of(fact.author) is None]
+
+    def _join_thread(self, incoming: Incoming, key: str, steps: tuple[str, ...]) -> None:
+        for ref in incoming.ids:
+            if key not in self._known[ref]:
+                self._known[ref][key] = _Known(steps)
+                self._tx.append(
+                    ThreadRef, ref=ref, project=key, steps=steps, message=incoming.id, action=None
+                )
+
+    def _bounced_action(self, incoming: Incoming) -> Action | None:
+        bounce = incoming.letter.bounce
+        if bounce is None:
+            return None
+        if bounce.stamp and (action := self._tx.first(Action, Action.stamp == bounce.stamp)):
+            return action
+        ids = [bounce.message_id] if bounce.message_id else list(incoming.letter.references[-1:])
+        sent = self._tx.first(ThreadRef, col(ThreadRef.ref).in_(ids), col(ThreadRef.action).is_not(None))
+        if sent:
+            return self._tx.one(Action, sent.action)
+        if bounce.stamp:
+            return None
+        # A relay may have replaced our id, and the report may return no headers.
+        lately = (
+            col(Action.recipient).in_(bounce.failed),
+            col(Action.claimed_at) > incoming.received_at - timedelta(days=5),
+        )
+        return next(reversed(self._tx.find(Action, *lately)), None)
+
+    def _take_bounce(self, incoming: Incoming) -> None:
+        bounce, action = incoming.letter.bounce, self._bounced_action(incoming)
+        if bounce and action and not bounce.delayed and not incoming.history:
+            note_bounce(self._tx, action, redact(bounce.diagnostic), incoming.id)
+
+    def _note_delivery(self, incoming: Incoming, chases: Sequence[Action]) -> None:
+        sender = incoming.letter.sender
+        for action in chases:
+            if action.state is State.UNKNOWN and not self.directory.teams_of(sender):
+                mark_sent(self._tx, action, "they answered it")
+        if sender in self._bouncing and not incoming.history:
+            self._bouncing.remove(sender)
+            if (absence := self._tx.get(AbsenceRow, sender)) and absence.reason == BOUNCES:
+                end_absence(self._tx, absence)
+
+    def _note_contact(
+        self, incoming: Incoming, row: ProjectRow, steps: Sequence[str], chases: Sequence[Action]
+    ) -> None:
+        letter, at = incoming.letter, incoming.received_at
+        zone = ZoneInfo(row.terms.timezone)
+        for each in letter.forwarded:
+            dated = each.date and (each.date if each.date.tzinfo else each.date.replace(tzinfo=zone))
+            self._note_words(incoming, row, each.sender, each.recipients, written_at(dated, at))
+        if letter.automatic:
+            return
+        self._note_words(incoming, row, letter.sender, letter.recipients, at)
+        from_member = row.terms.member(letter.sender) is not None
+        if not from_member:  # Whoever answers our chase answers for the party that we asked.
+            for asked in {action.party for action in chases} - {
+                self.directory.party_in(row.key, letter.sender)
+            }:
+                self._touch(incoming, row, TouchKind.HEARD, asked or "", letter.sender, at)
+        # Only a member is trusted about who else received a mail.
+        for address in letter.recipients if from_member else (letter.sender,):
+            if letter.message_id and (party := self.directory.party_in(row.key, address)):
+                for step in steps:
+                    self._touch(incoming, row, TouchKind.THREAD, party, address, at, step)
+
+    def _note_words(
+        self, incoming: Incoming, row: ProjectRow, sender: str, recipients: Sequence[str], at: datetime
+    ) -> None:
+        kind = TouchKind.WRITTEN if row.terms.member(sender) else TouchKind.HEARD
+        for address in recipients if kind is TouchKind.WRITTEN else (sender,):
+            if party := self.directory.party_in(row.key, address):
+                self._touch(incoming, row, kind, party, address, at)
+
+    def _touch(
+        self,
+        incoming: Incoming,
+        row: ProjectRow,
+        kind: TouchKind,
+        party: str,
+        address: str,
+        at: datetime,
+        step: str = "",
+    ) -> None:
+        who = {"party": party, "address": address, "step": step, "message": incoming.id}
+        self._tx.append(Touch, id=self._tx.next_id(Touch), project=row.key, kind=kind, at=at, **who)
+        if kind in _WHY_STALE and at > self._tx.now - NEWS_LASTS:
+            self._news[row.key, kind].add(party)

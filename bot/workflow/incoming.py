@@ -1,0 +1,87 @@
+"""A stored message, read and ready to be acted on."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from hashlib import sha256
+
+from bot.mail.reading import read_letter
+from bot.model.letter import Letter
+from bot.model.tokens import redact
+from bot.store.tables.mail import Filed, Message, RawMail
+from bot.store.transaction import Tx
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    id: int
+    letter: Letter
+    digest: str
+    received_at: datetime
+    history: bool = False
+    junk: bool = False
+
+    @property
+    def subject(self) -> str:
+        return redact(self.letter.subject)[:500]
+
+    @property
+    def author(self) -> str:
+        return next((each.sender for each in self.letter.forwarded if each.sender), self.letter.sender)
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """Every id that ties it to a thread, the root first."""
+        letter = self.letter
+        inner = (ref for each in letter.forwarded for ref in (*each.references, each.message_id))
+        return tuple(
+            ref
+            for ref in dict.fromkeys((*letter.references, letter.message_id, *inner))
+            if 0 < len(ref) < 500
+        )
+
+    @property
+    def answering(self) -> tuple[str, ...]:
+        """The References of an answer to it."""
+        return tuple(filter(None, (*self.letter.references[-8:], self.letter.message_id)))
+
+
+def digest_of(letter: Letter) -> str:
+    """Equal for duplicates: the same Message-ID, sender and body, whatever servers added on the way."""
+    identity = letter.message_id or f"{letter.date} {letter.subject}"
+    parts = (identity, letter.sender, letter.text.strip(), *(each.text.strip() for each in letter.forwarded))
+    digest = sha256("\0".join(parts).encode())
+    for attachment in letter.attachments:
+        digest.update(sha256(attachment.data).digest())
+    return digest.hexdigest()
+
+
+def stored_incoming(tx: Tx, message: Message) -> Incoming:
+    letter = read_letter(tx.one(RawMail, message.id).data)
+    return Incoming(message.id, letter, message.digest, message.received_at, message.history)
+
+
+def keep_message(tx: Tx, incoming: Incoming, state: Filed, project: str | None, reason: str) -> None:
+    letter = incoming.letter
+    tx.append(
+        Message,
+        id=incoming.id,
+        digest=incoming.digest,
+        message_id=letter.message_id,
+        root=next(iter(incoming.ids), ""),
+        sender=letter.sender,
+        author=incoming.author[:320],
+        subject=incoming.subject,
+        kind=letter.kind,
+        written_at=written_at(letter.date, incoming.received_at),
+        received_at=incoming.received_at,
+        history=incoming.history,
+        state=state,
+        project=project,
+        reason=redact(reason),
+        unread=tuple(f"{each.name}: {each.unread}" for each in letter.attachments if each.unread),
+    )
+
+
+def written_at(claimed: datetime | None, received_at: datetime) -> datetime:
+    """The date that a message claims, where that is credible."""
+    return claimed if claimed and 1980 < claimed.year < 9000 and claimed <= received_at else received_at

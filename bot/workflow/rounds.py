@@ -1,0 +1,38 @@
+"""A planning round: snapshot, proposals, gateway. It runs each working morning and after any change."""
+
+from datetime import datetime
+
+from sqlmodel import col, select
+
+from bot.model.schedule import DAY_START
+from bot.planner.chases import plan_chases
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.actions import submit
+from bot.workflow.confirming import refresh_items
+from bot.workflow.people import Desk
+from bot.workflow.plans import note_drift
+from bot.workflow.snapshots import snapshot_of
+
+
+def due_projects(tx: Tx) -> list[str]:
+    due = select(ProjectRow.key).where(ProjectRow.round_due_at <= tx.now, ~col(ProjectRow.archived))
+    return list(tx.run(due.order_by(col(ProjectRow.round_due_at), ProjectRow.key)).scalars())
+
+
+def run_round(tx: Tx, key: str) -> None:
+    row = tx.get(ProjectRow, key)
+    if row is None or row.round_due_at > tx.now:
+        return
+    note_drift(tx, row)
+    refresh_items(tx, row)
+    if not row.paused:
+        for proposal in plan_chases(snapshot_of(tx, row)):
+            submit(tx, row, proposal)
+    schedule_next(tx, row)
+
+
+def schedule_next(tx: Tx, row: ProjectRow) -> None:
+    desk = Desk.at(row.terms)
+    this_morning = datetime.combine(row.local(tx.now).date(), DAY_START, desk.zone)
+    row.round_due_at = this_morning if tx.now < this_morning else desk.morning(tx.now)

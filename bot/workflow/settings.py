@@ -1,0 +1,133 @@
+"""groundwork.toml, and the environment on top of it."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic_core import ErrorDetails
+
+from bot.mail.settings import ImapSettings, MailSettings, OAuthSettings, SmtpSettings
+from bot.model.errors import UserError
+from bot.planner.claude.settings import ClaudeSettings
+
+FILE_NAME = "groundwork.toml"
+ENVIRONMENT_PREFIX = "GROUNDWORK_"
+TRIAL_ADDRESS = "groundwork@groundwork.example"  # With no settings at all, so that Maildirs work at once.
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def _bare_address(address: str) -> str:
+    from email_validator import validate_email  # Slow to import, and most settings name nobody.
+
+    return str(
+        validate_email(address.strip(), check_deliverability=False, allow_smtputf8=False).ascii_email
+    ).lower()
+
+
+def _protected_url(url: str) -> str:
+    parts = urlsplit(url)
+    if not parts.hostname or parts.scheme not in ("http", "https"):
+        raise ValueError('give a whole URL, such as "https://groundwork.owner.example"')
+    if parts.scheme == "http" and parts.hostname not in _LOOPBACK:
+        raise ValueError("it carries secrets, so it must start with https:// (http only on loopback)")
+    return url.rstrip("/")
+
+
+Address = Annotated[str, AfterValidator(_bare_address)]
+Url = Annotated[str, AfterValidator(_protected_url)]
+
+
+class WebSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    public_url: Url | None = None
+    host: str = "127.0.0.1"
+    port: int = Field(default=8080, ge=1, le=65535)
+    metrics_port: int | None = Field(default=None, ge=1, le=65535)
+    metrics_host: str = "127.0.0.1"
+
+
+class Settings(MailSettings):
+    operator: Address | None = None
+    starters: tuple[Address, ...] = ()  # Who may start a project by mail, besides existing members.
+    undo_seconds: int = Field(default=120, ge=0, le=86400)
+    database_url: str | None = Field(default=None, repr=False)
+    heartbeat_url: Url | None = Field(default=None, repr=False)
+    web: WebSettings | None = None
+    claude: ClaudeSettings = Field(default_factory=ClaudeSettings.model_construct)
+
+    @field_validator("starters", mode="before")
+    @classmethod
+    def _split(cls, given: object) -> object:
+        return given.replace(",", " ").split() if isinstance(given, str) else given
+
+    @property
+    def public_url(self) -> str:
+        return (self.web and self.web.public_url) or ""
+
+
+_SECTIONS: dict[str, type[BaseModel]] = {
+    "imap": ImapSettings,
+    "smtp": SmtpSettings,
+    "oauth": OAuthSettings,
+    "web": WebSettings,
+    "claude": ClaudeSettings,
+}
+
+
+def home_folder() -> Path:
+    return Path(os.environ.get(f"{ENVIRONMENT_PREFIX}HOME") or "~/.groundwork").expanduser().absolute()
+
+
+def load_settings(home: Path, environment: Mapping[str, str] = os.environ) -> Settings:
+    path = home / FILE_NAME
+    try:
+        values = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+    except UnicodeDecodeError:
+        raise UserError(f"{path}: it is not UTF-8 text; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f'{path}: {error}; write each setting as name = "text", in straight quotes') from None
+    _overlay(values, environment)
+    if not path.exists() and not values.keys() & {"imap", "smtp", "provider"}:
+        values.setdefault("address", TRIAL_ADDRESS)
+    return checked_settings(values, str(path))
+
+
+def checked_settings(values: Mapping[str, Any], source: str) -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise UserError(*(f"{source}: {_mend(each)}" for each in error.errors())) from None
+
+
+def _overlay(values: dict[str, Any], environment: Mapping[str, str]) -> None:
+    for name, value in environment.items():
+        section, _, key = name.removeprefix(ENVIRONMENT_PREFIX).lower().partition("__")
+        if not name.startswith(ENVIRONMENT_PREFIX) or section not in Settings.model_fields or not value:
+            continue
+        if not key:
+            values[section] = value
+        elif isinstance(values.setdefault(section, {}), dict):
+            values[section][key] = value
+
+
+def _mend(error: ErrorDetails) -> str:
+    place = [str(part) for part in error["loc"]]
+    name = ".".join(place)
+    if error["type"] == "missing":
+        return f"`{name}` is missing: add it, or set {ENVIRONMENT_PREFIX}{'__'.join(place).upper()}"
+    if error["type"] == "extra_forbidden":
+        if len(place) > 1 and place[-1] in Settings.model_fields:
+            return f"`{place[-1]}` is under [{place[0]}]: move it above the first [section]"
+        known = (_SECTIONS[place[0]] if len(place) > 1 else Settings).model_fields
+        close = get_close_matches(place[-1], known, 1)
+        return f"`{name}` is no setting: " + (
+            f"did you mean `{close[0]}`?" if close else f"use {', '.join(known)}"
+        )
+    message = error["msg"].removeprefix("Value error, ")
+    return f"`{name}`: {message}" if name else message

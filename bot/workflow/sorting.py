@@ -1,0 +1,71 @@
+"""Mail whose project is unclear: the "1 or 2?", and filing it on the answer."""
+
+from collections.abc import Sequence
+
+from sqlmodel import col, func, select
+
+from bot.approvals.items import close_all, open_item
+from bot.model.notice import Quote
+from bot.model.tokens import redact
+from bot.routing import Directory
+from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.mail import Filed, Message
+from bot.store.transaction import Tx
+from bot.workflow.app import App
+from bot.workflow.filing import Filer
+from bot.workflow.incoming import Incoming, stored_incoming
+
+MOST_OPTIONS = 9
+MOST_UNANSWERED_AT_ONCE = 3  # Further questions wait for the daily mail.
+_EXCERPT = 200
+
+
+def ask_which_project(tx: Tx, directory: Directory, incoming: Incoming, options: Sequence[str]) -> bool:
+    """Ask a member who is on the mail, else the approvers; each sees only their own projects."""
+    letter = incoming.letter
+    if not 0 < len(options) <= MOST_OPTIONS:
+        return False
+    choice = f"thread:{next(iter(incoming.ids), incoming.id)}"
+    unanswered = select(Item.choice).where(Item.kind == ItemKind.FILING, Item.state == ItemState.OPEN)
+    if tx.run(unanswered.where(Item.choice == choice).limit(1)).first():
+        return True
+    waiting = tx.run(
+        select(func.count()).select_from(unanswered.distinct().limit(MOST_UNANSWERED_AT_ONCE).subquery())
+    ).scalar()
+    words = letter.forwarded[0].new_text if letter.forwarded else letter.new_text
+    excerpt = redact(" ".join(words[: 2 * _EXCERPT].split()))
+    quote = Quote(
+        excerpt[:_EXCERPT] + ("…" if len(excerpt) > _EXCERPT else ""),
+        f"{incoming.author}: {incoming.subject}",
+    )
+    for key in options:
+        project = directory.projects[key]
+        open_item(
+            tx,
+            ItemKind.FILING,
+            key,
+            f"File under {project.name}?",
+            quote,
+            message=incoming.id,
+            payload={"subject": incoming.subject},
+            choice=choice,
+            addressee=next((a for a in (letter.sender, *letter.recipients) if project.member(a)), ""),
+            urgent=waiting < MOST_UNANSWERED_AT_ONCE,
+        )
+    return True
+
+
+def file_thread(app: App, tx: Tx, message: Message, key: str, by: str) -> None:
+    """File a message where a member says, and with it the unfiled mail of its thread."""
+    same_thread = (
+        tx.find(Message, Message.state == Filed.UNFILED, Message.root == message.root) if message.root else []
+    )
+    messages = sorted({each.id: each for each in (message, *same_thread)}.values(), key=lambda each: each.id)
+    batch = [stored_incoming(tx, each) for each in messages]
+    filer = Filer(app, tx, batch)
+    for each, incoming in zip(messages, batch, strict=True):
+        each.state, each.project, each.reason = Filed.FILED, key, f"{by} chose this project"
+        filer.file(incoming, key, each.reason, by)
+    filer.finish()
+    ids = [each.id for each in messages]
+    close_all(tx, f"{by} has filed it", Item.kind == ItemKind.FILING, col(Item.message).in_(ids))
