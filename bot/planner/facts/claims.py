@@ -11,6 +11,7 @@ from bot.planner.facts.terms import Term, cues_of
 _BETWEEN = frozenset({"article", "hedge"})
 _HISTORY = frozenset({"was", "were", "had", "originally", "original", "previously", "previous", "baseline"}
                      | {"supposed to", "meant to", "initially", "old", "formerly"})  # fmt: skip
+_UNSIGNED = ("agreement", "contract", "lease", "deed", "review", "sign", "signature", "wayleave", "easement")
 _ANCHORS = ("after", "from", "of", "following", "once", "before", "prior", "upon")
 
 
@@ -23,11 +24,12 @@ class Claim:
     verb: Term | None = None  # The word that reports a start or a completion.
     hedge: str = ""
     is_dated: bool = True
+    is_record: bool = False  # "Issue date: 8 March" dates a completion, but does not prove one.
 
 
 def claim_of(clause: Clause, clock: Clock) -> Claim | None:
     terms, cues = clause.terms, clause.cues
-    if not cues.isdisjoint({"usual", "elsewhere"}):
+    if not cues.isdisjoint({"elsewhere"}):
         return None
     at = _news_date(terms)
     if _is_denied(clause, at):
@@ -51,7 +53,7 @@ def _news_date(terms: list[Term]) -> int | None:
     days = [at for at in found if (when := terms[at].when) and not when.is_length]
     # "Told us this morning that it lands Friday", but "lands Friday, as agreed today".
     far = [at for at in days if not terms[at].text.startswith(("today", "this morning", "yesterday"))]
-    return (far or days or found or [None])[-1]
+    return max(far or days or found, default=None)
 
 
 def _is_history(terms: list[Term], at: int) -> bool:
@@ -112,6 +114,10 @@ def _reported(clause: Clause) -> Term | None:
     if "future" in clause.inherits:
         return None
     terms = clause.terms
+    if "deed" in clause.cues and clause.cues.isdisjoint({"future", "date", "lack", "ask"}):
+        papers = (t for t in terms if t.cues & {"grant", "sign"} and (t.text not in _UNSIGNED))
+        if paper := next(papers, None):
+            return paper
     found = None
     for at, term in enumerate(terms):
         before = terms[at - 1] if at else None
@@ -170,7 +176,12 @@ def _expectation(clause: Clause, at: int, clock: Clock) -> Claim | None:
     if when.is_length:
         return _length_claim(clause, at, when, clock, hedge)
     days = when.resolve(clock)
-    if days is None or days[1] < clock.written:
+    if days is None:
+        return None
+    if days[1] < clock.written:
+        is_record = "action" in clause.cues and "future" not in clause.cues
+        return Claim(FactKind.DONE, days, is_record=True) if is_record else None
+    if days[1] == clock.written and "aux" in clause.cues and "future" not in clause.cues:
         return None
     if days[1] == clock.written and clause.cues.isdisjoint({"future", "verb"}):
         return None

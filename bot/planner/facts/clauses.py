@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot.planner.facts.terms import Term, cues_of
+from bot.planner.facts.terms import Term, cues_of, stem
 
 _FINITE = frozenset({"aux", "future", "past", "maybe"})
 _OPENERS = frozenset({"person", "pronoun", "article"})
 _EMPTY = frozenset({"date", "filler", "article", "pause", "old", "within", "ongoing"})
+_TELLING = ("says", "said", "tells", "told", "confirmed")
 _PREDICATES = _FINITE | {"verb", "date", "person"}
 
 
@@ -22,18 +23,27 @@ class Clause:
         return cues_of(self.terms) | self.inherits
 
     @cached_property
-    def has_own_subject(self) -> bool:
-        """It is about something that it names ("the paving"), rather than "it", "we" or "the date"."""
+    def subject(self) -> set[str]:
+        """Stems of what it is about ("the paving"); none for "it", "we", "the date" or one who only tells."""
+        stems: set[str] = set()
         for term in self.terms:
-            if not term.cues.isdisjoint(_PREDICATES):
-                return False
-            if not term.cues and term.text.isalpha():
-                return True
-        return False
+            if term.text in _TELLING:
+                stems.clear()
+            elif not term.cues.isdisjoint(_PREDICATES):
+                return set() if "person" in term.cues else stems
+            elif not term.cues and term.text.isalpha():
+                stems.add(stem(term.text))
+        return stems
+
+    @property
+    def is_label(self) -> bool:
+        return self.cues.isdisjoint(_PREDICATES - {"verb"}) and len(self.terms) < 7
 
 
 def clauses_of(terms: list[Term]) -> list[Clause]:
     clauses: list[Clause] = []
+    if terms and terms[-1].text == "then":  # "She is back tomorrow and will sign it then."
+        terms = terms[:-1] + [term for term in terms if term.when][-1:]
     for joint, piece in _pieces(terms):
         last = clauses[-1] if clauses else None
         if last is None or joint is None:

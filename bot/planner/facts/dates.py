@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
+from string import punctuation
 
 from bot.planner.facts import days
 from bot.planner.facts.days import Range
@@ -44,12 +45,24 @@ _PIECES = {
     "count": r"(?:\d{1,3}|" + "|".join(sorted(_NUMBERS, key=len, reverse=True)) + r")(?: \(\d{1,3}\))?",
     "no_unit": r"(?![:.,]\d| ?(?:[ap]\.?m\b|%|(?:working |business )?(?:day|week|month|hour)s?\b))",
 }
+_MARKS_TO_SPACES = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
+# Every form holds one of these, so the grammar is tried only near them.
+_CLUE = re.compile(
+    r"\d(?:[-/.]\d|st|nd|rd|th)|day|week|wk|mon|tue|wed|thu|fri|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+    r"|q[1-4u]|tom|tm|night|this [maep]|just now|eo[mwy]|year|[ck]w|w/"
+)
+_REACH = 48  # The most characters of a phrase that stand before its clue.
 _FOLDS = str.maketrans("’‘–—‑−İ", "''----i")
 
 
 def fold(text: str) -> str:
     """Lower case with plain dashes and apostrophes, and every character in its place."""
     return text.lower() if text.isascii() else text.translate(_FOLDS).lower()
+
+
+def plain_words(folded: str) -> set[str]:
+    """The words of a text, found far faster than by a pattern; for deciding what is worth a closer look."""
+    return set(folded.encode(errors="replace").translate(_MARKS_TO_SPACES).decode().split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -209,7 +222,7 @@ _FORMS: tuple[tuple[Callable[[Parts, Clock], Range], str], ...] = (
         r"(?P<which>this |next |last |(?<!day ))(?:week|wk)\b(?! of| commencing)(?:,? (?:on )?(?P<then><weekday>))?",
     ),
     (_ordinal, r"(?:<weekday>\.?,? (?:the )?|the |(?<=by )|(?<=on ))(?P<day>\d\d?)<th>\b(?! (?:floor|and final|fix|round|time|attempt|batch|phase|unit|street|st|ave|avenue|party))"),
-    (_weekday, r"(?:(?P<week>a week (?:on|from) )|(?P<which>this|next|last|past|coming) )?(?P<weekday><weekday>)(?!'s)"),
+    (_weekday, r"(?:(?P<week>a week (?:on|from) )|(?P<which>this|next|last|past|coming) )?(?<!mon-)(?P<weekday><weekday>)(?!'s|-fri)"),
     (
         _near_day,
         r"(?P<word>day after tomorrow|tomorrow|tmrw?|tmw|yesterday|last night|today|tonight|just now"
@@ -277,8 +290,10 @@ class When:
 
 
 def _phrases(folded: str) -> Iterator[When]:
+    if not (clue := _CLUE.search(folded)):
+        return
     finder, forms = _grammar()
-    for found in finder.finditer(folded):
+    for found in finder.finditer(folded, max(0, clue.start() - _REACH)):
         index = (found.lastindex or 1) - 1
         if match := forms[index].match(folded, found.start()):
             parts = {name: value.strip() for name, value in match.groupdict("").items()}

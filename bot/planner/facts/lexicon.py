@@ -40,7 +40,7 @@ ACTIONS = {
         "completion, done, ready, in place, sorted",
     ),
     "start": (
-        "start, begin, commence, kick off, mobilize, mobilise, break ground, get going, get started",
+        "make a start, start, begin, commence, kick off, mobilize, mobilise, break ground, get going, get started",
         "commencement, kickoff, under way, underway",
     ),
     "ship": ("ship, dispatch, despatch, leave the factory, leave our, leave the", "ex works, departure"),
@@ -51,31 +51,36 @@ AKIN = {
     "test": "grant", "deliver": "", "make": "install", "ship": "deliver",
 }  # fmt: skip
 IRREGULAR = {
-    "go": "went gone", "come": "came", "get": "got", "put": "put", "set": "set", "cut": "cut", "lay": "laid",
-    "hang": "hung", "build": "built", "light": "lit", "begin": "began begun", "break": "broke",
+    "make": "made", "go": "went gone", "come": "came", "get": "got", "put": "put", "set": "set", "cut": "cut", "lay": "laid",
+    "hang": "hung", "build": "built", "light": "lit", "begin": "began begun", "break": "which, "
+    "broke",
     "leave": "left", "bring": "brought",
 }  # fmt: skip
 MOVING_VERBS = (
     "slip, move, push, delay, postpone, defer, reschedule, shift, slide, extend, revise, change, bump, "
     "rebook, put back, set back, add, lose"
 )
-EARLIER_VERBS = "pull in, bring forward, move up, pull forward, advance, improve"
+EARLIER_VERBS = "pull, pull in, bring forward, move up, pull forward, advance, improve"
 
 CUES = {
     # Tense.
-    "future": "will, 'll, shall, won't, going to, gonna, should, expect, expects, expected, expecting, "
+    "future": "foreseen, envisaged, trending, tracking, "
+    "will, 'll, shall, won't, going to, gonna, should, expect, expects, expected, expecting, "
     "anticipate, anticipates, anticipated, plan, plans, planned, planning, intend, due, scheduled, booked, "
     "slated, set for, set to, on track, on course, on schedule, on target, target, targeting, targeted, aim, "
     "aiming, hope, hoping, estimate, estimated, forecast, projected, eta, promise, promised, commit, "
     "committed, commitment, to be, can, good for, looking at, looking like, looks like, likely, "
     "confirmed for, penciled, pencilled, count on, shooting for, holds, stands, programmed, reckon, "
     "about to, ready to, ready for, undertake, undertakes, guarantee, down for, firm",
-    "aux": "is, are, am, 's, 're, 'm, be, was, were, has, have, had, 've, been, got, gets, get, did, does, do, "
+    "aux": "saying, telling, "
+    "is, are, am, 's, 're, 'm, be, was, were, has, have, had, 've, been, got, gets, get, did, does, do, "
     "being, remains, remain, goes, comes, says, said, tells, told",
     "state": "done, complete, live, in place, up and running, operational, under way, underway, sorted, "
     "on site, onsite, in service",
     "ongoing": "being, getting, to get, to have, needs, need, awaiting, waiting, pending, yet, before, until, "
     "till, once, when, after, must, for, to",
+    "deed": "hereby, take this email as, take this as, consider this, this email is our, this is our, "
+    "you have our, attached is, here is, here 's, enclosed is, find attached, find enclosed, is attached",
     # What makes a statement no statement.
     "not": "not, n't, no, never, cannot, won't, unable, nothing, neither, nor, none, nobody, unlikely, "
     "impossible, doubt, doubtful, cant, wont, dont",
@@ -101,11 +106,13 @@ CUES = {
     "event": "meeting, meet, meets, call, sync, walkthrough, walk through, lunch, dinner, webinar, workshop, "
     "training, conference, agenda, hearing, visit, tour, party, catch up, check in, standup, ceremony, "
     "holiday, vacation, closed, closure, maintenance, session, demo, presentation, invite, briefing",
-    "aside": "invoice, invoices, invoiced, payment, paid, quote, quotation, price, pricing, fee, fees, "
+    "aside": "date for you, date by, dates by, date to you, estimate by, schedule by, "
+    "rates, take effect, takes effect, hours, "
+    "invoice, invoices, invoiced, payment, paid, quote, quotation, price, pricing, fee, fees, "
     "deposit, rent, statement, expires, expire, expired, expiry, expiration, valid, lapses, lapsed, warranty, "
     "insurance, an update, update you, next update, further update, an answer, get back, come back to, revert, "
     "let you know, know more, follow up, reply, respond, response, comments, questions, drawings, drawing, "
-    "manual, manuals, photos, minutes, report, a date, firm date, new date by, be in touch, chase, ring, "
+    "manual, manuals, photos, minutes, report, a date,  be in touch, chase, ring, "
     "phone, check, look into, ask, speak, talk, discuss, submitted, submit, resubmit, filed, received, "
     "receipt, applied, lodged, logged, generated, printed, ordered, order date, opened, created, assigned, "
     "out of the office, on leave, away, i 'm back, office, samples, sample, offer, news, last updated",
@@ -149,7 +156,8 @@ CUES = {
     "unavailable, sabbatical, not in the office, office is closed, offices are closed, limited access, "
     "abwesend, nicht im büro, absente, fuera de la oficina, jury duty, in the field, offline",
     "back": "back, return, returning, returns, again, reopen, reopens, reopening, resume, resuming, zurück",
-    "gone": "no longer with, no longer work, no longer works, no longer working, no longer employed, "
+    "gone": "does not work for, does n't work for, does not work here, not with the company, is not employed, left us, has departed, no longer be working, "
+    "no longer with, no longer work, no longer works, no longer working, no longer employed, "
     "no longer at, no longer an employee, no longer part of, has left, have left, 've left, i left, retired, "
     "last day, moved on, resigned, left the company, am leaving, 'm leaving, retiring, no longer monitored, "
     "no longer in use, no longer active",
@@ -161,7 +169,8 @@ CUES = {
     "person": "i, we, you, they, he, she, u",
     "pronoun": "it, that, this, these, those, both, everything, all, them, there, one, ours, yours",
     "article": "the, a, an, our, your, their, its, my, his, her",
-    "filler": "of, on, in, at, by, to, for, with, and, or, as, per, up, out, yes, yep, yeah, ok, okay, sorry, "
+    "filler": "figure, sometime, utility, landlord, tenant, vendor, supplier, owner, client, council, city, town, county, contractor, factory, company, department, board, "
+    "of, on, in, at, by, to, for, with, and, or, as, per, up, out, yes, yep, yeah, ok, okay, sorry, "
     "unfortunately, also, just, already, very, only, no later than, not later than, on or before, no change, "
     "no changes, no problem, no worries, no issues, no comments, without, as planned, as promised, "
     "as scheduled, as expected, as requested, as discussed, date, dates, day, time, timing, timeline, status, "
@@ -172,11 +181,10 @@ CUES = {
     "who, which, what, definitely, confirm, confirmed, confirming, afraid, pleased, happy, regret, advise, "
     "inform, more, like, say, call it, make it, lead, update, people, from you, from us, from our side",
 }
-BULK_WORDS = ("unsubscribe", "email preferences", "view in browser", "view this email in", "newsletter")
+
 BULK_SENDERS = frozenset({"news", "newsletter", "marketing", "promo", "promotions", "offers"})
-# Action words that also name the thing, and words of a title that say only who acts.
+# Action words that also name the thing.
 PAPERS = frozenset(
     {"permit", "licence", "license", "certificate", "consent", "agreement", "lease", "wayleave", "easement"}
     | {"survey", "inspection", "witness", "audit", "deed", "contract"}
 )
-ROLES = "utility landlord tenant vendor supplier owner client council city town county contractor"

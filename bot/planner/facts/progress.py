@@ -10,7 +10,7 @@ from bot.planner.facts.clauses import Clause, clauses_of
 from bot.planner.facts.dates import Clock, fold
 from bot.planner.facts.lexicon import AKIN
 from bot.planner.facts.sentences import Sentence
-from bot.planner.facts.steps import COMMON, KINDS, Entry, StepIndex, best, stems_of
+from bot.planner.facts.steps import COMMON, KINDS, Entry, StepIndex, best, names_in, stems_of
 from bot.planner.facts.terms import cues_of, terms_of
 
 UNSURE = 0.45  # Steps that score within this of the best are put to a member.
@@ -26,6 +26,8 @@ class Progress:
     subject: str
     thread: Sequence[str]
     withdrawn: set[str] = field(default_factory=set)  # Steps whose date the author takes back.
+    past_days: dict[str | None, date] = field(default_factory=dict)
+    _labelled: Sequence[str] = ()  # Steps named by a label that opens this sentence: "Roof: ...".
     _topic: Sequence[str] | None = ()  # The steps last spoken of; None after a change of subject.
     _old_dates: set[date] = field(default_factory=set)
 
@@ -37,26 +39,45 @@ class Progress:
         top = max(matches.values(), default=1)
         self._in_subject = {} if off_topic else {key: score / top for key, score in matches.items()}
         self._subject_cues = cues_of(terms)
+        self._subject_stems = stems_of(terms)
         self._topic = None if off_topic else ()
         own = self.index.by_performer.get(self.party, []) if self.party else []
         self._own = own if len(own) <= COMMON else []
 
     def read(self, sentence: Sentence) -> Iterator[Fact]:
         marks = self.index.marks_in(sentence.text)
-        asserts = not sentence.is_question and not _is_conditional(sentence)
+        asserts = not sentence.is_question and "usual" not in sentence.cues and not _is_conditional(sentence)
         resolved = (when.resolve(self.clock) for when in sentence.dates if not when.is_length)
         self._old_dates.update(days[1] for days in resolved if days)
-        clauses = clauses_of(sentence.terms)
+        clauses = [part for clause in clauses_of(sentence.terms) for part in self._by_subject(clause)]
+        self._labelled = ()
         for clause in clauses:
-            stems = stems_of(clause.terms)
+            stems = names_in(clause.terms)
             spelled = "".join(term.text for term in clause.terms).replace(" ", "")
             names = stems | {m for m in marks if len(clauses) == 1 or _holds(clause, spelled, m)}
             claim = claim_of(clause, self.clock) if asserts else None
             steps = self._steps(clause, names, claim)
-            if claim and steps and claim.kind is None:
+            if clause.is_label and clause is clauses[0]:
+                self._labelled = steps
+            if claim and claim.is_record and claim.days:
+                self.past_days.update(dict.fromkeys(steps, claim.days[1]))
+            elif claim and steps and claim.kind is None:
                 self.withdrawn.update(steps)
             elif claim and steps and (fact := self._fact(claim, steps, sentence)):
                 yield fact
+
+    def _by_subject(self, clause: Clause) -> list[Clause]:
+        """ "The permit and the survey are late" as one clause for each step."""
+        terms = clause.terms
+        verb = next((at for at, term in enumerate(terms) if term.cues & {"aux", "future", "move"}), 0)
+        joint = next((at for at in range(verb) if terms[at].text == "and"), 0)
+        if not joint:
+            return [clause]
+        subjects = terms[:joint], terms[joint + 1 : verb]
+        first, second = (best(self.index.matches(" ".join(t.text for t in part))) for part in subjects)
+        if len(first) != 1 or len(second) != 1 or first == second:
+            return [clause]
+        return [Clause(part + terms[verb:], clause.is_reason, clause.inherits) for part in subjects]
 
     def _steps(self, clause: Clause, names: set[str], claim: Claim | None) -> Sequence[str]:
         """The steps that the clause is about, best first. Updates the topic."""
@@ -72,7 +93,7 @@ class Progress:
         scores = {e.step.key: s for e in entries if (s := self._score(e, clause, names, performers, claim))}
         steps = best(scores, UNSURE)
         if "elsewhere" in clause.cues or self._is_aside(clause, steps, "event"):
-            if not clause.cues.isdisjoint({"date", "move", "elsewhere"}):
+            if not clause.cues.isdisjoint({"date", "move", "elsewhere"}) and "not" not in clause.cues:
                 self._topic = None
             return ()
         if steps and not clause.is_reason and (claim or not self._is_passing(steps)):
@@ -92,6 +113,8 @@ class Progress:
         terms = clause.terms
         last = max((at for at, term in enumerate(terms) if term.when), default=len(terms))
         reach = last + 1 if "verb" in cues_of(terms[:last]) else len(terms)
+        if "deed" in clause.cues:
+            reach = next(at for at, term in enumerate(terms) if "deed" in term.cues) + 6
         return any(cue in term.cues and not stems_of([term]) <= titles for term in terms[:reach])
 
     def _score(
@@ -110,11 +133,23 @@ class Progress:
             entry, clause, acts, context, theirs or step.performer in performers
         ):
             return 0
+        if claim and claim.kind is FactKind.DONE and not (claim.is_dated or weight or context):
+            return 0
+        if claim and _is_loose(entry, clause):
+            return 0
+        if (
+            weight
+            and entry.names >= entry.words
+            and entry.words <= stems_of(t for t in clause.terms if "verb" in t.cues)
+        ):
+            weight /= 2  # "Commissioning" is named by a verb that serves for other steps too.
         if weight and claim and not (acts or theirs or context or weight > 1 or self._may_report(entry)):
             return 0
         return (
             2.6 * weight
             + 1.7 * acts
+            - 1.0 * (not acts and bool(entry.kinds) and bool(clause.cues & KINDS))
+            - 1.0 * (bool(self.party) and not step.performer)
             + 0.6 * len((entry.words - entry.names) & names)
             + context
             + 1.5 * theirs
@@ -131,24 +166,20 @@ class Progress:
     def _is_implied(self, entry: Entry, clause: Clause, acts: bool, context: float, theirs: bool) -> bool:
         """Whether a clause that does not name the step can still be about it."""
         if self._topic is None:
-            return False
+            return acts and entry.step.key in self._in_subject
+        if entry.step.key in self._labelled:
+            return True
+        foreign = clause.subject - self.index.party_words
         if context:
-            return acts or not clause.has_own_subject
+            return acts or not foreign
         if not theirs or not entry.step.is_open:
             return False
         if acts:
-            return (
-                bool(self._in_subject or self._topic or entry.kinds & self._subject_cues)
-                or not clause.has_own_subject
-                or len(self._own) <= 2
-            )
-        lone = not self._in_subject and not self._topic and not self.thread
-        finish = self.finish_of(entry.step.key)
-        return (
-            lone
-            and not clause.has_own_subject
-            and (finish in self._old_dates or bool(entry.kinds & self._subject_cues))
-        )
+            # Goods go by many names ("the gear"); other work that the subject line names is other work.
+            return "deliver" in entry.kinds or not foreign & self._subject_stems
+        if foreign or self._in_subject or self._topic or self.thread:
+            return False
+        return self.finish_of(entry.step.key) in self._old_dates or bool(entry.kinds & self._subject_cues)
 
     def _fact(self, claim: Claim, steps: Sequence[str], sentence: Sentence) -> Fact | None:
         if claim.kind is None or len(steps) > MOST_CANDIDATES:
@@ -207,3 +238,10 @@ def _verb_fits(entry: Entry, clause: Clause, claim: Claim) -> bool:
     if not entry.kinds.isdisjoint({"grant", "sign"}):
         akin.add("deliver")  # Papers arrive.
     return bool(done & akin)
+
+
+def _is_loose(entry: Entry, clause: Clause) -> bool:
+    """A date among words that say nothing of finishing: "gas prices rise on 1 April"."""
+    if not clause.cues.isdisjoint({"future", "action", "move", "aux", "later", "wish", "void"}):
+        return False
+    return len(stems_of(term for term in clause.terms if not term.cues) - entry.words) > 2

@@ -10,7 +10,7 @@ from bot.model.project import Project
 from bot.model.schedule import Schedule
 from bot.planner.facts.absence import absence_in
 from bot.planner.facts.dates import Clock, fold
-from bot.planner.facts.lexicon import BULK_SENDERS, BULK_WORDS
+from bot.planner.facts.lexicon import BULK_SENDERS
 from bot.planner.facts.progress import Progress
 from bot.planner.facts.requests import requests_in
 from bot.planner.facts.sentences import LONGEST, Sentence, sentences_of
@@ -113,15 +113,19 @@ class FactReader:
 
     def _voice(self, voice: Voice, thread: Sequence[str]) -> tuple[list[Fact], set[str]]:
         """What one author says, and the steps whose dates they take back."""
-        if not voice.text or _is_bulk(voice):
+        if not voice.text or voice.author.partition("@")[0] in BULK_SENDERS:
             return [], set()
         clock, party = self._clock(voice), self._index.party_at(voice.author)
         is_member = bool(self._project.member(voice.author))
+        if not (party or is_member or thread or self._index.is_mentioned(f"{voice.subject} {voice.text}")):
+            return [], set()  # A stranger, writing about nothing of ours.
         sentences = list(sentences_of(voice.text))
         progress = Progress(self._index, self._finish_of, clock, party, voice.subject[:LONGEST], thread)
         facts = _settled(fact for sentence in sentences for fact in progress.read(sentence))
         facts = [
-            replace(f, date=voice.written) if f.kind is not FactKind.EXPECTED and not f.date else f
+            replace(f, date=progress.past_days.get(f.step, voice.written))
+            if f.kind is not FactKind.EXPECTED and not f.date
+            else f
             for f in facts
         ]
         if not is_member:
@@ -149,18 +153,16 @@ def _in_date_order(forwards: Sequence[Forward], outer: Voice) -> list[Voice]:
     return sorted(reversed(voices), key=lambda voice: voice.written)
 
 
-def _is_bulk(voice: Voice) -> bool:
-    if voice.author.partition("@")[0] in BULK_SENDERS:
-        return True
-    return False
-
-
 def _settled(facts: Iterable[Fact]) -> list[Fact]:
     """One word on each step from one author: the last date, unless the step is done."""
     kept: dict[tuple[object, ...], Fact] = {}
     for fact in facts:
         key = (fact.kind, fact.step, fact.candidates)
-        if fact.kind is FactKind.EXPECTED or key not in kept or (fact.date and not kept[key].date):
+        if (
+            fact.kind is FactKind.EXPECTED
+            or key not in kept
+            or (fact.date or date.min) > (kept[key].date or date.min)
+        ):
             kept[key] = fact
     for (kind, *step), fact in list(kept.items()):
         if kind is FactKind.DONE and (FactKind.EXPECTED, *step) in kept:

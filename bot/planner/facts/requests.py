@@ -1,5 +1,6 @@
 """What an outside party needs from us: a signature, a payment, or papers and information."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
@@ -16,6 +17,7 @@ _ORDERS = frozenset({"sign", "countersign", "execute", "pay", "remit", "wire", "
 _DEADLINES = frozenset({"by", "before", "within", "no later than", "not later than", "on or before", "due"}
                        | {"deadline", "until", "till", "latest"})  # fmt: skip
 _YOU = frozenset({"you", "your", "from you", "yours", "ready for your", "for your signature", "applicant"})
+_NOTHING_OWED = re.compile(r"[$£€ ]0(?:[.,]00)?(?![\d.,]\d|\d)")
 _MONEY_OWED = frozenset({"due", "payable", "overdue", "past due", "unpaid", "outstanding", "owed", "owing"})
 
 
@@ -77,10 +79,16 @@ def _asks(clause: Clause, sentence: Sentence, follows: bool) -> Asks | None:
 def _lacking(terms: list[Term], words: list[str], sentence: Sentence) -> Asks | None:
     """A need put as a statement: "the fee is due", "we need your drawings", "an officer must sign"."""
     cues = cues_of(terms)
+    if any(words in sentence.folded for words in ("was paid", "been paid", "paid in full", "thank you for")):
+        return None
     if "paying" in cues and not _MONEY_OWED.isdisjoint(words):
-        return None if "0.00" in sentence.text.replace("00.00", "") and not _has_sum(sentence) else Asks.PAY
+        return None if _NOTHING_OWED.search(sentence.text) else Asks.PAY
     at = next(at for at, term in enumerate(terms) if "lack" in term.cues)
     after = terms[at + 1 :]
+    if words[at + 1 : at + 2] == ["to be"] and not cues_of(after[1:3]).isdisjoint(_ASKS):
+        return (
+            None if {"our", "us"} & set(words[at:]) and "giving" not in cues else _kind(after[1:], sentence)
+        )
     if words[at] == "due" or (after and after[0].text == "to" and _YOU.isdisjoint(words[:at])):
         return None  # "We need to check" is their own work.
     if words[at] == "must":
@@ -97,10 +105,6 @@ def _lacking(terms: list[Term], words: list[str], sentence: Sentence) -> Asks | 
         if not _DEADLINES.isdisjoint(words) or "article" in cues_of(after[:1])
         else None
     )
-
-
-def _has_sum(sentence: Sentence) -> bool:
-    return any(term.text.isdigit() and term.text.strip("0") for term in sentence.terms)
 
 
 def _kind(terms: list[Term], sentence: Sentence) -> Asks:

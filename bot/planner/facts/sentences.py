@@ -84,7 +84,8 @@ def _has_date(cell: str) -> bool:
 
 def _row_as_prose(headings: list[str], cells: list[str]) -> str:
     """The row's name and status, then the one date that is news, under its heading."""
-    words, dated = [], []
+    words: list[str] = []
+    dated: list[tuple[bool, bool, int, str]] = []
     for heading, cell in zip(headings, cells, strict=True):
         cues = cues_of(terms_of(fold(heading)))
         if not _has_date(cell):

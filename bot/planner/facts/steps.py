@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from bot.model.project import Project
 from bot.model.schedule import Schedule, Status, Step
-from bot.planner.facts.dates import fold
-from bot.planner.facts.lexicon import ACTIONS, PAPERS, ROLES
+from bot.planner.facts.dates import fold, plain_words
+from bot.planner.facts.lexicon import ACTIONS, PAPERS
 from bot.planner.facts.terms import WORD, Term, cues_of, stem, terms_of
 
 COMMON = 60  # A word in more titles than this finds no step alone.
@@ -17,9 +17,9 @@ KINDS = frozenset(ACTIONS) - {"finish", "start"}
 _GRAMMAR = frozenset(
     {"filler", "article", "pause", "person", "pronoun", "aux", "old", "new", "ongoing", "break"}
 )
-_CAPITALS = re.compile(r"\b[A-Z](?:[A-Z]{1,4}| of [A-Z]|o[A-Z])(?=s?\b)")
+_CAPITALS = re.compile(r"[A-Z](?<!\w.)(?:[A-Z]{1,4}| of [A-Z]|o[A-Z])(?=s?\b)")
 _CODE = re.compile(r"[^\W_]{1,20}(?:[-/.][^\W_]{1,20}){0,6}")
-_ROLES = frozenset(map(stem, ROLES.split()))
+
 _LINKS = ("of", "and", "for", "to", "the")
 _SHARED_HOSTS = frozenset(
     {"gmail", "googlemail", "outlook", "hotmail", "live", "yahoo", "icloud", "aol", "gmx"}
@@ -36,6 +36,15 @@ class Entry:
 
 def stems_of(terms: Iterable[Term]) -> set[str]:
     return {stem(word) for term in terms if not term.when for word in term.text.split()}
+
+
+def names_in(terms: Iterable[Term]) -> set[str]:
+    """The stems that can name a thing: not the "service" of "in service", nor "planned" for "planning"."""
+    return stems_of(
+        term
+        for term in terms
+        if not (term.cues and " " in term.text) and not ("future" in term.cues and term.text.endswith("ed"))
+    )
 
 
 def _codes(folded: str) -> Iterable[str]:
@@ -66,14 +75,18 @@ class StepIndex:
     def __init__(self, project: Project, schedule: Schedule) -> None:
         self.project = project
         self._party_words = {
-            party.key: stems_of(t for t in terms_of(fold(f"{party.key} {party.name}")) if not t.cues)
+            party.key: stems_of(
+                t for t in terms_of(fold(f"{party.key} {party.name}")) if t.text == party.key or not t.cues
+            )
             for party in project.parties
         }
+        self.party_words: set[str] = set().union(*self._party_words.values())
         self._hosts: defaultdict[str, set[str]] = defaultdict(set)
         for party in project.parties:
             for contact in party.contacts:
                 self._hosts[contact.email.partition("@")[2]].add(party.key)
         self._project_words = stems_of(terms_of(fold(" ".join((project.name, *project.aliases)))))
+        self._project_names = [set(map(stem, plain_words(fold(n)))) for n in (project.name, *project.aliases)]
         self.entries = {s.key: self._entry(s) for s in schedule.steps if s.status is not Status.CANCELLED}
         self._by_name: defaultdict[str, set[str]] = defaultdict(set)
         self.by_performer: defaultdict[str, list[str]] = defaultdict(list)
@@ -87,7 +100,7 @@ class StepIndex:
         terms = [term for term in terms_of(title) if term.cues.isdisjoint(_GRAMMAR)]
         things = stems_of(term for term in terms if "action" not in term.cues) - self._project_words
         papers = stems_of(term for term in terms if term.text in PAPERS)
-        names = (things - _ROLES | papers) or stems_of(terms)
+        names = (things | papers) or stems_of(terms)
         names.update(_acronyms(title), _codes(fold(" ".join(step.references))))
         names.update("#" + "".join(WORD.findall(fold(reference))) for reference in step.references)
         if not step.key.isalpha() and not step.key.isdigit() and len(step.key) > 3:
@@ -109,8 +122,16 @@ class StepIndex:
     def marks_in(self, text: str) -> set[str]:
         """The references and acronyms of steps that a text holds."""
         marks = {found.replace(" of ", "O").upper() for found in _CAPITALS.findall(text)}
-        marks.update(_codes(fold(text)))
+        marks.update(_codes(fold(" ".join(word for word in text.split() if not word.isalpha()))))
         return {mark for mark in marks if mark in self._by_name}
+
+    def is_mentioned(self, text: str) -> bool:
+        """Whether the text may name the project or any of its steps."""
+        words = plain_words(fold(text))
+        stems = set(map(stem, words))
+        if not self._by_name.keys().isdisjoint(stems) or any(names <= stems for names in self._project_names):
+            return True
+        return bool(self.marks_in(text))
 
     def named_by(self, names: Iterable[str]) -> set[str]:
         """Steps that have any of these names; where all the names are common, those that have most."""
@@ -133,7 +154,7 @@ class StepIndex:
     def matches(self, text: str) -> dict[str, float]:
         """Each step that a few words name, with how well."""
         terms = terms_of(fold(text))
-        names, cues = stems_of(terms) | self.marks_in(text), cues_of(terms)
+        names, cues = names_in(terms) | self.marks_in(text), cues_of(terms)
         entries = (self.entries[key] for key in sorted(self.named_by(names)))
         return {
             entry.step.key: self.weight(entry, names)

@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from bot.planner.facts import lexicon
 from bot.planner.facts.dates import When
 
 WORD = re.compile(
-    r"n't|[^\W_]{1,40}?(?=n't)|'(?:ll|s|re|ve|m|d)\b|[^\W_]{1,40}|[,;:()|%$£€]|(?<!\S)-|-(?!\S)"
+    r"\d{1,3}(?:,\d{3}){1,4}\b|n't|[^\W_]{1,40}?(?=n't)|'(?:ll|s|re|ve|m|d)\b|[^\W_]{1,40}|[,;:()|%$£€]|(?<!\S)-|-(?!\S)"
 )
 NONE: frozenset[str] = frozenset()
 DATE = frozenset({"date"})
@@ -99,4 +100,12 @@ def terms_of(folded: str, dates: Sequence[When] = ()) -> list[Term]:
         terms.append(Term(folded[when.start : when.end], DATE, when))
         at = when.end
     terms += _word_terms(folded[at:])
+    if "due to " in folded:  # "Due to finish" is a plan; "due to rain" is a reason.
+        for place, (term, following) in enumerate(pairwise(terms)):
+            if (
+                term.text == "due to"
+                and following.cues & {"verb", "aux"}
+                and not following.text.endswith(("ing", "s", "ed"))
+            ):
+                terms[place] = Term("due", frozenset({"future"}))
     return terms
