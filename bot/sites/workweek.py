@@ -76,7 +76,7 @@ def with_workweek(schedule: Schedule, file: str, durations_rule: bool) -> Schedu
 
 
 def _starting_midday(steps: tuple[Step, ...]) -> set[str]:
-    """Those that start part-way through a day, after a predecessor, at an hour which the sheet does not show."""
+    """Those that a predecessor lets start part-way through a day, at an hour that the sheet omits."""
     ends = {s.key: s.planned_finish for s in steps if s.planned_finish and (s.duration != 0 or s.links)}
     return {
         step.key
