@@ -1,0 +1,93 @@
+"""A member's absence: a deputy answers in their own name, and the member gets one catch-up on return."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from sqlmodel import col
+
+from bot.ledger.records import timestamp
+from bot.model.notice import Block, Bullets, Heading, Notice, Text
+from bot.model.wording import count, day, listed
+from bot.outbox.notices import queue
+from bot.store.tables.actions import Purpose
+from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.home import RecordRow
+from bot.store.tables.projects import Cover, ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.asks import MOST_IN_ONE_MAIL, offer, open_items_for
+from bot.workflow.people import desk_of, projects_of
+from bot.workflow.status import against_target
+
+CATCH_UP_SUBJECT = "Welcome back: what happened while you were away"
+MOST_LINES = 30
+_NEWS = {
+    "action.sent": "I wrote to {to}: {subject}",
+    "action.sent_by_member": "{by} wrote to {to}",
+    "action.bounced": "My mail to {to} bounced",
+    "action.approved": "{by} approved a mail",
+    "action.rejected": "{by} refused a mail to {to}",
+    "fact.confirmed": "{by} confirmed: {statement}",
+    "finish.moved": "The finish moved: {cause}",
+    "mandate.set": "{by} set the mandate to “{name}”",
+    "sending.set": "{by} set sending to {sending}",
+    "schedule.reissued": "{by} loaded a re-issued schedule",
+    "project.paused": "{by} paused it",
+    "project.resumed": "{by} resumed it",
+}
+
+
+def shared_projects(tx: Tx, member: str, deputy: str) -> list[ProjectRow]:
+    return [row for row in projects_of(tx, member) if row.terms.member(deputy)]
+
+
+def start_cover(tx: Tx, member: str, deputy: str, until: datetime) -> None:
+    rows = shared_projects(tx, member, deputy)
+    known = tx.get(Cover, member)
+    tx.put(Cover(member=member, deputy=deputy, since=known.since if known else tx.now, until=until))
+    for row in rows:
+        tx.record(row.key, "cover.started", member=member, deputy=deputy, until=until)
+    keys = [row.key for row in rows]
+    for item in tx.find(Item, Item.state == ItemState.OPEN, col(Item.project).in_(keys)):
+        if item.addressee == member and item.kind in (ItemKind.TODO, ItemKind.FILING):
+            item.addressee = deputy
+        item.mail_at = item.mail_at or tx.now
+    back = day(until.astimezone(desk_of(rows, member).zone))
+    words = (
+        f"{member} is away and back on {back}, and names you as deputy for "
+        f"{listed(row.terms.name for row in rows)}. Until then I will ask you what I would ask them. "
+        "Your answers are recorded under your own name."
+    )
+    queue(tx, deputy, Purpose.NEWS, Notice(f"You stand in for {member} until {back}", (Text(words),)))
+
+
+def end_lapsed_covers(tx: Tx) -> None:
+    for cover in tx.find(Cover, Cover.until <= tx.now):
+        blocks, items = end_cover(tx, cover)
+        if blocks:
+            offer(tx, cover.member, Purpose.NEWS, CATCH_UP_SUBJECT, items, blocks)
+
+
+def end_cover(tx: Tx, cover: Cover) -> tuple[list[Block], Sequence[Item]]:
+    """Returns the catch-up, and what now needs the member. It takes the place of that day's ask mail."""
+    blocks: list[Block] = []
+    for row in projects_of(tx, cover.member):
+        if row.terms.member(cover.deputy):
+            tx.record(row.key, "cover.ended", member=cover.member, deputy=cover.deputy)
+        lines = list(_news(tx, row, cover.since))
+        blocks += [Heading(row.terms.name), Text(f"Finish: {against_target(row.finish, row.terms.target)}.")]
+        blocks.append(Bullets(tuple(lines[-MOST_LINES:])) if lines else Text("Nothing happened.", "muted"))
+        if len(lines) > MOST_LINES:
+            blocks.append(Text(f"The ledger has {count(len(lines) - MOST_LINES, 'earlier event')}.", "muted"))
+    tx.session.delete(cover)
+    items = open_items_for(tx, cover.member)
+    for item in items[MOST_IN_ONE_MAIL:]:
+        item.mail_at = item.mail_at or tx.now
+    tx.set_moment(f"asked:{cover.member}")
+    return blocks, items[:MOST_IN_ONE_MAIL]
+
+
+def _news(tx: Tx, row: ProjectRow, since: datetime) -> Iterator[str]:
+    for record in tx.records(row.key, RecordRow.at >= timestamp(since), col(RecordRow.type).in_(_NEWS)):
+        words = _NEWS[record.type].format_map({"by": "A member"} | json.loads(record.body or "{}"))
+        yield f"{day(row.local(datetime.fromisoformat(record.at)))}: {words}"

@@ -1,0 +1,69 @@
+"""Offers a standing permission for what is always approved as it stands. It is never granted unasked."""
+
+from sqlmodel import col, select
+
+from bot.approvals.items import open_item
+from bot.gateway import parse_mandate, with_permission
+from bot.model.action import ActionKind, Author, State
+from bot.model.notice import Text
+from bot.store.tables.actions import Action
+from bot.store.tables.approvals import ItemKind
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+
+APPROVALS_NEEDED = 3
+_SETTLED_TO = "permissions:settled_to"  # No action up to this id can be approved any more.
+_UNSETTLED = (State.HELD, State.QUEUED, State.SENDING)
+_WENT = (State.SENT, State.RECORDED)
+_WHAT = {ActionKind.STATUS_REQUEST: "status requests", ActionKind.PRESS: "requests to press a further party"}
+
+
+def offer_permissions(tx: Tx) -> None:
+    settled = int(tx.mark(_SETTLED_TO) or 0)
+    query = select(Action.id, Action.state, Action.project, Action.party).add_columns(col(Action.approved_by))
+    recent = tx.run(query.where(Action.id > settled).order_by(col(Action.id))).all()
+    for key, party in {(a.project, a.party) for a in recent if a.approved_by and a.state in _WENT}:
+        _consider(tx, tx.one(ProjectRow, key), party)
+    last = next((a.id - 1 for a in recent if a.state in _UNSETTLED), recent[-1].id if recent else settled)
+    if last != settled:
+        tx.set_mark(_SETTLED_TO, str(last))
+
+
+def _consider(tx: Tx, row: ProjectRow, party_key: str) -> None:
+    party = row.terms.party(party_key)
+    if party is None or row.archived:
+        return
+    usual = [contact.email for contact in party.contacts if not contact.senior]
+    actions = tx.find(Action, Action.project == row.key, col(Action.recipient).in_(usual))
+    judged = [a for a in actions if _is_plain_yes(a) or _is_objection(a)][-APPROVALS_NEEDED:]
+    kinds = {action.decision.kind for action in judged}
+    if len(judged) < APPROVALS_NEEDED or len(kinds) > 1 or not all(map(_is_plain_yes, judged)):
+        return
+    kind, mandate = kinds.pop(), parse_mandate(row.mandate)
+    offered = f"permission:{row.key}:{party.key}:{kind}"
+    if tx.mark(offered) or with_permission(mandate, row.terms, kind, party.key) in (None, row.mandate):
+        return
+    tx.set_moment(offered)
+    tx.record(row.key, "permission.offered", party=party.key, kind=kind, actions=[a.id for a in judged])
+    open_item(
+        tx,
+        ItemKind.CHANGE,
+        row.key,
+        f"Send {party.name} {_WHAT[kind]} without asking?",
+        Text(
+            f"My last {APPROVALS_NEEDED} were approved as they stood. With a yes, the standard wording goes "
+            f"to the usual contacts at {party.name} unasked; anything else still needs an approval."
+        ),
+        Text("I offer this once. MANDATE and a preset's name takes it back at any time.", "muted"),
+        payload={"word": "MANDATE", "permit": [kind, party.key]},
+        weighty=True,
+    )
+
+
+def _is_plain_yes(action: Action) -> bool:
+    return bool(action.approved_by) and action.state in _WENT and action.proposal.author is Author.TEMPLATE
+
+
+def _is_objection(action: Action) -> bool:
+    """A no, or an edit, which makes an action that a member wrote."""
+    return action.state is State.REJECTED or action.proposal.author is Author.MEMBER
