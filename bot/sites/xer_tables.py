@@ -1,6 +1,7 @@
 """The tables of a Primavera P6 .xer file: tab-separated, with columns that vary by version."""
 
 import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
@@ -94,7 +95,7 @@ class Tables:
 
 def read_tables(path: Path) -> Tables:
     # Not `splitlines`: notes hold characters that it would take for line ends.
-    lines = read_text(path).lstrip("\ufeff \r\n").split("\n")
+    lines = re.split("\r\n?|\n", read_text(path).lstrip("\ufeff \r\n"))
     if not lines[0].startswith("ERMHDR"):
         raise UserError(f"{path.name}: this is not a P6 .xer file, which begins with ERMHDR. {_EXPORT_AGAIN}")
     rows: defaultdict[str, list[Row]] = defaultdict(list)
@@ -102,7 +103,7 @@ def read_tables(path: Path) -> Tables:
     for number, line in enumerate(lines, 1):
         if not line.startswith("%"):
             continue
-        cells = line.rstrip("\r").split("\t")
+        cells = line.split("\t")
         if cells[0] == "%R" and table in _WANTED:
             rows[table].append(Row(path.name, number, columns, cells))
         elif cells[0] == "%T":
@@ -111,9 +112,7 @@ def read_tables(path: Path) -> Tables:
             columns = {name.strip(): position for position, name in enumerate(cells)}
     has_end_mark = cells[0].startswith("%E")
     # Some programs leave the end mark out. Links come after all else that a date depends on.
-    if not has_end_mark and not (
-        rows["TASKPRED"] and len(cells) >= len(columns) > 0 and not lines[-1].strip()
-    ):
+    if not has_end_mark and not (rows["TASKPRED"] and len(cells) >= len(columns) > 0):
         raise UserError(f"{path.name}: the file is cut short. {_EXPORT_AGAIN}")
     for name, needed in _NEEDED.items():
         if missing := [column for column in needed if rows[name] and column not in rows[name][0].columns]:

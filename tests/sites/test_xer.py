@@ -87,6 +87,16 @@ def test_names_and_decimal_commas_are_read(read, encoding):
     assert schedule.steps[0].duration == 90
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r"])
+def test_any_line_ending_is_read(read, ending):
+    assert read(WHOLE.replace("\r\n", ending)) == read(WHOLE)
+
+
+def test_a_file_cut_before_its_links_is_refused(read):
+    with pytest.raises(UserError, match="cut short"):
+        read(WHOLE[: WHOLE.index("%T\tTASKPRED")])
+
+
 def test_a_calendar_inherits_holidays_and_keeps_part_days(times):
     own = calendar(1, special=[(9, "(0||0(s|08:00|f|12:00)())")], base_clndr_id=2)
 
