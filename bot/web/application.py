@@ -1,0 +1,77 @@
+"""The site: its routes, and what it says when it cannot answer."""
+
+import logging
+from collections.abc import Callable, Sequence
+from urllib.parse import unquote
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount, Route, Router
+
+from bot.store.database import UNAVAILABLE
+from bot.web import approving, enrolling, projects
+from bot.web.policy import with_headers
+from bot.web.visits import Entrance, Visit, endpoint
+from bot.workflow.app import App
+
+LARGEST_REQUEST = 2**20
+log = logging.getLogger(__name__)
+
+_PAGES = (
+    Route("/", endpoint(enrolling.home)),
+    Route("/code", endpoint(enrolling.ask_for_code), methods=["POST"]),
+    Route("/enrol", endpoint(enrolling.enrol), methods=["POST"]),
+    Route("/revoke", endpoint(enrolling.revoke), methods=["POST"]),
+    Route("/a/{token}/{number}", endpoint(approving.item)),
+    Route("/a/{token}/{number}/{answer}", endpoint(approving.item), methods=["GET", "POST"]),
+    Route("/p/{key}", endpoint(projects.project)),
+    Route("/p/{key}/{part}", endpoint(projects.project), methods=["GET", "POST"]),
+)
+_TROUBLE = {
+    403: (
+        "That form is out of date",
+        "Nothing has changed. Open the link again, in a browser that accepts this site's cookie.",
+    ),
+    404: ("There is no such page", "Check the address, or open the link in your latest mail."),
+    413: ("That is too large", "A form can hold 1 MB. Check a larger file with “groundwork verify”."),
+    500: ("Something went wrong", "It has been logged. Open the link again to see where things stand."),
+    503: (
+        "The database cannot be used just now",
+        "It is busy or out of reach, and nothing has changed. Try again in a minute, or answer by reply.",
+    ),
+}
+_OTHER_TROUBLE = ("That request was not understood", "Nothing has changed. Open the link again.")
+
+
+def site(app: App, wake: Callable[[], None], routes: Sequence[BaseRoute] = ()) -> Starlette:
+    """The pages and `routes`, which come first. With no public URL there are only `routes`."""
+    entrance = Entrance.to(app, wake)
+    served = [*routes, *(_PAGES if app.settings.public_url else ())]
+    if prefix := unquote(entrance.prefix):  # A proxy may or may not strip it.
+        below = Mount(prefix, Router(served, redirect_slashes=False))
+        served = [*served, Route(prefix, endpoint(lambda visit: visit.redirect("/"))), below]
+    application = Starlette(
+        routes=served,
+        middleware=[Middleware(with_headers)],
+        exception_handlers=dict.fromkeys((HTTPException, *UNAVAILABLE, Exception), _trouble),
+        max_body_size=LARGEST_REQUEST,
+    )
+    application.router.redirect_slashes = False  # It would build an address from the Host header.
+    application.state.entrance = entrance
+    return application
+
+
+def _trouble(request: Request, error: Exception) -> Response:
+    status, headers = 500, {}
+    if isinstance(error, HTTPException):
+        status, headers = error.status_code, dict(error.headers or {})
+    elif isinstance(error, UNAVAILABLE):
+        log.error("database unavailable", extra={"problem": str(error.orig)})
+        status, headers = 503, {"retry-after": "60"}
+    title, text = _TROUBLE.get(status, _OTHER_TROUBLE)
+    response = Visit(request).render("message.html", title, status=status, text=text)
+    response.headers.update(headers)
+    return response

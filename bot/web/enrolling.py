@@ -1,0 +1,72 @@
+"""Enrolling a browser by a mailed code, and the member's own page."""
+
+import re
+
+from starlette.responses import Response
+
+from bot.web.visits import Visit
+from bot.workflow import enrolment
+from bot.workflow.enrolment import Claim
+
+# Where a form may lead back to: only our own pages.
+_BACK = re.compile(r"/a/(?P<token>\w+)/\d+|/p/\w[\w.-]*(?:/[a-z]+)?")
+
+
+def offer_code(visit: Visit, back: str) -> Response:
+    return _form(visit, "ask", back, "")
+
+
+def _form(visit: Visit, stage: str, back: str, address: str, status: int = 200) -> Response:
+    back, token = _checked(back)
+    return visit.render(
+        "enrol.html",
+        "Type the code" if stage in ("sent", "wrong") else "Enrol this browser",
+        status=status,
+        rest_at=back if visit.is_post else "",
+        stage=stage,
+        back=back,
+        address=address,
+        by_link=bool(token) and not address and stage != "limited",
+    )
+
+
+def _checked(back: str) -> tuple[str, str]:
+    """The page to return to, and the link token in it, if any."""
+    match = _BACK.fullmatch(back)
+    return (back, match["token"] or "") if match else ("/", "")
+
+
+def _claim(visit: Visit) -> Claim:
+    agent = visit.request.headers.get("user-agent", "")
+    return Claim(visit.cookie, agent, _checked(visit.field("back"))[1], visit.field("address").strip())
+
+
+def ask_for_code(visit: Visit) -> Response:
+    claim = _claim(visit)
+    is_mailed = enrolment.mail_code(visit.app, claim)
+    if is_mailed:
+        visit.wake()
+    # A typed address always gets the same page, so that nobody learns who is a member.
+    stage = "sent" if is_mailed or claim.address else "limited"
+    return _form(visit, stage, visit.field("back"), claim.address)
+
+
+def enrol(visit: Visit) -> Response:
+    claim = _claim(visit)
+    cookie = enrolment.enrol_by_code(visit.app, claim, visit.field("code"))
+    if cookie is None:
+        return _form(visit, "wrong", visit.field("back"), claim.address, status=400)
+    visit.wake()
+    return visit.set_cookie(visit.redirect(_checked(visit.field("back"))[0]), cookie)
+
+
+def home(visit: Visit) -> Response:
+    if (own := enrolment.own_page(visit.app, visit.cookie)) is None:
+        return offer_code(visit, "/")
+    return visit.render("home.html", "Your projects", own=own)
+
+
+def revoke(visit: Visit) -> Response:
+    if enrolment.revoke_own(visit.app, visit.cookie, visit.field("browser")):
+        visit.wake()
+    return visit.redirect("/")
