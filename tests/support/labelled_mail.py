@@ -26,7 +26,13 @@ def reader_of(steps, country="US"):
     parties = tuple(Party(key, key, contacts=(Contact(key, f"desk@{key}.example"),)) for key in keys)
     project = Project("job", "Alder Yard", (Member("Lead", "desk@us.example"),), parties, holidays=country)
     rows = (
-        Step(key, title, performer, planned_finish=datetime.fromisoformat(f"2027-{day}"), references=tuple(refs))
+        Step(
+            key,
+            title,
+            performer,
+            planned_finish=datetime.fromisoformat(f"2027-{day}"),
+            references=tuple(refs),
+        )
         for key, (title, performer, day, *refs) in steps.items()
     )
     return FactReader(project, Schedule("job", tuple(rows)))

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from datetime import date
 
 from bot.model.fact import Fact, FactKind
-from bot.planner.facts.dates import Clock
 from bot.planner.facts.days import add_weekdays
+from bot.planner.facts.meanings import Clock
 from bot.planner.facts.sentences import Sentence
-from bot.planner.facts.terms import cues_of
+from bot.planner.facts.terms import cues_of, telltales
 
 _ADDRESS = re.compile(r"(?<![\w.+'-])[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
 _FIRST_PERSON = frozenset({"i", "my", "'m", "am", "i left", "i 'm back"})
@@ -24,7 +24,7 @@ def absence_in(sentences: Sequence[Sentence], clock: Clock, author: str, automat
     back, returning = _return(told, clock)
     if gone and not (away and back):
         return Fact(FactKind.LEFT, gone.quote, stand_in=_stand_in(sentences, author))
-    said = away or (returning if returning and "back" in returning.cues else None)
+    said = away or (returning if returning and returning.cues & {"back", "until"} else None)
     if said is None or (back and back < clock.written):
         return None
     stand_in = _stand_in(sentences, author)
@@ -34,7 +34,9 @@ def absence_in(sentences: Sequence[Sentence], clock: Clock, author: str, automat
 
 
 def _speaks_of_self(sentence: Sentence) -> bool:
-    if sentence.is_question or sentence.cues.isdisjoint({"away", "gone"}):
+    if sentence.is_question or sentence.words.isdisjoint(telltales("away", "gone")):
+        return False
+    if sentence.cues.isdisjoint({"away", "gone"}):
         return False
     at = next(at for at, term in enumerate(sentence.terms) if term.cues & {"away", "gone"})
     near = sentence.terms[max(0, at - 4) : at + 1]
@@ -67,16 +69,17 @@ def _return(sentences: Sequence[Sentence], clock: Clock) -> tuple[date | None, S
                 continue
             since = max((place for place in range(at) if terms[place].when), default=-1) + 1
             before = [t for t in terms[since:at] if "article" not in t.cues]
-            last = before[-1].text if before else ""
+            last = before[-1].text.rpartition(" ")[2] if before else ""
             inclusive = last in _LAST_DAY or "inclusive" in sentence.folded
-            if "back" in cues_of(before[-7:]) and not (inclusive or last == "after"):
+            answers = "away" in sentence.cues and any(t.text in ("respond", "reply") for t in before)
+            if (answers or "back" in cues_of(before[-7:])) and not (inclusive or last == "after"):
                 found.append((0, len(found), days[0], sentence))
             elif (
                 last in ("until", "till", "til", "bis") and not inclusive and not term.text.startswith("end")
             ):
                 found.append((1, len(found), days[0], sentence))
             elif last == "after" or (
-                "away" in sentence.cues and last not in ("from", "starting", "since", "as of")
+                "away" in sentence.cues and last not in ("from", "starting", "since", "of")
             ):
                 found.append(
                     (

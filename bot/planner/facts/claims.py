@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from bot.model.fact import FactKind
 from bot.planner.facts.clauses import Clause
-from bot.planner.facts.dates import Clock, When
+from bot.planner.facts.dates import When
 from bot.planner.facts.days import Range
+from bot.planner.facts.meanings import Clock
 from bot.planner.facts.terms import Term, cues_of
 
 _BETWEEN = frozenset({"article", "hedge"})
@@ -34,6 +35,8 @@ def claim_of(clause: Clause, clock: Clock) -> Claim | None:
     at = _news_date(terms)
     if _is_denied(clause, at):
         return Claim(None) if "date" in cues and not cues.isdisjoint({"not", "void"}) else None
+    if began := _at_work_since(terms, clock):
+        return began
     if verb := _reported(clause):
         kind = FactKind.STARTED if "start" in verb.cues else FactKind.DONE
         if at is None or not (when := terms[at].when) or when.is_length:
@@ -45,6 +48,19 @@ def claim_of(clause: Clause, clock: Clock) -> Claim | None:
         if "start" not in verb.cues and terms[at - 1].text in ("until", "through", "till", "from"):
             return None  # "Granted until June" is how long it lasts.
     return None if at is None else _expectation(clause, at, clock)
+
+
+def _at_work_since(terms: list[Term], clock: Clock) -> Claim | None:
+    """ "We have been testing since Monday"."""
+    for at, term in enumerate(terms[1:], 1):
+        if term.when and terms[at - 1].text == "since" and not term.when.is_length:
+            rest = " ".join(t.text for t in terms[:at]).partition("been ")[2]
+            works = any("action" in t.cues and t.text.endswith("ing") for t in terms[:at]) and bool(rest)
+            if (works or rest.startswith(("on it", "at it", "working"))) and (
+                days := term.when.resolve(clock.looking_back())
+            ):
+                return Claim(FactKind.STARTED, days)
+    return None
 
 
 def _news_date(terms: list[Term]) -> int | None:
@@ -84,7 +100,7 @@ def _was_only_planned(terms: list[Term], auxiliary: Term, at: int) -> bool:
 
 def _is_denied(clause: Clause, at: int | None) -> bool:
     terms = clause.terms
-    if "void" in clause.cues or "wish" in clause.cues and not _needs_more_time(terms, at):
+    if "void" in clause.cues or ("wish" in clause.cues and not _needs_more_time(terms, at)):
         return True
     if "maybe" in clause.cues and not any(term.text in ("expect", "estimate", "say") for term in terms):
         return True
@@ -106,7 +122,7 @@ def _needs_more_time(terms: list[Term], at: int | None) -> bool:
     more = "later" in terms[at - 1].cues or any(
         word in terms[at].text for word in ("more", "another", "extra")
     )
-    return (when.is_length and more) or "until" in terms[at - 1].cues
+    return (when.is_length and more) or terms[at - 1].text in ("until", "till")
 
 
 def _reported(clause: Clause) -> Term | None:
@@ -121,6 +137,7 @@ def _reported(clause: Clause) -> Term | None:
     found = None
     for at, term in enumerate(terms):
         before = terms[at - 1] if at else None
+
         if "future" in term.cues and not (found and before and before.text in ("as", "than", "on")):
             return found if found and not any(t.when for t in terms[at:]) else None
         if found and "start" not in found.cues:
@@ -139,6 +156,13 @@ def _is_participle(terms: list[Term], at: int) -> bool:
     before = [t for t in terms[:at] if t.text not in ("fully", "formally", "newly")]
     if before and ("article" in before[-1].cues or before[-1].text in ("to", "for", "of", "with")):
         return any(t.text in ("attached", "enclosed") for t in terms)  # "The approved drawings".
+    if (
+        len(before) > 1
+        and "person" in before[-1].cues
+        and not before[-2].cues
+        and "aux" in cues_of(terms[at:])
+    ):
+        return False  # "The pump we fitted last week had a fault" is about the fault.
     if term.text.split()[0] in ("set", "put", "cut"):  # Their past is their present.
         return bool(before and "aux" in before[-1].cues) or any(t.when for t in terms)
     return not any(t.text in ("once", "when", "until", "before") for t in before)
@@ -161,7 +185,9 @@ def _is_state(terms: list[Term], at: int) -> bool:
 
 def _expectation(clause: Clause, at: int, clock: Clock) -> Claim | None:
     terms, when = clause.terms, clause.terms[at].when
-    if when is None or "ask" in clause.cues and "courtesy" not in clause.cues and "future" not in clause.cues:
+    if when is None or (
+        "ask" in clause.cues and "courtesy" not in clause.cues and "future" not in clause.cues
+    ):
         return None
     actions = [term for term in terms[:at] if "action" in term.cues] or terms[at:]
     leading = cues_of(actions)

@@ -9,7 +9,8 @@ _FINITE = frozenset({"aux", "future", "past", "maybe"})
 _OPENERS = frozenset({"person", "pronoun", "article"})
 _EMPTY = frozenset({"date", "filler", "article", "pause", "old", "within", "ongoing"})
 _TELLING = ("says", "said", "tells", "told", "confirmed")
-_PREDICATES = _FINITE | {"verb", "date", "person"}
+_PREPOSITIONS = ("due to", "owing to", "as a result of", "on account of", "thanks to")
+_PREDICATES = _FINITE | {"state", "verb", "date", "person"}
 
 
 @dataclass
@@ -49,7 +50,11 @@ def clauses_of(terms: list[Term]) -> list[Clause]:
         if last is None or joint is None:
             clauses.append(Clause(piece, is_reason=bool(joint and "reason" in joint.cues)))
         elif _stands_alone(last, joint, piece):
-            shares_verb = joint.text == "and" and cues_of(piece).isdisjoint({"aux", "future", "person"})
+            shares_verb = (
+                joint.text == "and"
+                and "verb" in piece[0].cues
+                and cues_of(piece).isdisjoint({"aux", "future", "person"})
+            )
             tense = last.cues & {"future", "not", "maybe"} if shares_verb else frozenset()
             clauses.append(Clause(piece, "reason" in joint.cues or joint.text in ("as", "since"), tense))
         else:
@@ -61,7 +66,10 @@ def _pieces(terms: list[Term]) -> list[tuple[Term | None, list[Term]]]:
     """The runs of terms between the words and marks that may part clauses, each with the one before it."""
     pieces: list[tuple[Term | None, list[Term]]] = [(None, [])]
     for term in terms:
-        if term.cues.isdisjoint({"break", "reason", "pause"}) and term.text not in (
+        opener, piece = pieces[-1]
+        if "person" in term.cues and opener and opener.text in _PREPOSITIONS and piece:
+            pieces.append((None, [term]))  # "Due to rain we are late" has no comma to end its reason.
+        elif term.cues.isdisjoint({"break", "reason", "pause"}) and term.text not in (
             "and",
             "as",
             "since",
@@ -76,6 +84,8 @@ def _pieces(terms: list[Term]) -> list[tuple[Term | None, list[Term]]]:
 
 
 def _stands_alone(left: Clause, joint: Term, right: list[Term]) -> bool:
+    if joint.text == "which":
+        return left.cues.isdisjoint({"aside", "event"})
     if not joint.cues.isdisjoint({"break", "reason"}):
         return True
     cues = cues_of(right)
@@ -86,10 +96,16 @@ def _stands_alone(left: Clause, joint: Term, right: list[Term]) -> bool:
         return False  # "On Friday, ..." belongs to what follows.
     if left.is_reason and joint.text == ",":
         return True
+    if joint.text == "and" and "past" in right[0].cues and "action" not in left.cues and "date" not in cues:
+        return "date" not in left.cues  # "We came on Monday and finished it" has one date for both.
     if "date" in left.cues:
         return not _is_bare_date(right) and (joint.text != "with" or "date" in cues)
+    if joint.text != "with" and "person" in right[0].cues and len(right) > 2:
+        return True
     if joint.text == "with" or not has_verb:
         return False
+    if joint.text == "and" and "past" in right[0].cues and "action" not in left.cues:
+        return left.cues.isdisjoint({"future", "aux"})
     if joint.text == "and":
         return not left.cues.isdisjoint(_FINITE) and ("verb" not in right[0].cues or "aux" in cues)
     if joint.text in (":", "-"):

@@ -11,21 +11,9 @@ from functools import cache
 from string import punctuation
 
 from bot.planner.facts import days
+from bot.planner.facts import meanings as means
 from bot.planner.facts.days import Range
-
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-MONTH_FIRST = frozenset({"", "US", "CA", "PH", "PR", "GU", "AS", "VI", "MP", "UM", "FM", "MH", "PW", "BZ"})
-_COUNTING = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
-_NUMBERS = {word: n for n, word in enumerate(_COUNTING.split(), 1)} | {
-    "a": 1, "an": 1, "another": 1, "a couple": 2, "a couple of": 2, "couple of": 2, "twenty": 20,
-    "thirty": 30, "sixty": 60, "ninety": 90,
-}  # fmt: skip
-_PARTS = {
-    "beginning": "early", "start": "early", "middle": "mid", "later": "late", "close": "end",
-    "1st": "first", "2nd": "second", "3rd": "third", "4th": "fourth", "final": "last", "latter": "second",
-}  # fmt: skip
-_NEAR_DAYS = {"yesterday": -1, "last night": -1, "tomorrow": 1, "tmrw": 1, "tmw": 1, "day after tomorrow": 2}
+from bot.planner.facts.meanings import Clock, Parts
 
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -42,13 +30,14 @@ _PIECES = {
     "part": r"(?:early|mid(?:dle)?|later?|end|close|beginning|start|(?:first|second|1st|2nd|latter) half"
     r"|(?:first|second|third|fourth|last|final|1st|2nd|3rd|4th) week)",
     "of": r"[ -](?:(?:of|in)[ -])?(?:the )?",
-    "count": r"(?:\d{1,3}|" + "|".join(sorted(_NUMBERS, key=len, reverse=True)) + r")(?: \(\d{1,3}\))?",
+    "count": r"(?:\d{1,3}|" + "|".join(sorted(means.NUMBERS, key=len, reverse=True)) + r")(?: \(\d{1,3}\))?",
     "no_unit": r"(?![:.,]\d| ?(?:[ap]\.?m\b|%|(?:working |business )?(?:day|week|month|hour)s?\b))",
 }
 _MARKS_TO_SPACES = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
 # Every form holds one of these, so the grammar is tried only near them.
 _CLUE = re.compile(
-    r"\d(?:[-/.]\d|st|nd|rd|th)|day|week|wk|mon|tue|wed|thu|fri|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+    r"\d(?:[-/.]\d|st|nd|rd|th)|day|week|wk|mon|tue|wed|thu|fri|jan|feb|mar|apr|may|jun|jul|aug|sep|oct"
+    r"|nov|dec"
     r"|q[1-4u]|tom|tm|night|this [maep]|just now|eo[mwy]|year|[ck]w|w/"
 )
 _REACH = 48  # The most characters of a phrase that stand before its clue.
@@ -65,179 +54,78 @@ def plain_words(folded: str) -> set[str]:
     return set(folded.encode(errors="replace").translate(_MARKS_TO_SPACES).decode().split())
 
 
-@dataclass(frozen=True, slots=True)
-class Clock:
-    """What a phrase is resolved against."""
-
-    written: date
-    month_first: bool
-    past: bool = False  # The words report what has happened: "Friday" is the last one.
-
-    @classmethod
-    def of(cls, written: date, country: str) -> "Clock":
-        return cls(written, country.upper().partition("-")[0] in MONTH_FIRST)
-
-    def looking_back(self) -> "Clock":
-        return Clock(self.written, self.month_first, past=True)
-
-    def day(self, month: int, day: int, year: str | None) -> date:
-        if year:
-            return date(int(year) % 2000 + 2000 if len(year) == 2 else int(year), month, day)
-        return days.in_likely_year(month, day, self.written, self.past)
-
-
-Parts = dict[str, str]
-
-
-def _month(name: str) -> int:
-    return MONTHS.index(name[:3]) + 1
-
-
-def _part(words: str) -> str:
-    return " ".join(_PARTS.get(word, word) for word in words.split())
-
-
-def _offset(which: str) -> int:
-    return {"next": 1, "following": 1, "coming": 1, "last": -1}.get(which, 0)
-
-
-def _iso(parts: Parts, clock: Clock) -> Range:
-    day = date(int(parts["year"]), int(parts["month"]), int(parts["day"]))
-    return day, day
-
-
-def _numeric(parts: Parts, clock: Clock) -> Range:
-    month, number = int(parts["a"]), int(parts["b"])
-    if month > 12 or (number <= 12 and (not clock.month_first or parts["mark"] == ".")):
-        month, number = number, month
-    day = clock.day(month, number, parts["year"])
-    return day, day
-
-
-def _named_month(parts: Parts, clock: Clock) -> Range:
-    first, last = parts["day"], parts.get("last") or parts["day"]
-    end = clock.day(_month(parts["month"]), int(last), parts["year"])
-    return end.replace(day=min(int(first), end.day)), end
-
-
-def _ordinal(parts: Parts, clock: Clock) -> Range:
-    day = days.in_likely_month(int(parts["day"]), clock.written, clock.past)
-    return day, day
-
-
-def _month_period(parts: Parts, clock: Clock) -> Range:
-    if parts.get("month"):
-        month = clock.day(_month(parts["month"]), 28, parts["year"])
-    else:
-        month = days.add_months(clock.written, _offset(parts["which"]))
-    first = days.part_of_month(month, _part(parts["part"]))
-    return first[0], days.part_of_month(month, _part(parts.get("until") or parts["part"]))[1]
-
-
-def _month_end(parts: Parts, clock: Clock) -> Range:
-    return days.part_of_month(clock.written, "end")
-
-
-def _year_end(parts: Parts, clock: Clock) -> Range:
-    return days.part_of_month(clock.written.replace(month=12), "end")
-
-
-def _quarter(parts: Parts, clock: Clock) -> Range:
-    if name := parts["number"] or _part(parts["nth"]):
-        number = int(name) if name.isdigit() else ("first", "second", "third", "fourth").index(name) + 1
-        start = clock.day(number * 3, 28, parts["year"]).replace(month=number * 3 - 2, day=1)
-    else:
-        months = 3 * _offset(parts["which"]) - (clock.written.month - 1) % 3
-        start = days.add_months(clock.written.replace(day=1), months)
-    return days.part_of_quarter(start, _part(parts["part"]))
-
-
-def _week(parts: Parts, clock: Clock) -> Range:
-    weeks = 2 if parts.get("after") else _offset(parts.get("which", ""))
-    inside = clock.written + timedelta(weeks=weeks)
-    if name := parts.get("weekday") or parts.get("then"):
-        day = inside + timedelta(WEEKDAYS.index(name[:3]) - inside.weekday())
-        return day, day
-    return days.part_of_week(inside, _part(parts.get("part", "end")))
-
-
-def _numbered_week(parts: Parts, clock: Clock) -> Range:
-    year, week, _ = clock.written.isocalendar()
-    number = int(parts["number"])
-    return days.part_of_week(date.fromisocalendar(year + (number < week - 14), number, 1), parts["part"])
-
-
-def _weekday(parts: Parts, clock: Clock) -> Range:
-    ahead = (WEEKDAYS.index(parts["weekday"][:3]) - clock.written.weekday()) % 7
-    if parts["which"] in ("last", "past"):
-        ahead -= 7
-    elif clock.past and parts["which"] != "next":
-        ahead = -(-ahead % 7)
-    else:
-        ahead = (ahead or 7) + (7 if parts["week"] else 0)
-    day = clock.written + timedelta(ahead)
-    return day, day
-
-
-def _near_day(parts: Parts, clock: Clock) -> Range:
-    day = clock.written + timedelta(_NEAR_DAYS.get(parts["word"], 0))
-    return day, day
-
-
-def _length(parts: Parts, clock: Clock) -> Range:
-    return When(0, 0, _length, parts).counted_from(clock.written, -1 if parts["ago"] else 1)
-
-
 # Where several forms match at one place, the first wins. <name> stands for a piece above.
 _FORMS: tuple[tuple[Callable[[Parts, Clock], Range], str], ...] = (
-    (_iso, r"<named>(?P<year>20\d\d)[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)"),
-    (_numeric, r"<named>(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)[-/.](?P<year>(?:20)?\d\d)\b(?![./]\d)"),
-    (_named_month, r"<named>(?P<day>\d\d?)[-/]?(?P<month><month>)[-/]?(?P<year>(?:20)?\d\d)\b"),
+    (means.iso, r"<named>(?P<year>20\d\d)[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)"),
+    (means.numeric, r"<named>(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)[-/.](?P<year>(?:20)?\d\d)\b(?![./]\d)"),
+    (means.named_month, r"<named>(?P<day>\d\d?)[-/]?(?P<month><month>)[-/]?(?P<year>(?:20)?\d\d)\b"),
     (
-        _named_month,
+        means.named_month,
         r"<named>(?P<day>\d\d?)<th>?(?:<to><named>(?P<last>\d\d?)<th>?)?(?: day)?(?: of |\. |[ -])?"
         r"(?P<month><month>)(?! (?:be|have|not|need|\d\d?(?:st|nd|rd|th)?(?:,|\.?$))\b)<year>",
     ),
     (
-        _named_month,
+        means.named_month,
         r"<named>(?P<month><month>)\.?[ -]?(?:the )?(?P<day>\d\d?)<th>?\b(?!:\d)"
         r"(?:<to>(?P<last>\d\d?)<th>?\b(?!/| <month>)<no_unit>)?<year>",
     ),
-    (_numeric, r"<named>(?P<a>\d\d?)(?P<mark>/)(?P<b>\d\d?)(?P<year>)\b(?![/\"]|-?inch| of\b)<no_unit>"),
-    (_month_period, r"(?P<part><part>)(?:-?(?: to |-to-|[-/]| or )(?P<until><part>))?<of>(?P<month><month>)<year>"),
-    (_month_period, r"(?:(?P<part><part>)<of>|(?=this|next))(?P<which>this |next |)month\b"),
-    (_month_end, r"(?:month[ -]end|eom)\b"),
-    (_year_end, r"(?:year[ -]end|end of (?:the |this )?year|eoy)\b"),
+    (means.numeric, r"<named>(?P<a>\d\d?)(?P<mark>/)(?P<b>\d\d?)(?P<year>)\b(?![/\"]|-?inch| of\b)<no_unit>"),
     (
-        _quarter,
-        r"(?:(?P<part><part>)<of>)?(?:q(?P<number>[1-4])|(?P<nth>first|second|third|fourth|1st|2nd|3rd|4th) quarter"
+        means.month_period,
+        r"(?P<part><part>)(?:-?(?: to |-to-|[-/]| or )(?P<until><part>))?<of>(?P<month><month>)<year>",
+    ),
+    (means.month_period, r"(?:(?P<part><part>)<of>|(?=this|next))(?P<which>this |next |)month\b"),
+    (means.month_end, r"(?:month[ -]end|eom)\b"),
+    (means.year_end, r"(?:year[ -]end|end of (?:the |this )?year|eoy)\b"),
+    (
+        means.quarter,
+        r"(?:(?P<part><part>)<of>)?(?:q(?P<number>[1-4])|(?P<nth>first|second|third|fourth|1st|2nd|3rd"
+        r"|4th) quarter"
         r"|(?P<which>this|next|(?<=of the )) ?quarter)\b(?: of)?<year>",
     ),
-    (_numbered_week, r"(?:(?P<part>end)<of>)?(?:calendar week|week|wk|cw|kw) ?(?P<number>\d\d?)\b(?![/.]\d| <month>|<th>)"),
-    (_week, r"(?:eow|week'?s end)\b"),
-    (_week, r"(?:(?P<part><part>)<of>)?week (?P<after>after next)"),
     (
-        _week,
-        r"(?:(?P<weekday><weekday>),? (?:of )?|(?P<part><part>)<of>|(?=this|next|last))"
-        r"(?P<which>this |next |last |(?<!day ))(?:week|wk)\b(?! of| commencing)(?:,? (?:on )?(?P<then><weekday>))?",
+        means.numbered_week,
+        r"(?:(?P<part>end)<of>)?(?:calendar week|week|wk|cw|kw) ?(?P<number>\d\d?)\b(?![/.]\d| <month>|<th>)",
     ),
-    (_ordinal, r"(?:<weekday>\.?,? (?:the )?|the |(?<=by )|(?<=on ))(?P<day>\d\d?)<th>\b(?! (?:floor|and final|fix|round|time|attempt|batch|phase|unit|street|st|ave|avenue|party))"),
-    (_weekday, r"(?:(?P<week>a week (?:on|from) )|(?P<which>this|next|last|past|coming) )?(?<!mon-)(?P<weekday><weekday>)(?!'s|-fri)"),
+    (means.week, r"(?:eow|week'?s end)\b"),
+    (means.week, r"(?:(?P<part><part>)<of>)?week (?P<after>after next)"),
     (
-        _near_day,
+        means.week,
+        r"(?:(?P<weekday><weekday>),? (?:of )?|(?P<part><part>)<of>|(?=this|next|last))"
+        r"(?P<which>this |next |last |(?<!day ))(?:week|wk)\b(?! of| commencing)(?:,? "
+        r"(?:on )?(?P<then><weekday>))?",
+    ),
+    (
+        means.ordinal,
+        r"(?:<weekday>\.?,? (?:the )?|the |(?<=by )|(?<=on ))(?P<day>\d\d?)<th>\b(?! (?:floor|and final"
+        r"|fix|round|time|attempt|batch|phase|unit|street|st|ave|avenue|party))",
+    ),
+    (
+        means.weekday,
+        r"(?:(?P<week>a week (?:on|from) )|(?P<which>this|next|last|past"
+        r"|coming) )?(?<!mon-)(?P<weekday><weekday>)(?!'s|-fri)",
+    ),
+    (
+        means.near_day,
         r"(?P<word>day after tomorrow|tomorrow|tmrw?|tmw|yesterday|last night|today|tonight|just now"
         r"|this (?:morning|afternoon|evening|am|pm))\b",
     ),
     (
-        _length,
-        r"(?P<count><count>)(?:(?: ?- ?| (?:to|or|and) )(?P<most><count>))?[ -]?(?:(?:more|further|full|extra|additional) )?"
-        r"(?P<working>(?:business|working|work) ?)?(?:calendar )?(?P<unit>day|week|wk|fortnight|month)s?\b(?P<ago> ago)?",
+        means.length,
+        r"(?P<count><count>)(?:(?: ?- ?| (?:to|or|and) )(?P<most><count>))?[ -]?(?:(?:more|further|full"
+        r"|extra|additional) )?"
+        r"(?P<working>(?:business|working|work) ?)?(?:calendar )?(?P<unit>day|week|wk|fortnight"
+        r"|month)s?\b(?P<ago> ago)?",
     ),
-    (_month_period, r"(?:(?<=\bin )|(?<=\bto )|(?<=for )|(?<=until )|(?<=into )|(?<=during )|(?<=\bbe )|(?<=\bby )|(?<=\bat )|(?<=\bor )|(?<=: ))(?P<part>)(?P<month><month>)<year>"),
-)  # fmt: skip
+    (
+        means.month_period,
+        r"(?:(?<=\bin )|(?<=\bto )|(?<=for )|(?<=until )|(?<=into )|(?<=during )|(?<=\bbe )|(?<=\bby )"
+        r"|(?<=\bat )|(?<=\bor )|(?<=: ))(?P<part>)(?P<month><month>)<year>",
+    ),
+)
 _WEEK_OF = re.compile(r"\b(?:week (?:of|commencing|beginning|starting|ending)|w/?c|w/e)\.? (?:the )?$")
-_JOINT = re.compile(r" ?- ?| (?:to|or|and) (?:the )?")
-_VAGUE = (_month_period, _month_end, _year_end, _quarter, _week, _numbered_week)
+_JOINT = re.compile(r" ?- ?| (?:to|or|and) (?:the )?|,? (?:and )?(?:worst case|at worst),? ")
+_VAGUE = (means.month_period, means.month_end, means.year_end, means.quarter, means.week, means.numbered_week)
 
 
 @cache
@@ -262,7 +150,7 @@ class When:
 
     @property
     def is_length(self) -> bool:
-        return self.form is _length and not self.parts["ago"]
+        return self.form is means.length and not self.parts["ago"]
 
     @property
     def is_vague(self) -> bool:
@@ -282,11 +170,9 @@ class When:
             first = clock.written  # What is left of "this week".
         return first, last
 
-    def counted_from(self, day: date, direction: int = 1) -> Range:
-        unit = "weekday" if self.parts["working"] else self.parts["unit"].replace("wk", "week")
-        counts = (words.partition(" (")[0] for words in (self.parts["count"], self.parts["most"]) if words)
-        ends = [days.add(day, direction * (_NUMBERS.get(count) or int(count)), unit) for count in counts]
-        return min(ends), max(ends)
+
+def may_hold_date(folded: str) -> bool:
+    return bool(_CLUE.search(folded))
 
 
 def _phrases(folded: str) -> Iterator[When]:

@@ -7,11 +7,12 @@ from datetime import date
 from bot.model.fact import Fact, FactKind
 from bot.planner.facts.claims import Claim, claim_of
 from bot.planner.facts.clauses import Clause, clauses_of
-from bot.planner.facts.dates import Clock, fold
+from bot.planner.facts.dates import may_hold_date
 from bot.planner.facts.lexicon import AKIN
+from bot.planner.facts.meanings import Clock, counted_from
 from bot.planner.facts.sentences import Sentence
 from bot.planner.facts.steps import COMMON, KINDS, Entry, StepIndex, best, names_in, stems_of
-from bot.planner.facts.terms import cues_of, terms_of
+from bot.planner.facts.terms import Term, cues_of, stem, telltales
 
 UNSURE = 0.45  # Steps that score within this of the best are put to a member.
 MOST_CANDIDATES = 5
@@ -32,8 +33,7 @@ class Progress:
     _old_dates: set[date] = field(default_factory=set)
 
     def __post_init__(self) -> None:
-        terms = terms_of(fold(self.subject))
-        matches = self.index.matches(self.subject)
+        terms, matches = self.index.subject(self.subject)
         titles = set().union(*(self.index.entries[key].words for key in matches))
         off_topic = any(t.cues & {"event", "elsewhere"} and not stems_of([t]) <= titles for t in terms)
         top = max(matches.values(), default=1)
@@ -43,9 +43,30 @@ class Progress:
         self._topic = None if off_topic else ()
         own = self.index.by_performer.get(self.party, []) if self.party else []
         self._own = own if len(own) <= COMMON else []
+        self._own_kinds = {kind for key in self._own for kind in self.index.entries[key].kinds}
 
-    def read(self, sentence: Sentence) -> Iterator[Fact]:
-        marks = self.index.marks_in(sentence.text)
+    def read(self, sentences: Sequence[Sentence]) -> Iterator[Fact]:
+        """Most mail holds no news, so a sentence is parsed only if its bare words leave room for some."""
+        last = next((at for at in reversed(range(len(sentences))) if _may_be_news(sentences[at])), -1)
+        for sentence in sentences[: last + 1]:
+            marks = self.index.marks_in(sentence.text)
+            if marks or self.index.has_name(sentence.words) or self._may_be_tied(sentence):
+                yield from self._read(sentence, marks)
+
+    def _may_be_tied(self, sentence: Sentence) -> bool:
+        if self._topic or self._in_subject or self.thread:
+            return True
+        if not _may_be_news(sentence):
+            return False
+        if not self.index.party_words.isdisjoint(map(stem, sentence.words)):
+            return True
+        if not self._own_kinds.isdisjoint(self._subject_cues):
+            return True
+        if any(not sentence.words.isdisjoint(telltales(kind)) for kind in self._own_kinds):
+            return True
+        return any(str(day.day) in sentence.folded for key in self._own if (day := self.finish_of(key)))
+
+    def _read(self, sentence: Sentence, marks: set[str]) -> Iterator[Fact]:
         asserts = not sentence.is_question and "usual" not in sentence.cues and not _is_conditional(sentence)
         resolved = (when.resolve(self.clock) for when in sentence.dates if not when.is_length)
         self._old_dates.update(days[1] for days in resolved if days)
@@ -115,7 +136,10 @@ class Progress:
         reach = last + 1 if "verb" in cues_of(terms[:last]) else len(terms)
         if "deed" in clause.cues:
             reach = next(at for at, term in enumerate(terms) if "deed" in term.cues) + 6
-        return any(cue in term.cues and not stems_of([term]) <= titles for term in terms[:reach])
+        return any(
+            cue in term.cues and not stems_of([term]) <= titles and not _is_setting(terms, at)
+            for at, term in enumerate(terms[:reach])
+        )
 
     def _score(
         self, entry: Entry, clause: Clause, names: set[str], performers: set[str], claim: Claim | None
@@ -129,14 +153,21 @@ class Progress:
         context = 1.6 * spoken_of + 1.5 * self._in_subject.get(key, 0) + 1.2 * (key in self.thread)
         if claim and not _verb_fits(entry, clause, claim):
             return 0
-        if not weight and not self._is_implied(
-            entry, clause, acts, context, theirs or step.performer in performers
+        slips = bool(claim and claim.shift and context and self._topic is not None)  # Whoever is late, it is.
+        if (
+            not weight
+            and not slips
+            and not self._is_implied(entry, clause, acts, context, theirs or step.performer in performers)
         ):
             return 0
-        if claim and claim.kind is FactKind.DONE and not (claim.is_dated or weight or context):
+        is_implied = context and not clause.subject - self.index.party_words
+        if claim and claim.kind is FactKind.DONE and not (claim.is_dated or weight or is_implied):
             return 0
-        if claim and _is_loose(entry, clause):
+        if claim and (_is_loose(entry, clause) or _is_other_work(entry, clause, claim, bool(weight), theirs)):
             return 0
+        own_topic = (clause.subject - entry.words - self.index.party_words) & self._subject_stems
+        if claim and own_topic and clause.cues.isdisjoint({"action", "move", "new"}) and 0 < weight < 1.5:
+            return 0  # "Meter reading" shares a word with a meter's step, and nothing else.
         if (
             weight
             and entry.names >= entry.words
@@ -187,7 +218,7 @@ class Progress:
         step, candidates = (steps[0], ()) if len(steps) == 1 else (None, tuple(steps))
         days = claim.days
         if claim.shift and step and (finish := self.finish_of(step)):
-            days = claim.shift.counted_from(finish, claim.direction)
+            days = counted_from(claim.shift.parts, finish, claim.direction)
         if days is None:
             return None
         if claim.kind is FactKind.EXPECTED:
@@ -206,6 +237,23 @@ class Progress:
         )
 
 
+def _may_be_news(sentence: Sentence) -> bool:
+    if sentence.is_question:
+        return False
+    words = sentence.words
+    if not words.isdisjoint(telltales("action", also="past")) or not words.isdisjoint(
+        telltales("state", "deed")
+    ):
+        return True
+    return may_hold_date(sentence.folded)
+
+
+def _is_setting(terms: list[Term], at: int) -> bool:
+    """It says only where or how: "at their meeting", "by phone"."""
+    before = [term.text for term in terms[max(0, at - 2) : at] if "article" not in term.cues]
+    return bool(before) and before[-1] in ("at", "by", "per", "during")
+
+
 def _holds(clause: Clause, spelled: str, mark: str) -> bool:
     if mark[0] == "#":
         return mark[1:] in spelled
@@ -216,10 +264,10 @@ def _holds(clause: Clause, spelled: str, mark: str) -> bool:
 
 
 def _is_conditional(sentence: Sentence) -> bool:
-    """ "If" governs its sentence, unless it only trails a courtesy: "..., let me know if that is a problem"."""
+    """An "if" governs its sentence, unless it trails a firm date: "..., say if that is a problem"."""
     terms = sentence.terms
     for at, term in enumerate(terms):
-        if "if" in term.cues:
+        if "if" in term.cues and not (at and term.text.startswith("had ")):
             return "date" not in cues_of(terms[:at]) or "maybe" in sentence.cues or "only" in sentence.folded
     return False
 
@@ -232,7 +280,7 @@ def _verb_fits(entry: Entry, clause: Clause, claim: Claim) -> bool:
     done = verbs & KINDS
     if not done or not entry.kinds or done & entry.kinds:
         return "ship" not in done or "ship" in entry.kinds or not claim.verb
-    if claim.kind is not FactKind.DONE and (entry.kinds & clause.cues or "finish" in verbs):
+    if claim.kind is not FactKind.DONE and entry.kinds & clause.cues:
         return True
     akin = {kind for own in entry.kinds for kind in AKIN[own].split()}
     if not entry.kinds.isdisjoint({"grant", "sign"}):
@@ -245,3 +293,17 @@ def _is_loose(entry: Entry, clause: Clause) -> bool:
     if not clause.cues.isdisjoint({"future", "action", "move", "aux", "later", "wish", "void"}):
         return False
     return len(stems_of(term for term in clause.terms if not term.cues) - entry.words) > 2
+
+
+def _is_other_work(entry: Entry, clause: Clause, claim: Claim, named: bool, theirs: bool) -> bool:
+    """ "We poured the pad" does not finish a tank, and what a performer receives is not their delivery."""
+    if claim.kind is not FactKind.DONE or not claim.verb:
+        return False
+    if any(term.text in ("application", "request") for term in clause.terms):
+        return "grant" not in claim.verb.cues or claim.verb.text == "accepted"
+    if claim.verb.text == "received":
+        return theirs or not named
+    if named or not claim.verb.cues.isdisjoint({"deliver", "sign"}):
+        return False
+    after = clause.terms[clause.terms.index(claim.verb) + 1 :][:2]
+    return len(after) == 2 and "article" in after[0].cues and not after[1].cues

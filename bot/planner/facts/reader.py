@@ -1,20 +1,23 @@
 """Reads each voice in a letter (the sender, those forwarded, the attachments) and settles what stands."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from functools import cached_property
 
 from bot.model.fact import Fact, FactKind
 from bot.model.letter import Forward, Kind, Letter
 from bot.model.project import Project
 from bot.model.schedule import Schedule
 from bot.planner.facts.absence import absence_in
-from bot.planner.facts.dates import Clock, fold
+from bot.planner.facts.dates import fold
 from bot.planner.facts.lexicon import BULK_SENDERS
+from bot.planner.facts.meanings import Clock
 from bot.planner.facts.progress import Progress
 from bot.planner.facts.requests import requests_in
-from bot.planner.facts.sentences import LONGEST, Sentence, sentences_of
+from bot.planner.facts.sentences import LONGEST, sentences_of
 from bot.planner.facts.steps import StepIndex, best
+from bot.schedule import forecast
 
 YEARS = range(1970, 2200)  # A Date header outside these is broken.
 
@@ -82,7 +85,13 @@ class FactReader:
             return self._finishes[key]
         if step.expected:
             return step.expected[1]
-        return step.planned_finish.date() if step.planned_finish else None
+        if step.planned_finish:
+            return step.planned_finish.date()
+        return self._forecast_finishes.get(key)
+
+    @cached_property
+    def _forecast_finishes(self) -> dict[str, date]:
+        return {key: times.finish.date() for key, times in forecast(self._schedule).times.items()}
 
     def _clock(self, voice: Voice) -> Clock:
         return Clock.of(voice.written, self._project.holidays)
@@ -121,7 +130,7 @@ class FactReader:
             return [], set()  # A stranger, writing about nothing of ours.
         sentences = list(sentences_of(voice.text))
         progress = Progress(self._index, self._finish_of, clock, party, voice.subject[:LONGEST], thread)
-        facts = _settled(fact for sentence in sentences for fact in progress.read(sentence))
+        facts = _settled(progress.read(sentences))
         facts = [
             replace(f, date=progress.past_days.get(f.step, voice.written))
             if f.kind is not FactKind.EXPECTED and not f.date
@@ -150,7 +159,8 @@ def _in_date_order(forwards: Sequence[Forward], outer: Voice) -> list[Voice]:
             forward.new_text,
         )
         voices.append(outer)
-    return sorted(reversed(voices), key=lambda voice: voice.written)
+    voices.reverse()  # Within one day, the innermost is the oldest.
+    return sorted(voices, key=lambda voice: voice.written)
 
 
 def _settled(facts: Iterable[Fact]) -> list[Fact]:

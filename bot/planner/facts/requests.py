@@ -7,15 +7,16 @@ from datetime import date
 
 from bot.model.fact import Asks, Fact, FactKind
 from bot.planner.facts.clauses import Clause, clauses_of
-from bot.planner.facts.dates import Clock
+from bot.planner.facts.meanings import Clock
 from bot.planner.facts.sentences import Sentence
-from bot.planner.facts.terms import Term, cues_of
+from bot.planner.facts.terms import Term, cues_of, telltales
 
 _ASKS = {"signing": Asks.SIGN, "paying": Asks.PAY, "giving": Asks.PROVIDE}
 _ORDERS = frozenset({"sign", "countersign", "execute", "pay", "remit", "wire", "settle", "send", "provide"}
                     | {"submit", "resubmit", "upload", "return", "get me", "get us", "resend"})  # fmt: skip
+_ORDER_WORDS = frozenset(order.split()[0] for order in _ORDERS)
 _DEADLINES = frozenset({"by", "before", "within", "no later than", "not later than", "on or before", "due"}
-                       | {"deadline", "until", "till", "latest"})  # fmt: skip
+                       | {"deadline", "prior", "until", "till", "latest"})  # fmt: skip
 _YOU = frozenset({"you", "your", "from you", "yours", "ready for your", "for your signature", "applicant"})
 _NOTHING_OWED = re.compile(r"[$£€ ]0(?:[.,]00)?(?![\d.,]\d|\d)")
 _MONEY_OWED = frozenset({"due", "payable", "overdue", "past due", "unpaid", "outstanding", "owed", "owing"})
@@ -36,9 +37,16 @@ def requests_in(sentences: Sequence[Sentence], clock: Clock) -> Iterator[Fact]:
 
 
 def _asked(sentence: Sentence, clock: Clock) -> Iterator[Fact]:
-    if sentence.cues.isdisjoint(_ASKS) and "lack" not in sentence.cues:
+    words = sentence.words
+    if words.isdisjoint(telltales("lack")) and (
+        words.isdisjoint(telltales(*_ASKS)) or not _may_ask(sentence)
+    ):
         return
-    if "usual" in sentence.cues or ("if" in sentence.terms[0].cues and "could" not in sentence.folded[:16]):
+    if (
+        not sentence.terms
+        or "usual" in sentence.cues
+        or ("if" in sentence.terms[0].cues and "could" not in sentence.folded[:16])
+    ):
         return
     clauses = clauses_of(sentence.terms)
     earlier: Asks | None = None
@@ -52,19 +60,27 @@ def _asked(sentence: Sentence, clock: Clock) -> Iterator[Fact]:
         yield Fact(FactKind.REQUEST, sentence.quote, asks=asks, due=due)
 
 
+def _may_ask(sentence: Sentence) -> bool:
+    return not sentence.words.isdisjoint(telltales("ask")) or not sentence.words.isdisjoint(_ORDER_WORDS)
+
+
 def _asks(clause: Clause, sentence: Sentence, follows: bool) -> Asks | None:
     terms, cues = clause.terms, clause.cues
     words = [term.text for term in terms]
     for at, term in enumerate(terms):
         if "ask" in term.cues:
-            for place, verb in enumerate(terms[at : at + 7], at):
-                if not verb.cues.isdisjoint({"courtesy", "not"}):
+            for place, verb in enumerate(terms[at : at + 6], at):
+                if not verb.cues.isdisjoint(
+                    {"courtesy", "not", "if", "date"} - ({"if"} if place == at else set())
+                ):
                     break
                 if not verb.cues.isdisjoint(_ASKS):
                     return _kind(terms[place:], sentence)
     first = next((at for at, term in enumerate(terms) if term.text not in ("just", "also", "now")), 0)
+    if words[0] in ("to", "in") and "," in words[:-1]:  # "To proceed, sign ..."
+        first = words.index(",") + 1
     if words[first] in _ORDERS and (
-        follows or not cues & {"aux", "future"} or "article" in cues_of(terms[1:2])
+        follows or not cues & {"aux", "future"} or words[1:2] in (["me"], ["us"], ["the"], ["your"])
     ):
         return (
             _kind(terms[first:], sentence)
@@ -93,7 +109,11 @@ def _lacking(terms: list[Term], words: list[str], sentence: Sentence) -> Asks | 
         return None  # "We need to check" is their own work.
     if words[at] == "must":
         ours = not {"we", "i", "our"}.isdisjoint(words[:at]) and "receive" not in words
-        return None if ours or cues_of(after).isdisjoint({*_ASKS, "aside"}) else _kind(terms, sentence)
+        return (
+            None
+            if ours or ("paying" not in cues and cues_of(after).isdisjoint({*_ASKS, "aside"}))
+            else _kind(terms, sentence)
+        )
     if not _YOU.isdisjoint(words):
         return _kind(terms, sentence)
     waits = words[at].startswith(("wait", "await")) or any(t.when and t.when.is_length for t in after[:2])
@@ -108,7 +128,7 @@ def _lacking(terms: list[Term], words: list[str], sentence: Sentence) -> Asks | 
 
 
 def _kind(terms: list[Term], sentence: Sentence) -> Asks:
-    """ "Send the deposit" is a payment and "return it signed" a signature, but "send proof of payment" neither."""
+    """To send a deposit is to pay, and to return it signed is to sign; proof of payment is neither."""
     words = {term.text for term in terms}
     if words.isdisjoint({"proof", "details", "copy of", "evidence", "stamped", "sealed", "number"}):
         for term in terms:
@@ -131,14 +151,19 @@ def _due(terms: list[Term], clock: Clock, marked: bool = False) -> date | None:
         is_marked = any(t.text in _DEADLINES for t in before)
         if not days or not term.when or (marked and not is_marked):
             continue
-        if is_marked or (days[1] >= clock.written and not (before and before[-1].cues & {"old", "ongoing"})):
-            if not term.when.is_length or is_marked or (before and "within" in before[-1].cues):
-                found.append((not is_marked, at, days[1]))
+        lead = cues_of(before[-1:])
+        is_ahead = days[1] >= clock.written and lead.isdisjoint({"old", "ongoing"})
+        if is_marked or (is_ahead and (not term.when.is_length or "within" in lead)):
+            found.append((not is_marked, at, days[1]))
     return min(found)[2] if found else None
 
 
 def _deadline_alone(sentence: Sentence, clock: Clock) -> date | None:
     """ "We need it by Friday", "Due date: 3 May"."""
-    if sentence.cues.isdisjoint({"wish", "lack"}) and sentence.terms[:1] and sentence.terms[0].text != "by":
+    if (
+        sentence.cues.isdisjoint({"wish", "lack", "ask"})
+        and sentence.terms[:1]
+        and sentence.terms[0].text != "by"
+    ):
         return None
     return _due(sentence.terms, clock)

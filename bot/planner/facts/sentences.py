@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
-from bot.planner.facts.dates import MONTHS, When, find_dates, fold
+from bot.planner.facts.dates import When, find_dates, fold, plain_words
+from bot.planner.facts.meanings import MONTHS
 from bot.planner.facts.terms import Term, cues_of, terms_of
 
 LONGEST = 600  # Characters. Longer runs are cut, so the work on one sentence is bounded.
 WRAPPED = 56  # A shorter line was ended by its writer.
 
-_CELL_GAP = re.compile(r"[\t|]|   ")
+
 _ITEM = re.compile(r"[-*•·–] |\(?\w{1,2}[.)] |[A-Z][\w /()-]{0,30}:(?: |$)")
 _STOP = re.compile(r"[.!?][\"')”]? ")
 _ABBREVIATION = re.compile(
@@ -19,6 +21,7 @@ _ABBREVIATION = re.compile(
     r"|\b(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|no|mon|tues?|wed|thu|thurs?|fri)(?=\. \d)",
     re.IGNORECASE,
 )
+_SIDE_BY_SIDE = re.compile(r"\d (?:\d|[A-Z][a-z]{2,8} \d)| [A-Z][a-z]{2,8} \d\d? [A-Z]")
 _NUMBERED = re.compile(r"(?:[-*•·–]|\(?\w{1,2}\)|\d{1,2}\.) ")
 _PASSED_OVER = frozenset({"old", "aside", "event", "wish"})
 
@@ -27,11 +30,10 @@ _PASSED_OVER = frozenset({"old", "aside", "event", "wish"})
 class Sentence:
     quote: str  # As written, with single spaces.
     text: str  # What is read: the quote, or a table's row with its heading.
-    opens: bool = False  # It begins a paragraph or an item of a list.
 
-    @cached_property
-    def folded(self) -> str:
-        return fold(self.text)
+    def __post_init__(self) -> None:
+        self.folded = fold(self.text)
+        self.words = plain_words(self.folded)
 
     @cached_property
     def dates(self) -> list[When]:
@@ -52,21 +54,29 @@ class Sentence:
 
 def sentences_of(text: str) -> Iterator[Sentence]:
     headings: list[str] = []
+    above = ""
     for line in _unwrapped(text):
         cells = _cells(line)
         quote = " ".join(line.split())
-        if len(cells) < 2 or len(quote) > LONGEST:
+        if not cells and (row := _run_together_row(above, quote)):
+            yield Sentence(quote, row)
+        elif len(cells) < 2 or len(quote) > LONGEST:
+            above = quote
             yield from _split(quote)
         elif headings and len(cells) == len(headings) and any(map(_has_date, cells)):
-            yield Sentence(quote, _row_as_prose(headings, cells), opens=True)
+            yield Sentence(quote, _row_as_prose(headings, cells))
         else:
             if not any(map(_has_date, cells)) and len(cells) != len(headings) and _are_headings(cells):
                 headings = cells
-            yield from _split(quote) if ". " in quote else [Sentence(quote, ": ".join(cells), opens=True)]
+            yield from _split(quote) if ". " in quote else [Sentence(quote, ": ".join(cells))]
+
+
+def _has_gap(line: str) -> bool:
+    return "\t" in line or "|" in line or "   " in line
 
 
 def _cells(line: str) -> list[str]:
-    if len(line) > LONGEST or not _CELL_GAP.search(line):
+    if len(line) > LONGEST or not _has_gap(line):
         return []
     cells = line.strip("| ").split("|") if "|" in line else line.split("\t" if "\t" in line else "  ")
     return [" ".join(cell.split()) for cell in cells if cell.strip() or "|" in line or "\t" in line]
@@ -101,6 +111,19 @@ def _row_as_prose(headings: list[str], cells: list[str]) -> str:
     return f"{' '.join(words)} {news}"
 
 
+def _run_together_row(above: str, line: str) -> str:
+    """A row whose cells only a space parts, as in a PDF. Dates side by side give it away."""
+    if len(line) > 200 or not _SIDE_BY_SIDE.search(line):
+        return ""
+    pairs = [pair for pair in pairwise(find_dates(fold(line))) if pair[0].end + 1 == pair[1].start]
+    if not pairs:
+        return ""
+    order = [term.cues for term in terms_of(fold(above[:200])) if term.cues & {"old", "new", "future"}]
+    news = pairs[0][0] if order and "old" in order[-1] and "old" not in order[0] else pairs[-1][1]
+    status = [term.text for term in terms_of(fold(line[pairs[-1][1].end :]))[:1] if "state" in term.cues]
+    return " ".join((line[: pairs[0][0].start], *(status or ["now"]), line[news.start : news.end]))
+
+
 def _unwrapped(text: str) -> Iterator[str]:
     held: list[str] = []
     for line in map(str.strip, text.splitlines()):
@@ -114,25 +137,25 @@ def _unwrapped(text: str) -> Iterator[str]:
 
 
 def _continues(last: str, line: str) -> bool:
-    if not line or _CELL_GAP.search(last) or _CELL_GAP.search(line):
+    if not line or _has_gap(last) or _has_gap(line):
         return False
     if last.endswith(":") and len(line) < 30 and ":" not in line and not _ITEM.match(line):
         return True  # A label, with its value below.
     if _ITEM.match(line) or line.startswith(">"):
         return False
-    return len(last) >= WRAPPED or (line[0].islower() and len(last) > 25)
+    return WRAPPED <= len(last) <= 100 or (line[0].islower() and len(last) > 25)
 
 
 def _split(paragraph: str) -> Iterator[Sentence]:
     marker = _NUMBERED.match(paragraph)
-    start = first = marker.end() if marker else 0
+    start = marker.end() if marker else 0
     stops = [stop.end() for stop in _STOP.finditer(paragraph, start) if not _abbreviates(paragraph, stop)]
     for end in (*stops, len(paragraph)):
         while start < end:
             cut = end if end - start <= LONGEST else paragraph.rfind(" ", start, start + LONGEST) + 1
             cut = cut if cut > start else start + LONGEST
             if quote := paragraph[start:cut].strip():
-                yield Sentence(quote, quote, opens=start == first)
+                yield Sentence(quote, quote)
             start = cut
 
 

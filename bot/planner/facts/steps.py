@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from bot.model.project import Project
 from bot.model.schedule import Schedule, Status, Step
@@ -20,6 +21,7 @@ _GRAMMAR = frozenset(
 _CAPITALS = re.compile(r"[A-Z](?<!\w.)(?:[A-Z]{1,4}| of [A-Z]|o[A-Z])(?=s?\b)")
 _CODE = re.compile(r"[^\W_]{1,20}(?:[-/.][^\W_]{1,20}){0,6}")
 
+_DIGIT = re.compile(r"[0-9]")
 _LINKS = ("of", "and", "for", "to", "the")
 _SHARED_HOSTS = frozenset(
     {"gmail", "googlemail", "outlook", "hotmail", "live", "yahoo", "icloud", "aol", "gmx"}
@@ -74,6 +76,7 @@ def _acronyms(title: str) -> Iterable[str]:
 class StepIndex:
     def __init__(self, project: Project, schedule: Schedule) -> None:
         self.project = project
+        self.subject = lru_cache(maxsize=512)(self._subject)  # A thread repeats its subject.
         self._party_words = {
             party.key: stems_of(
                 t for t in terms_of(fold(f"{party.key} {party.name}")) if t.text == party.key or not t.cues
@@ -86,7 +89,7 @@ class StepIndex:
             for contact in party.contacts:
                 self._hosts[contact.email.partition("@")[2]].add(party.key)
         self._project_words = stems_of(terms_of(fold(" ".join((project.name, *project.aliases)))))
-        self._project_names = [set(map(stem, plain_words(fold(n)))) for n in (project.name, *project.aliases)]
+        self._project_names = [plain_words(fold(n)) for n in (project.name, *project.aliases)]
         self.entries = {s.key: self._entry(s) for s in schedule.steps if s.status is not Status.CANCELLED}
         self._by_name: defaultdict[str, set[str]] = defaultdict(set)
         self.by_performer: defaultdict[str, list[str]] = defaultdict(list)
@@ -122,16 +125,23 @@ class StepIndex:
     def marks_in(self, text: str) -> set[str]:
         """The references and acronyms of steps that a text holds."""
         marks = {found.replace(" of ", "O").upper() for found in _CAPITALS.findall(text)}
-        marks.update(_codes(fold(" ".join(word for word in text.split() if not word.isalpha()))))
+        if _DIGIT.search(text):
+            marks.update(
+                _codes(fold(" ".join(w for w in text.split() if not w.isalpha() and _DIGIT.search(w))))
+            )
         return {mark for mark in marks if mark in self._by_name}
 
     def is_mentioned(self, text: str) -> bool:
         """Whether the text may name the project or any of its steps."""
         words = plain_words(fold(text))
-        stems = set(map(stem, words))
-        if not self._by_name.keys().isdisjoint(stems) or any(names <= stems for names in self._project_names):
-            return True
-        return bool(self.marks_in(text))
+        return (
+            self.has_name(words)
+            or any(name <= words for name in self._project_names)
+            or bool(self.marks_in(text))
+        )
+
+    def has_name(self, words: set[str]) -> bool:
+        return not self._by_name.keys().isdisjoint(map(stem, words))
 
     def named_by(self, names: Iterable[str]) -> set[str]:
         """Steps that have any of these names; where all the names are common, those that have most."""
@@ -162,6 +172,9 @@ class StepIndex:
             + 0.3 * len((entry.words - entry.names) & names)
             for entry in entries
         }
+
+    def _subject(self, subject: str) -> tuple[list[Term], dict[str, float]]:
+        return terms_of(fold(subject)), self.matches(subject)
 
     def titled(self, folded: str) -> list[str]:
         """The steps whose titles hold all these words, even if they name only an action."""

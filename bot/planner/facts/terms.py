@@ -8,13 +8,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bot.planner.facts import lexicon
-from bot.planner.facts.dates import When
+from bot.planner.facts.dates import When, plain_words
 
 WORD = re.compile(
     r"\d{1,3}(?:,\d{3}){1,4}\b|n't|[^\W_]{1,40}?(?=n't)|'(?:ll|s|re|ve|m|d)\b|[^\W_]{1,40}|[,;:()|%$£€]|(?<!\S)-|-(?!\S)"
 )
 NONE: frozenset[str] = frozenset()
 DATE = frozenset({"date"})
+_OBJECTS = ("it", "them", "now", "since")  # They may part a phrase: "dropped them off", "has now left".
 _CONTRACTED = {"wo": "will", "ca": "can"}
 _ENDINGS = ("ations", "ation", "ings", "ing", "ies", "ied", "ers", "er", "ed", "es", "al", "s", "e", "y")
 
@@ -72,6 +73,17 @@ def _phrases() -> tuple[dict[str, frozenset[str]], frozenset[str]]:
     return {phrase: frozenset(names) for phrase, names in cues.items()}, frozenset(beginnings)
 
 
+@cache
+def telltales(*cues: str, also: str = "") -> frozenset[str]:
+    """One word of each phrase with any of these cues (and `also`): a text without one lacks the cue."""
+    phrases = (
+        p for p, has in _phrases()[0].items() if not has.isdisjoint(cues) and (not also or also in has)
+    )
+    return frozenset(
+        max(plain_words(phrase) or {phrase}, key=lambda word: (len(word), word)) for phrase in phrases
+    )
+
+
 def _words(folded: str) -> list[str]:
     words: list[str] = WORD.findall(folded)
     return [_CONTRACTED.get(word, word) for word in words] if "n't" in folded else words
@@ -85,7 +97,8 @@ def _word_terms(folded: str) -> Iterator[Term]:
         best = phrase = words[at]
         at = ahead = at + 1
         while phrase in beginnings and ahead < len(words):
-            phrase += " " + words[ahead]
+            ahead += words[ahead] in _OBJECTS and " ".join((phrase, *words[ahead + 1 : ahead + 2])) in known
+            phrase += " " + words[min(ahead, len(words) - 1)]
             ahead += 1
             if phrase in known:
                 best, at = phrase, ahead

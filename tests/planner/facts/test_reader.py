@@ -1,0 +1,176 @@
+import re
+from datetime import date, datetime
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.model.letter import Attachment, Forward, Kind
+from bot.model.project import Member, Project
+from bot.model.schedule import Schedule, Step
+from bot.planner import facts
+from bot.planner.facts import FactReader, fact_json, lexicon, quote_is_in
+from bot.planner.facts.sentences import LONGEST, sentences_of
+from tests.support.labelled_mail import FILES, cases, labels_of, letter, reader_of, score
+
+READER = reader_of(
+    {
+        "pump": ["Pump delivery", "works", "04-02", "PO 5150"],
+        "tank": ["Tank delivery", "works", "04-16", "PO 5150"],
+        "permit": ["Abstraction permit", "agency", "03-26"],
+    }
+)
+
+
+def forward(day, text):
+    return Forward("desk@works.example", "Pump", datetime(2027, 3, day), text, text)
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_labelled_mail_is_read_rightly(path):
+    right, labelled, reported = score(path, print)
+    assert right >= 0.93 * labelled
+    assert right == reported
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_every_quote_is_in_its_mail(path):
+    assert all(quote_is_in(fact.quote, mail) for reader, mail, _ in cases(path) for fact in reader.read(mail))
+
+
+def test_an_invented_or_empty_quote_is_not_found():
+    mail = letter("works", "Pump", "It arrives\n  Friday.")
+    assert [quote_is_in(quote, mail) for quote in ("arrives Friday", "arrives Monday", " ")] == [
+        True,
+        False,
+        False,
+    ]
+
+
+def test_a_forward_is_read_as_of_its_own_day_and_author():
+    (fact,) = READER.read(letter("us", "Fwd: Pump", "FYI", forwarded=(forward(1, "It arrives Friday."),)))
+    assert (fact.latest, fact.author, fact.written) == (
+        date(2027, 3, 5),
+        "desk@works.example",
+        date(2027, 3, 1),
+    )
+
+
+def test_only_the_newest_word_of_a_forwarded_thread_counts():
+    thread = forward(8, "It will now be April 9."), forward(1, "The pump arrives April 5.")
+    assert labels_of(READER.read(letter("us", "Fwd", "", forwarded=thread))) == {"expected pump 04-09"}
+
+
+def test_a_date_taken_back_later_in_the_thread_is_gone():
+    thread = forward(8, "Please disregard April 5."), forward(1, "The pump arrives April 5.")
+    assert READER.read(letter("us", "Fwd", "", forwarded=thread)) == ()
+
+
+def test_an_attachment_is_cited_by_page():
+    pages = (
+        "Dear Customer,",
+        "We regret that delivery of the pump under your order has been\nput back to April 20.",
+    )
+    notice = Attachment("notice.pdf", "application/pdf", b"", pages)
+    (fact,) = READER.read(letter("works", "Notice", "See attached.", attachments=(notice,)))
+    assert (fact.step, fact.latest, fact.source) == ("pump", date(2027, 4, 20), "notice.pdf, page 2")
+
+
+def test_an_unclear_step_is_left_for_a_member_to_pick():
+    (fact,) = READER.read(letter("works", "PO 5150", "Delivery will be April 20."))
+    assert (fact.step, fact.candidates) == (None, ("pump", "tank"))
+
+
+def test_the_thread_says_which_step_is_meant():
+    assert labels_of(READER.read(letter("works", "Re:", "April 20."), ["tank"])) == {"expected tank 04-20"}
+
+
+def test_a_slip_counts_from_the_finish_given():
+    project = Project("job", "Job", (Member("Lead", "desk@us.example"),))
+    reader = FactReader(project, Schedule("job", (Step("p", "Pump delivery"),)), {"p": date(2027, 5, 3)})
+    assert labels_of(reader.read(letter("us", "", "The pump slips two weeks."))) == {"expected p 05-17"}
+
+
+@pytest.mark.parametrize("kind", [Kind.BOUNCE, Kind.RECEIPT, Kind.CALENDAR, Kind.AUTO_REPLY])
+def test_machine_mail_promises_nothing(kind):
+    assert READER.read(letter("works", "Pump", "The pump arrives April 5.", kind=kind)) == ()
+
+
+def test_a_mail_without_a_date_is_read_as_of_today():
+    (fact,) = READER.read(
+        letter("works", "", "The pump arrives tomorrow.", date=None), today=date(2027, 6, 1)
+    )
+    assert fact.latest == date(2027, 6, 2)
+
+
+def test_vague_words_stay_beside_the_range():
+    (fact,) = READER.read(letter("agency", "", "We aim to issue the permit by the end of Q2."))
+    assert fact_json(fact)["hedge"] == "aim to, end of q2"
+
+
+def test_json_holds_nulls():
+    (fact,) = READER.read(letter("agency", "", "Please sign the form."))
+    assert fact_json(fact) == {
+        "kind": "request", "asks": "sign", "due": None, "quote": "Please sign the form.",
+        "author": "desk@agency.example",
+    }  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("words", "keys"),
+    [
+        ("TANK", ("tank",)),
+        ("the abstraction one", ("permit",)),
+        ("po5150", ("pump", "tank")),
+        ("delivery", ("pump", "tank")),
+        ("cake", ()),
+    ],
+)
+def test_a_few_words_find_steps(words, keys):
+    assert READER.find_steps(words) == keys
+
+
+def test_steps_that_a_letter_names_are_listed():
+    assert READER.steps_in(letter("us", "Tank", "Any word on the permit?")) == ("tank", "permit")
+
+
+def test_a_step_is_found_among_thousands_with_the_same_words():
+    steps = {f"s{n}": [f"Ductwork level {n % 50} zone {100 + n // 50}", "", "04-02"] for n in range(4000)}
+    mail = letter("us", "", "Ductwork level 7 zone 130 will finish April 9.")
+    assert labels_of(reader_of(steps).read(mail)) == {"expected s1507 04-09"}
+
+
+@pytest.mark.parametrize("unit", ["a", "1/", "to ", " ", "| ", "Mr. ", "a\n"])
+def test_no_sentence_is_long_enough_for_its_cost_to_grow(unit):
+    assert all(len(sentence.quote) <= LONGEST for sentence in sentences_of("x" + unit * 20_000 + "x"))
+
+
+def test_no_pattern_repeats_without_bound():
+    for path in Path(facts.__file__).parent.glob("*.py"):
+        for pattern in re.findall(r'\brf?"((?:[^"\\]|\\.)*)"', path.read_text(encoding="utf-8")):
+            assert not re.search(r"[*+]|,\}", re.sub(r"\[[^]]*\]", "", pattern)), pattern
+
+
+PIECES = [phrase for phrases in lexicon.CUES.values() for phrase in phrases.split(", ")[:5]]
+PIECES += [
+    "pump",
+    "PO 5150",
+    "delivered",
+    "Friday",
+    "31/2",
+    "9999 weeks",
+    "2 weeks",
+    "May",
+    ".",
+    "\n",
+    "\t",
+    "?",
+] * 12
+
+
+@settings(max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=14), st.sampled_from(Kind))
+def test_any_words_are_read_without_error_and_quoted_truly(pieces, kind):
+    mail = letter("works", "Pump", " ".join(pieces), kind=Kind.HUMAN if kind is not Kind.AUTO_REPLY else kind)
+    assert all(quote_is_in(fact.quote, mail) for fact in READER.read(mail))
