@@ -8,7 +8,7 @@ from bot.model.fact import Fact, FactKind
 from bot.planner.facts.days import add_weekdays
 from bot.planner.facts.meanings import Clock
 from bot.planner.facts.sentences import Sentence
-from bot.planner.facts.terms import cues_of, telltales
+from bot.planner.facts.terms import cues_of, may_have
 
 _ADDRESS = re.compile(r"(?<![\w.+'-])[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
 _FIRST_PERSON = frozenset({"i", "my", "'m", "am", "i left", "i 'm back"})
@@ -34,7 +34,7 @@ def absence_in(sentences: Sequence[Sentence], clock: Clock, author: str, automat
 
 
 def _speaks_of_self(sentence: Sentence) -> bool:
-    if sentence.is_question or sentence.words.isdisjoint(telltales("away", "gone")):
+    if sentence.is_question or not may_have(sentence.words, "away", "gone"):
         return False
     if sentence.cues.isdisjoint({"away", "gone"}):
         return False

@@ -67,7 +67,8 @@ def _pieces(terms: list[Term]) -> list[tuple[Term | None, list[Term]]]:
     pieces: list[tuple[Term | None, list[Term]]] = [(None, [])]
     for term in terms:
         opener, piece = pieces[-1]
-        if "person" in term.cues and opener and opener.text in _PREPOSITIONS and piece:
+        in_reason = opener and opener.text in _PREPOSITIONS and piece
+        if in_reason and ("person" in term.cues or ("article" in term.cues and not piece[-1].cues)):
             pieces.append((None, [term]))  # "Due to rain we are late" has no comma to end its reason.
         elif term.cues.isdisjoint({"break", "reason", "pause"}) and term.text not in (
             "and",

@@ -23,7 +23,7 @@ ACTIONS = {
         "delivery, arrival, freight, shipment, truck, trucking, lorry, dock, consignment, on site, onsite",
     ),
     "install": (
-        "install, fit, set, mount, erect, go in, put in, seal, lay, hang, build, pour, go up, wire, place",
+        "install, fit, set, mount, erect, go in, put in, seal, lay, hang, build, pour, go up, wire",
         "installation, fitting, erection, construction, fit out",
     ),
     "test": (
@@ -41,6 +41,7 @@ ACTIONS = {
         "fabrication, production, assembly",
     ),
     "finish": (
+        "take place, "
         "finish, complete, wrap up, wrap, conclude, close out, finalize, finalise, carry out, achieve, end",
         "completion, done, ready, in place, sorted",
     ),
@@ -62,7 +63,7 @@ AKIN = {
 IRREGULAR = {
     "make": "made", "go": "went gone", "come": "came", "get": "got", "put": "put", "set": "set", "cut": "cut",
     "lay": "laid", "hang": "hung", "build": "built", "light": "lit", "begin": "began begun", "break": "broke",
-    "leave": "left", "bring": "brought",
+    "leave": "left", "bring": "brought", "take": "took taken",
 }  # fmt: skip
 MOVING_VERBS = (
     "slip, move, put off, go back, knock back, drift, amend, replan, overrun, push, delay, postpone, defer, "
@@ -98,7 +99,8 @@ CUES = {
     "void": "disregard, ignore, withdrawn, withdraw, withdrawing, cancelled, canceled, cancel, is off, "
     "'s off, are off, off the table, no longer, scrap, scratch, forget, miss, missed, at risk, in doubt, "
     "in jeopardy, on hold, tbd, tbc, retract, retracted, rescinded, revoked, unrealistic, in error, "
-    "by mistake, failed, rejected, refused, denied, suspended, out the window, is dead, is out",
+    "by mistake, failed, rejected, refused, denied, suspended, out the window, is dead, is out, "
+    "shaky, uncertain, questionable, in question, under threat, optimistic, too soon",
     "if": "if, unless, hypothetically, suppose, supposing, whether, were you to, were we to, should you, "
     "had we, had you, had the, in the event, otherwise, in theory, would have, could have, might have, "
     "rumor, rumour, for example, for instance, wish, wondering",
@@ -107,7 +109,8 @@ CUES = {
     "as a rule, on average, as little as, historically, every, last year, last time, standard lead time",
     "wish": "i told, we told, need, needs, needed, want, wants, wanted, require, requires, required, "
     "requested, asked, asking, must, deadline, prefer, would like, 'd like, you said, you mentioned, "
-    "your schedule, your programme",
+    "your schedule, your programme, "
+    "let 's",
     "partly": "partly, partially, partial, half, halfway, almost, nearly, mostly, %, percent, some of, "
     "most of, part of, draft, in principle, preliminary, so far, internally, first of",
     "elsewhere": "another customer, another client, another project, another site, another job, "
@@ -150,10 +153,12 @@ CUES = {
     "need you to, you are required, you are requested, we ask, we request, grateful if, appreciate it if, "
     "appreciate if, be sure to, make sure, remember to, reminder to, would you mind, any chance you, "
     "you have to, invited to, do n't forget, can i get, can we get, could we get, could i get, can we have, "
-    "could we have, may we have, ask that, asked to",
+    "could we have, may we have, ask that, asked to, "
+    "ask you to, until we receive your, until we have your, until we get your",
     "lack": "need, needs, needed, require, requires, required, missing, awaiting, awaited, await, "
     "waiting on, waiting for, outstanding, overdue, past due, unpaid, payable, owed, owing, must, due, "
-    "yet to receive, have n't received, have not received, ready for your, for your signature",
+    "yet to receive, have n't received, have not received, ready for your, for your signature, "
+    "has to, have to",
     "signing": "sign, signed, signature, signatures, countersign, execute, executed, execution, docusign, "
     "initial, esign, signing",
     "paying": "pay, paid, payment, remit, remittance, wire, settle, settled, transfer, fee, fees, deposit, "
@@ -163,7 +168,8 @@ CUES = {
     "let us know your, send, provide, submit, resubmit, supply, share, upload, forward, furnish, email, "
     "return, resend, get me, get us, give us, give me, let us have, let me have, fill, complete, attach, "
     "provided, submitted, uploaded, supplied, sent, shoot, can i get, can we get, could we get, "
-    "could i get, can we have, could we have, may we have, ping, nominate",
+    "could i get, can we have, could we have, may we have, ping, nominate, "
+    "until we receive your, until we have your, until we get your",
     "courtesy": "find, note, see, be advised, be informed, be aware, let me know, let us know, hesitate, "
     "feel free, contact, accept our, bear with, keep, disregard, ignore, consider, advise if, call, direct",
     # Absence.
@@ -204,7 +210,8 @@ CUES = {
     "morning, afternoon, eod, cob, end of day, things, slot, appointment, schedule, programme, program, "
     "milestone, record, project, site, plan on, right, here, who, which, what, definitely, confirm, "
     "confirmed, confirming, afraid, pleased, happy, regret, advise, inform, more, like, say, call it, "
-    "make it, lead, update, people, from you, from us, from our side",
+    "make it, lead, update, people, from you, from us, from our side, "
+    "with no",
 }
 BULK_SENDERS = frozenset({"news", "newsletter", "marketing", "promo", "promotions", "offers"})
 # Action words that also name the thing.

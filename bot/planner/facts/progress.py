@@ -12,7 +12,7 @@ from bot.planner.facts.lexicon import AKIN
 from bot.planner.facts.meanings import Clock, counted_from
 from bot.planner.facts.sentences import Sentence
 from bot.planner.facts.steps import COMMON, KINDS, Entry, StepIndex, best, names_in, stems_of
-from bot.planner.facts.terms import Term, cues_of, stem, telltales
+from bot.planner.facts.terms import Term, cues_of, may_have, stem
 
 UNSURE = 0.45  # Steps that score within this of the best are put to a member.
 MOST_CANDIDATES = 5
@@ -60,9 +60,9 @@ class Progress:
             return False
         if not self.index.party_words.isdisjoint(map(stem, sentence.words)):
             return True
-        if not self._own_kinds.isdisjoint(self._subject_cues):
+        if not self._own_kinds.isdisjoint(self._subject_cues) or "they" in sentence.words:
             return True
-        if any(not sentence.words.isdisjoint(telltales(kind)) for kind in self._own_kinds):
+        if any(may_have(sentence.words, kind) for kind in self._own_kinds):
             return True
         return any(str(day.day) in sentence.folded for key in self._own if (day := self.finish_of(key)))
 
@@ -108,8 +108,10 @@ class Progress:
         performers = self.index.parties_in(names)
         pool = named
         if claim and not clause.is_reason:
-            others = (key for party in performers for key in self.index.by_performer.get(party, [])[:COMMON])
-            pool = named.union(self._topic or (), self._in_subject, self.thread, self._own, others)
+            others = [key for party in performers for key in self.index.by_performer.get(party, [])[:COMMON]]
+            relayed = self.index.alone_in(names) if "person" in clause.cues and "they" in names else set()
+            performers = performers | {self.index.entries[key].step.performer for key in relayed} - {""}
+            pool = named.union(relayed, self._topic or (), self._in_subject, self.thread, self._own, others)
         entries = (self.index.entries[key] for key in sorted(pool) if key in self.index.entries)
         scores = {e.step.key: s for e in entries if (s := self._score(e, clause, names, performers, claim))}
         steps = best(scores, UNSURE)
@@ -241,9 +243,7 @@ def _may_be_news(sentence: Sentence) -> bool:
     if sentence.is_question:
         return False
     words = sentence.words
-    if not words.isdisjoint(telltales("action", also="past")) or not words.isdisjoint(
-        telltales("state", "deed")
-    ):
+    if may_have(words, "action", also="past") or may_have(words, "state", "deed"):
         return True
     return may_hold_date(sentence.folded)
 

@@ -9,7 +9,7 @@ from bot.model.fact import Asks, Fact, FactKind
 from bot.planner.facts.clauses import Clause, clauses_of
 from bot.planner.facts.meanings import Clock
 from bot.planner.facts.sentences import Sentence
-from bot.planner.facts.terms import Term, cues_of, telltales
+from bot.planner.facts.terms import Term, cues_of, may_have
 
 _ASKS = {"signing": Asks.SIGN, "paying": Asks.PAY, "giving": Asks.PROVIDE}
 _ORDERS = frozenset({"sign", "countersign", "execute", "pay", "remit", "wire", "settle", "send", "provide"}
@@ -37,10 +37,7 @@ def requests_in(sentences: Sequence[Sentence], clock: Clock) -> Iterator[Fact]:
 
 
 def _asked(sentence: Sentence, clock: Clock) -> Iterator[Fact]:
-    words = sentence.words
-    if words.isdisjoint(telltales("lack")) and (
-        words.isdisjoint(telltales(*_ASKS)) or not _may_ask(sentence)
-    ):
+    if not _may_ask(sentence):
         return
     if (
         not sentence.terms
@@ -61,7 +58,10 @@ def _asked(sentence: Sentence, clock: Clock) -> Iterator[Fact]:
 
 
 def _may_ask(sentence: Sentence) -> bool:
-    return not sentence.words.isdisjoint(telltales("ask")) or not sentence.words.isdisjoint(_ORDER_WORDS)
+    words = sentence.words
+    if may_have(words, "lack"):
+        return True
+    return (may_have(words, "ask") or not words.isdisjoint(_ORDER_WORDS)) and may_have(words, *_ASKS)
 
 
 def _asks(clause: Clause, sentence: Sentence, follows: bool) -> Asks | None:
@@ -101,11 +101,13 @@ def _lacking(terms: list[Term], words: list[str], sentence: Sentence) -> Asks | 
         return None if _NOTHING_OWED.search(sentence.text) else Asks.PAY
     at = next(at for at, term in enumerate(terms) if "lack" in term.cues)
     after = terms[at + 1 :]
-    if words[at + 1 : at + 2] == ["to be"] and not cues_of(after[1:3]).isdisjoint(_ASKS):
+    if words[at + 1 : at + 2] in (["to be"], ["be"]) and not cues_of(after[1:3]).isdisjoint(_ASKS):
         return (
             None if {"our", "us"} & set(words[at:]) and "giving" not in cues else _kind(after[1:], sentence)
         )
-    if words[at] == "due" or (after and after[0].text == "to" and _YOU.isdisjoint(words[:at])):
+    if words[at] in ("due", "has to", "have to") or (
+        after and after[0].text == "to" and _YOU.isdisjoint(words[:at])
+    ):
         return None  # "We need to check" is their own work.
     if words[at] == "must":
         ours = not {"we", "i", "our"}.isdisjoint(words[:at]) and "receive" not in words

@@ -92,9 +92,12 @@ class StepIndex:
         self._project_names = [plain_words(fold(n)) for n in (project.name, *project.aliases)]
         self.entries = {s.key: self._entry(s) for s in schedule.steps if s.status is not Status.CANCELLED}
         self._by_name: defaultdict[str, set[str]] = defaultdict(set)
+        self._by_action: defaultdict[str, list[str]] = defaultdict(list)
         self.by_performer: defaultdict[str, list[str]] = defaultdict(list)
         for key, entry in self.entries.items():
             self.by_performer[entry.step.performer].append(key)
+            for word in entry.words - entry.names:
+                self._by_action[word].append(key)
             for name in entry.names:
                 self._by_name[name].add(key)
 
@@ -152,6 +155,10 @@ class StepIndex:
         for keys in lists[1:]:
             found = (found & keys) or found
         return found if len(found) <= COMMON else set()
+
+    def alone_in(self, stems: set[str]) -> set[str]:
+        """Steps whose action ("energize") is in no other title, so that it names them."""
+        return {keys[0] for word in stems if len(keys := self._by_action.get(word, [])) == 1}
 
     def weight(self, entry: Entry, names: set[str]) -> float:
         """How plainly these names point at the step: 1 for a word that no other step has."""

@@ -73,15 +73,21 @@ def _phrases() -> tuple[dict[str, frozenset[str]], frozenset[str]]:
     return {phrase: frozenset(names) for phrase, names in cues.items()}, frozenset(beginnings)
 
 
+def may_have(words: set[str], *cues: str, also: str = "") -> bool:
+    """Whether a text's bare words could spell a phrase with any of these cues (and `also`). Cheap."""
+    phrases = _by_longest_word(cues, also)
+    return any(phrase <= words for word in words if word in phrases for phrase in phrases[word])
+
+
 @cache
-def telltales(*cues: str, also: str = "") -> frozenset[str]:
-    """One word of each phrase with any of these cues (and `also`): a text without one lacks the cue."""
-    phrases = (
-        p for p, has in _phrases()[0].items() if not has.isdisjoint(cues) and (not also or also in has)
-    )
-    return frozenset(
-        max(plain_words(phrase) or {phrase}, key=lambda word: (len(word), word)) for phrase in phrases
-    )
+def _by_longest_word(cues: tuple[str, ...], also: str) -> dict[str, list[set[str]]]:
+    phrases: dict[str, list[set[str]]] = {}
+    for phrase, has in _phrases()[0].items():
+        # Bare words cut "don't" elsewhere than terms do, so what stands before "n't" cannot be asked for.
+        words = plain_words(phrase.rpartition("n't")[2])
+        if words and not has.isdisjoint(cues) and (not also or also in has):
+            phrases.setdefault(max(sorted(words), key=len), []).append(words)
+    return phrases
 
 
 def _words(folded: str) -> list[str]:
@@ -109,7 +115,7 @@ def terms_of(folded: str, dates: Sequence[When] = ()) -> list[Term]:
     terms: list[Term] = []
     at = 0
     for when in dates:
-        terms += _word_terms(folded[at : when.start])
+        terms += _word_terms(folded[at : when.start].removesuffix("" if when.is_length else " the "))
         terms.append(Term(folded[when.start : when.end], DATE, when))
         at = when.end
     terms += _word_terms(folded[at:])
