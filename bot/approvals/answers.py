@@ -89,8 +89,9 @@ def _line(line: str) -> list[Answer]:
         return [Answer(Verb.EDIT, edit[0].number, edit[0].words + line[_LONGEST_LINE:])]
     if len(line) > _LONGEST_LINE:
         return []
-    parts = [part for part in _NEXT_ANSWER.split(line) if part]
-    parts = [p for part in parts for p in (_NEXT_AFTER_DATE.split(part) if " is " in part else [part])]
+    # In "2 is March 12, 1 yes" the 12 ends a date; in "12, 1 yes" it is an item.
+    pieces = _NEXT_AFTER_DATE.split(line) if " is " in line.lower() else [line]
+    parts = [part for piece in pieces for part in _NEXT_ANSWER.split(piece) if part]
     found = [_part(part) for part in parts]
     if all(answers and answers[0].number for answers in found):
         return [answer for answers in found for answer in answers]

@@ -5,19 +5,13 @@ from dataclasses import dataclass
 
 from bot.gateway.clauses import To, Traits
 from bot.model.action import ActionKind, Author
+from bot.model.addresses import is_free_mail
 from bot.model.project import Party, Project
 
 MAX_ADDRESS = 254  # RFC 5321, 4.5.3.1.3.
 
 # Narrower than RFC 5322 on purpose: no name, list, quoting, or relaying by % and !.
 _ADDRESS = re.compile(r"[\w'+&=#/$*~-]+(\.[\w'+&=#/$*~-]+)*@[\w-]+(\.[\w-]+)*")
-
-# Sharing one of these says nothing about who someone works for.
-_FREE_MAIL = re.compile(
-    r"(gmail|googlemail|outlook|hotmail|live|msn|yahoo|ymail|aol|icloud|me|mac|proton|protonmail|pm|gmx|web"
-    r"|mail|fastmail|zoho|yandex|qq|163|126|naver|comcast|verizon|att|sbcglobal|btinternet|orange|free"
-    r"|t-online)(\.com?)?\.[a-z]{2,3}"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,4 +69,4 @@ def _kinship(address: str, known: str) -> int:
     if domain == known_domain and local.partition("+")[0] == known_local.partition("+")[0]:
         return MAX_ADDRESS
     within = domain == known_domain or domain.endswith(f".{known_domain}")
-    return len(known_domain) if within and not _FREE_MAIL.fullmatch(known_domain) else 0
+    return len(known_domain) if within and not is_free_mail(known_domain) else 0

@@ -5,19 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
+from bot.model.addresses import domain_of, is_free_mail
 from bot.model.project import Project
 
-# Anyone can have an address at these, so the domain says nothing about whom a person works for.
-_PUBLIC_MAIL = re.compile(
-    r"(gmail|googlemail|outlook|hotmail|live|msn|yahoo|ymail|aol|icloud|me|mac|proton|protonmail|gmx|web|mail"
-    r"|zoho|fastmail|yandex|qq|163|comcast|att|verizon|btinternet|orange|t-online)(\.\w{2,3}){1,2}"
-)
 _WORD = re.compile(r"[^\W\d_]+|\d+")  # "HP-5", "HP 5" and "HP5" are the same two words.
 _SHORTEST_REFERENCE = 4
-
-
-def domain_of(address: str) -> str:
-    return address.rpartition("@")[2]
 
 
 class Directory:
@@ -43,7 +35,7 @@ class Directory:
                 self._contacts[contact.email][project.key] = party.key
                 parties_at[domain_of(contact.email)].add(party.key)
         for domain, (only, *others) in parties_at.items():
-            if only and not others and not _PUBLIC_MAIL.fullmatch(domain):
+            if only and not others and not is_free_mail(domain):
                 self._domains[domain][project.key] = only
 
     def tag_of(self, address: str) -> str | None:

@@ -16,6 +16,7 @@ from bot.store.transaction import Tx
 from bot.workflow.actions import decide_again
 from bot.workflow.people import active_projects
 from bot.workflow.plans import change_schedule, finishes, forecast_on, new_revision
+from bot.workflow.rekeying import rekey_steps
 from bot.workflow.staleness import make_all_stale, plan_again
 from bot.workflow.welcome import welcome
 
@@ -147,6 +148,8 @@ def reissue_schedule(
         return (), ()
     merged = reissue(stored.loaded, issued, stored.schedule)
     stored.loaded = issued
+    if merged.renamed:
+        rekey_steps(tx, row.key, merged.renamed)
     tx.record(
         row.key,
         "schedule.reissued",

@@ -18,11 +18,14 @@ from bot.workflow.asks import offer
 from bot.workflow.decisions import answer_item
 from bot.workflow.incoming import Incoming
 
-_SUITED = {
-    Verb.SENT: (ItemKind.ACTION, ItemKind.DRAFT, ItemKind.RESEND),
-    Verb.EDIT: (ItemKind.ACTION,),
-    Verb.DONE: (ItemKind.ACTION, ItemKind.DRAFT, ItemKind.TODO),
+# Which items a word without a number is meant for: the first of these kinds that the mail holds.
+_MEANT_FOR = {
+    Verb.SENT: ((ItemKind.ACTION, ItemKind.DRAFT, ItemKind.RESEND),),
+    Verb.EDIT: ((ItemKind.ACTION,),),
+    Verb.DONE: ((ItemKind.TODO, ItemKind.ACTION), (ItemKind.DRAFT,)),
 }
+_QUESTIONS = (tuple(kind for kind in ItemKind if takes_yes(kind)),)
+_WHICH = "Which do you mean?"
 
 
 def answer_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: Sequence[Answer]) -> None:
@@ -31,14 +34,14 @@ def answer_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: S
     notice = tx.one(NoticeRow, token.notice)
     newest = tx.last_id(Item)
     try:
-        matched, skipped = _match(answers, items)
+        matched, skipped = _match(answers, items, notice)
     except UserError as doubt:
         # The question carries the same numbers and a token of its own, so it can be answered directly.
         question = offer(
             tx,
             member,
             Purpose.ANSWER,
-            "Which do you mean?",
+            _WHICH,
             [],
             [Text(str(doubt))],
             answering=incoming.answering,
@@ -65,41 +68,40 @@ def _renumber(tx: Tx, notice: NoticeRow, items: Mapping[int, Item]) -> None:
 
 
 def _match(
-    answers: Sequence[Answer], items: Mapping[int, Item]
+    answers: Sequence[Answer], items: Mapping[int, Item], notice: NoticeRow
 ) -> tuple[list[tuple[int, Answer]], list[int]]:
     """Each answer with its item's number, and the numbers that YES ALL passed over. In doubt, nothing."""
     first = answers[0]
     if first.number is not None:
         numbers = [answer.number or 0 for answer in answers]
         if unknown := [str(number) for number in numbers if number not in items]:
-            raise _doubt(f"That mail has no item {listed(unknown, 'or')}", items)
+            raise _doubt(f"That mail has no item {listed(unknown, 'or')}", items, first)
         if len(set(numbers)) < len(numbers):
-            raise _doubt("You answered one item twice", items)
+            raise _doubt("You answered one item twice", items, first)
         return list(zip(numbers, answers, strict=True)), []
-    suited = [number for number, item in items.items() if _suits(first.verb, item)] or list(items)
+    meant = _meant(first.verb, items)
     if first.to_all and first.verb is Verb.YES:
-        single = [number for number in suited if items[number].weighty or items[number].choice]
-        return [(number, first) for number in suited if number not in single], single
-    is_one_choice = len({items[number].choice or number for number in suited}) == 1
-    if (
-        first.verb is Verb.UNDO
-        or first.to_all
-        or len(suited) == 1
-        or (is_one_choice and first.verb is Verb.NO)
-    ):
-        return [(number, first) for number in suited], []
-    raise _doubt("That mail has several items", items)
+        single = [number for number in meant if items[number].weighty or items[number].choice]
+        return [(number, first) for number in meant if number not in single], single
+    # A bare yes to "which do you mean?" may confirm the earlier word, which could have been a no.
+    is_clear = len(items) == 1 or (len(meant) == 1 and notice.notice.subject != _WHICH)
+    none_of_them = first.verb is Verb.NO and len({items[number].choice or number for number in meant}) == 1
+    if is_clear or none_of_them or first.to_all or first.verb is Verb.UNDO:
+        return [(number, first) for number in meant], []
+    raise _doubt("That mail has several items", items, first)
 
 
-def _suits(verb: Verb, item: Item) -> bool:
+def _meant(verb: Verb, items: Mapping[int, Item]) -> list[int]:
     if verb is Verb.UNDO:
-        return item.state is ItemState.APPROVED
-    return item.kind in _SUITED[verb] if verb in _SUITED else takes_yes(item.kind)
-
-
-def _doubt(why: str, items: Mapping[int, Item]) -> UserError:
-    titles = "\n".join(f"{number}. {item.title}" for number, item in items.items())
-    how = f"Please answer by number, such as “{min(items)} yes”" + (
-        ", or write YES ALL." if len(items) > 1 else "."
+        return [number for number, item in items.items() if item.state is ItemState.APPROVED] or list(items)
+    found = (
+        [n for n, item in items.items() if item.kind in kinds] for kinds in _MEANT_FOR.get(verb, _QUESTIONS)
     )
+    return next(filter(None, found), list(items))
+
+
+def _doubt(why: str, items: Mapping[int, Item], given: Answer) -> UserError:
+    titles = "\n".join(f"{number}. {item.title}" for number, item in items.items())
+    word = "yes" if given.verb in (Verb.PICK, Verb.QUALIFIED, Verb.IS) else given.verb
+    how = f"Please answer by number, such as “{min(items)} {word}”."
     return UserError(f"{why}, so nothing has changed. {how}\n\n{titles}")

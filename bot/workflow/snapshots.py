@@ -8,7 +8,7 @@ from sqlmodel import col, func, select
 
 from bot.model.action import State
 from bot.model.fact import FactKind
-from bot.model.schedule import Status, Step
+from bot.model.schedule import Status, Step, StepKind
 from bot.model.snapshot import Absence, Promise, Snapshot, Thread, Wait
 from bot.schedule import office_calendar
 from bot.store.tables.actions import Action
@@ -36,7 +36,7 @@ def snapshot_of(tx: Tx, row: ProjectRow) -> Snapshot:
     forecast = plan.forecast(today)
     history = _History(tx, row)
     outside = {party.key for party in row.terms.parties}
-    waits = (history.wait(step) for step in plan.schedule.steps if step.is_open and step.performer in outside)
+    waits = (history.wait(step) for step in plan.schedule.steps if _is_wait(step, outside))
     return Snapshot(
         project=row.terms,
         version=row.version,
@@ -48,6 +48,11 @@ def snapshot_of(tx: Tx, row: ProjectRow) -> Snapshot:
         absences={each.address: Absence(each.back, each.stand_in) for each in tx.find(AbsenceRow)},
         recent_chases=_recent_chases(tx, [c.email for party in row.terms.parties for c in party.contacts]),
     )
+
+
+def _is_wait(step: Step, outside: set[str]) -> bool:
+    spans_others = step.kind in (StepKind.SUMMARY, StepKind.LEVEL_OF_EFFORT)
+    return step.performer in outside and step.is_open and not spans_others and not step.external
 
 
 def _recent_chases(tx: Tx, addresses: Sequence[str]) -> Mapping[str, int]:
