@@ -16,6 +16,7 @@ from bot.model.clock import SetClock
 from bot.model.site import Site
 from bot.workflow.app import App
 from bot.workflow.cycle import run_cycle
+from bot.workflow.model_jobs import drain
 from bot.workflow.projects import Loaded, add_site
 from bot.workflow.settings import checked_settings
 
@@ -76,7 +77,7 @@ def write_reply(
 class Stage:
     def __init__(self, home: Path, now: datetime, **settings: Any) -> None:
         self.home, self.clock = home, SetClock(now)
-        values = {"address": ADDRESS, "trusted_authserv_id": SERVER} | settings
+        values = {"address": ADDRESS, "trusted_authserv_id": SERVER, "claude": {"api_key": ""}} | settings
         self.app = App(home, checked_settings(values, "the trial's settings"), self.clock)
         self.sent: list[EmailMessage] = []
         self._collected: set[Path] = set()
@@ -90,8 +91,10 @@ class Stage:
         deliver(self.home / "mail/inbox", mail if isinstance(mail, bytes) else mail.as_bytes())
 
     def run(self) -> list[EmailMessage]:
-        """One cycle. Returns the mail that it sent."""
+        """One cycle, and more if Claude had work to do. Returns the mail that was sent."""
         run_cycle(self.app)
+        while drain(self.app):
+            run_cycle(self.app)
         files = set((self.home / "mail/sent/new").glob("*")) - self._collected
         self._collected |= files
         fresh = [parsed(file.read_bytes()) for file in sorted(files)]

@@ -22,6 +22,8 @@ from bot.workflow.absences import BOUNCES, end_absence, note_absence, note_bounc
 from bot.workflow.app import App
 from bot.workflow.facts import Source, note_facts
 from bot.workflow.incoming import Incoming, written_at
+from bot.workflow.model_queue import has_claude
+from bot.workflow.model_reading import queue_reading
 from bot.workflow.people import active_projects
 from bot.workflow.plans import plan_of
 from bot.workflow.staleness import make_stale, plan_again
@@ -43,6 +45,7 @@ class Filer:
 
     def __init__(self, app: App, tx: Tx, batch: Sequence[Incoming]) -> None:
         self._tx = tx
+        self._has_claude = has_claude(app)
         self._rows = {row.key: row for row in active_projects(tx)}
         self.directory = app.directory(tx)
         self._known: dict[str, dict[str, _Known]] = defaultdict(dict)
@@ -85,6 +88,8 @@ class Filer:
         if letter.kind is Kind.BOUNCE:
             self._take_bounce(incoming)
             return []
+        if self._has_claude:
+            queue_reading(tx, row, incoming)
         thread_steps = next((known.steps for known in reversed(cited) if known.steps), ())
         reader = plan_of(tx, row).reader(row.terms)
         facts = self._outside_words(reader.read(letter, thread_steps, row.local(incoming.received_at).date()))

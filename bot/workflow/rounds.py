@@ -10,6 +10,7 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.actions import submit
 from bot.workflow.confirming import refresh_items
+from bot.workflow.model_planning import wait_for_planner
 from bot.workflow.people import Desk
 from bot.workflow.plans import note_drift
 from bot.workflow.snapshots import snapshot_of
@@ -20,15 +21,18 @@ def due_projects(tx: Tx) -> list[str]:
     return list(tx.run(due.order_by(col(ProjectRow.round_due_at), ProjectRow.key)).scalars())
 
 
-def run_round(tx: Tx, key: str) -> None:
+def run_round(tx: Tx, key: str, with_claude: bool = False) -> None:
     row = tx.get(ProjectRow, key)
     if row is None or row.round_due_at > tx.now:
         return
     note_drift(tx, row)
     refresh_items(tx, row)
-    if not row.paused:
-        for proposal in plan_chases(snapshot_of(tx, row)):
-            submit(tx, row, proposal)
+    due = () if row.paused else plan_chases(snapshot_of(tx, row))
+    if due and with_claude and (until := wait_for_planner(tx, row)):
+        row.round_due_at = until  # If Claude has not answered by then, the rules go ahead.
+        return
+    for proposal in due:
+        submit(tx, row, proposal)
     schedule_next(tx, row)
 
 

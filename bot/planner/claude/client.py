@@ -31,7 +31,7 @@ class Claude:
     def __init__(
         self,
         settings: ClaudeSettings,
-        api_key: str,
+        api_key: str = "",
         *,
         own_address: str = "",
         spent_today: float = 0.0,
@@ -39,7 +39,7 @@ class Claude:
     ) -> None:
         """`own_address` keeps forwarded notices in. `spent_today` carries the cap over a restart."""
         self._settings = settings
-        self._api_key = api_key
+        self._api_key = api_key or settings.api_key
         self._own_address = own_address
         self._spending = Spending(clock, spent_today)
 

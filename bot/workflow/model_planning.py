@@ -1,0 +1,134 @@
+"""Claude plans when there is news or a chase is due. The rules then chase whatever it left."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from sqlmodel import col
+
+from bot.gateway import decide, parse_mandate
+from bot.model.action import ActionKind, Author, Proposal, Verdict
+from bot.model.letter import Letter
+from bot.model.notice import Text
+from bot.planner.chases import plan_chases
+from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.home import Job
+from bot.store.tables.mail import Message
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.actions import submit
+from bot.workflow.app import App
+from bot.workflow.incoming import stored_incoming
+from bot.workflow.model_queue import JobKind, queue_job
+from bot.workflow.model_work import StaleError, Work
+from bot.workflow.snapshots import snapshot_of
+
+PATIENCE = timedelta(minutes=5)  # How long a chase that is due waits for the planner and the checker.
+MOST_NEWS = 10  # Messages shown to the planner.
+QUESTION = "A question from Claude"
+QUESTION_STANDS = timedelta(days=7)
+NOTICE_STANDS = timedelta(days=30)
+
+Concerns = Mapping[tuple[str, str], str]  # By subject and body.
+
+
+def queue_plan(tx: Tx, row: ProjectRow, message: int) -> None:
+    """A burst of news is planned for once."""
+    job = _plan_job(tx, row, col(Job.claimed_until).is_(None))
+    job.payload = {"news": [*job.payload["news"], message][-MOST_NEWS:]}
+
+
+def wait_for_planner(tx: Tx, row: ProjectRow) -> datetime | None:
+    """For a round that has chases due: until when it should leave them to Claude, if at all."""
+    until = _plan_job(tx, row).created_at + PATIENCE
+    return until if until > tx.now else None
+
+
+def _plan_job(tx: Tx, row: ProjectRow, which: object = True) -> Job:
+    waiting = tx.first(Job, Job.project == row.key, Job.kind == JobKind.PLAN.value, which)  # type: ignore[arg-type]
+    return waiting or queue_job(tx, JobKind.PLAN, row.key, news=[])
+
+
+def plan(work: Work) -> None:
+    key = work.job.project
+    with work.app.store.read() as tx:
+        row = tx.one(ProjectRow, key)
+        snapshot, news = snapshot_of(tx, row), _news(tx, work.job)
+    chases = plan_chases(snapshot)
+    if row.paused or not (news or chases):
+        with work.finishing():
+            return
+    mandate = row.mandate if work.app.settings.claude.show_mandate else None
+    planned = work.ask(lambda claude: claude.plan(snapshot, news, mandate)).value
+    proposals, questions = (planned.proposals, planned.questions) if planned else ((), ())
+    concerns = _concerns(work, row, (*proposals, *chases))
+    with work.finishing() as tx:
+        row = tx.one(ProjectRow, key)
+        if row.paused or snapshot_of(tx, row) != snapshot:  # Its version, and any chase made meanwhile.
+            raise StaleError
+        for proposal in proposals:
+            _submit(tx, row, proposal, concerns)
+        _ask_lead(tx, row, questions)
+        _chase(tx, row, concerns)
+
+
+def by_rules(app: App, tx: Tx, job: Job) -> None:
+    if not (row := tx.one(ProjectRow, job.project)).paused:
+        _chase(tx, row, {})
+
+
+def _news(tx: Tx, job: Job) -> list[Letter]:
+    still_here = tx.find(Message, col(Message.id).in_(job.payload["news"]), Message.project == job.project)
+    return [stored_incoming(tx, message).letter for message in still_here]
+
+
+def _verdict(row: ProjectRow, proposal: Proposal) -> Verdict:
+    return decide(parse_mandate(row.mandate), row.terms, proposal).verdict
+
+
+def _concerns(work: Work, row: ProjectRow, proposals: Iterable[Proposal]) -> Concerns:
+    """Only what would leave unattended is checked: a person reads the rest."""
+    concerns: dict[tuple[str, str], str] = {}
+    for proposal in proposals:
+        text = proposal.subject, proposal.body
+        if text in concerns or row.terms.member(proposal.to) or _verdict(row, proposal) is not Verdict.ALLOW:
+            continue
+        concern = work.ask(lambda claude, each=proposal: claude.check(each)).value  # type: ignore[misc]
+        if concern is None:
+            break
+        concerns[text] = concern
+    return concerns
+
+
+def _chase(tx: Tx, row: ProjectRow, concerns: Concerns) -> None:
+    for proposal in plan_chases(snapshot_of(tx, row)):
+        _submit(tx, row, proposal, concerns)
+
+
+def _submit(tx: Tx, row: ProjectRow, proposal: Proposal, concerns: Concerns) -> None:
+    if proposal.kind is ActionKind.REMIND and not _is_first_notice(tx, row, proposal):
+        return
+    if proposal.author is Author.MODEL and _verdict(row, proposal) is Verdict.DENY:
+        proposal = replace(proposal, steps=())  # Its denial must not stop the rules from chasing them.
+    action = submit(tx, row, proposal, concerns.get((proposal.subject, proposal.body), ""))
+    if action and proposal.kind is ActionKind.COMMIT:
+        for item in tx.find(Item, Item.action == action.id):
+            item.urgent = True  # An offer may not stand until tomorrow's mail.
+
+
+def _is_first_notice(tx: Tx, row: ProjectRow, draft: Proposal) -> bool:
+    marks = [f"notice drafted:{row.key}:{step}" for step in draft.steps]
+    if all((last := tx.moment(mark)) and tx.now - last < NOTICE_STANDS for mark in marks):
+        return False
+    for mark in marks:
+        tx.set_moment(mark)
+    return True
+
+
+def _ask_lead(tx: Tx, row: ProjectRow, questions: Sequence[str]) -> None:
+    """One at a time, since the same question comes back in other words; and none twice."""
+    earlier = tx.find(Item, Item.project == row.key, Item.kind == ItemKind.TODO, Item.title == QUESTION)
+    if any(item.state is ItemState.OPEN and tx.now - item.created_at < QUESTION_STANDS for item in earlier):
+        return
+    if fresh := [each for each in questions if not any(Text(each) in item.blocks for item in earlier)]:
+        submit(tx, row, Proposal(ActionKind.REMIND, row.terms.lead.email, QUESTION, fresh[0], Author.MODEL))
