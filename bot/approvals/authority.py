@@ -24,14 +24,20 @@ class Authority:
         return address in self.acting(project, role) or any(m.email == address for m in project.holders(role))
 
     def asked(self, item: Item) -> list[str]:
-        if item.addressee:
-            return [item.addressee] if self.may_approve(item, item.addressee) else []
-        return self.acting(self._project(item), item.role)
+        if not item.addressee:
+            return self.acting(self._project(item), item.role)
+        address = (item.project and self._deputy(self._project(item), item.addressee)) or item.addressee
+        return [address] if self.may_approve(item, address) else []
 
     def may_approve(self, item: Item, address: str) -> bool:
+        if not item.project:
+            return address == item.addressee
+        project = self._project(item)
         if not item.addressee:
-            return self.holds(self._project(item), item.role, address)
-        return address == item.addressee and (not item.project or bool(self._project(item).member(address)))
+            return self.holds(project, item.role, address)
+        return address in (item.addressee, self._deputy(project, item.addressee)) and bool(
+            project.member(address)
+        )
 
     def may_stop(self, item: Item, address: str) -> bool:
         if self.may_approve(item, address):
