@@ -1,11 +1,12 @@
 """`run`."""
 
 import argparse
+import logging
+import sys
 
 from bot.daemon.logs import set_up_logging
-from bot.model.errors import UserError
 from bot.workflow.app import open_app
-from bot.workflow.cycle import run_cycle
+from bot.workflow.settings import trial_warning
 
 
 def run_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,13 +14,18 @@ def run_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run_command(options: argparse.Namespace) -> None:
-    set_up_logging(quiet=options.once)
     with open_app() as app:
-        if not options.once:
-            from bot.daemon.service import serve  # The scheduler and the web server are slow to import.
+        set_up_logging(app.settings.secrets, quiet=options.once)
+        warning = trial_warning(app.home, app.settings)
+        if options.once:
+            from bot.daemon.once import run_once
 
+            if warning:
+                print(f"groundwork: {warning}", file=sys.stderr)
+            run_once(app)
+        else:
+            from bot.daemon.service import serve  # The scheduler is slow to import.
+
+            if warning:
+                logging.getLogger(__name__).warning(warning)
             serve(app)
-        elif not app.store.mailbox_lock.hold():
-            raise UserError("another `groundwork run` holds this mailbox, and is doing the work")
-        elif fault := run_cycle(app).mailbox_fault:
-            raise UserError(fault)

@@ -1,68 +1,168 @@
-"""The work is done on one thread. IDLE, the scheduler and the web server only wake it."""
+"""The work is done on one thread. IDLE, the scheduler and the web server only wake it.
+
+Any number of daemons may run. The one that holds the mailbox's lock does the work; the others stand by.
+"""
 
 import logging
-import signal
 import threading
-from datetime import UTC
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from queue import Empty, SimpleQueue
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from bot.daemon.signals import stopping_on_signals
+from bot.daemon.vitals import WORK, Vitals, beat
 from bot.model.errors import UserError
-from bot.store.database import UNAVAILABLE
 from bot.workflow.app import App
-from bot.workflow.cycle import run_cycle
+from bot.workflow.breakdown import Breakdown
+from bot.workflow.cycle import Cycle, Pass, agenda
 
-POLL_SECONDS = 20  # Also how soon a change made at the command line is acted on.
+POLL_SECONDS = 30.0  # A whole pass, whatever happens.
+GLANCE_SECONDS = 1.0  # A try for the lock, and a look for work that another process has made.
+RETRY_SECONDS = 3.0  # After a pass that could not finish.
+HEARTBEAT_SECONDS = 60
 log = logging.getLogger(__name__)
+
+Worker = Callable[[Callable[[], None], threading.Event], None]  # Is given `wake` and `stop`.
 
 
 class Daemon:
     def __init__(self, app: App) -> None:
         self._app = app
-        self._woken, self._stopping = threading.Event(), threading.Event()
+        self.vitals = Vitals(app.settings)
+        self._wakes: SimpleQueue[None] = SimpleQueue()  # Unlike an Event, safe in a signal handler.
+        self._stopping = False
+        self._cycle = Cycle(app, self._should_stop, self._take_wakes)
+        self._breakdown = Breakdown(app)
         self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
+        self._holding, self._serving = ExitStack(), ExitStack()
+        self._is_holder: bool | None = None
+        self._needs_ports = app.settings.web is not None
+        self._agenda: object = None
+        self._poll_at = 0.0
 
     def wake(self) -> None:
-        self._woken.set()
+        self._wakes.put(None)
 
     def stop(self) -> None:
         """A send that is under way is finished first."""
-        self._stopping.set()
+        self._stopping = True
         self.wake()
 
     def run(self) -> None:
-        if not self._app.store.mailbox_lock.hold():
-            raise UserError("another `groundwork run` holds this mailbox; stop it, or use another home")
-        watcher = threading.Thread(
-            target=self._app.mailbox.watch, args=(self.wake, self._stopping), daemon=True
-        )
-        watcher.start()
-        self._scheduler.add_job(self.wake, "interval", seconds=POLL_SECONDS)
-        self._scheduler.start()
-        try:
-            while not self._stopping.is_set():
-                self._work()
-                self._woken.wait()
-                self._woken.clear()
-        finally:
-            self._stopping.set()
-            self._scheduler.shutdown(wait=False)
-            watcher.join(timeout=3)
+        log.info("started", extra={"address": self._app.settings.address})
+        with ExitStack() as stack:
+            self._scheduler.start()
+            stack.callback(self._scheduler.shutdown, wait=False)
+            stack.enter_context(self._serving)
+            stack.enter_context(self._holding)
+            self._listen(at_start=True)
+            for worker in self._workers():
+                stack.enter_context(self._running(worker))
+            is_woken = True
+            while not self._should_stop():
+                self._turn(is_woken)
+                is_woken = self._take_wakes(GLANCE_SECONDS)
+                self._listen()
+        log.info("stopped")
 
-    def _work(self) -> None:
-        try:
-            done = run_cycle(self._app, self._stopping.is_set)
-        except UNAVAILABLE as error:
-            log.error("database unavailable", extra={"problem": str(error.orig)})
+    def _workers(self) -> list[Worker]:
+        """What runs on a thread of its own in every daemon, standby or not."""
+        return []
+
+    def _should_stop(self) -> bool:
+        self.vitals.note_progress()  # The work asks this between any two steps.
+        return self._stopping
+
+    def _take_wakes(self, seconds: float = 0) -> bool:
+        is_woken = False
+        with suppress(Empty):
+            while True:
+                self._wakes.get(timeout=0 if is_woken else seconds)
+                is_woken = True
+        return is_woken
+
+    def _turn(self, is_woken: bool) -> None:
+        is_due = is_woken or time.monotonic() >= self._poll_at
+        if not is_due and WORK in self.vitals.stalled:
             return
-        if done.next_due:
-            self._scheduler.add_job(
-                self.wake, "date", run_date=done.next_due, id="due", replace_existing=True
+        try:
+            if self._take_role() or is_due or self._has_new_work():
+                self._plan_next(self._cycle.run() if self._is_holder else self._cycle.stand_by())
+        except Exception as error:
+            self.vitals.stalled = (WORK,)
+            self._breakdown.note(error)
+            self._poll_at = time.monotonic() + RETRY_SECONDS
+
+    def _take_role(self) -> bool:
+        """Returns whether the role has changed."""
+        is_holder = self._app.store.mailbox_lock.hold()
+        if is_holder == self._is_holder:
+            return False
+        self._holding.close()
+        if is_holder:
+            self._holding.callback(self._app.mailbox.close)
+            self._holding.enter_context(self._running(self._app.mailbox.watch))
+            log.info("holding the mailbox")
+        else:
+            log.warning(
+                "standing by: another `groundwork run` holds this mailbox; this one takes over if it stops"
             )
+        self._is_holder, self.vitals.is_standby = is_holder, not is_holder
+        return True
+
+    def _has_new_work(self) -> bool:
+        with self._app.store.read() as tx:
+            return agenda(tx) != self._agenda
+
+    def _plan_next(self, done: Pass) -> None:
+        self._breakdown.clear()
+        self.vitals.stalled, self._agenda = tuple(done.stalled), done.agenda
+        self._poll_at = time.monotonic() + POLL_SECONDS
+        now = datetime.now(UTC)  # The scheduler keeps the system's time, whichever clock the work is on.
+        if done.next_due:
+            at = now + (done.next_due - self._app.clock())
+            self._scheduler.add_job(self.wake, "date", run_date=at, id="due", replace_existing=True)
+        if self._app.settings.heartbeat_url and not self._scheduler.get_job("heartbeat"):
+            self._scheduler.add_job(
+                self._beat, "interval", seconds=HEARTBEAT_SECONDS, next_run_time=now, id="heartbeat"
+            )
+
+    def _beat(self) -> None:
+        if (url := self._app.settings.heartbeat_url) and not self.vitals.faults:
+            beat(url)
+
+    def _listen(self, at_start: bool = False) -> None:
+        """A standby on the same host finds the ports taken, and gets them when the other daemon stops."""
+        if not (self._needs_ports and self._app.settings.web):
+            return
+        from bot.daemon.listeners import listening  # Slow to import.
+
+        try:
+            self._serving.enter_context(listening(self._app, self._app.settings.web, self.vitals, self.wake))
+            self._needs_ports = False
+        except UserError as error:
+            if at_start and self._app.store.mailbox_lock.hold():
+                raise
+            if at_start:
+                log.warning("not serving the web until its port is free", extra={"problem": str(error)})
+
+    @contextmanager
+    def _running(self, worker: Worker) -> Iterator[None]:
+        stop = threading.Event()
+        thread = threading.Thread(target=worker, args=(self.wake, stop), daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join(timeout=2)
 
 
 def serve(app: App) -> None:
     daemon = Daemon(app)
-    for each in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(each, lambda *_: daemon.stop())
-    daemon.run()
+    with stopping_on_signals(daemon.stop):
+        daemon.run()

@@ -75,7 +75,17 @@ class ImapMailbox:
 
     def _in_sent(self, client: IMAPClient, stamp: str) -> bool:
         sent = self._folder_for(client, SENT)
-        return bool(stamp and sent and Folder(client, sent).holds(stamp))
+        return bool(stamp and sent and Folder(client, sent).stamped(stamp))
+
+    def received(self, stamp: str) -> bytes | None:
+        def look(client: IMAPClient) -> bytes | None:
+            for name in filter(None, (INBOX, self._folder_for(client, JUNK))):
+                folder = Folder(client, name)
+                if found := folder.read(dict.fromkeys(folder.stamped(stamp), 0)):
+                    return found[0].raw
+            return None
+
+        return self._run(look)
 
     def keep_copy(self, raw: bytes) -> None:
         # Without [smtp] nothing has really left, and the Maildir holds the message.

@@ -78,11 +78,11 @@ class Folder:
                 raise
             return None
 
-    def holds(self, stamp: str) -> bool:
+    def stamped(self, stamp: str) -> list[int]:
         # A server's search index may lag or skip unusual headers, and a search matches substrings.
         uids = set(self._latest(_LATEST_SENT)) | set(self._client.search(["HEADER", STAMP_HEADER, stamp]))
         answers = self._client.fetch(sorted(uids), [f"BODY.PEEK[HEADER.FIELDS ({STAMP_HEADER})]"])
-        return any(stamp_of(_section(answer)) == stamp for answer in answers.values())
+        return [uid for uid, answer in answers.items() if stamp_of(_section(answer)) == stamp]
 
 
 def _whole(answer: dict[bytes, Any] | None) -> Fetched | None:

@@ -92,13 +92,10 @@ class MaildirMailbox:
                 wake()
 
     def in_sent(self, stamp: str) -> bool:
-        with _explained(self._sent):
-            create(self._sent)
-            for path in list_files(self._sent).values():
-                with suppress(FileNotFoundError), Path(path).open("rb") as file:
-                    if stamp and stamp_of(file.read(MAX_HEADER_BYTES)) == stamp:
-                        return True
-        return False
+        return _stamped(self._sent, stamp) is not None
+
+    def received(self, stamp: str) -> bytes | None:
+        return _stamped(self._inbox, stamp)
 
     def keep_copy(self, raw: bytes) -> None:
         if self._copies:
@@ -107,6 +104,16 @@ class MaildirMailbox:
 
     def close(self) -> None:
         """Nothing is held open."""
+
+
+def _stamped(maildir: Path, stamp: str) -> bytes | None:
+    with _explained(maildir):
+        create(maildir)
+        for path in list_files(maildir).values():
+            with suppress(FileNotFoundError), Path(path).open("rb") as file:
+                if stamp and stamp_of(start := file.read(MAX_HEADER_BYTES)) == stamp:
+                    return start + file.read()
+    return None
 
 
 def _read_file(path: str) -> Fetched:
@@ -128,7 +135,7 @@ class MaildirSender:
             with _explained(self._sent):
                 return Outcome(Result.SENT, f"Written to {deliver(self._sent, raw).name}")
         except MailError as error:
-            return Outcome(Result.RETRY, str(error))
+            return Outcome(Result.RETRY, str(error), outage=True)
 
     def check(self) -> None:
         with _explained(self._sent):

@@ -42,6 +42,9 @@ class Mailbox(Protocol):
     def in_sent(self, stamp: str) -> bool:
         """Tell whether Sent holds a message with exactly this stamp. Raises MailError."""
 
+    def received(self, stamp: str) -> bytes | None:
+        """The incoming message with exactly this stamp, if it has come. Raises MailError."""
+
     def keep_copy(self, raw: bytes) -> None:
         """Put a sent message in Sent, unless sending did so. Raises MailError."""
 
@@ -59,6 +62,7 @@ class Result(StrEnum):
 class Outcome:
     result: Result
     detail: str = ""
+    outage: bool = False  # The way out is at fault, so no other message would go either.
 
 
 class Sender(Protocol):

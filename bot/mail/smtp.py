@@ -10,6 +10,7 @@ import time
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,8 +27,8 @@ REUSE_SECONDS = 20.0  # A link that has been quiet for longer may be dead, and w
 _LINE_END = re.compile(rb"\r\n?|\n")
 _ONE_ADDRESS = re.compile(r'[^\x00-\x20\x7f<>@,;:"()\\]+@[^\x00-\x20\x7f<>@,;:"()\\]+')
 _TOO_LARGE = 552
-# Refusals of the account rather than the message: no login, and Gmail's and Microsoft's daily quotas.
-_ABOUT_THE_ACCOUNT = re.compile(r"^530 |^5\d\d 5\.4\.5 |SubmissionQuotaExceeded")
+# Not about the message: the server is closing, there is no login, or Gmail's and Microsoft's daily quotas.
+_ABOUT_THE_ACCOUNT = re.compile(r"^421 |^530 |^5\d\d 5\.4\.5 |SubmissionQuotaExceeded")
 
 
 class SmtpSender:
@@ -46,7 +47,7 @@ class SmtpSender:
         try:
             return self._run(self._send(raw, to))
         except (OSError, RuntimeError) as error:  # No descriptor or thread was to be had.
-            return Outcome(Result.RETRY, str(self._access.explain(error)))
+            return Outcome(Result.RETRY, str(self._access.explain(error)), outage=True)
 
     def check(self) -> None:
         self.close()
@@ -84,7 +85,7 @@ class SmtpSender:
                 return client
             assert client.protocol
         except Exception as error:
-            return Outcome(Result.RETRY, str(self._access.explain(error)))
+            return Outcome(Result.RETRY, str(self._access.explain(error)), outage=True)
         try:
             # `SMTP.data` would hide whether a failure came before the body or after it.
             client.protocol.write(body)
@@ -123,9 +124,8 @@ class SmtpSender:
                 return self._judge(refusal.code, refusal.message)
             _hang_up(client)
             said = self._access.words(f"{refusal.code} {refusal.message}")
-            return Outcome(
-                Result.RETRY, f"The server will not send as {self._address} ({said}). Check [smtp] username."
-            )
+            words = f"The server will not send as {self._address} ({said}). Check [smtp] username."
+            return Outcome(Result.RETRY, words, outage=True)
         try:
             await client.rcpt(to, encoding="utf-8")
             answer = await client.execute_command(b"DATA")
@@ -135,13 +135,15 @@ class SmtpSender:
         except SMTPResponseException as refusal:
             code, message = refusal.code, refusal.message
         outcome = self._judge(code, message)
-        return outcome if outcome.result is Result.FAILED else Outcome(Result.RETRY, outcome.detail)
+        return outcome if outcome.result is Result.FAILED else replace(outcome, result=Result.RETRY)
 
     def _judge(self, code: int, message: str) -> Outcome:
         said = self._access.words(f"{code} {message}")
         if code // 100 == 2:
             return Outcome(Result.SENT, said)
-        if code // 100 == 4 or _ABOUT_THE_ACCOUNT.search(said):
+        if _ABOUT_THE_ACCOUNT.search(said):
+            return Outcome(Result.RETRY, said, outage=True)
+        if code // 100 == 4:
             return Outcome(Result.RETRY, said)
         return Outcome(Result.FAILED if code // 100 == 5 else Result.UNKNOWN, said)
 

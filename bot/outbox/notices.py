@@ -2,11 +2,11 @@
 
 from base64 import b64decode
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from bot.approvals import browsers, tokens
 from bot.mail.compose import compose, new_message_id
-from bot.mail.ports import Outcome, Result
+from bot.mail.ports import Outcome, Result, Sender
 from bot.model.letter import Attachment, Outgoing
 from bot.model.notice import Notice, Text
 from bot.model.tokens import redact
@@ -18,6 +18,7 @@ from bot.store.tables.actions import NoticeRow, Purpose
 from bot.store.tables.approvals import Offer, Use
 from bot.store.transaction import Tx
 
+REFUSED = "refused: "  # Begins the detail of a notice whose address the server rejects.
 LONGEST_SUBJECT = 140  # So that a client which cuts long subjects keeps the token at the end.
 
 
@@ -76,6 +77,26 @@ def settle(tx: Tx, row: NoticeRow, outcome: Outcome) -> None:
     if outcome.result is Result.SENT:
         row.due_at, row.sent_at = None, tx.now
         row.notice = replace(row.notice, files=())  # They can be large, and can be made again.
-    else:
-        longest = timedelta(hours=6) if outcome.result is Result.FAILED else timedelta(minutes=10)
-        row.due_at = tx.now + retry_delay(row.attempts, longest)
+    elif outcome.result is Result.FAILED:
+        row.detail = REFUSED + row.detail
+        row.due_at = tx.now + retry_delay(row.attempts, timedelta(hours=6))
+    elif not outcome.outage:  # Then all sending rests, and this keeps its place.
+        row.due_at = tx.now + retry_delay(row.attempts, timedelta(minutes=10))
+
+
+def send_unqueued(
+    sender: Sender, own_address: str, to: str, notice: Notice, now: datetime, stamp: str
+) -> Outcome:
+    """Past the store, for when that cannot be written or must not be. Only to an operator or to ourselves."""
+    text, message_id = as_text(notice.blocks, None), new_message_id(own_address)
+    mail = Outgoing(
+        sender=own_address,
+        sender_name="Groundwork",
+        to=to,
+        subject=notice.subject,
+        text=text,
+        date=now,
+        message_id=message_id,
+        stamp=stamp,
+    )
+    return sender.send(compose(mail), to)

@@ -1,8 +1,8 @@
 """How soon the next message may go."""
 
 from datetime import datetime, timedelta
-from typing import Any
 
+from sqlalchemy import desc, union_all
 from sqlmodel import col, select
 
 from bot.mail.settings import MailSettings
@@ -17,13 +17,11 @@ def retry_delay(attempts: int, longest: timedelta) -> timedelta:
 def limited_until(tx: Tx, settings: MailSettings) -> datetime | None:
     """When the provider's limits allow another message; None if they do now."""
     limits = ((settings.per_minute, timedelta(minutes=1)), (settings.per_day, timedelta(days=1)))
-    frees = []
-    for most, window in limits:
-        if most and len(times := _sent_since(tx, tx.now - window)) >= most:
-            frees.append(times[-most] + window)
-    return max(frees, default=None)
+    return max(filter(None, (_full_until(tx, most, window) for most, window in limits if most)), default=None)
 
 
-def _sent_since(tx: Tx, since: datetime) -> list[datetime]:
-    columns: tuple[Any, ...] = (col(Action.claimed_at), col(NoticeRow.sent_at))
-    return sorted(at for column in columns for at in tx.run(select(column).where(column > since)).scalars())
+def _full_until(tx: Tx, most: int, window: timedelta) -> datetime | None:
+    columns = (col(Action.claimed_at), col(NoticeRow.sent_at))
+    sends = union_all(*(select(at.label("at")).where(at > tx.now - window) for at in columns))
+    oldest: datetime | None = tx.run(sends.order_by(desc("at")).offset(most - 1).limit(1)).scalar()
+    return oldest and oldest + window

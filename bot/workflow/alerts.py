@@ -1,33 +1,70 @@
-"""Tells the operator of a fault, once a day for each kind."""
+"""Tells the operator of a fault, once a day for each kind, and of its end."""
 
 import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from bot.model.notice import Notice, Text
 from bot.model.tokens import redact
 from bot.outbox.notices import queue
+from bot.store.database import UNAVAILABLE
 from bot.store.tables.actions import Purpose
 from bot.store.transaction import Tx
+from bot.workflow.app import App
 from bot.workflow.people import active_projects
 from bot.workflow.settings import Settings
 
 REPEAT_AFTER = timedelta(days=1)
+RELAPSE_AFTER = timedelta(hours=1)  # A fault that comes and goes must not flood anyone.
 log = logging.getLogger(__name__)
 
 
 def operators(tx: Tx, settings: Settings) -> list[str]:
-    return (
-        [settings.operator]
-        if settings.operator
-        else sorted({r.terms.lead.email for r in active_projects(tx)})
-    )
+    if settings.operator:
+        return [settings.operator]
+    return sorted({row.terms.lead.email for row in active_projects(tx)})
+
+
+def as_notice(subject: str, text: str) -> Notice:
+    return Notice(f"Groundwork: {subject}", (Text(redact(text)),))
+
+
+def tell(tx: Tx, settings: Settings, subject: str, text: str) -> bool:
+    """Returns whether there is anybody to tell."""
+    return bool([queue(tx, to, Purpose.ALERT, as_notice(subject, text)) for to in operators(tx, settings)])
 
 
 def alert(tx: Tx, settings: Settings, kind: str, subject: str, text: str) -> None:
-    last = tx.moment(f"alerted:{kind}")
-    if last and tx.now - last < REPEAT_AFTER:
-        return
-    tx.set_moment(f"alerted:{kind}")
-    log.warning("operator alerted", extra={"fault": kind})
-    for address in operators(tx, settings):
-        queue(tx, address, Purpose.ALERT, Notice(f"Groundwork: {subject}", (Text(redact(text)),)))
+    quiet_until = tx.moment(f"alert_quiet:{kind}")
+    if (quiet_until is None or quiet_until <= tx.now) and tell(tx, settings, subject, text):
+        tx.set_moment(f"alert_quiet:{kind}", tx.now + REPEAT_AFTER)
+        tx.set_moment(f"alerted:{kind}")
+        log.warning("operator alerted", extra={"fault": kind})
+
+
+def all_clear(tx: Tx, settings: Settings, kind: str, subject: str, text: str) -> None:
+    """Only to an operator who was told of the fault."""
+    if tx.moment(f"alerted:{kind}"):
+        tx.set_mark(f"alerted:{kind}", "")
+        tx.set_moment(f"alert_quiet:{kind}", tx.now + RELAPSE_AFTER)
+        log.info("recovered", extra={"fault": kind})
+        tell(tx, settings, subject, text)
+
+
+@contextmanager
+def contained(app: App, part: str, afterwards: Callable[[Tx], None] = lambda tx: None) -> Iterator[None]:
+    """A fault in one part is rolled back and reported, and the others go on."""
+    try:
+        yield
+    except UNAVAILABLE:
+        raise
+    except Exception as error:
+        log.exception("fault", extra={"part": part})
+        with app.store.write() as tx:
+            afterwards(tx)
+            text = (
+                f"A fault in Groundwork ({type(error).__name__}) stopped this: {part}. The log has the "
+                "details."
+            )
+            alert(tx, app.settings, f"fault in {part.split()[0]}", "something went wrong", text)

@@ -1,98 +1,183 @@
-"""One pass over all that is due, for the holder of the mailbox's lock. Missed runs collapse into one."""
+"""One pass over all that is due. Missed runs collapse into one."""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
+from sqlalchemy import bindparam
 from sqlmodel import col, func, select
 
 from bot.approvals.items import close
 from bot.mail.ports import MailError
 from bot.model.action import State
-from bot.outbox.actions import recover
-from bot.outbox.pacing import limited_until
-from bot.store.database import UNAVAILABLE
 from bot.store.tables.actions import Action, NoticeRow
 from bot.store.tables.approvals import Item, ItemState
+from bot.store.tables.mail import Arrival
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow import digests, dispatch, effects, rounds
-from bot.workflow.alerts import alert
+from bot.workflow import digests, dispatch, effects, health, rounds, upkeep
+from bot.workflow.alerts import contained
 from bot.workflow.app import App
 from bot.workflow.asks import mail_due_items
 from bot.workflow.fetching import fetch_batches
 from bot.workflow.intake import process_arrivals
+from bot.workflow.pruning import prune
 
 log = logging.getLogger(__name__)
+
+_DUE: tuple[tuple[Any, Any], ...] = (
+    (Action.not_before, Action.state == State.QUEUED),
+    (Item.mail_at, Item.state == ItemState.OPEN),
+    (Item.expires_at, Item.state == ItemState.OPEN),
+    (Item.effective_at, Item.state == ItemState.APPROVED),
+    (NoticeRow.due_at, True),
+    (ProjectRow.round_due_at, ~col(ProjectRow.archived)),
+)
+_SOONEST = select(
+    *(select(func.min(at)).where(at > bindparam("after"), which).scalar_subquery() for at, which in _DUE)
+)
+_EVER = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
 class Pass:
-    next_due: datetime | None
-    mailbox_fault: str
+    next_due: datetime | None  # Already past, if the pass itself made more work.
+    agenda: object  # What `agenda` gave as it ended.
+    stalled: dict[str, str]
+    mailbox_fault: str = ""
+    sending_fault: str = ""
+
+
+class Cycle:
+    """`has_news` says, once for each time, that mail may have come; a long pass then reads it first."""
+
+    def __init__(
+        self,
+        app: App,
+        stopping: Callable[[], bool] = lambda: False,
+        has_news: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self._app, self._stopping, self._has_news = app, stopping, has_news
+        self._dispatcher = dispatch.Dispatcher(app)
+        self._mailbox_fault = ""
+
+    def run(self) -> Pass:
+        """For the holder of the mailbox's lock."""
+        app, started = self._app, self._app.clock()
+        if self._may_go_on():
+            self._dispatcher.recover()
+            self._take_in()
+        self._send_notices()  # Answers first: somebody is waiting for those.
+        if self._is_up_to_date():  # With the mailbox unread, a NO or a reply may be waiting in it.
+            _settle(app)
+            run_rounds(app, self._give_way)
+        if self._is_up_to_date():
+            self._dispatcher.send_actions(self._catch_up)
+        if self._is_up_to_date():
+            with contained(app, "Sent"):
+                dispatch.resolve_unknown(app)
+                dispatch.keep_copies(app, self._may_go_on)
+        if self._may_go_on():
+            _write_to_members(app)
+            self._send_notices()
+        with app.store.write() as tx:
+            stalled = health.stalls(tx, self._mailbox_fault)
+            if not self._mailbox_fault:  # However long this pass took, or wherever it was stopped.
+                stalled.pop(health.FETCHING, None)
+            health.report(tx, app.settings, stalled)
+        self._send_notices()
+        with app.store.read() as tx:
+            moments = (*_soonest(tx, started), digests.next_due(tx), self._dispatcher.rests_until)
+            next_due = min((moment for moment in moments if moment and moment > started), default=None)
+            return Pass(next_due, agenda(tx), stalled, self._mailbox_fault, self._dispatcher.outage)
+
+    def stand_by(self) -> Pass:
+        """For a daemon without the lock: it shares the planning while the holder keeps up with the mail."""
+
+        def may_plan() -> bool:
+            with self._app.store.read() as tx:
+                return not self._stopping() and health.is_freshly_fetched(tx) and not tx.first(Arrival)
+
+        started = self._app.clock()
+        run_rounds(self._app, may_plan)
+        with self._app.store.read() as tx:
+            return Pass(min(filter(None, _soonest(tx, started)), default=None), agenda(tx), health.stalls(tx))
+
+    def _may_go_on(self) -> bool:
+        return not self._stopping() and self._app.store.mailbox_lock.hold()
+
+    def _is_up_to_date(self) -> bool:
+        return not self._mailbox_fault and self._may_go_on()
+
+    def _take_in(self) -> None:
+        process_arrivals(self._app)
+        try:
+            for _ in fetch_batches(self._app):
+                process_arrivals(self._app)
+                if not self._may_go_on():
+                    break
+        except MailError as error:
+            if str(error) != self._mailbox_fault:
+                log.error("mailbox unreadable", extra={"problem": str(error)})
+            self._mailbox_fault = str(error)
+        else:
+            self._mailbox_fault = ""
+
+    def _read_news(self) -> bool:
+        is_news = self._is_up_to_date() and self._has_news()
+        if is_news:
+            self._take_in()
+        return is_news
+
+    def _send_notices(self) -> None:
+        def may_go_on() -> bool:
+            self._read_news()
+            return self._may_go_on()
+
+        self._dispatcher.send_notices(may_go_on)
+
+    def _give_way(self) -> bool:
+        if self._read_news():
+            self._send_notices()
+        return self._is_up_to_date()
+
+    def _catch_up(self) -> bool:
+        """The fetch comes last, so that nothing lies between it and the claim."""
+        self._send_notices()
+        if self._is_up_to_date():
+            self._take_in()
+        return self._is_up_to_date()
 
 
 def run_cycle(app: App, stopping: Callable[[], bool] = lambda: False) -> Pass:
-    started = app.clock()
-
-    def may_go_on() -> bool:
-        return not stopping() and app.store.mailbox_lock.hold()
-
-    def catch_up() -> bool:
-        return not _take_in(app, may_go_on) and may_go_on()
-
-    fault = _take_in(app, may_go_on)
-    with app.store.write() as tx:
-        recover(tx)
-    dispatch.send_notices(app, may_go_on)  # Answers first: somebody is waiting for those.
-    if not fault and may_go_on():
-        # With the mailbox unread, a NO or a reply may be waiting in it.
-        _settle(app)
-        run_rounds(app, may_go_on)
-        dispatch.send_actions(app, catch_up)
-        try:
-            dispatch.resolve_unknown(app)
-        except MailError as error:
-            fault = str(error)
-        dispatch.keep_copies(app)
-    with _contained(app, "asks"), app.store.write() as tx:
-        mail_due_items(tx)
-    with _contained(app, "digest"):
-        digests.queue_due(app)
-    dispatch.send_notices(app, may_go_on)
-    with app.store.read() as tx:
-        return Pass(_next_due(app, tx, started), fault)
+    return Cycle(app, stopping).run()
 
 
-def _take_in(app: App, may_go_on: Callable[[], bool]) -> str:
-    """Returns why the mailbox could not be read to its end, if so."""
-    process_arrivals(app)
-    try:
-        for _ in fetch_batches(app):
-            process_arrivals(app)
-            if not may_go_on():
-                break
-    except MailError as error:
-        log.warning("mailbox unreadable", extra={"problem": str(error)})
-        return str(error)
-    return ""
+def agenda(tx: Tx) -> object:
+    """One cheap query, whose answer changes when another process has made work."""
+    return _soonest(tx, _EVER)
+
+
+def _soonest(tx: Tx, after: datetime) -> tuple[datetime | None, ...]:
+    return tuple(tx.session.connection().execute(_SOONEST, {"after": after}).one())
 
 
 def _settle(app: App) -> None:
-    with app.store.write() as tx:
+    with contained(app, "expiry"), app.store.write() as tx:
         effects.expire(tx)
+    with app.store.read() as tx:
         ripe = effects.ripe_items(tx)
     for number in ripe:
-
-        def give_up(tx: Tx, number: int = number) -> None:
-            close(tx.one(Item, number), "a fault in Groundwork stopped it")
-
-        with _contained(app, f"item {number}", give_up), app.store.write() as tx:
+        with contained(app, f"item {number}", partial(_give_up, number)), app.store.write() as tx:
             if (item := tx.one(Item, number)).state is ItemState.APPROVED:
                 effects.take_effect(app, tx, item)
+
+
+def _give_up(number: int, tx: Tx) -> None:
+    close(tx.one(Item, number), "a fault in Groundwork stopped it")
 
 
 def run_rounds(app: App, may_go_on: Callable[[], bool]) -> None:
@@ -101,43 +186,19 @@ def run_rounds(app: App, may_go_on: Callable[[], bool]) -> None:
     for key in due:
         if not may_go_on():
             return
-
-        def skip(tx: Tx, key: str = key) -> None:
-            rounds.schedule_next(tx, tx.one(ProjectRow, key))
-
-        with _contained(app, f"planning {key}", skip), app.store.write() as tx:
+        with contained(app, f"planning {key}", partial(_skip_round, key)), app.store.write() as tx:
             rounds.run_round(tx, key)
 
 
-@contextmanager
-def _contained(app: App, part: str, afterwards: Callable[[Tx], None] = lambda tx: None) -> Iterator[None]:
-    """A fault in one part is rolled back and reported, and the others go on."""
-    try:
-        yield
-    except UNAVAILABLE:
-        raise
-    except Exception as error:
-        log.exception("fault", extra={"part": part})
-        with app.store.write() as tx:
-            afterwards(tx)
-            text = (
-                f"A fault in Groundwork ({type(error).__name__}) stopped this: {part}. The log has the "
-                "details."
-            )
-            alert(tx, app.settings, f"fault in {part}", "something went wrong", text)
+def _skip_round(key: str, tx: Tx) -> None:
+    rounds.schedule_next(tx, tx.one(ProjectRow, key))
 
 
-def _next_due(app: App, tx: Tx, after: datetime) -> datetime | None:
-    due: tuple[tuple[Any, Any], ...] = (
-        (Action.not_before, Action.state == State.QUEUED),
-        (Item.mail_at, Item.state == ItemState.OPEN),
-        (Item.expires_at, Item.state == ItemState.OPEN),
-        (Item.effective_at, Item.state == ItemState.APPROVED),
-        (NoticeRow.due_at, True),
-        (ProjectRow.round_due_at, ~col(ProjectRow.archived)),
-    )
-    soonest = [
-        select(func.min(column)).where(column > after, which).scalar_subquery() for column, which in due
-    ]
-    moments = (*tx.run(select(*soonest)).one(), digests.next_due(tx), limited_until(tx, app.settings))
-    return min((moment for moment in moments if moment and moment > after), default=None)
+def _write_to_members(app: App) -> None:
+    with contained(app, "upkeep"), app.store.write() as tx:
+        upkeep.run_due(app, tx)
+        prune(tx, app.settings)
+    with contained(app, "asks"), app.store.write() as tx:
+        mail_due_items(tx)
+    with contained(app, "digest"):
+        digests.queue_due(app)

@@ -2,64 +2,156 @@
 
 import logging
 from collections.abc import Callable
+from datetime import datetime, timedelta
+from functools import partial
 
 from sqlmodel import col, select
 
-from bot.mail.ports import MailError, Result
+from bot.mail.ports import MailError, Outcome, Result
 from bot.model.action import State
 from bot.model.project import Sending
 from bot.outbox import actions, notices
 from bot.outbox.claims import claim
-from bot.outbox.pacing import limited_until
+from bot.outbox.pacing import limited_until, retry_delay
 from bot.store.tables.actions import Action, NoticeRow, Purpose
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.absences import note_undelivered
 from bot.workflow.actions import ask_about_unknown, offer_draft
-from bot.workflow.alerts import alert
+from bot.workflow.alerts import alert, contained
 from bot.workflow.app import App
+from bot.workflow.health import note_outcome
 
+LONGEST_REST = timedelta(minutes=5)
+AFTER_A_FAULT = timedelta(hours=1)
 log = logging.getLogger(__name__)
 _SOMEBODY_WAITS = (Purpose.ANSWER, Purpose.CODE, Purpose.PROOF, Purpose.HINT)
 
 
-def send_actions(app: App, catch_up: Callable[[], bool]) -> None:
-    """`catch_up` fetches and processes all new mail, and says whether it is safe to go on."""
-    with app.store.write() as tx:
-        live = []
-        for action in tx.find(Action, Action.state == State.QUEUED, Action.not_before <= tx.now):
+class Dispatcher:
+    """For the holder of the mailbox's lock. What it remembers is safe to forget."""
+
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._unrecorded: Callable[[Tx], None] | None = None  # An outcome that the store has yet to take.
+        self._outages = 0
+        self.outage = ""  # Why the last send found no way out.
+        self.rests_until: datetime | None = None  # After an outage, or at a provider's limit.
+
+    def recover(self) -> None:
+        """Before any mail is read, so that an answer or a bounce finds its action in a settled state."""
+        with self._app.store.write() as tx:
+            if self._unrecorded:
+                self._unrecorded(tx)
+            actions.recover(tx)
+        self._unrecorded = None
+
+    def send_notices(self, may_go_on: Callable[[], bool]) -> None:
+        """Chosen one at a time, so that a new answer passes a long queue."""
+        while may_go_on() and (number := self._next_notice()):
+            with contained(self._app, f"notice {number}", partial(_put_off_notice, number)):
+                self._send_notice(number)
+
+    def _next_notice(self) -> int | None:
+        with self._app.store.read() as tx:
+            due = select(NoticeRow.id).where(col(NoticeRow.due_at) <= tx.now)
+            order = (
+                col(NoticeRow.purpose).not_in(_SOMEBODY_WAITS),
+                col(NoticeRow.attempts),
+                col(NoticeRow.id),
+            )
+            number: int | None = tx.run(due.order_by(*order).limit(1)).scalar()
+            return number if number and self._may_send(tx) else None
+
+    def _send_notice(self, number: int) -> None:
+        app = self._app
+        with app.store.write() as tx:
+            row = tx.get(NoticeRow, number)
+            if row is None or row.due_at is None:
+                return
+            raw = notices.prepare(tx, row, app.settings.address, app.settings.public_url)
+        outcome = app.sender.send(raw, row.recipient)
+        self._record(outcome, partial(_settle_notice, app, number), notice=number, purpose=row.purpose)
+
+    def send_actions(self, catch_up: Callable[[], bool]) -> None:
+        """`catch_up` fetches and processes all new mail, and says whether it is safe to go on."""
+        app = self._app
+        with app.store.read() as tx:
+            due = tx.find(Action, Action.state == State.QUEUED, Action.not_before <= tx.now)
+            is_live = {a.id: tx.one(ProjectRow, a.project).terms.sending is Sending.LIVE for a in due}
+        for number in sorted(is_live, key=is_live.__getitem__):  # A dry run waits on no server.
+            if is_live[number] and not (self._may_send_now() and catch_up() and self._may_send_now()):
+                return
+            with contained(app, f"action {number}", partial(_put_off_action, number)):
+                self._send_action(number, is_live[number])
+
+    def _send_action(self, number: int, is_live: bool) -> None:
+        app = self._app
+        with app.store.write() as tx:
+            action = tx.first(Action, Action.id == number, Action.state == State.QUEUED)
+            if action is None:
+                return
             row = tx.one(ProjectRow, action.project)
-            if row.terms.sending is Sending.LIVE:
-                live.append(action.id)
-                continue
+            if is_live != (row.terms.sending is Sending.LIVE):
+                return  # It has just gone live, and nothing leaves without a fresh fetch.
             claim(tx, action, app.settings.address)
             if action.state is State.RECORDED:
                 offer_draft(tx, row, action)
-    for number in live:
-        if not (catch_up() and _send_action(app, number)):
-            return
+        if action.state is State.SENDING:
+            outcome = actions.send(app.sender, action, row, app.settings.address)
+            self._record(outcome, partial(_settle_action, number, action.attempts), action=number)
+
+    def _may_send_now(self) -> bool:
+        with self._app.store.read() as tx:
+            return self._may_send(tx)
+
+    def _may_send(self, tx: Tx) -> bool:
+        if not (self.rests_until and tx.now < self.rests_until):
+            self.rests_until = limited_until(tx, self._app.settings)
+        return self.rests_until is None
+
+    def _record(self, outcome: Outcome, settle: Callable[[Outcome, Tx], None], **about: object) -> None:
+        if outcome.result is Result.SENT:
+            log.info("sent", extra=about)
+        else:
+            log.warning("not sent", extra=about | {"result": outcome.result, "problem": outcome.detail})
+        self._outages, self.outage = (self._outages + 1, outcome.detail) if outcome.outage else (0, "")
+        if outcome.outage:  # One refused login for each waiting message would get the account locked.
+            self.rests_until = self._app.clock() + retry_delay(self._outages, LONGEST_REST)
+        self._unrecorded = partial(settle, outcome)
+        with self._app.store.write() as tx:
+            settle(outcome, tx)
+            note_outcome(tx, outcome)
+        self._unrecorded = None
 
 
-def _send_action(app: App, number: int) -> bool:
-    """Returns whether it is worth trying the next."""
-    with app.store.write() as tx:
-        if limited_until(tx, app.settings):
-            return False
-        action = tx.get(Action, number)
-        if action is None or action.state is not State.QUEUED:
-            return True
-        claim(tx, action, app.settings.address)
-        row = tx.one(ProjectRow, action.project)
-    if action.state is not State.SENDING:  # type: ignore[comparison-overlap]
-        return True
-    outcome = actions.send(app.sender, action, row, app.settings.address)
-    log.info("action handed over", extra={"action": number, "result": outcome.result})
-    with app.store.write() as tx:
-        action = tx.one(Action, number)
+def _settle_action(number: int, attempt: int, outcome: Outcome, tx: Tx) -> None:
+    action = tx.get(Action, number)
+    if action and action.attempts == attempt and action.state in (State.SENDING, State.UNKNOWN):
         actions.settle(tx, action, outcome)
         if action.state is State.FAILED:
             note_undelivered(tx, action)
-    return True
+
+
+def _settle_notice(app: App, number: int, outcome: Outcome, tx: Tx) -> None:
+    row = tx.get(NoticeRow, number)
+    if row is None or row.due_at is None:
+        return
+    notices.settle(tx, row, outcome)
+    if outcome.result is Result.FAILED and row.purpose is not Purpose.ALERT:
+        text = (
+            f"The mail server refuses mail to {row.recipient}: {outcome.detail}. Check the address; I "
+            "will keep trying."
+        )
+        alert(tx, app.settings, f"refused {row.recipient}", "a member cannot be reached", text)
+
+
+def _put_off_notice(number: int, tx: Tx) -> None:
+    tx.one(NoticeRow, number).due_at = tx.now + AFTER_A_FAULT
+
+
+def _put_off_action(number: int, tx: Tx) -> None:
+    tx.one(Action, number).not_before = tx.now + AFTER_A_FAULT
 
 
 def resolve_unknown(app: App) -> None:
@@ -67,7 +159,11 @@ def resolve_unknown(app: App) -> None:
     with app.store.read() as tx:
         unknown = tx.run(select(Action.id, Action.stamp).where(Action.state == State.UNKNOWN)).all()
     for number, stamp in unknown:
-        found = app.mailbox.in_sent(stamp)
+        found = False
+        try:
+            found = app.mailbox.in_sent(stamp)
+        except MailError as error:
+            log.warning("Sent cannot be searched", extra={"action": number, "problem": str(error)})
         with app.store.write() as tx:
             action = tx.one(Action, number)
             if action.state is State.UNKNOWN and found:
@@ -76,7 +172,7 @@ def resolve_unknown(app: App) -> None:
                 ask_about_unknown(tx, tx.one(ProjectRow, action.project), action)
 
 
-def keep_copies(app: App) -> None:
+def keep_copies(app: App, may_go_on: Callable[[], bool]) -> None:
     """Apart from the send, so that a failure here can never repeat it."""
     with app.store.read() as tx:
         due = tx.find(Action, col(Action.copy_due))
@@ -85,6 +181,8 @@ def keep_copies(app: App) -> None:
             for a in due
         ]
     for number, stamp, raw in copies:
+        if not may_go_on():
+            return
         try:
             if not app.settings.keeps_sent and not app.mailbox.in_sent(stamp):
                 app.mailbox.keep_copy(raw)
@@ -93,40 +191,3 @@ def keep_copies(app: App) -> None:
             return
         with app.store.write() as tx:
             tx.one(Action, number).copy_due = False
-
-
-def send_notices(app: App, may_go_on: Callable[[], bool]) -> None:
-    with app.store.read() as tx:
-        due = select(NoticeRow.id).where(col(NoticeRow.due_at) <= tx.now)
-        numbers = list(
-            tx.run(due.order_by(col(NoticeRow.purpose).not_in(_SOMEBODY_WAITS), col(NoticeRow.id))).scalars()
-        )
-    for number in numbers:
-        if not (may_go_on() and _send_notice(app, number)):
-            return
-
-
-def _send_notice(app: App, number: int) -> bool:
-    with app.store.write() as tx:
-        if limited_until(tx, app.settings):
-            return False
-        row = tx.get(NoticeRow, number)
-        if row is None or row.due_at is None:
-            return True
-        raw = notices.prepare(tx, row, app.settings.address, app.settings.public_url)
-    outcome = app.sender.send(raw, row.recipient)
-    log.info("notice handed over", extra={"notice": number, "purpose": row.purpose, "result": outcome.result})
-    with app.store.write() as tx:
-        row = tx.one(NoticeRow, number)
-        notices.settle(tx, row, outcome)
-        if outcome.result is Result.FAILED and row.purpose is not Purpose.ALERT:
-            _report_refusal(app, tx, row)
-    return outcome.result in (Result.SENT, Result.FAILED)
-
-
-def _report_refusal(app: App, tx: Tx, row: NoticeRow) -> None:
-    text = (
-        f"The mail server refuses mail to {row.recipient}: {row.detail}. Check the address; I will keep "
-        "trying."
-    )
-    alert(tx, app.settings, f"refused {row.recipient}", "a member cannot be reached", text)

@@ -23,8 +23,10 @@ def fetch_batches(app: App) -> Iterator[None]:
         cursors = tx.find(Mark, col(Mark.name).startswith(prefix, autoescape=True))
         positions = {mark.name.removeprefix(prefix): mark.value for mark in cursors}
         last_fetch, restored = tx.moment(FETCHED), tx.moment(HISTORY_BEFORE)
+    read_before = last_fetch and last_fetch - _CLOCK_SKEW
     for batch in app.mailbox.fetch(positions):
-        cutoff = last_fetch - _CLOCK_SKEW if batch.rescan and last_fetch else None
+        # A move to another server can give old mail a new time of arrival, so its own date counts too.
+        cutoff = max(filter(None, (read_before, restored)), default=None) if batch.rescan else None
         with app.store.write() as tx:
             for fetched in batch.messages:
                 is_old = any(moment and fetched.received < moment for moment in (restored, cutoff))

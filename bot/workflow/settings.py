@@ -5,10 +5,18 @@ import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 
 from bot.mail.settings import ImapSettings, MailSettings, OAuthSettings, SmtpSettings
@@ -35,7 +43,7 @@ def _protected_url(url: str) -> str:
         raise ValueError('give a whole URL, such as "https://groundwork.owner.example"')
     if parts.scheme == "http" and parts.hostname not in _LOOPBACK:
         raise ValueError("it carries secrets, so it must start with https:// (http only on loopback)")
-    return url.rstrip("/")
+    return url.strip().rstrip("/")
 
 
 Address = Annotated[str, AfterValidator(_bare_address)]
@@ -50,6 +58,14 @@ class WebSettings(BaseModel):
     port: int = Field(default=8080, ge=1, le=65535)
     metrics_port: int | None = Field(default=None, ge=1, le=65535)
     metrics_host: str = "127.0.0.1"
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.metrics_port == self.port:
+            raise ValueError("metrics are not public, so `metrics_port` must differ from `port`")
+        if self.public_url and any(mark in self.public_url for mark in "?#@ "):
+            raise ValueError("`public_url` takes a host and a path, with no ?, #, @ or space")
+        return self
 
 
 class Settings(MailSettings):
@@ -70,6 +86,20 @@ class Settings(MailSettings):
     def public_url(self) -> str:
         return (self.web and self.web.public_url) or ""
 
+    @property
+    def secrets(self) -> list[str]:
+        """What must never be printed or logged."""
+        held = (
+            self.imap and self.imap.password,
+            self.smtp and self.smtp.password,
+            self.oauth and self.oauth.client_secret,
+        )
+        database = urlsplit(self.database_url or "").password
+        return [
+            *(each.get_secret_value() for each in held if each),
+            *filter(None, (database, self.heartbeat_url)),
+        ]
+
 
 _SECTIONS: dict[str, type[BaseModel]] = {
     "imap": ImapSettings,
@@ -82,6 +112,15 @@ _SECTIONS: dict[str, type[BaseModel]] = {
 
 def home_folder() -> Path:
     return Path(os.environ.get(f"{ENVIRONMENT_PREFIX}HOME") or "~/.groundwork").expanduser().absolute()
+
+
+def trial_warning(home: Path, settings: Settings) -> str:
+    if settings.address != TRIAL_ADDRESS or (home / FILE_NAME).exists():
+        return ""
+    return (
+        f"there is no {home / FILE_NAME}, so this is a trial on the folders in {home / 'mail'}; "
+        "`groundwork init` connects a mailbox"
+    )
 
 
 def load_settings(home: Path, environment: Mapping[str, str] = os.environ) -> Settings:

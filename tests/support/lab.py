@@ -68,13 +68,14 @@ class Lab:
         """The bytes of each message in anyone's folder, oldest first."""
         return self.imap.messages(user, folder)
 
-    def fail_next(self, kind, at=None):
+    def fail_next(self, kind, at=None, to=None):
         """Queue a fault for one SMTP message: a code such as "451", a whole reply, "drop" or "stall".
 
         `at` is "mail", "rcpt" (the default for a reply), "data" or "body". A drop or a stall comes by
-        default after the body, when the message has been delivered.
+        default after the body, when the message has been delivered. With `to`, it awaits that recipient.
         """
-        self.smtp.faults.append((str(kind), at or USUAL_PHASE.get(kind, "rcpt")))
+        faults = self.smtp.faults_for[to] if to else self.smtp.faults
+        faults.append((str(kind), at or USUAL_PHASE.get(kind, "rcpt")))
 
     def restart_imap(self):
         self.imap.stop()

@@ -4,7 +4,7 @@ import asyncio
 import base64
 import logging
 import re
-from collections import deque
+from collections import defaultdict, deque
 from dataclasses import dataclass
 from email.parser import BytesHeaderParser
 from email.utils import getaddresses
@@ -65,6 +65,9 @@ class Submission:
         self.port = 0
         self.mode = "starttls"  # Or "implicit" or "plain", from the next start.
         self.faults = deque()
+        self.faults_for = defaultdict(deque)  # By recipient.
+        self.played = []  # The kind of each fault, once it has happened.
+        self.begun = 0  # How many messages have been started.
         self.accepted = []
         self.logins = []  # The user of each attempt.
 
@@ -116,6 +119,7 @@ class Submission:
         kind, at = getattr(envelope, "fault", ("", ""))
         if at != phase:
             return None
+        self.played.append(kind)
         if kind == "stall":
             await asyncio.Event().wait()  # Cancelled when the client hangs up.
         if kind == "drop":
@@ -124,6 +128,7 @@ class Submission:
         return kind if " " in kind else f"{kind} {kind[0]}.0.0 Refused by the lab"
 
     async def handle_MAIL(self, server, session, envelope, address, options):
+        self.begun += 1
         envelope.fault = self.faults.popleft() if self.faults else ("", "")
         if refusal := await self.misbehave(server, envelope, "mail"):
             return refusal
@@ -131,6 +136,8 @@ class Submission:
         return "250 2.1.0 OK"
 
     async def handle_RCPT(self, server, session, envelope, address, options):
+        if self.faults_for[address]:
+            envelope.fault = self.faults_for[address].popleft()
         if refusal := await self.misbehave(server, envelope, "rcpt"):
             return refusal
         if not DELIVERABLE.fullmatch(base_address(address)):

@@ -1,0 +1,30 @@
+"""`run --once`: the daemon's work without the daemon, for cron and for trials."""
+
+from bot.daemon.signals import stopping_on_signals
+from bot.daemon.vitals import beat
+from bot.model.errors import UserError
+from bot.workflow.app import App
+from bot.workflow.cycle import Cycle
+
+MOST_PASSES = 10  # Mail that never stops coming must not keep it running.
+
+
+def run_once(app: App) -> None:
+    if not app.store.mailbox_lock.hold():
+        raise UserError(
+            "another `groundwork run` holds this mailbox and is doing the work; stop it first, or "
+            "leave it to it"
+        )
+    signals: list[bool] = []
+    cycle = Cycle(app, lambda: bool(signals))
+    with stopping_on_signals(lambda: signals.append(True)):
+        for _ in range(MOST_PASSES):
+            done = cycle.run()
+            # Work that the daemon gives to a thread of its own is done here, and counts as more to do.
+            has_more = done.next_due is not None and done.next_due <= app.clock()
+            if signals or done.mailbox_fault or not has_more:
+                break
+    if faults := [*filter(None, (done.mailbox_fault, done.sending_fault))] or [*done.stalled.values()]:
+        raise UserError(*faults)
+    if app.settings.heartbeat_url and not signals:
+        beat(app.settings.heartbeat_url)

@@ -1,0 +1,77 @@
+"""When no pass can finish, as on a full disk, the operator is mailed without the database's help."""
+
+import logging
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from bot.mail.ports import Result
+from bot.outbox.notices import send_unqueued
+from bot.store.database import UNAVAILABLE
+from bot.workflow.alerts import REPEAT_AFTER, as_notice, operators, tell
+from bot.workflow.app import App
+from bot.workflow.health import when
+
+GRACE = timedelta(minutes=1)  # A large import can hold the database for a while.
+TRY_AGAIN = timedelta(minutes=5)
+log = logging.getLogger(__name__)
+
+
+class Breakdown:
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._operators: list[str] = []
+        self._operators_read: datetime | None = None
+        self._since: datetime | None = None
+        self._problem = ""
+        self._was_told = False
+        self._quiet_until: dict[str, datetime] = {}
+
+    def note(self, error: Exception) -> None:
+        """Call while handling the error."""
+        app, now = self._app, self._app.clock()
+        if isinstance(error, UNAVAILABLE):
+            problem = (
+                f"The database cannot be used: {error.orig}. Check the disk space, and what else has it open."
+            )
+        else:
+            problem = (
+                f"A fault in Groundwork ({type(error).__name__}) stops its work. The log has the details."
+            )
+        if problem != self._problem:
+            log.error(
+                "no work is possible", extra={"problem": problem}, exc_info=not isinstance(error, UNAVAILABLE)
+            )
+        self._since, self._problem = self._since or now, problem
+        if now - self._since < GRACE:
+            return
+        with suppress(Exception):  # A full disk can still be read.
+            self._read_operators()
+        text = (
+            f"Since {when(self._since)}. {problem}\n\nMail waits in the mailbox, and nothing is lost. I "
+            "keep trying."
+        )
+        for to in self._operators:
+            if self._quiet_until.get(to, now) <= now:
+                outcome = send_unqueued(
+                    app.sender, app.settings.address, to, as_notice("work has stopped", text), now, "alert"
+                )
+                self._quiet_until[to] = now + (TRY_AGAIN if outcome.result is Result.RETRY else REPEAT_AFTER)
+                self._was_told = True
+
+    def clear(self) -> None:
+        """Call after each pass that finishes."""
+        app = self._app
+        if self._since and self._was_told:
+            with app.store.write() as tx:
+                text = f"It had stopped from {when(self._since)} to {when(tx.now)}. Nothing was lost."
+                tell(tx, app.settings, "work is going on again", text)
+        if self._since:
+            log.info("work is going on again")
+        self._since, self._problem, self._was_told = None, "", False
+        self._read_operators()
+
+    def _read_operators(self) -> None:
+        """Ahead of need, since the database may then be out of reach."""
+        with self._app.store.read() as tx:
+            if not (self._operators and self._operators_read and tx.now - self._operators_read < TRY_AGAIN):
+                self._operators, self._operators_read = operators(tx, self._app.settings), tx.now

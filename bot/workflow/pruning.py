@@ -1,0 +1,28 @@
+"""Once a day, removes what can never be used again."""
+
+from datetime import timedelta
+
+from sqlmodel import col
+
+from bot.outbox.notices import REFUSED
+from bot.store.tables.actions import NoticeRow
+from bot.store.tables.approvals import Browser, Token
+from bot.store.transaction import Tx
+from bot.workflow.people import active_projects
+from bot.workflow.settings import Settings
+
+_PRUNED = "pruned_at"
+
+
+def prune(tx: Tx, settings: Settings) -> None:
+    if (last := tx.moment(_PRUNED)) and tx.now - last < timedelta(days=1):
+        return
+    tx.set_moment(_PRUNED)
+    tx.delete(Token, Token.expires_at <= tx.now)
+    tx.delete(Browser, Browser.expires_at <= tx.now)
+    members = {member.email for row in active_projects(tx) for member in row.terms.team}
+    for notice in tx.find(
+        NoticeRow, col(NoticeRow.due_at).is_not(None), col(NoticeRow.detail).startswith(REFUSED)
+    ):
+        if notice.recipient not in {*members, *settings.starters, settings.operator}:
+            notice.due_at = None  # The mistyped address has been mended.
