@@ -21,14 +21,14 @@ LARGEST_REQUEST = 2**20
 log = logging.getLogger(__name__)
 
 _PAGES = (
-    Route("/", endpoint(enrolling.home)),
-    Route("/code", endpoint(enrolling.ask_for_code), methods=["POST"]),
-    Route("/enrol", endpoint(enrolling.enrol), methods=["POST"]),
-    Route("/revoke", endpoint(enrolling.revoke), methods=["POST"]),
-    Route("/a/{token}/{number}", endpoint(approving.item)),
-    Route("/a/{token}/{number}/{answer}", endpoint(approving.item), methods=["GET", "POST"]),
-    Route("/p/{key}", endpoint(projects.project)),
-    Route("/p/{key}/{part}", endpoint(projects.project), methods=["GET", "POST"]),
+    ("/", enrolling.home, ["GET"]),
+    ("/code", enrolling.ask_for_code, ["POST"]),
+    ("/enrol", enrolling.enrol, ["POST"]),
+    ("/revoke", enrolling.revoke, ["POST"]),
+    ("/a/{token}/{number}", approving.item, ["GET"]),
+    ("/a/{token}/{number}/{answer}", approving.item, ["GET", "POST"]),
+    ("/p/{key}", projects.project, ["GET"]),
+    ("/p/{key}/{part}", projects.project, ["GET", "POST"]),
 )
 _TROUBLE = {
     403: (
@@ -47,12 +47,15 @@ _OTHER_TROUBLE = ("That request was not understood", "Nothing has changed. Open 
 
 
 def site(app: App, wake: Callable[[], None], routes: Sequence[BaseRoute] = ()) -> Starlette:
-    """The pages and `routes`, which come first. With no public URL there are only `routes`."""
+    """The pages and `routes`, at the root and under the public URL's path. With no URL, only `routes`."""
     entrance = Entrance.to(app, wake)
-    served = [*routes, *(_PAGES if app.settings.public_url else ())]
-    if prefix := unquote(entrance.prefix):  # A proxy may or may not strip it.
-        below = Mount(prefix, Router(served, redirect_slashes=False))
-        served = [*served, Route(prefix, endpoint(lambda visit: visit.redirect("/"))), below]
+    prefix, served = unquote(entrance.prefix), list(routes)
+    if app.settings.public_url:
+        for start in dict.fromkeys((prefix, "")):  # A proxy may or may not strip the prefix.
+            served += (Route(start + path, endpoint(page), methods=verbs) for path, page, verbs in _PAGES)
+    if prefix:
+        served.append(Route(prefix, endpoint(lambda visit: visit.redirect("/"))))
+        served.append(Mount(prefix, Router(routes, redirect_slashes=False)))
     application = Starlette(
         routes=served,
         middleware=[Middleware(with_headers)],

@@ -13,16 +13,19 @@ _BACK = re.compile(r"/a/(?P<token>\w+)/\d+|/p/\w[\w.-]*(?:/[a-z]+)?")
 
 
 def offer_code(visit: Visit, back: str) -> Response:
-    return _form(visit, "ask", back, "")
+    return _form(visit, "holding" if "code" in visit.request.query_params else "ask", back, "")
 
 
 def _form(visit: Visit, stage: str, back: str, address: str, status: int = 200) -> Response:
+    """A phone may drop the page while its owner fetches the code, so `?code` leads to the box again."""
     back, token = _checked(back)
+    wants_code = stage not in ("ask", "limited")
     return visit.render(
         "enrol.html",
-        "Type the code" if stage in ("sent", "wrong") else "Enrol this browser",
+        "Type the code" if wants_code else "Enrol this browser",
         status=status,
-        rest_at=back if visit.is_post else "",
+        rest_at=f"{back}?code" if wants_code else back,
+        wants_code=wants_code,
         stage=stage,
         back=back,
         address=address,

@@ -27,10 +27,14 @@ def mailed_code(world, member=LEAD):
 class Visitor(TestClient):
     """A browser without scripts. It keeps cookies and presses buttons."""
 
-    def __init__(self, world, wake=lambda: None, routes=(), **options):
+    def __init__(self, world, wake=lambda: None, routes=(), proxy=None, **options):
         self.world, self.public_url = world, world.app.settings.public_url
         origin = "/".join(self.public_url.split("/")[:3]) or "http://127.0.0.1"
-        super().__init__(site(world.app, wake, routes), base_url=origin, **options)
+        application = site(world.app, wake, routes)
+        super().__init__(proxy(application) if proxy else application, base_url=origin, **options)
+
+    def csrf(self, page):
+        return re.search(r'name="csrf" value="(\w+)"', page.text)[1]
 
     def press(self, page, label, **typed):
         [form] = [f for f in re.findall(r"<form.*?</form>", page.text, re.S) if f">{label}</button>" in f]
