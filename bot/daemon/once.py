@@ -5,6 +5,7 @@ from bot.daemon.vitals import beat
 from bot.model.errors import UserError
 from bot.workflow.app import App
 from bot.workflow.cycle import Cycle
+from bot.workflow.model_jobs import drain
 
 MOST_PASSES = 10  # Mail that never stops coming must not keep it running.
 
@@ -21,7 +22,7 @@ def run_once(app: App) -> None:
         for _ in range(MOST_PASSES):
             done = cycle.run()
             # Work that the daemon gives to a thread of its own is done here, and counts as more to do.
-            has_more = done.next_due is not None and done.next_due <= app.clock()
+            has_more = drain(app) or (done.next_due is not None and done.next_due <= app.clock())
             if signals or done.mailbox_fault or not has_more:
                 break
     if faults := [*filter(None, (done.mailbox_fault, done.sending_fault))] or [*done.stalled.values()]:

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from queue import Empty, SimpleQueue
 
 from apscheduler.schedulers.background import BackgroundScheduler
@@ -19,6 +20,7 @@ from bot.model.errors import UserError
 from bot.workflow.app import App
 from bot.workflow.breakdown import Breakdown
 from bot.workflow.cycle import Cycle, Pass, agenda
+from bot.workflow.model_jobs import work_on
 
 POLL_SECONDS = 30.0  # A whole pass, whatever happens.
 GLANCE_SECONDS = 1.0  # A try for the lock, and a look for work that another process has made.
@@ -60,18 +62,13 @@ class Daemon:
             stack.enter_context(self._serving)
             stack.enter_context(self._holding)
             self._listen(at_start=True)
-            for worker in self._workers():
-                stack.enter_context(self._running(worker))
+            stack.enter_context(self._running(partial(work_on, self._app)))  # Standby or not.
             is_woken = True
             while not self._should_stop():
                 self._turn(is_woken)
                 is_woken = self._take_wakes(GLANCE_SECONDS)
                 self._listen()
         log.info("stopped")
-
-    def _workers(self) -> list[Worker]:
-        """What runs on a thread of its own in every daemon, standby or not."""
-        return []
 
     def _should_stop(self) -> bool:
         self.vitals.note_progress()  # The work asks this between any two steps.

@@ -24,6 +24,7 @@ from bot.workflow.app import App
 from bot.workflow.asks import mail_due_items
 from bot.workflow.fetching import fetch_batches
 from bot.workflow.intake import process_arrivals
+from bot.workflow.model_queue import has_claude
 from bot.workflow.pruning import prune
 
 log = logging.getLogger(__name__)
@@ -187,7 +188,7 @@ def run_rounds(app: App, may_go_on: Callable[[], bool]) -> None:
         if not may_go_on():
             return
         with contained(app, f"planning {key}", partial(_skip_round, key)), app.store.write() as tx:
-            rounds.run_round(tx, key)
+            rounds.run_round(tx, key, has_claude(app))
 
 
 def _skip_round(key: str, tx: Tx) -> None:
