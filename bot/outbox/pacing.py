@@ -1,8 +1,9 @@
 """How soon the next message may go."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
-from sqlalchemy import desc, union_all
+from sqlalchemy import CompoundSelect, desc, union_all
 from sqlmodel import col, select
 
 from bot.mail.settings import MailSettings
@@ -22,6 +23,8 @@ def limited_until(tx: Tx, settings: MailSettings) -> datetime | None:
 
 def _full_until(tx: Tx, most: int, window: timedelta) -> datetime | None:
     columns = (col(Action.claimed_at), col(NoticeRow.sent_at))
-    sends = union_all(*(select(at.label("at")).where(at > tx.now - window) for at in columns))
+    sends: CompoundSelect[Any] = union_all(
+        *(select(at.label("at")).where(at > tx.now - window) for at in columns)
+    )
     oldest: datetime | None = tx.run(sends.order_by(desc("at")).offset(most - 1).limit(1)).scalar()
     return oldest and oldest + window

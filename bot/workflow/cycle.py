@@ -16,7 +16,7 @@ from bot.model.action import State
 from bot.store.tables.actions import Action, NoticeRow
 from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.mail import Arrival
-from bot.store.tables.projects import ProjectRow
+from bot.store.tables.projects import Cover, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow import digests, dispatch, effects, health, rounds, upkeep
 from bot.workflow.alerts import contained
@@ -35,6 +35,7 @@ _DUE: tuple[tuple[Any, Any], ...] = (
     (Item.expires_at, Item.state == ItemState.OPEN),
     (Item.effective_at, Item.state == ItemState.APPROVED),
     (NoticeRow.due_at, True),
+    (Cover.until, True),
     (ProjectRow.round_due_at, ~col(ProjectRow.archived)),
 )
 _SOONEST = select(

@@ -127,10 +127,12 @@ class Dispatcher:
 
 def _settle_action(number: int, attempt: int, outcome: Outcome, tx: Tx) -> None:
     action = tx.get(Action, number)
-    if action and action.attempts == attempt and action.state in (State.SENDING, State.UNKNOWN):
-        actions.settle(tx, action, outcome)
-        if action.state is State.FAILED:
-            note_undelivered(tx, action)
+    if action is None or action.attempts != attempt:
+        return
+    was_sending = action.state is State.SENDING
+    actions.settle(tx, action, outcome)
+    if was_sending and outcome.result is Result.FAILED:
+        note_undelivered(tx, action)
 
 
 def _settle_notice(app: App, number: int, outcome: Outcome, tx: Tx) -> None:

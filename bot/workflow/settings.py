@@ -97,7 +97,7 @@ class Settings(MailSettings):
         database = urlsplit(self.database_url or "").password
         return [
             *(each.get_secret_value() for each in held if each),
-            *filter(None, (database, self.heartbeat_url)),
+            *filter(None, (database, self.heartbeat_url, self.claude.api_key)),
         ]
 
 

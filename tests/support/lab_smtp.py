@@ -13,7 +13,7 @@ from aiosmtpd.smtp import SMTP, AuthResult
 
 from tests.support.lab_base import HOST, MX_NAME, PASSWORD, base_address
 
-logging.getLogger("mail.log").setLevel(logging.ERROR)  # aiosmtpd logs each command, credentials included.
+logging.getLogger("mail.log").setLevel(logging.CRITICAL)  # It logs credentials, and each killed client.
 
 # Addresses become folder names, so only a conservative subset is deliverable.
 DELIVERABLE = re.compile(r"\w[\w.'=-]{0,63}@[a-z0-9][a-z0-9.-]{0,180}")

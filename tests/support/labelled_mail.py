@@ -7,10 +7,12 @@ values in the order of its JSON keys; dates leave out the year, and "-" is null.
 
 import sys
 from datetime import UTC, datetime
+from email.utils import format_datetime
 from pathlib import Path
 
 import yaml
 
+from bot.mail.reading import read_letter
 from bot.model.letter import Kind, Letter
 from bot.model.project import Contact, Member, Party, Project
 from bot.model.schedule import Schedule, Step
@@ -44,6 +46,19 @@ def letter(party, subject, body, **fields):
     return Letter(message_id="", sender=f"desk@{party}.example", subject=subject, **fields)
 
 
+def as_received(party, subject, body):
+    """Through the mail reader, so that a body may be HTML or hold a quote or a forward."""
+    head = {
+        "From": f"desk@{party}.example",
+        "Subject": subject,
+        "Date": format_datetime(WEDNESDAY),
+        "Content-Type": f"text/{'html' if body.startswith('<') else 'plain'}; charset=utf-8",
+    }
+    return read_letter(
+        "".join([*(f"{name}: {value}\n" for name, value in head.items()), "\n", body]).encode()
+    )
+
+
 def labels_of(facts):
     labels = set()
     for fact in facts:
@@ -57,7 +72,7 @@ def cases(path):
     data = yaml.safe_load(path.read_text(encoding="utf-8"))
     reader = reader_of(data["steps"], data["country"])
     for party, subject, body, labels in data["mails"]:
-        yield reader, letter(party, subject, body), set(filter(None, labels.split("; ")))
+        yield reader, as_received(party, subject, body), set(filter(None, labels.split("; ")))
 
 
 def score(path, show=lambda *words: None):

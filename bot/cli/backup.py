@@ -1,0 +1,49 @@
+"""`backup` and `restore`."""
+
+import argparse
+from pathlib import Path
+
+from bot.cli.output import show
+from bot.model.clock import system_clock
+from bot.workflow.backups import back_up, restore, restore_in_place
+from bot.workflow.health import when
+from bot.workflow.settings import home_folder
+
+
+def backup_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="where to write it; only an earlier backup is replaced"
+    )
+
+
+def backup_command(options: argparse.Namespace) -> None:
+    records = back_up(home_folder(), options.file, system_clock)
+    show(
+        f"Wrote {options.file}; its {records} ledger records verify. It holds all mail, and no "
+        "settings or passwords."
+    )
+
+
+def restore_arguments(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("file", type=Path, nargs="?", metavar="FILE", help="what `groundwork backup` wrote")
+    source.add_argument(
+        "--in-place", action="store_true", help="the database is back already, by pg_restore or a snapshot"
+    )
+
+
+def restore_command(options: argparse.Namespace) -> None:
+    home = home_folder()
+    done = (
+        restore_in_place(home, system_clock)
+        if options.in_place
+        else restore(home, options.file, system_clock)
+    )
+    show(
+        f"Restored{f' to {when(done.taken)}' if done.taken else ''}. Paused: "
+        f"{', '.join(done.paused) or 'no project'}."
+    )
+    if done.replaced:
+        show(f"The replaced database is kept as {done.replaced}.")
+    show("Earlier tokens are void, and mail that has arrived so far is history: filed, never obeyed.")
+    show("Start `groundwork run`. Approvers are told, and each mails RESUME when ready.")

@@ -1,0 +1,181 @@
+"""`init` and `login`."""
+
+import argparse
+import os
+import sys
+from getpass import getpass
+from pathlib import Path
+from typing import Any
+
+from bot.cli.output import show
+from bot.mail.oauth import sign_in
+from bot.mail.ports import MailError
+from bot.model.errors import UserError
+from bot.workflow.first_settings import refuse_to_overwrite, variable_for, write_settings
+from bot.workflow.settings import home_folder, load_settings
+
+_PROVIDERS = ("gmail", "microsoft", "imap", "maildir")
+_FLAGS = {
+    "address": "the bot's own mail address",
+    "imap-host": "the IMAP server",
+    "smtp-host": "the SMTP server (default: the IMAP server)",
+    "username": "the login (default: the address)",
+    "ca-file": "a PEM file of certificates to trust",
+    "trusted-authserv-id": "the name in your server's Authentication-Results; `doctor` shows it",
+    "tenant": "Microsoft's directory (tenant) ID",
+    "client-id": "the OAuth client's ID",
+    "operator": "who is told of faults (default: each project's lead)",
+    "public-url": "where members reach the pages, for one-click approval",
+}
+
+
+def init_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "At a terminal, with no --address, it asks. No flag takes a secret, since others can see flags."
+    )
+    parser.add_argument("--provider", choices=_PROVIDERS, help="default: imap with --imap-host, else maildir")
+    for name, words in _FLAGS.items():
+        parser.add_argument(f"--{name}", help=words)
+    for name, usual in (("imap", 993), ("smtp", 587)):
+        parser.add_argument(f"--{name}-port", type=int, help=f"default: {usual}")
+    parser.add_argument(
+        "--delegated", action="store_true", help="Microsoft: a person signs in; there is no secret"
+    )
+    parser.add_argument(
+        "--secret-stdin", action="store_true", help="read the password or client secret from standard input"
+    )
+
+
+def init_command(options: argparse.Namespace) -> None:
+    home = home_folder()
+    refuse_to_overwrite(home)
+    asks = not options.address
+    if asks and (options.secret_stdin or not sys.stdin.isatty()):
+        raise UserError(
+            "there is no terminal to ask at: give --address and the other flags in `groundwork init --help`"
+        )
+    try:
+        if asks:
+            _ask(options)
+        values = _values(options)
+        wanted = _secrets(values, options.delegated)
+        missing = [place for place in wanted if not os.environ.get(variable_for(*place))]
+        secret = _read_secret(missing[0][1], options, asks) if missing else ""
+    except EOFError:
+        raise UserError("the answers ended early, and nothing was written") from None
+    for section, key in wanted:
+        values.setdefault(section, {})[key] = secret if secret and (section, key) in missing else None
+    path = write_settings(home, values)
+    show(f"Wrote {path}. What is left to do:\n")
+    for number, step in enumerate(_left_to_do(values, wanted, options.delegated), 1):
+        show(f"{number}. {step}")
+
+
+def _ask(options: argparse.Namespace) -> None:
+    def ask(name: str, question: str, default: str = "", needed: bool = False) -> None:
+        while not getattr(options, name):
+            setattr(
+                options, name, input(f"{question}{f' [{default}]' if default else ''}: ").strip() or default
+            )
+            if not needed:
+                return
+
+    ask("address", "The bot's own mail address", needed=True)
+    while options.provider not in _PROVIDERS:
+        options.provider = (
+            input("Where is its mailbox? gmail, microsoft, imap, or maildir for a trial: ").strip().lower()
+        )
+    if options.provider == "imap":
+        ask("imap_host", "IMAP server", needed=True)
+        ask("smtp_host", "SMTP server", options.imap_host)
+        ask("username", "Login", options.address)
+    elif options.provider == "gmail":
+        ask("client_id", "OAuth client ID (empty to use an app password)")
+    elif options.provider == "microsoft":
+        ask("tenant", "Directory (tenant) ID", needed=True)
+        ask("client_id", "Application (client) ID", needed=True)
+        options.delegated = options.delegated or input(
+            "App-only, with a client secret? [Y/n]: "
+        ).strip().lower().startswith("n")
+    ask("operator", "Who is told of faults (empty for each project's lead)")
+    ask("public_url", "Public https:// address for one-click approval (empty to approve by reply)")
+
+
+def _values(options: argparse.Namespace) -> dict[str, Any]:
+    provider = options.provider or ("imap" if options.imap_host else "maildir")
+    if provider == "imap" and not options.imap_host:
+        raise UserError("--provider imap needs --imap-host")
+    if provider == "microsoft" and not (options.client_id and options.tenant):
+        raise UserError("--provider microsoft needs --tenant and --client-id; see deploy/microsoft-365.md")
+    shared = {
+        "username": options.username,
+        "ca_file": options.ca_file and str(Path(options.ca_file).expanduser().absolute()),
+    }
+    smtp_host = options.smtp_host or (options.imap_host if provider == "imap" else None)
+    values = {
+        "address": options.address,
+        "provider": provider if provider in ("gmail", "microsoft") else None,
+        "trusted_authserv_id": options.trusted_authserv_id,
+        "operator": options.operator,
+        "imap": _given({"host": options.imap_host, "port": options.imap_port} | shared),
+        "smtp": _given({"host": smtp_host, "port": options.smtp_port} | shared),
+        "oauth": _given({"tenant": options.tenant, "client_id": options.client_id}),
+        "web": _given({"public_url": options.public_url}),
+    }
+    return _given(values)
+
+
+def _given(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value}
+
+
+def _secrets(values: dict[str, Any], delegated: bool) -> list[tuple[str, str]]:
+    """The section and key of each secret that these settings need."""
+    if "oauth" in values:
+        return [] if delegated else [("oauth", "client_secret")]
+    if "provider" in values:
+        return [("imap", "password")]
+    return [(section, "password") for section in ("imap", "smtp") if section in values]
+
+
+def _read_secret(key: str, options: argparse.Namespace, asks: bool) -> str:
+    if options.secret_stdin:
+        return sys.stdin.readline().rstrip("\r\n")
+    return (
+        getpass(f"{key.replace('_', ' ').capitalize()} (not shown; empty to set it later): ") if asks else ""
+    )
+
+
+def _left_to_do(values: dict[str, Any], secrets: list[tuple[str, str]], delegated: bool) -> list[str]:
+    steps = []
+    if provider := values.get("provider"):
+        steps.append(
+            f"Prepare the account as deploy/{'gmail' if provider == 'gmail' else 'microsoft-365'}.md shows."
+        )
+    for section, key in secrets:
+        if values[section][key] is None:
+            steps.append(
+                f"Set {variable_for(section, key)} wherever the daemon runs, or fill in `{key}` under "
+                f"[{section}]."
+            )
+    if "oauth" in values and (delegated or provider == "gmail"):
+        steps.append("Run `groundwork login`, and sign in as the bot.")
+    if "web" in values:
+        steps.append(f"Point {values['web']['public_url']} at 127.0.0.1:8080; deploy/Caddyfile does that.")
+    needs_id = "imap" in values and not provider and "trusted_authserv_id" not in values
+    return [
+        *steps,
+        "Run `groundwork doctor`."
+        + (" It shows the name to put in `trusted_authserv_id`." if needs_id else ""),
+        "Start `groundwork run`; deploy/groundwork.service keeps it running. Mail that came before "
+        "is history.",
+        "Load a project with `groundwork add SITE`. It starts in dry run.",
+    ]
+
+
+def login_command(options: argparse.Namespace) -> None:
+    home = home_folder()
+    try:
+        sign_in(load_settings(home), home, lambda words: print(words, flush=True))
+    except MailError as error:
+        raise UserError(str(error)) from None

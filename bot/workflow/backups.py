@@ -1,0 +1,173 @@
+"""Copies the database while the daemon runs, and brings a copy back."""
+
+import os
+import shlex
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import make_url
+from sqlalchemy.exc import ArgumentError, DatabaseError
+
+from bot.ledger.checks import Mismatch, check_chain
+from bot.model.clock import Clock
+from bot.model.errors import UserError
+from bot.store import sqlite
+from bot.store.database import Store
+from bot.workflow.app import open_app
+from bot.workflow.restoring import BACKED_UP, make_safe
+from bot.workflow.settings import load_settings
+
+_COMPANIONS = ("", "-wal", "-shm")
+_STOP_IT = "`groundwork run` holds this mailbox: stop it, restore, and start it again"
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    taken: datetime | None
+    paused: list[str]
+    replaced: Path | None = None
+
+
+def back_up(home: Path, target: Path, clock: Clock) -> int:
+    """Returns how many ledger records were verified in the copy."""
+    live = _database_file(home, f"pg_dump --format=custom --file={shlex.quote(str(target))} {{url}}")
+    if not live.exists():
+        raise UserError(f"there is no database in {home} to back up; check GROUNDWORK_HOME")
+    if not target.parent.is_dir() or target.is_dir():
+        raise UserError(f"{target}: name a file in a folder that exists")
+    if target.exists() and (target.samefile(live) or not _is_backup(target)):
+        raise UserError(f"{target} exists and is no earlier backup, so it is left alone: choose another name")
+    with _checked_copy(live, target.parent, clock, "the database") as (draft, store, records):
+        with store.write() as tx:
+            tx.set_moment(BACKED_UP)
+        store.close()
+        with closing(sqlite3.connect(draft)) as copy:
+            copy.execute("PRAGMA journal_mode = DELETE")  # One file, which read-only media can hold.
+        draft.replace(target)
+    return records
+
+
+def restore(home: Path, source: Path, clock: Clock) -> Restored:
+    """The copy is checked and made safe first, so the home changes in one step or not at all."""
+    command = (
+        f"pg_restore --clean --if-exists --single-transaction --dbname={{url}} {shlex.quote(str(source))}"
+    )
+    live = _database_file(home, f"{command} && groundwork restore --in-place")
+    if not source.is_file():
+        raise UserError(f"{source}: there is no such file; name one that `groundwork backup` wrote")
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = sqlite.MailboxLock(home)
+    if not lock.hold():
+        raise UserError(_STOP_IT)
+    try:
+        with _checked_copy(source, home, clock, str(source)) as (draft, store, _):
+            with store.write() as tx:
+                taken, paused = make_safe(tx)
+            return Restored(taken, paused, _replace(live, draft, clock()))
+    finally:
+        lock.release()
+
+
+def restore_in_place(home: Path, clock: Clock) -> Restored:
+    """For a database that other means have put back: pg_restore, or a snapshot of the disk."""
+    with open_app(home, clock) as app:
+        if not app.store.mailbox_lock.hold():
+            raise UserError(_STOP_IT)
+        _verify(app.store, "the database")
+        with app.store.write() as tx:
+            return Restored(*make_safe(tx))
+
+
+def _database_file(home: Path, postgres_command: str) -> Path:
+    given = load_settings(home).database_url
+    if not given:
+        return home / sqlite.FILE_NAME
+    try:
+        url = make_url(given)
+    except ArgumentError:
+        raise UserError("`database_url` is no URL; `groundwork doctor` says more") from None
+    if url.get_backend_name() == "sqlite":
+        return Path(url.database or "")
+    bare = url._replace(drivername="postgresql", password=None).difference_update_query(["password"])
+    command = postgres_command.replace("{url}", shlex.quote(bare.render_as_string()))
+    raise UserError(f"this home's data is in PostgreSQL, so use its own tool: {command}")
+
+
+def _reading(path: Path) -> closing[sqlite3.Connection]:
+    return closing(
+        sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=sqlite.BUSY_SECONDS)
+    )
+
+
+def _is_backup(path: Path) -> bool:
+    if path.stat().st_size == 0:  # As `mktemp` leaves it.
+        return True
+    try:
+        with _reading(path) as database:
+            return bool(
+                database.execute("SELECT 1 FROM mark WHERE name = ? AND value != ''", [BACKED_UP]).fetchone()
+            )
+    except sqlite3.Error:
+        return False
+
+
+def _copy(source: Path, target: Path) -> None:
+    """By SQLite's own backup: one consistent moment, whoever else has either file open."""
+    target.touch(mode=0o600)
+    with _reading(source) as origin, closing(sqlite3.connect(target, timeout=sqlite.BUSY_SECONDS)) as copy:
+        origin.backup(copy)
+
+
+@contextmanager
+def _checked_copy(source: Path, beside: Path, clock: Clock, name: str) -> Iterator[tuple[Path, Store, int]]:
+    with TemporaryDirectory(dir=beside, prefix=".groundwork-") as folder:
+        draft = Path(folder) / sqlite.FILE_NAME
+        try:
+            _copy(source, draft)
+            with _reading(draft) as copy:
+                if copy.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+                    raise sqlite3.DatabaseError("it fails SQLite's integrity check")
+                copy.execute("SELECT 1 FROM alembic_version, record LIMIT 1")
+            with closing(Store(draft.parent, None, clock)) as store:
+                yield draft, store, _verify(store, name)
+        except (sqlite3.Error, DatabaseError) as error:
+            raise UserError(
+                f"{name} could not be copied whole ({getattr(error, 'orig', error)}), and nothing has "
+                "changed. Check the disk space; if it is damaged or not Groundwork's, use another "
+                "backup"
+            ) from None
+
+
+def _verify(store: Store, name: str) -> int:
+    try:
+        with store.read() as tx:
+            return sum(check_chain(chain, tx.records(chain)).seq for chain in tx.chains())
+    except Mismatch as error:
+        raise UserError(
+            f"{name} has been altered ({error}), and nothing has changed; use an earlier backup"
+        ) from None
+
+
+def _replace(live: Path, draft: Path, now: datetime) -> Path | None:
+    """Returns where the replaced database is kept."""
+    aside = None
+    if live.exists():
+        stem = f"{live.name}.replaced-{now:%Y%m%d-%H%M%S}"
+        aside = live.with_name(f"{stem}-{os.urandom(2).hex()}")
+        try:
+            _copy(live, aside)
+        except sqlite3.DatabaseError as error:
+            if isinstance(error, sqlite3.OperationalError):  # No room, or locked; not damage.
+                aside.unlink()
+                raise
+            for suffix in _COMPANIONS:
+                if Path(f"{live}{suffix}").exists():
+                    shutil.move(f"{live}{suffix}", f"{aside}{suffix}")
+    _copy(draft, live)
+    return aside

@@ -1,0 +1,57 @@
+"""Writes the first groundwork.toml."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from bot.model.errors import UserError
+from bot.workflow.settings import ENVIRONMENT_PREFIX, FILE_NAME, checked_settings
+
+_HEADING = (
+    "# Groundwork's settings; docs/setting-up.md lists them all. After a change, run `groundwork doctor`.",
+    f"# Any key can come from the environment instead, such as {ENVIRONMENT_PREFIX}IMAP__PASSWORD.",
+)
+
+
+def refuse_to_overwrite(home: Path) -> None:
+    if os.path.lexists(home / FILE_NAME):
+        raise UserError(f"{home / FILE_NAME} exists, and is left as it is: edit it, or move it away first")
+
+
+def variable_for(section: str, key: str) -> str:
+    return f"{ENVIRONMENT_PREFIX}{section}__{key}".upper()
+
+
+def write_settings(home: Path, values: Mapping[str, Any]) -> Path:
+    """A value of None is a secret that is still to come, and is written as a comment."""
+    stand_ins = {
+        name: {key: "to come" if each is None else each for key, each in value.items()}
+        if isinstance(value, dict)
+        else value
+        for name, value in values.items()
+    }
+    checked_settings(stand_ins, "nothing was written")
+    lines = [
+        *_HEADING,
+        "",
+        *(_line(name, value) for name, value in values.items() if not isinstance(value, dict)),
+    ]
+    for name, section in values.items():
+        if isinstance(section, dict):
+            lines += ["", f"[{name}]", *(_line(key, value) for key, value in section.items())]
+    refuse_to_overwrite(home)
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    home.chmod(0o700)
+    path = home / FILE_NAME
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8") as file:
+        file.write("\n".join(lines) + "\n")
+    return path
+
+
+def _line(key: str, value: object) -> str:
+    if value is None:
+        return f'# {key} = "..."'
+    # A JSON string is a TOML string, but for this one character.
+    return f"{key} = " + json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

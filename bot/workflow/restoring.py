@@ -1,0 +1,98 @@
+"""Makes an older database safe to run. Nobody knows what was sent, answered or revoked in the gap."""
+
+from datetime import datetime
+
+from sqlmodel import col
+
+from bot.approvals.items import UNSETTLED, close
+from bot.ledger.records import HOME_CHAIN
+from bot.model.action import State
+from bot.model.notice import Notice, Text
+from bot.model.project import Role
+from bot.model.wording import listed
+from bot.outbox.notices import queue
+from bot.outbox.states import move, withdraw
+from bot.planner.timing import QUIET_DAYS
+from bot.schedule import office_calendar
+from bot.store.tables.actions import Action, NoticeRow, Purpose
+from bot.store.tables.approvals import Browser, Item, ItemKind, ItemState, Token
+from bot.store.tables.home import Job
+from bot.store.tables.mail import Arrival
+from bot.store.tables.projects import Hold, HoldKind, ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.actions import hold_steps
+from bot.workflow.fetching import FETCHED, HISTORY_BEFORE
+from bot.workflow.health import when
+from bot.workflow.people import active_projects
+from bot.workflow.plans import plan_of
+from bot.workflow.projects import OPERATOR, set_paused
+
+BACKED_UP = "backed_up_at"  # Set only in a backup.
+_STILL_TO_ANSWER = (ItemKind.FACT, ItemKind.FILING, ItemKind.TODO)  # A second answer sends nothing.
+
+
+def make_safe(tx: Tx) -> tuple[datetime | None, list[str]]:
+    """Returns when the gap began, and the keys of the projects that are now paused."""
+    taken = tx.moment(BACKED_UP) or tx.moment(FETCHED)
+    tx.set_mark(BACKED_UP, "")
+    for chain in sorted({*tx.chains(), HOME_CHAIN}):
+        tx.record(chain, "home.restored", gap_from=taken, gap_to=tx.now, by=OPERATOR)
+    tx.set_moment(HISTORY_BEFORE)
+    for arrival in tx.find(Arrival):
+        arrival.history = True
+    for table in (Token, Browser, Job):
+        tx.delete(table)
+    _stop_what_was_under_way(tx)
+    rows = active_projects(tx)
+    for row in rows:
+        set_paused(tx, row, True, OPERATOR)
+        _start_quiet_time(tx, row)
+    for member in sorted({member.email for row in rows for member in row.terms.team}):
+        tx.set_moment(f"digest:{member}")  # This week's may have gone in the gap.
+        _tell_approver(tx, member, rows, taken)
+    return taken, [row.key for row in rows]
+
+
+def _stop_what_was_under_way(tx: Tx) -> None:
+    withdraw(tx, "a backup was restored; it may have gone since that was taken")
+    for action in tx.find(Action, Action.state == State.SENDING):
+        move(tx, action, State.UNKNOWN, "it was being sent when the restored backup was taken")
+    for notice in tx.find(NoticeRow, col(NoticeRow.due_at).is_not(None)):
+        notice.due_at, notice.detail = None, "dropped by a restore"
+    for item in tx.find(Item, UNSETTLED):
+        if item.kind in _STILL_TO_ANSWER:
+            item.state, item.decided_by, item.effective_at, item.mail_at = ItemState.OPEN, "", None, None
+        else:
+            close(item, "a backup was restored")
+
+
+def _start_quiet_time(tx: Tx, row: ProjectRow) -> None:
+    """As a snooze, since a chase that only may have gone must not be shown as one."""
+    until = office_calendar(row.terms.holidays).add_days(row.local(tx.now).date(), QUIET_DAYS + 1)
+    longer = tx.find(Hold, Hold.project == row.key, Hold.kind == HoldKind.SNOOZED, col(Hold.until) > until)
+    waits = {step.key for step in plan_of(tx, row).schedule.steps if step.performer and step.is_open}
+    hold_steps(tx, row, sorted(waits - {hold.step for hold in longer}), HoldKind.SNOOZED, OPERATOR, until)
+    tx.record(row.key, "chasing.quieted", until=until, by=OPERATOR)
+
+
+def _tell_approver(tx: Tx, address: str, rows: list[ProjectRow], taken: datetime | None) -> None:
+    names = [
+        row.terms.name
+        for row in rows
+        if (member := row.terms.member(address)) and Role.APPROVER in member.roles
+    ]
+    if not names:
+        return
+    blocks = (
+        Text(
+            f"My data was restored from a backup{f' of {when(taken)}' if taken else ''}, so I have "
+            f"paused {listed(names)}."
+        ),
+        Text(
+            "Mail that came since then is filed again, but answers and commands in it are not "
+            "repeated, and the buttons in my earlier mails no longer work. Mail STATUS to see where "
+            "things stand, and then RESUME."
+        ),
+        Text(f"In case I chased somebody in that time, I will chase nobody for {QUIET_DAYS} working days."),
+    )
+    queue(tx, address, Purpose.NEWS, Notice(f"Paused after a restore: {listed(names)}", blocks))
