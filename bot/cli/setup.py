@@ -148,6 +148,10 @@ def _read_secret(key: str, options: argparse.Namespace, asks: bool) -> str:
 
 def _left_to_do(values: dict[str, Any], secrets: list[tuple[str, str]], delegated: bool) -> list[str]:
     steps = []
+    if not values.keys() & {"imap", "provider"}:
+        steps.append(
+            "No mailbox was named, so the home's mail/inbox stands in. Add [imap] and [smtp] for real mail."
+        )
     if provider := values.get("provider"):
         steps.append(
             f"Prepare the account as deploy/{'gmail' if provider == 'gmail' else 'microsoft-365'}.md shows."

@@ -1,5 +1,6 @@
 """Mail to members: queued with the change that it reports, and retried until it goes."""
 
+import re
 from base64 import b64decode
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -7,7 +8,7 @@ from datetime import datetime, timedelta
 from bot.approvals import browsers, tokens
 from bot.mail.compose import compose, new_message_id
 from bot.mail.ports import Outcome, Result, Sender
-from bot.model.letter import Attachment, Outgoing
+from bot.model.letter import Attachment, Bounce, Outgoing
 from bot.model.notice import Notice, Text
 from bot.model.tokens import redact
 from bot.notices.links import Links
@@ -18,6 +19,7 @@ from bot.store.tables.actions import NoticeRow, Purpose
 from bot.store.tables.approvals import Offer, Use
 from bot.store.transaction import Tx
 
+_STAMP = "notice-"
 REFUSED = "refused: "  # Begins the detail of a notice whose address the server rejects.
 LONGEST_SUBJECT = 140  # So that a client which cuts long subjects keeps the token at the end.
 
@@ -63,7 +65,7 @@ def prepare(tx: Tx, row: NoticeRow, own_address: str, public_url: str) -> bytes:
             html=as_html_mail(notice, links),
             date=tx.now,
             message_id=new_message_id(own_address),
-            stamp=f"notice-{row.id}",
+            stamp=f"{_STAMP}{row.id}",
             reply_to=links.reply_to if links else "",
             references=row.answering,
             attachments=tuple(Attachment(f.name, f.media_type, b64decode(f.base64)) for f in notice.files),
@@ -82,6 +84,13 @@ def settle(tx: Tx, row: NoticeRow, outcome: Outcome) -> None:
         row.due_at = tx.now + retry_delay(row.attempts, timedelta(hours=6))
     elif not outcome.outage:  # Then all sending rests, and this keeps its place.
         row.due_at = tx.now + retry_delay(row.attempts, timedelta(minutes=10))
+
+
+def bounced(tx: Tx, bounce: Bounce) -> NoticeRow | None:
+    """The notice that a report says has failed. Anyone can write a report, so its address must fit too."""
+    stamped = re.fullmatch(rf"{_STAMP}([0-9]{{1,9}})", bounce.stamp)
+    row = tx.get(NoticeRow, int(stamped[1])) if stamped and not bounce.delayed else None
+    return row if row and row.recipient in bounce.failed else None
 
 
 def send_unqueued(

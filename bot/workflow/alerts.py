@@ -7,11 +7,12 @@ from datetime import timedelta
 
 from bot.model.notice import Notice, Text
 from bot.model.tokens import redact
-from bot.outbox.notices import queue
+from bot.outbox.notices import bounced, queue
 from bot.store.database import UNAVAILABLE
-from bot.store.tables.actions import Purpose
+from bot.store.tables.actions import NoticeRow, Purpose
 from bot.store.transaction import Tx
 from bot.workflow.app import App
+from bot.workflow.incoming import Incoming
 from bot.workflow.people import active_projects
 from bot.workflow.settings import Settings
 
@@ -50,6 +51,21 @@ def all_clear(tx: Tx, settings: Settings, kind: str, subject: str, text: str) ->
         tx.set_moment(f"alert_quiet:{kind}", tx.now + RELAPSE_AFTER)
         log.info("recovered", extra={"fault": kind})
         tell(tx, settings, subject, text)
+
+
+def member_unreachable(tx: Tx, settings: Settings, notice: NoticeRow, how_known: str) -> None:
+    if notice.purpose is not Purpose.ALERT:  # Or each alert that fails would raise another.
+        text = (
+            f"Mail does not reach {notice.recipient}, who may be missing asks. {how_known} Check the address."
+        )
+        alert(tx, settings, f"refused {notice.recipient}", "a member cannot be reached", text)
+
+
+def note_bounced_notice(tx: Tx, settings: Settings, incoming: Incoming) -> None:
+    """Gmail and Microsoft take mail for any address, and refuse it only afterwards."""
+    bounce = incoming.letter.bounce
+    if bounce and not incoming.history and (notice := bounced(tx, bounce)):
+        member_unreachable(tx, settings, notice, "It came back; the report is in the bot's mailbox.")
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.absences import note_undelivered
 from bot.workflow.actions import ask_about_unknown, offer_draft
-from bot.workflow.alerts import alert, contained
+from bot.workflow.alerts import contained, member_unreachable
 from bot.workflow.app import App
 from bot.workflow.health import note_outcome
 
@@ -140,12 +140,8 @@ def _settle_notice(app: App, number: int, outcome: Outcome, tx: Tx) -> None:
     if row is None or row.due_at is None:
         return
     notices.settle(tx, row, outcome)
-    if outcome.result is Result.FAILED and row.purpose is not Purpose.ALERT:
-        text = (
-            f"The mail server refuses mail to {row.recipient}: {outcome.detail}. Check the address; I "
-            "will keep trying."
-        )
-        alert(tx, app.settings, f"refused {row.recipient}", "a member cannot be reached", text)
+    if outcome.result is Result.FAILED:
+        member_unreachable(tx, app.settings, row, f"The server says “{outcome.detail}”; I will keep trying.")
 
 
 def _put_off_notice(number: int, tx: Tx) -> None:

@@ -57,6 +57,8 @@ def _stop_what_was_under_way(tx: Tx) -> None:
     withdraw(tx, "a backup was restored; it may have gone since that was taken")
     for action in tx.find(Action, Action.state == State.SENDING):
         move(tx, action, State.UNKNOWN, "it was being sent when the restored backup was taken")
+    for action in tx.find(Action, Action.state == State.UNKNOWN):
+        action.changed_at = tx.now  # So that the question which is closed below is put again.
     for notice in tx.find(NoticeRow, col(NoticeRow.due_at).is_not(None)):
         notice.due_at, notice.detail = None, "dropped by a restore"
     for item in tx.find(Item, UNSETTLED):

@@ -115,6 +115,18 @@ def test_a_send_in_flight_at_the_backup_is_unknown(site):
     assert site.states(VENDOR) == ["unknown"]
 
 
+def test_the_question_about_an_unknown_send_is_put_again(site):
+    site.run()
+    with site.app.store.write() as tx:
+        tx.first(Action, Action.recipient == VENDOR).state = State.UNKNOWN
+    shutil.rmtree(site.home / "mail/sent")
+    site.run()
+    site.back_up()
+    site.restore()
+    site.run()
+    assert len(site.to(LEAD, "Send again to Oven Works?")) == 2
+
+
 def test_a_command_from_the_gap_stays_history_in_a_mailbox_that_was_copied_too(site):
     site.run()
     site.back_up()

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from tests.support.lab_world import LabWorld
-from tests.support.world import BOT, LEAD, VENDOR, World, write_mail
+from tests.support.world import BOT, LEAD, VENDOR, write_mail
 
 
 def test_mail_from_before_the_first_run_is_filed_and_never_acted_on(lab, tmp_path):
@@ -87,7 +87,7 @@ def test_a_date_without_a_zone_is_read_and_stops_nothing(world):
 
 
 def test_weeks_of_missed_runs_collapse_into_one(new_world):
-    world: World = new_world()
+    world = new_world()
     world.add(sending="live")
     world.run()
     world.wait(weeks=5)

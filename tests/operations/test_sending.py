@@ -9,7 +9,7 @@ from sqlalchemy.exc import OperationalError
 from bot.outbox import actions, notices
 from bot.workflow import rounds
 from bot.workflow.cycle import Cycle
-from tests.support.world import BOT, LEAD, MONDAY, TOWN, VENDOR, write_mail
+from tests.support.world import BOT, ENGINEER, LEAD, MONDAY, TOWN, VENDOR, text_of, write_mail
 
 
 class Killed(BaseException):
@@ -29,7 +29,7 @@ def report_on(chase, action, status, returned="text/rfc822-headers"):
         f"From: MAILER-DAEMON@ovens.example\nTo: {BOT}\nSubject: Report {status}\n"
         'Content-Type: multipart/report; report-type=delivery-status; boundary="b"\n\n'
         "--b\n\nAbout your message.\n--b\nContent-Type: message/delivery-status\n\n"
-        f"Reporting-MTA: dns; ovens.example\n\nFinal-Recipient: rfc822; {VENDOR}\n"
+        f"Reporting-MTA: dns; ovens.example\n\nFinal-Recipient: rfc822; {chase['To']}\n"
         f"Action: {action}\nStatus: {status}\n\n--b\nContent-Type: {returned}\n\n{original}\n\n--b--\n"
     ).encode()
 
@@ -143,6 +143,14 @@ def test_a_bounce_finds_its_action_and_counts_as_not_asked(live, returned):
     live.run()
     assert live.states(VENDOR) == ["bounced"] and live.wait_for("oven")["last_asked"] is None
     assert live.to(LEAD, "did not reach Oven Works")
+
+
+def test_a_bounce_of_mail_to_a_member_is_reported_and_a_bounce_of_that_report_is_not(live):
+    live.deliver(report_on(live.last(ENGINEER), "failed", "5.1.1"))
+    (alert,) = live.run()
+    assert "cannot be reached" in alert["Subject"] and ENGINEER in text_of(alert)
+    live.deliver(report_on(alert, "failed", "5.1.1"))
+    assert not live.run()
 
 
 def test_a_delay_causes_neither_a_resend_nor_a_block(live):

@@ -7,6 +7,7 @@ misbehave. What the SMTP server took is then compared with what was allowed, and
 import argparse
 import json
 import random
+import re
 import signal
 import tempfile
 import time
@@ -20,7 +21,7 @@ from bot.store.tables.actions import Action, NoticeRow
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.mail import Arrival, Filed, Message
 from bot.store.tables.projects import ProjectRow
-from bot.trials.stage import parsed, write_reply
+from bot.trials.stage import parsed, text_of, write_reply
 from tests.support.daemons import installed
 from tests.support.lab import BOT, dovecot_lab, wait_until
 from tests.support.world import write_mail, write_site
@@ -97,9 +98,10 @@ class _Trial:
         self._seen += len(fresh)
         for each in fresh:
             lead, mail = each.recipients[0], parsed(each.raw)
-            if "Chase Town Hall?" in mail["Subject"] and lead not in self._answered:
+            item = re.search(r"(\d+)\W+Chase Town Hall\?", text_of(mail))
+            if item and lead not in self._answered:
                 self._answered.add(lead)
-                word = self.random.choice(("1 yes", "1 yes", "1 no"))
+                word = f"{item[1]} {self.random.choice(('yes', 'yes', 'no'))}"
                 if "yes" in word:
                     self.allowed.add(lead.replace("lead", "permits").replace("owner", "town"))
                 self._deliver(
