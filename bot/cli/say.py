@@ -1,1 +1,92 @@
 """`say`: the command-line twin of every word that a member can mail."""
+
+import argparse
+import sys
+from base64 import b64decode
+from itertools import count
+from pathlib import Path
+
+from bot.cli.output import show
+from bot.mail.reading import Unreadable, read_letter
+from bot.model.errors import UserError
+from bot.model.letter import Attachment, Forward, Letter
+from bot.model.notice import File
+from bot.notices.plain import as_text
+from bot.workflow.app import App, open_app
+from bot.workflow.commands import console
+from bot.workflow.commands.phrases import checked_address
+
+
+def say_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("words", nargs="+", metavar="WORDS", help="as in a mail; `help` lists them")
+    parser.add_argument("--as", dest="member", metavar="MEMBER", help="whose words; default: the only lead")
+    parser.add_argument(
+        "--attach",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a schedule, a mandate or an .eml",
+    )
+    parser.add_argument("--yes", action="store_true", help="apply a change without asking")
+
+
+def say_command(options: argparse.Namespace) -> None:
+    with open_app() as app:
+        letter = _letter(app, options)
+        said = console.say(app, letter)
+        show(f"{said.subject}\n")
+        if said.blocks:
+            show(as_text(said.blocks))
+        for file in said.files:
+            show(f"Saved {_save(file)}")
+        for item in said.items:
+            if item.title != said.subject:
+                show(f"Needs you: {item.title}\n")
+            show(as_text(item.blocks))
+            if said.shows_back:
+                is_yes = options.yes or _typed_yes()
+                outcome = console.settle(app, letter.sender, item.id, is_yes)
+                show(outcome if is_yes else f"{outcome} To apply it, type yes or add --yes.")
+
+
+def _letter(app: App, options: argparse.Namespace) -> Letter:
+    with app.store.read() as tx:
+        member = checked_address(options.member) if options.member else console.only_lead(tx)
+    text, paths = " ".join(options.words), options.attach
+    return Letter(
+        "",
+        member,
+        "",
+        app.clock().astimezone(),
+        text,
+        text,
+        forwarded=tuple(_forward(path) for path in paths if path.suffix.lower() == ".eml"),
+        attachments=tuple(
+            Attachment(path.name, "application/octet-stream", path.read_bytes()) for path in paths
+        ),
+    )
+
+
+def _forward(path: Path) -> Forward:
+    try:
+        mail = read_letter(path.read_bytes())
+    except Unreadable as error:
+        raise UserError(f"{path}: {error}") from None
+    return Forward(
+        mail.sender, mail.subject, mail.date, mail.text, mail.new_text, mail.sender_name, mail.recipients
+    )
+
+
+def _typed_yes() -> bool:
+    print("Apply this? Type yes or no: ", end="", flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _save(file: File) -> Path:
+    """In the current folder, and never over another file."""
+    name = Path(Path(file.name).name)
+    paths = (name if number == 1 else name.with_stem(f"{name.stem}-{number}") for number in count(1))
+    path = next(path for path in paths if not path.exists())
+    path.write_bytes(b64decode(file.base64))
+    return path

@@ -21,7 +21,7 @@ _WHAT = {ActionKind.STATUS_REQUEST: "status requests", ActionKind.PRESS: "reques
 def offer_permissions(tx: Tx) -> None:
     settled = int(tx.mark(_SETTLED_TO) or 0)
     query = select(Action.id, Action.state, Action.project, Action.party).add_columns(col(Action.approved_by))
-    recent = tx.run(query.where(Action.id > settled).order_by(col(Action.id))).all()
+    recent = tx.run(query.where(col(Action.id) > settled).order_by(col(Action.id))).all()
     for key, party in {(a.project, a.party) for a in recent if a.approved_by and a.state in _WENT}:
         _consider(tx, tx.one(ProjectRow, key), party)
     last = next((a.id - 1 for a in recent if a.state in _UNSETTLED), recent[-1].id if recent else settled)

@@ -69,3 +69,16 @@ def file_thread(app: App, tx: Tx, message: Message, key: str, by: str) -> None:
     filer.finish()
     ids = [each.id for each in messages]
     close_all(tx, f"{by} has filed it", Item.kind == ItemKind.FILING, col(Item.message).in_(ids))
+
+
+def file_by_route(app: App, tx: Tx, message: Message, incoming: Incoming) -> None:
+    """File a stored message where the rules put it, or else ask."""
+    filer = Filer(app, tx, [incoming])
+    route = filer.route(incoming)
+    message.state = Filed.FILED if route.project else Filed.UNFILED
+    message.project, message.reason = route.project, redact(route.reason)
+    if route.project:
+        filer.file(incoming, route.project, route.reason)
+    else:
+        ask_which_project(tx, filer.directory, incoming, route.options)
+    filer.finish()

@@ -9,13 +9,16 @@ from bot.model.tokens import redact
 from bot.outbox.states import expiry
 from bot.store.tables.actions import Purpose
 from bot.store.tables.approvals import Item, ItemKind
+from bot.store.tables.mail import Filed, Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
 from bot.workflow.asks import offer
+from bot.workflow.commands.archive import apply_unarchive
 from bot.workflow.commands.vocabulary import BY_NAME
 from bot.workflow.commands.words import Change, Command, Request, Said, Word
 from bot.workflow.incoming import Incoming
+from bot.workflow.sorting import file_by_route
 
 NEW_PROJECT_WAITS = timedelta(days=5)
 
@@ -31,6 +34,8 @@ def run_command(app: App, tx: Tx, command: Command, incoming: Incoming) -> None:
         said = Said(
             f"{command.word.name}: nothing has changed", tuple(Text(problem) for problem in error.problems)
         )
+    if incoming.letter.forwarded:
+        _keep_forward(app, tx, incoming, awaits_project=command.word.name == "NEW" and said.shows_back)
     offer(
         tx,
         member,
@@ -41,6 +46,17 @@ def run_command(app: App, tx: Tx, command: Command, incoming: Incoming) -> None:
         answering=incoming.answering,
         files=said.files,
     )
+
+
+def _keep_forward(app: App, tx: Tx, incoming: Incoming, awaits_project: bool) -> None:
+    """The mail under a command is project mail like any other."""
+    message = tx.one(Message, incoming.id)
+    if message.state is not Filed.COMMAND:
+        return  # The command has filed it.
+    if awaits_project:
+        message.state, message.reason = Filed.UNFILED, "it will be filed once its new project is approved"
+    else:
+        file_by_route(app, tx, message, incoming)
 
 
 def perform(word: Word, request: Request) -> Said:
@@ -61,7 +77,7 @@ def _show_back(word: Word, request: Request, change: Change) -> Said:
         change.title,
         *change.blocks,
         *asker,
-        payload=change.payload | {"word": word.name, "asked_by": request.member},
+        payload={"word": word.name, "asked_by": request.member} | change.payload,
         message=request.message,
         addressee="" if row else request.member,
         weighty=change.weighty,
@@ -70,11 +86,13 @@ def _show_back(word: Word, request: Request, change: Change) -> Said:
         expires_at=expiry(row.terms, tx.now) if row else tx.now + NEW_PROJECT_WAITS,
     )
     if is_theirs:
-        return Said(change.title, (), (item,))
+        return Said(change.title, (), (item,), shows_back=True)
     return Said(f"Asked: {change.title}", (Text("That needs an approver's yes, and I have asked for it."),))
 
 
 def apply_change(app: App, tx: Tx, item: Item) -> str:
     apply = BY_NAME[item.payload["word"]].apply
     assert apply is not None
+    if item.project and (row := tx.one(ProjectRow, item.project)).archived and apply is not apply_unarchive:
+        raise UserError(f"{row.terms.name} has been archived.")
     return apply(app, tx, item)

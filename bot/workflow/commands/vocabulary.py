@@ -1,10 +1,19 @@
-"""The one table of commands. It drives parsing, HELP and the docs."""
+"""The one table of commands. It drives parsing, HELP, the docs and what a model is told."""
 
 import re
+from dataclasses import replace
 
 from bot.model.letter import Letter
-from bot.model.notice import Bullets, Heading, Text
-from bot.workflow.commands import basics
+from bot.model.notice import Block, Bullets, Heading, Text
+from bot.workflow.commands import archive, away, basics, contacts, holds, progress, sending, steps, terms
+from bot.workflow.commands.attached import files_in
+from bot.workflow.commands.chase_this import chase_this
+from bot.workflow.commands.mandate import apply_mandate, mandate
+from bot.workflow.commands.move import apply_move, move
+from bot.workflow.commands.new import apply_new, new
+from bot.workflow.commands.prose import is_prose
+from bot.workflow.commands.update import apply_update, update
+from bot.workflow.commands.why import why
 from bot.workflow.commands.words import Command, Request, Said, Word
 from bot.workflow.people import projects_of
 
@@ -12,44 +21,131 @@ from bot.workflow.people import projects_of
 def _help(request: Request) -> Said:
     address = request.app.settings.address
     rows = projects_of(request.tx, request.member)
-    blocks = (
+    blocks: list[Block] = [
         Text(
-            "Forward or copy project mail to me, or put one of these on the first line of a mail to me alone."
-        ),
-        Bullets(tuple(f"{word.name} {word.usage}".strip() + f": {word.summary}" for word in WORDS)),
+            "Forward or copy project mail to me, or put one of these on the first line of a mail to me "
+            "alone. Name a step or a project by its key or a few words of its title."
+        )
+    ]
+    for heading, words in GROUPS.items():
+        blocks += [Heading(heading), Bullets(tuple(f"{word.form}: {word.summary}" for word in words))]
+    blocks += [
         Heading("To answer an ask"),
         Text(
             "Reply YES, NO, LATER, ALREADY DONE, SENT, UNDO, or EDIT and the new text. For several "
             "items: “1 yes, 2 no” or YES ALL."
         ),
-        Heading("To file under a given project"),
-        Bullets(tuple(f"{row.terms.name}: {address.replace('@', f'+{row.key}@')}" for row in rows)),
-    )
-    return Said("What you can mail to Groundwork", blocks)
+    ]
+    if rows:
+        addresses = tuple(f"{row.terms.name}: {address.replace('@', f'+{row.key}@')}" for row in rows)
+        blocks += [Heading("To file under a given project"), Bullets(addresses)]
+    return Said("What you can mail to Groundwork", tuple(blocks))
 
 
-WORDS = (
-    Word("STATUS", "[project]", "the finish, what it waits on, and what needs you", basics.status),
-    Word("PAUSE", "[project]", "stop all chasing at once", basics.pause),
-    Word("RESUME", "[project]", "start again", basics.resume),
-    Word("HELP", "", "this list", _help),
-)
+# fmt: off
+GROUPS = {
+    "Ask me": (
+        Word("STATUS", "[project]", "the finish, what it waits on, and what needs you", basics.status),
+        Word("WHY", "[project]", "what sets the date, what moved it, and how sure it is", why),
+        Word("HELP", "", "this list", _help),
+    ),
+    "Tell me": (
+        Word("DONE", "step [date]", "it is finished; stops its chase at once", progress.done,
+             example="DONE oven yesterday"),
+        Word("EXPECT", "step date", "a date that you were told; stops its chase at once", progress.expect,
+             example="EXPECT permit 12 March"),
+        Word("NOTE", "[project:] words", "a private note in the ledger", progress.note,
+             example="NOTE the agent hinted at a rent review"),
+        Word("CONTACT", "party address [senior]", "the address to use; or a class, or via another party",
+             contacts.contact, contacts.apply_contact, "CONTACT Oven Works sam@ovens.example"),
+        Word("MOVE", "[mail] to project", "refile a mail, and undo what it changed", move, apply_move,
+             "MOVE oven delay to bakery"),
+    ),
+    "Hold me back": (
+        Word("SNOOZE", "step [until date]", "no chase until then, or for five working days", holds.snooze,
+             example="SNOOZE oven until Friday"),
+        Word("MINE", "step", "you will chase it yourself", holds.mine, example="MINE permit"),
+        Word("NEVER", "step", "never chase it", holds.never, example="NEVER landlord consent"),
+        Word("CHASE", "step", "take back a SNOOZE, MINE, NEVER or NO", holds.chase, holds.apply_chase,
+             "CHASE permit"),
+        Word("PAUSE", "[project]", "stop all chasing at once", basics.pause),
+        Word("RESUME", "[project]", "start again", basics.resume),
+        Word("DRY RUN", "[project]", "write to nobody outside the team", sending.dry_run),
+    ),
+    "Change the schedule": (
+        Word("NEW", "name", "start a project from an attached schedule, or lines of who owes what by when",
+             new, apply_new, "NEW Corner Bakery"),
+        Word("UPDATE", "[project]", "load the attached, re-issued schedule", update, apply_update),
+        Word("CHASE THIS", "[what] [by date]", "above a forward: track it as a new wait", chase_this,
+             steps.apply_add),
+        Word("ADD", "who owes what by date [before step]", "track a new step", steps.add, steps.apply_add,
+             "ADD Vale Gas owes the meter by 12 March"),
+        Word("CANCEL", "step", "it is no longer needed", steps.cancel, steps.apply_status, "CANCEL permit"),
+        Word("RESTORE", "step", "open a cancelled or finished step again", steps.restore, steps.apply_status,
+             "RESTORE permit"),
+        Word("TARGET", "[project] date", "the date to finish by", terms.target, terms.apply_terms,
+             "TARGET 14 May"),
+    ),
+    "Change the terms": (
+        Word("GO LIVE", "[project]", "start writing to outsiders, after a preview", sending.go_live,
+             sending.apply_go_live),
+        Word("MANDATE", "[project] [preset]", "what I may do; a preset or an attached file changes it",
+             mandate, apply_mandate, "MANDATE supervised"),
+        Word("TEAM", "[add or remove] [address] [role]", "list the members, or change one", contacts.team,
+             terms.apply_terms, "TEAM add Sam Lee sam@owner.example approver"),
+        Word("AWAY", "until date, deputy", "a member answers for you until that morning", away.away,
+             away.apply_away, "AWAY until 12 March, sam@owner.example"),
+        Word("BACK", "", "end that early, and catch up", away.back),
+        Word("ARCHIVE", "project", "stop all work on it, and keep its records", archive.archive,
+             example="ARCHIVE cafe"),
+        Word("UNARCHIVE", "[project]", "bring it back", archive.unarchive, archive.apply_unarchive),
+    ),
+}
+# fmt: on
+WORDS = tuple(word for words in GROUPS.values() for word in words)
 BY_NAME = {word.name: word for word in WORDS}
 
-_NAMES = "|".join(sorted(map(re.escape, BY_NAME), key=len, reverse=True))
-_LINE = re.compile(rf"(?:please,? )?(?P<name>{_NAMES})(?![\w'’-])[ :,.!?]*(?P<argument>.*)", re.IGNORECASE)
-_COURTESY = re.compile(r"(?:^|[ ,]+)(?:please|thanks|thank you)[.!?]*$", re.IGNORECASE)
+LONGEST_ARGUMENT = 400
+_SPELLINGS = BY_NAME | {"NEW PROJECT": BY_NAME["NEW"]}
+_NAMES = "|".join(name.replace(" ", "[ -]") for name in sorted(_SPELLINGS, key=len, reverse=True))
+_LINE = re.compile(
+    rf"(?:(?:can|could) you )?(?:(?:please|pls),? )?(?P<typed>(?P<name>(?a:{_NAMES}))(?![\w'’-]):?)"
+    r"[ :,.!?*_–—-]*(?P<argument>.*)",
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(r"(?:^|[ ,.]+)(?:please|pls|thanks|thank you)[.!?]*$", re.IGNORECASE)
+
+
+def vocabulary_text() -> str:
+    """A line for each word, for a model that turns plain words into commands."""
+    return "\n".join(
+        f"{word.form}: {word.summary}" + (f" (as in: {word.example})" if word.example else "")
+        for word in WORDS
+    )
 
 
 def parse_command(text: str) -> Command | None:
     first, _, below = text.strip().partition("\n")
-    match = _LINE.fullmatch(" ".join(first[:2000].split()).strip("*_"))
-    if match is None or match["name"].upper() not in BY_NAME:
+    match = _LINE.fullmatch(" ".join(first.split()).strip("*_"))
+    if match is None:
         return None
-    return Command(BY_NAME[match["name"].upper()], _COURTESY.sub("", match["argument"]), below.strip())
+    word = _SPELLINGS[match["name"].upper().replace("-", " ")]
+    argument = match["argument"]
+    if word.name != "NOTE":  # Which keeps every word.
+        argument = _COURTESY.sub("", argument[:LONGEST_ARGUMENT])
+    return Command(word, argument, below.strip(), match["typed"])
 
 
 def command_in(letter: Letter) -> Command | None:
-    """From the sender's own first line, or from the subject of a new mail that has no text."""
-    command = parse_command(letter.new_text if letter.text.strip() or letter.references else letter.subject)
-    return command if command and (command.word.above_a_forward or not letter.forwarded) else None
+    """From the sender's own first line, or else from the subject of a new mail."""
+    command = parse_command(letter.new_text) or _in_subject(letter)
+    return None if command is None or is_prose(command, letter) else command
+
+
+def _in_subject(letter: Letter) -> Command | None:
+    """Where the mail has no words, or its words and file are what NEW or UPDATE works on."""
+    command = None if letter.references or letter.forwarded else parse_command(letter.subject)
+    if command is None or not letter.new_text.strip():
+        return command
+    takes_body = command.word.name == "NEW" or (command.word.name == "UPDATE" and files_in(letter))
+    return replace(command, below=letter.new_text.strip()) if takes_body else None

@@ -33,6 +33,10 @@ class Request:
         theirs = projects_of(self.tx, self.member)
         return [named_project(theirs, self.argument)] if self.argument or not theirs else theirs
 
+    def project(self, words: str) -> ProjectRow:
+        """The one of theirs that the words name; with no words, their only one."""
+        return named_project(projects_of(self.tx, self.member), words)
+
     def is_approver(self, row: ProjectRow) -> bool:
         return Authority(self.tx).holds(row.terms, Role.APPROVER, self.member)
 
@@ -49,6 +53,7 @@ class Said:
     blocks: tuple[Block, ...]
     items: tuple[Item, ...] = ()  # Open items to answer from it.
     files: tuple[File, ...] = ()
+    shows_back: bool = False  # The items are this command's own change, which awaits their yes.
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +74,11 @@ class Word:
     summary: str
     run: Callable[[Request], Said | Change]
     apply: Callable[[App, Tx, Item], str] | None = None
-    above_a_forward: bool = False  # Other words there are a cover note, not a command.
+    example: str = ""
+
+    @property
+    def form(self) -> str:
+        return f"{self.name} {self.usage}".strip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,3 +86,4 @@ class Command:
     word: Word
     argument: str
     below: str
+    typed: str = ""  # The word as it was written.

@@ -1,0 +1,70 @@
+"""ARCHIVE, at once, and UNARCHIVE."""
+
+from sqlmodel import col
+
+from bot.approvals.items import ask_again, close_all
+from bot.model.errors import UserError
+from bot.model.notice import Text
+from bot.model.wording import listed
+from bot.store.tables.approvals import Item, ItemKind
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.app import App
+from bot.workflow.commands.naming import own_projects
+from bot.workflow.commands.showing import effect_on_finish
+from bot.workflow.commands.words import Change, Request, Said
+from bot.workflow.people import named_project
+from bot.workflow.plans import plan_of
+from bot.workflow.staleness import make_all_stale, plan_again
+
+_ARCHIVED = "the project was archived"
+
+
+def archive(request: Request) -> Said:
+    if not request.argument:
+        raise UserError(
+            f"Name the project: {listed((f'ARCHIVE {row.key}' for row in own_projects(request)), 'or')}."
+        )
+    tx, row = request.tx, request.project(request.argument)
+    request.require_approver(row)
+    row.archived = True
+    tx.record(row.key, "project.archived", by=request.member)
+    make_all_stale(tx, row, _ARCHIVED)
+    close_all(tx, _ARCHIVED, Item.project == row.key)
+    words = (
+        "I have stopped chasing, filing and reporting on it. Its mail and its ledger are kept. To undo this, "
+        f"mail: UNARCHIVE {row.key}"
+    )
+    return Said(f"Archived: {row.terms.name}", (Text(words),))
+
+
+def unarchive(request: Request) -> Change:
+    rows = [
+        row
+        for row in request.tx.find(ProjectRow, col(ProjectRow.archived))
+        if row.terms.member(request.member)
+    ]
+    if not rows:
+        raise UserError("None of your projects is archived.")
+    row = named_project(rows, request.argument)
+    blocks = (
+        Text(
+            f"I would file its mail and plan chases again, afresh. Sending is {row.terms.sending}, as before."
+        ),
+        effect_on_finish(request.tx, row, plan_of(request.tx, row).schedule),
+    )
+    return Change(row.key, f"Bring back {row.terms.name}?", blocks)
+
+
+def apply_unarchive(app: App, tx: Tx, item: Item) -> str:
+    row = tx.one(ProjectRow, item.project)
+    if not row.archived:
+        return f"{row.terms.name} is back already."
+    row.archived = False
+    tx.record(row.key, "project.unarchived", by=item.decided_by)
+    plan_again(tx, row)
+    lasting = col(Item.kind).in_((ItemKind.FACT, ItemKind.TODO, ItemKind.RESEND))
+    for closed in tx.find(Item, Item.project == row.key, Item.outcome == _ARCHIVED, lasting):
+        closed.outcome = f"{_ARCHIVED}, and it has been asked again since"
+        ask_again(tx, closed, tx.now)
+    return f"{row.terms.name} is back."

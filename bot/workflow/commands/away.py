@@ -1,0 +1,108 @@
+"""AWAY and BACK."""
+
+import re
+from datetime import datetime, timedelta
+
+from bot.approvals.items import UNSETTLED, close
+from bot.model.errors import UserError
+from bot.model.notice import Text
+from bot.model.project import Member
+from bot.model.schedule import DAY_START
+from bot.model.wording import day, listed
+from bot.store.tables.approvals import Item
+from bot.store.tables.projects import Cover
+from bot.store.transaction import Tx
+from bot.workflow.app import App
+from bot.workflow.commands.naming import own_projects
+from bot.workflow.commands.phrases import split_addresses, split_date, stems
+from bot.workflow.commands.words import Change, Request, Said
+from bot.workflow.covers import CATCH_UP_SUBJECT, end_cover, shared_projects, start_cover
+from bot.workflow.people import desk_of
+
+LONGEST = timedelta(days=92)
+_PADDING = re.compile(r"\b(?:deputy|is|my|will|covers?|covering|for me|ask|with|stands? in|please)\b", re.I)
+_FORM = "Write it as: AWAY until 12 March, sam@company.example"
+
+
+def away(request: Request) -> Change:
+    tx, member, rows = request.tx, request.member, own_projects(request)
+    desk = desk_of(rows, member)
+    today = tx.now.astimezone(desk.zone).date()
+    words, addresses = split_addresses(request.argument)
+    dated = split_date(words, today, desk.holidays)
+    if dated.days is None:
+        raise UserError(f"Until when? {_FORM}")
+    first, back = dated.days
+    if first < back and not dated.is_length:  # "Until next week" is its start; "next week" is all of it.
+        back = first if re.search(r"\b(?:until|till?)\b", words, re.I) else back + timedelta(days=1)
+    if not today < back <= today + LONGEST:
+        raise UserError(
+            f"A cover runs from now for at most {LONGEST.days} days, and {day(back)} is not in those."
+        )
+    others = {each.email: each for row in rows for each in row.terms.team if each.email != member}
+    deputy = _deputy(list(others.values()), addresses, f"{dated.before} {dated.after}")
+    _check_present(tx, deputy.email)
+    covered = [row.terms.name for row in rows if row.terms.member(deputy.email)]
+    blocks = [
+        Text(
+            f"From your yes until the morning of {day(back)}, I ask {deputy.name} what I would ask you on "
+            f"{listed(covered)}. They answer under their own name. You get one catch-up on your return; BACK "
+            "ends it early."
+        )
+    ]
+    if bare := [row.terms.name for row in rows if not row.terms.member(deputy.email)]:
+        blocks.append(Text(f"They are not on {listed(bare)}, so those asks still come to you.", "strong"))
+    until = datetime.combine(back, DAY_START, desk.zone)
+    payload = {"deputy": deputy.email, "until": until.isoformat(), "covered": covered}
+    return Change(None, f"Let {deputy.name} stand in until {day(back)}?", tuple(blocks), payload)
+
+
+def _deputy(others: list[Member], addresses: list[str], words: str) -> Member:
+    wanted = stems(_PADDING.sub(" ", words))
+    found = [
+        each
+        for each in others
+        if (
+            each.email in addresses
+            if addresses
+            else wanted & stems(f"{each.name} {each.email.partition('@')[0]}")
+        )
+    ]
+    if len(found) == 1:
+        return found[0]
+    if not others:
+        raise UserError(
+            "A deputy must be a member, and you are the only one. First mail: TEAM add, and their address."
+        )
+    choices = listed((each.email for each in found or others), "or")
+    raise UserError(f"Who stands in? A deputy must be a member: {choices}. {_FORM}")
+
+
+def _check_present(tx: Tx, deputy: str) -> None:
+    if tx.get(Cover, deputy):
+        raise UserError(f"{deputy} is away too. Name somebody else.")
+
+
+def apply_away(app: App, tx: Tx, item: Item) -> str:
+    member, deputy = item.addressee, item.payload["deputy"]
+    until = datetime.fromisoformat(item.payload["until"])
+    if (
+        until <= tx.now
+        or [row.terms.name for row in shared_projects(tx, member, deputy)] != item.payload["covered"]
+    ):
+        raise UserError("That day has come, or the teams have changed. Mail AWAY again.")
+    _check_present(tx, deputy)
+    start_cover(tx, member, deputy, until)
+    return f"{deputy} stands in for you until {day(until)}."
+
+
+def back(request: Request) -> Said:
+    tx = request.tx
+    pending = tx.find(Item, UNSETTLED, Item.addressee == request.member)
+    for item in (each for each in pending if each.payload.get("word") == "AWAY"):
+        close(item, "you are back")
+    cover = tx.get(Cover, request.member)
+    if cover is None:
+        return Said("You are not marked as away", (Text("Nobody stands in for you, so I ask you as usual."),))
+    blocks, items = end_cover(tx, cover)
+    return Said(CATCH_UP_SUBJECT, tuple(blocks), tuple(items))

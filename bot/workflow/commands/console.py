@@ -1,0 +1,66 @@
+"""A member's words, given at the command line: the same code as by mail, with no mail to them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bot.approvals.answers import Answer, Verb
+from bot.approvals.authority import Authority
+from bot.approvals.items import record_answer
+from bot.ledger.records import HOME_CHAIN
+from bot.model.errors import UserError
+from bot.model.letter import Letter
+from bot.model.tokens import redact
+from bot.model.wording import listed
+from bot.store.tables.actions import NoticeRow
+from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.app import App
+from bot.workflow.commands.running import apply_change, perform
+from bot.workflow.commands.vocabulary import parse_command
+from bot.workflow.commands.words import Request, Said
+from bot.workflow.decisions import answer_item, can_answer, outcome_of
+from bot.workflow.effects import take_effect
+
+VIA = "command line"
+
+
+def only_lead(tx: Tx) -> str:
+    leads = sorted({row.terms.lead.email for row in tx.find(ProjectRow)})
+    if len(leads) != 1:
+        raise UserError(f"say who you are with --as {listed(leads, 'or') or 'ADDRESS'}")
+    return leads[0]
+
+
+def say(app: App, letter: Letter) -> Said:
+    command, member = parse_command(redact(letter.new_text)), letter.sender
+    if command is None:
+        raise UserError("those words are no command; `groundwork say help` lists them")
+    with _without_mail_to(app, member) as tx:
+        is_member = any(row.terms.member(member) for row in tx.find(ProjectRow))
+        if not is_member and command.word.name not in ("NEW", "HELP"):
+            raise UserError(f"{member} is on no project; give a member's address with --as")
+        tx.record(HOME_CHAIN, "command.given", word=command.word.name, by=member, via=VIA)
+        return perform(command.word, Request(app, tx, member, command.argument, command.below, letter))
+
+
+def settle(app: App, member: str, item_id: int, is_yes: bool) -> str:
+    """A yes here is typed while looking at the change, so it has no undo time."""
+    with _without_mail_to(app, member) as tx:
+        item = tx.one(Item, item_id)
+        if not is_yes:
+            return answer_item(app, tx, item, member, Answer(Verb.NO), VIA)
+        if not (can_answer(tx, item, Verb.YES) and Authority(tx).may_approve(item, member)):
+            raise UserError(outcome_of(app, tx, item))
+        item.state, item.decided_by, item.effective_at = ItemState.DONE, member, tx.now
+        record_answer(tx, item, Verb.YES, member, VIA)
+        return (apply_change if item.kind is ItemKind.CHANGE else take_effect)(app, tx, item)
+
+
+@contextmanager
+def _without_mail_to(app: App, member: str) -> Iterator[Tx]:
+    with app.store.write() as tx:
+        before = tx.last_id(NoticeRow)
+        yield tx
+        for notice in tx.find(NoticeRow, NoticeRow.id > before, NoticeRow.recipient == member):
+            notice.due_at = None

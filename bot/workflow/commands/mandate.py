@@ -1,0 +1,92 @@
+"""MANDATE: in plain words, or a new one tried on the recent past."""
+
+from datetime import timedelta
+
+from bot.gateway import PRESETS, Mandate, decide, describe, parse_mandate, preset_text, with_permission
+from bot.model.action import ActionKind, Verdict
+from bot.model.errors import UserError
+from bot.model.notice import Block, Text
+from bot.model.wording import count, day, listed
+from bot.store.tables.actions import Action
+from bot.store.tables.approvals import Item
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.actions import recipient_name
+from bot.workflow.app import App
+from bot.workflow.commands.attached import on_disk, one_file
+from bot.workflow.commands.naming import only_project, own_projects
+from bot.workflow.commands.phrases import EDGES
+from bot.workflow.commands.showing import section
+from bot.workflow.commands.words import Change, Request, Said
+from bot.workflow.projects import set_mandate
+
+MANDATE_FILES = (".yaml", ".yml", ".txt")
+LOOKS_BACK = timedelta(days=90)
+_OUTCOMES = {Verdict.ALLOW: "allowed", Verdict.ASK: "asked about", Verdict.DENY: "denied"}
+_PADDING = ("to", "for", "on", "preset")
+
+
+def mandate(request: Request) -> Said | Change:
+    words = [word.strip(EDGES) for word in request.argument.split()]
+    preset = next((word.lower() for word in reversed(words) if word.lower() in PRESETS), "")
+    named = " ".join(word for word in words if word.lower() not in (preset, *_PADDING))
+    rows = [request.project(named)] if named else own_projects(request)
+    if file := one_file(request.letter, MANDATE_FILES):
+        from bot.sites.text import read_text  # The readers are slow to import.
+
+        with on_disk(file) as path:
+            text = read_text(path)
+        return propose_mandate(request, only_project(rows, "MANDATE {}"), text, file.name)
+    if preset:
+        return propose_mandate(request, only_project(rows, f"MANDATE {{}} {preset}"), preset_text(preset))
+    blocks: list[Block] = []
+    for row in rows:
+        current = parse_mandate(row.mandate)
+        blocks += section(f"{row.terms.name}: “{current.name}”", describe(current))
+    how = f"To change it, mail MANDATE and {listed(PRESETS, 'or')}, or attach a mandate file."
+    return Said("What I may do, and what I ask first", (*blocks, Text(how, "muted")))
+
+
+def propose_mandate(request: Request, row: ProjectRow, text: str, source: str = "mandate") -> Said | Change:
+    """`text` is the whole mandate, as YAML."""
+    old, new = parse_mandate(row.mandate), parse_mandate(text, source)
+    if strays := new.stray_parties(row.terms):
+        keys = listed(party.key for party in row.terms.parties)
+        raise UserError(f"{source} names {listed(strays)}, but the parties of {row.terms.name} are {keys}.")
+    if new.version == old.version:
+        return Said("The mandate is unchanged", (Text(f"{row.terms.name} has that mandate already."),))
+    before, after = describe(old), describe(new)
+    blocks = (
+        *_replay(request.tx, row, new),
+        *section("No longer in it", [line for line in before if line not in after]),
+        *section("The new mandate", [line + " (new)" * (line not in before) for line in after]),
+    )
+    payload = {"word": "MANDATE", "text": text, "replaces": old.version}
+    return Change(row.key, f"Change the mandate to “{new.name}”?", blocks, payload, weighty=True)
+
+
+def _replay(tx: Tx, row: ProjectRow, new: Mandate) -> list[Block]:
+    actions = tx.find(Action, Action.project == row.key, Action.created_at >= tx.now - LOOKS_BACK)
+    lines = [
+        f"{day(row.local(action.created_at))}, to {recipient_name(row, action)}, "
+        f"“{action.proposal.subject}”: {_OUTCOMES[action.decision.verdict]} then; "
+        f"it would have been {_OUTCOMES[verdict]}"
+        for action in actions
+        if (verdict := decide(new, row.terms, action.proposal).verdict) is not action.decision.verdict
+    ]
+    past = f"{count(len(actions), 'decision')} of the last {LOOKS_BACK.days} days"
+    differed = section(f"Of the {past}, {len(lines)} would have differed", lines)
+    return differed or [Text(f"Of the {past}, none would have differed.")]
+
+
+def apply_mandate(app: App, tx: Tx, item: Item) -> str:
+    row = tx.one(ProjectRow, item.project)
+    current = parse_mandate(row.mandate)
+    if permit := item.payload.get("permit"):
+        text = with_permission(current, row.terms, ActionKind(permit[0]), permit[1])
+    else:
+        text = item.payload["text"] if current.version == item.payload["replaces"] else None
+    if text is None:
+        raise UserError("The mandate has changed since I showed you. Mail MANDATE to see it.")
+    set_mandate(tx, row, text, item.decided_by)
+    return f"The mandate is now “{parse_mandate(text).name}”."

@@ -1,0 +1,91 @@
+"""Parties from what a member typed. Doubt makes a party stricter, never looser. Pure."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from bot.model.errors import UserError
+from bot.model.project import Contact, Party, PartyClass, Project
+from bot.workflow.commands.owed import Who
+from bot.workflow.commands.phrases import slug, stems
+
+_SIGNS = {
+    PartyClass.REGULATOR: r"regulator|city|county|town|council|borough|municipal\w*|authority|department|dept"
+    r"|permit(?:s|ting)?|planning|inspector(?:ate)?|fire marshal|building control|commission|ministry|gov",
+    PartyClass.BINDING: r"binding|landlord|lessor|freeholder|utility|lender|bank|insurer",
+    PartyClass.ROUTINE: r"routine|vendor|supplier",
+}
+
+
+def evident_class(words: str) -> PartyClass | None:
+    return next((kind for kind, signs in _SIGNS.items() if re.search(rf"\b(?:{signs})\b", words, re.I)), None)
+
+
+def parties_named(project: Project, words: str) -> list[Party]:
+    wanted = stems(words)
+    exact = [party for party in project.parties if wanted in (stems(party.key), stems(party.name))]
+    return exact or [party for party in project.parties if wanted and wanted <= stems(party.name)]
+
+
+def party_named(project: Project, words: str) -> Party | None:
+    found = parties_named(project, words)
+    if len(found) > 1:
+        raise UserError(f"Which party is “{words}”? Name one of: {', '.join(p.name for p in found)}.")
+    return next(iter(found), None)
+
+
+def with_parties(project: Project, said: Iterable[Who], own_address: str) -> Project:
+    """Adds the parties that the project lacks, and what is said of each."""
+    said = list(said)
+    for who in said:
+        for name in filter(None, (who.name, who.via)):
+            if party_named(project, name) is None:
+                key = slug(name, {party.key for party in project.parties}, "party")
+                kind = evident_class(name) or PartyClass.BINDING
+                project = replace(project, parties=(*project.parties, Party(key, name, kind)))
+        party, via = party_named(project, who.name), party_named(project, who.via)
+        assert party is not None
+        if via and party in project.route(via.key):
+            raise UserError(
+                f"{party.name} cannot be reached through {via.name}: that goes round in a circle."
+            )
+        for address in who.addresses:
+            check_outside(project, party, address, own_address)
+        fresh = tuple(Contact("", address) for address in who.addresses if not project.party_of(address))
+        project = with_party(
+            project,
+            replace(
+                party,
+                contacts=(*party.contacts, *fresh),
+                party_class=evident_class(who.label) or party.party_class,
+                reached_via=via.key if via else party.reached_via,
+            ),
+        )
+    return project
+
+
+def with_party(project: Project, party: Party) -> Project:
+    return replace(
+        project, parties=tuple(party if each.key == party.key else each for each in project.parties)
+    )
+
+
+def check_outside(project: Project, party: Party, address: str, own_address: str) -> None:
+    """An address has one place in a project: that decides what it may be told and what it may command."""
+    refuse_own(address, own_address)
+    if project.member(address):
+        raise UserError(f"{address} is on the team, so it cannot be a contact at {party.name}.")
+    if (other := project.party_of(address)) and other.key != party.key:
+        raise UserError(f"{address} is a contact at {other.name} already. An address can have one party.")
+
+
+def refuse_own(address: str, own_address: str) -> None:
+    if re.sub(r"\+[^@]*", "", address) == own_address:
+        raise UserError(f"{address} is my own address.")
+
+
+def party_line(project: Project, party: Party) -> str:
+    via = project.party(party.reached_via)
+    addresses = ", ".join(contact.email + " (senior)" * contact.senior for contact in party.contacts)
+    reached = f"reached through {via.name}" if via else addresses or "no address, so not chased"
+    return f"{party.name}: {reached}; {party.party_class}"

@@ -1,0 +1,96 @@
+"""DONE, EXPECT and NOTE: what a member has seen or heard for themselves."""
+
+from dataclasses import replace
+
+from bot.approvals.items import close_all
+from bot.model.errors import UserError
+from bot.model.fact import Fact, FactKind
+from bot.model.notice import Text
+from bot.model.wording import day
+from bot.store.tables.approvals import Item
+from bot.store.tables.projects import FactState, ProjectRow
+from bot.workflow.commands.naming import Named, named_step, only_project, own_projects, split_project
+from bot.workflow.commands.phrases import Dated, split_date
+from bot.workflow.commands.words import Request, Said
+from bot.workflow.confirming import ask_to_confirm, record_fact, unconfirmed
+from bot.workflow.plans import today_of
+from bot.workflow.staleness import make_stale
+
+LONGEST_NOTE = 10_000
+
+
+def step_and_date(request: Request, words: str, *, past: bool = False) -> tuple[Named, Dated]:
+    """A date is read on the calendar of the step's project, so the step is found first."""
+
+    def cut(row: ProjectRow) -> Dated:
+        return split_date(words, today_of(request.tx, row), row.terms.holidays, past=past)
+
+    dated = cut(own_projects(request)[0])
+    if dated.days is None:
+        return named_step(request, words), dated
+    try:
+        return named_step(request, words), Dated(words)  # The date is a part of its title.
+    except UserError:
+        named = named_step(request, dated.before or dated.after)
+    dated = cut(named.row)
+    return named, dated if dated.before else replace(dated, after="")
+
+
+def done(request: Request) -> Said:
+    (row, step), dated = step_and_date(request, request.argument, past=True)
+    today = today_of(request.tx, row)
+    when = min(dated.days[1], max(today, dated.days[0])) if dated.days else today
+    if when > today:
+        raise UserError(f"{day(when)} has not come yet. For a date to come, mail EXPECT.")
+    return _tell(request, row, Fact(FactKind.DONE, "", step=step.key, date=when), dated)
+
+
+def expect(request: Request) -> Said:
+    (row, step), dated = step_and_date(request, request.argument)
+    if dated.days is None:
+        raise UserError(f"By when? Write it as: EXPECT {step.key} 12 March.")
+    earliest, latest = dated.days
+    if latest < today_of(request.tx, row):
+        raise UserError(f"{day(latest)} has passed. If {step.title} was finished then, mail DONE.")
+    fact = Fact(FactKind.EXPECTED, "", step=step.key, earliest=earliest, latest=latest)
+    return _tell(request, row, fact, dated)
+
+
+def _tell(request: Request, row: ProjectRow, fact: Fact, dated: Dated) -> Said:
+    """Unconfirmed word already quiets the chase. It enters the schedule, like any fact, on a yes."""
+    tx, member = request.tx, request.member
+    quote = f"{fact.kind.capitalize()}: {dated.before} {dated.phrase}".strip()
+    fact = replace(fact, quote=quote, author=member, written=today_of(tx, row), source="verbal")
+    for earlier in unconfirmed(tx, row):
+        if (earlier.step, earlier.fact.author) == (fact.step, member):
+            earlier.state = FactState.SUPERSEDED
+            close_all(tx, "newer word has come", Item.fact == earlier.id)
+    stored = record_fact(tx, row, fact, None, FactState.UNCONFIRMED)
+    make_stale(tx, row, f"{member} has word on it", steps=[fact.step or ""])
+    words = "I have cancelled any chase for it, and recorded your word as verbal."
+    if dated.after:  # A remark may be candid, and a fact's quote can reach an evidence pack.
+        tx.record(row.key, "note", by=member, step=fact.step, text=dated.after)
+        words += " The rest of your line is kept as a private note."
+    is_theirs = request.is_approver(row)
+    [item] = ask_to_confirm(tx, row, stored, member, quietly=is_theirs)
+    if is_theirs:
+        return Said(
+            item.title, (Text(f"{words} The schedule changes on your yes."),), (item,), shows_back=True
+        )
+    return Said(f"Asked: {item.title}", (Text(f"{words} The schedule changes on an approver's yes."),))
+
+
+def note(request: Request) -> Said:
+    rows, words = split_project(own_projects(request), request.argument)
+    row = only_project(rows, "NOTE {}: and your words")
+    text = f"{request.argument}\n{request.below}".strip()
+    if not (words or request.below):
+        raise UserError("Write the note after the word NOTE, or below it.")
+    if len(text) > LONGEST_NOTE:
+        raise UserError(f"A note holds at most {LONGEST_NOTE:,} characters. Shorten it.")
+    head = request.tx.record(row.key, "note", by=request.member, text=text)
+    words = (
+        f"It is record {head.seq} in the ledger of {row.terms.name}. The team can read it; it is never "
+        "sent outside, and an evidence pack withholds it."
+    )
+    return Said(f"Noted for {row.terms.name}", (Text(words),))

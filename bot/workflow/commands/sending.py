@@ -1,0 +1,95 @@
+"""GO LIVE, after a preview and a yes of its own; DRY RUN, at once."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from bot.approvals.items import UNSETTLED, close
+from bot.gateway import decide, parse_mandate
+from bot.model.action import ActionKind, Verdict
+from bot.model.errors import UserError
+from bot.model.notice import Block, Draft, Text
+from bot.model.project import Party, Sending
+from bot.model.snapshot import Wait
+from bot.model.wording import listed
+from bot.planner.chases import proposal_to
+from bot.store.tables.approvals import Item
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.app import App
+from bot.workflow.commands.naming import only_project, own_projects
+from bot.workflow.commands.showing import basis, section
+from bot.workflow.commands.words import Change, Request, Said
+from bot.workflow.people import named_projects
+from bot.workflow.projects import set_sending
+from bot.workflow.status import status_of
+
+_HEADINGS = {
+    Verdict.ALLOW: "Would be chased without asking you",
+    Verdict.ASK: "Would be chased only after a yes",
+    Verdict.DENY: "Would not be chased",
+}
+
+
+def go_live(request: Request) -> Said | Change:
+    row = only_project(request.projects(), "GO LIVE {}")
+    if row.terms.sending is Sending.LIVE:
+        return Said(f"{row.terms.name} is live already", (Text("DRY RUN turns that off at once."),))
+    words = (
+        "With a yes I write to people outside the team, in working hours, as far as the mandate allows. "
+        "Nothing that was decided in dry run is released: I plan afresh. DRY RUN goes back at once."
+    )
+    blocks = (Text(words), *_preview(request.tx, row))
+    return Change(row.key, f"Go live on {row.terms.name}?", blocks, {"shown": _basis(row)}, weighty=True)
+
+
+def _preview(tx: Tx, row: ProjectRow) -> Iterator[Block]:
+    """What the gateway says to a chase for each wait, and the text of the first that would go unasked."""
+    status, mandate = status_of(tx, row), parse_mandate(row.mandate)
+    by_hop: dict[Party, list[Wait]] = defaultdict(list)
+    for wait in status.waits:
+        by_hop[row.terms.route(wait.party)[0]].append(wait)
+    lines: dict[Verdict, list[str]] = defaultdict(list)
+    samples = []
+    for hop, waits in by_hop.items():
+        address = next((contact.email for contact in hop.contacts if not contact.senior), "")
+        if not address:
+            lines[Verdict.DENY].append(f"{hop.name}: I have no address")
+            continue
+        for wait in waits:
+            proposal = proposal_to(status.snapshot, ActionKind.STATUS_REQUEST, address, [wait], "")
+            verdict = decide(mandate, row.terms, proposal).verdict
+            lines[verdict].append(f"{hop.name} ({address}), for {wait.title}. Next: {status.next_step(wait)}")
+            if verdict is Verdict.ALLOW:
+                samples.append(Draft(address, proposal.subject, proposal.body))
+    for verdict, heading in _HEADINGS.items():
+        yield from section(heading, lines[verdict])
+    if samples:
+        yield from (Text("Such a chase reads like this:"), samples[0])
+    else:
+        yield Text("As things stand, nothing would go without a yes.")
+
+
+def _basis(row: ProjectRow) -> str:
+    return basis(parse_mandate(row.mandate).version, row.terms.parties)
+
+
+def apply_go_live(app: App, tx: Tx, item: Item) -> str:
+    row = tx.one(ProjectRow, item.project)
+    if _basis(row) != item.payload["shown"]:
+        raise UserError("The mandate or the parties have changed since the preview. Mail GO LIVE again.")
+    set_sending(tx, row, Sending.LIVE, item.decided_by)
+    return f"{row.terms.name} is live."
+
+
+def dry_run(request: Request) -> Said:
+    """As with PAUSE, doubt about which project means all of them."""
+    theirs = own_projects(request)
+    rows = named_projects(theirs, request.argument) or theirs
+    for row in rows:
+        set_sending(request.tx, row, Sending.DRY_RUN, request.member)
+        for item in request.tx.find(Item, UNSETTLED, Item.project == row.key):
+            if item.payload.get("word") == "GO LIVE":
+                close(item, f"{request.member} asked for a dry run", request.member)
+    names = listed(row.terms.name for row in rows)
+    words = "I write to nobody outside the team, and have withdrawn any chase that had not left."
+    return Said(f"Dry run: {names}", (Text(words),))

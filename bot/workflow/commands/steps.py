@@ -1,0 +1,143 @@
+"""ADD, CANCEL and RESTORE a step."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic import TypeAdapter
+
+from bot.approvals.items import close_all
+from bot.model.errors import UserError
+from bot.model.notice import Block, Pairs, Text
+from bot.model.schedule import Schedule, Status, Step
+from bot.model.wording import day, listed, span
+from bot.store.tables.approvals import Item
+from bot.store.tables.projects import FactState, ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.app import App
+from bot.workflow.commands.drafting import checked, following, step_for
+from bot.workflow.commands.naming import named_step, only_project, own_projects, split_project
+from bot.workflow.commands.owed import Owed, Who, read_lines
+from bot.workflow.commands.parties import party_line, with_parties
+from bot.workflow.commands.showing import effect_on_finish
+from bot.workflow.commands.terms import apply_terms, terms_payload
+from bot.workflow.commands.words import Change, Request
+from bot.workflow.confirming import unconfirmed
+from bot.workflow.plans import change_schedule, plan_of, today_of
+from bot.workflow.staleness import make_stale
+
+
+def add(request: Request) -> Change:
+    rows, words = split_project(own_projects(request), request.argument)
+    row = only_project(rows, f"ADD {{}}: {words}")
+    known = [name for party in row.terms.parties for name in (party.key, party.name)]
+    lines = read_lines(words or request.below, today_of(request.tx, row), row.terms.holidays, known)
+    if len(lines.owed) != 1 or not (lines.owed[0].by or lines.owed[0].takes):
+        raise UserError(
+            "Say who owes one thing, and by when, as in: ADD Vale Gas owes the meter by 12 March, before "
+            "installation. For our own work: ADD we paint, 3 days, after installation."
+        )
+    return propose_step(request, row, lines.owed[0], lines.parties)
+
+
+def propose_step(
+    request: Request, row: ProjectRow, owed: Owed, parties: Sequence[Who], aside: str = ""
+) -> Change:
+    tx, plan = request.tx, plan_of(request.tx, row)
+    terms = with_parties(row.terms, parties, request.app.settings.address)
+    earlier = [named_step(request, words, lambda step: True, [row]).step for words in owed.after]
+    step = following(step_for(owed, terms, plan.schedule.steps), *(each.key for each in earlier))
+    if twin := next(
+        (s for s in plan.schedule.steps if s.is_open and s.title.casefold() == step.title.casefold()), None
+    ):
+        raise UserError(f"{row.terms.name} has {twin.title} already. To change its date, mail EXPECT.")
+    last = plan.schedule.finish_step
+    is_last = not owed.before and last in (each.key for each in earlier)
+    later = named_step(request, owed.before, rows=[row]).step.key if owed.before else "" if is_last else last
+    party = terms.party(step.performer)
+    shown = (
+        ("From", party_line(terms, party) if party else "our own work"),
+        ("Due", span(*owed.by)) if owed.by else ("Takes", owed.takes),
+        ("After", listed(each.title for each in earlier)),
+        ("Holds up", plan.title(later) + ("" if owed.before or not later else " (inferred)")),
+    )
+    blocks: tuple[Block, ...] = (
+        Pairs(tuple(pair for pair in shown if pair[1])),
+        effect_on_finish(tx, row, _with_step(plan.schedule, step, later)),
+        *([Text(aside, "muted")] if aside else []),
+    )
+    payload = {"step": TypeAdapter(Step).dump_json(step).decode(), "holds_up": later} | terms_payload(
+        row, terms
+    )
+    return Change(row.key, f"Track {step.title}?", blocks, payload)
+
+
+def _with_step(schedule: Schedule, step: Step, holds_up: str) -> Schedule:
+    steps = (following(each, step.key) if each.key == holds_up else each for each in schedule.steps)
+    return checked(replace(schedule, steps=(*steps, step)))
+
+
+def apply_add(app: App, tx: Tx, item: Item) -> str:
+    row, holds_up = tx.one(ProjectRow, item.project), item.payload["holds_up"]
+    plan, step = plan_of(tx, row), TypeAdapter(Step).validate_json(item.payload["step"])
+    if step.key in plan.steps or (holds_up and holds_up not in plan.steps):
+        raise UserError("The schedule has changed there since I showed you. STATUS shows what I track now.")
+    schedule = _with_step(plan.schedule, step, holds_up)
+    apply_terms(app, tx, item)
+    return _edit(tx, row, item, schedule, step, "added")
+
+
+def cancel(request: Request) -> Change:
+    row, step = named_step(request, request.argument)
+    words = (
+        "I will stop tracking it; what followed it still follows what came before it. RESTORE undoes this."
+    )
+    return _propose_status(request, row, step, Status.CANCELLED, f"Cancel {step.title}?", words)
+
+
+def restore(request: Request) -> Change:
+    row, step = named_step(request, request.argument, lambda step: not step.is_open)
+    was = request.tx.mark(_status_mark(row, step)) if step.status is Status.CANCELLED else None
+    status = Status(was or (Status.IN_PROGRESS if step.actual_start else Status.NOT_STARTED))
+    words = f"It is {step.status} now, and would be open again."
+    return _propose_status(request, row, step, status, f"Restore {step.title}?", words)
+
+
+def _status_mark(row: ProjectRow, step: Step) -> str:
+    """Holds the status that a cancelled step had."""
+    return f"cancelled:{row.key}:{step.key}"
+
+
+def _propose_status(
+    request: Request, row: ProjectRow, step: Step, status: Status, title: str, words: str
+) -> Change:
+    schedule = _with_status(plan_of(request.tx, row).schedule, step.key, status)
+    payload = {"step": step.key, "title": step.title, "was": step.status, "status": status}
+    return Change(row.key, title, (Text(words), effect_on_finish(request.tx, row, schedule)), payload)
+
+
+def _with_status(schedule: Schedule, key: str, status: Status) -> Schedule:
+    steps = (replace(s, status=status, actual_finish=None) if s.key == key else s for s in schedule.steps)
+    return replace(schedule, steps=tuple(steps))
+
+
+def apply_status(app: App, tx: Tx, item: Item) -> str:
+    row, status = tx.one(ProjectRow, item.project), Status(item.payload["status"])
+    plan = plan_of(tx, row)
+    step = plan.steps.get(item.payload["step"])
+    if step is None or (step.title, step.status) != (item.payload["title"], item.payload["was"]):
+        raise UserError("That step has changed since I showed you. Send the command again.")
+    if status is Status.CANCELLED:
+        tx.set_mark(_status_mark(row, step), step.status)
+        for fact in (each for each in unconfirmed(tx, row) if each.step == step.key):
+            fact.state = FactState.SUPERSEDED
+            close_all(tx, "its step was cancelled", Item.fact == fact.id)
+    what = "cancelled" if status is Status.CANCELLED else "restored"
+    return _edit(tx, row, item, _with_status(plan.schedule, step.key, status), step, what)
+
+
+def _edit(tx: Tx, row: ProjectRow, item: Item, schedule: Schedule, step: Step, what: str) -> str:
+    cause = f"{step.title} was {what} by {item.decided_by}"
+    tx.record(row.key, f"step.{what}", step=step.key, title=step.title, by=item.decided_by)
+    change_schedule(tx, row, schedule, cause)
+    make_stale(tx, row, cause, steps=[step.key])
+    return f"{step.title} is {what}. The finish is {day(row.finish)}."

@@ -1,0 +1,96 @@
+"""UPDATE: a re-issued schedule, shown as its difference."""
+
+from dataclasses import replace
+
+from pydantic import TypeAdapter
+
+from bot.model.errors import UserError
+from bot.model.letter import Attachment
+from bot.model.notice import Text
+from bot.model.project import Project
+from bot.model.schedule import Schedule
+from bot.model.wording import day
+from bot.store.tables.approvals import Item
+from bot.store.tables.projects import PlanRow, ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.app import App
+from bot.workflow.commands.attached import adopt, is_sheet, one_file, read_attached
+from bot.workflow.commands.drafting import checked
+from bot.workflow.commands.naming import only_project, own_projects, split_project
+from bot.workflow.commands.parties import party_line
+from bot.workflow.commands.showing import basis, effect_on_finish, section
+from bot.workflow.commands.terms import apply_terms, terms_payload
+from bot.workflow.commands.words import Change, Request, Said
+from bot.workflow.people import named_project
+from bot.workflow.projects import reissue_schedule
+
+
+def update(request: Request) -> Said | Change:
+    from bot.sites import reissue  # The readers are slow to import.
+
+    file = one_file(request.letter)
+    if file is None:
+        raise UserError(
+            "Attach the re-issued schedule (.xlsx, .csv, .xer or .xml). For one date, mail EXPECT."
+        )
+    rows, rest = split_project(own_projects(request), request.argument)
+    row = named_project(rows, rest) if rest else only_project(rows, "UPDATE {}")
+    stored = request.tx.one(PlanRow, row.key)
+    issued, terms = _issued(file, row, stored.loaded, request.app.settings.address)
+    merged = reissue(stored.loaded, issued, stored.schedule)
+    if not (merged.changes or merged.conflicts or terms != row.terms):
+        return Said(
+            f"{row.terms.name} is unchanged", (Text(f"{file.name} says nothing that I did not have."),)
+        )
+    blocks = (
+        effect_on_finish(request.tx, row, checked(merged.schedule)),
+        *section("What changes", merged.changes),
+        *section("Where I keep what the team told me", merged.conflicts),
+        *section(
+            "Parties", [party_line(terms, party) for party in terms.parties if party not in row.terms.parties]
+        ),
+    )
+    payload = {
+        "issued": TypeAdapter(Schedule).dump_json(issued).decode(),
+        "shown": basis(merged.changes, merged.conflicts),
+    }
+    return Change(row.key, f"Load {file.name}?", blocks, payload | terms_payload(row, terms))
+
+
+def _issued(
+    file: Attachment, row: ProjectRow, loaded: Schedule, own_address: str
+) -> tuple[Schedule, Project]:
+    """The file, with what was settled beside it at first: the finish step, and who performs what."""
+    from bot.sites import fit_schedule
+
+    schedule = fit_schedule(read_attached(file, row.terms.holidays, row.terms.name), row.terms)
+    names_parties = is_sheet(file) and any(row.terms.party(step.performer) for step in schedule.steps)
+    known = {step.title: step.performer for step in loaded.steps}
+    steps = [
+        replace(step, performer=known[step.title])
+        if step.title in known
+        and not row.terms.party(step.performer)
+        and not (names_parties and known[step.title])
+        else step
+        for step in schedule.steps
+    ]
+    title = next((step.title for step in loaded.steps if step.key == loaded.finish_step), None)
+    finishes = [s.key for s in steps if s.title == title] or [
+        s.key for s in steps if s.key == loaded.finish_step
+    ]
+    finish = next(reversed(finishes), schedule.finish_step)
+    schedule = replace(schedule, name=loaded.name, steps=tuple(steps), finish_step=finish)
+    return adopt(schedule, row.terms, file, own_address)
+
+
+def apply_update(app: App, tx: Tx, item: Item) -> str:
+    from bot.sites import reissue
+
+    row, stored = tx.one(ProjectRow, item.project), tx.one(PlanRow, item.project)
+    issued = TypeAdapter(Schedule).validate_json(item.payload["issued"])
+    merged = reissue(stored.loaded, issued, stored.schedule)
+    if basis(merged.changes, merged.conflicts) != item.payload["shown"]:
+        raise UserError("The schedule has changed since I showed you the difference. Mail UPDATE again.")
+    apply_terms(app, tx, item)
+    reissue_schedule(tx, row, issued, item.decided_by, item.message)
+    return f"Loaded. The finish is now {day(row.finish)}."
