@@ -38,10 +38,11 @@ _OUTCOMES = {
     State.UNKNOWN: _words("unknown|not known"),
     State.BOUNCED: _words("bounced"),
 }
+_STATES = {f"action.{state}" for state in State}
 # Words, and the types of record of which one must be cited for them.
 _CLAIMS = (
     (_words("confirmed"), ("fact.confirmed",)),
-    (_words("approved"), ("action.queued", "approval.")),
+    (_words("approved"), ("action.approved",)),
     (_words("promised|replied|answered|said|says|expects?|slipped"), ("fact.",)),
     *((_OUTCOMES[state], (f"action.{state}",)) for state in (State.BOUNCED, State.EXPIRED, State.WITHDRAWN)),
 )
@@ -87,7 +88,7 @@ class Overclaim:
 def check_report(lines: Sequence[Line], records: Sequence[Record]) -> tuple[Overclaim, ...]:
     """The lines that claim more than their records show, each with its first fault."""
     by_seq = {record["seq"]: record for record in records}
-    latest = {_action(r): r["type"] for _, r in sorted(by_seq.items()) if r["type"].startswith("action.")}
+    latest = {_action(r): r["type"] for _, r in sorted(by_seq.items()) if r["type"] in _STATES}
     faults = ((number, line, next(_faults(line, by_seq, latest), "")) for number, line in enumerate(lines, 1))
     return tuple(Overclaim(*fault) for fault in faults if fault[2])
 
@@ -115,7 +116,7 @@ def _faults(line: Line, by_seq: Mapping[int, Record], latest: Mapping[object, st
 def _unshown_outcomes(text: str, cited: Sequence[Record], latest: Mapping[object, str]) -> Iterator[str]:
     """An action is judged by its last state in all the records, so that citing around a bounce is no use."""
     actions = {_action(record) for record in cited if record["type"].startswith("action.")}
-    states = {latest[action].removeprefix("action.") for action in actions}
+    states = {latest.get(action, State.PROPOSED).removeprefix("action.") for action in actions}
     cited_as_sent = {_action(record) for record in cited if record["type"] == "action.sent"}
     if (word := _asserted(_WENT, text)) and (states != {State.SENT} or cited_as_sent != actions):
         yield f'says "{word}" of mail that the records do not show as sent'

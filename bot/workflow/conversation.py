@@ -23,6 +23,8 @@ from bot.workflow.asks import offer
 from bot.workflow.commands.running import run_command
 from bot.workflow.commands.vocabulary import command_in
 from bot.workflow.incoming import Incoming, keep_message, stored_incoming
+from bot.workflow.model_queue import JobKind, has_claude, queue_job
+from bot.workflow.model_rewording import queue_rewording
 from bot.workflow.replies import answer_notice
 from bot.workflow.settings import Settings
 
@@ -88,7 +90,8 @@ def _obey(app: App, tx: Tx, incoming: Incoming) -> None:
     if answers and token:
         answer_notice(app, tx, incoming, token, answers)
     elif command := command_in(letter):
-        run_command(app, tx, command, incoming)
+        if not queue_rewording(app, tx, incoming):
+            run_command(app, tx, command, incoming)
     elif answers:
         words = (
             "I cannot tell what that answers, so nothing has changed. Please reply to the mail in which I "
@@ -96,10 +99,21 @@ def _obey(app: App, tx: Tx, incoming: Incoming) -> None:
         )
         hint(tx, incoming, words)
     else:
-        not_understood(app, tx, incoming)
+        not_understood(app, tx, incoming, proven=True)
 
 
-def not_understood(app: App, tx: Tx, incoming: Incoming) -> None:
+def not_understood(app: App, tx: Tx, incoming: Incoming, proven: bool = False) -> None:
+    """Claude may make commands of the words, so they need the same proof as a command."""
+    letter = incoming.letter
+    if not (has_claude(app) and letter.new_text.strip()) or letter.forwarded:
+        explain_commands(tx, incoming)
+    elif not (proven or is_proven(letter, app.settings)):
+        _ask_for_proof(tx, incoming)
+    elif not queue_rewording(app, tx, incoming):
+        queue_job(tx, JobKind.INTERPRET, None, message=incoming.id)
+
+
+def explain_commands(tx: Tx, incoming: Incoming) -> None:
     words = (
         "I did not understand that, so nothing has changed. On the first line, write STATUS, PAUSE, RESUME "
         "or HELP, which lists the rest."

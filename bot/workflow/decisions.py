@@ -9,7 +9,7 @@ from sqlmodel import col
 from bot.approvals.answers import Answer, Verb
 from bot.approvals.authority import Authority
 from bot.approvals.items import ask_again, close, close_all, record_answer
-from bot.model.action import State
+from bot.model.action import ActionKind, State
 from bot.model.errors import UserError
 from bot.model.fact import FactKind
 from bot.model.schedule import DAY_START
@@ -24,10 +24,13 @@ from bot.workflow import chase_answers
 from bot.workflow.app import App
 from bot.workflow.confirming import refuse
 from bot.workflow.effects import take_effect
+from bot.workflow.model_queue import JobKind, has_claude, queue_job
+from bot.workflow.model_restating import obey
 from bot.workflow.people import Desk, active_projects, desk_of
 
 _AT_ONCE = (ItemKind.FILING, ItemKind.PRACTICE)  # Nothing leaves and no date moves, so there is no undo time.
 _APPROVING = (Verb.YES, Verb.PICK, Verb.IS, Verb.QUALIFIED)
+_CHASES = (ActionKind.STATUS_REQUEST, ActionKind.PRESS, ActionKind.ESCALATE)
 LATER_WORKING_DAYS = 2
 
 
@@ -106,6 +109,9 @@ def _yes(given: _Given) -> str:
         )
     if item.choice and tx.first(Item, Item.choice == item.choice, Item.state == ItemState.APPROVED):
         raise UserError("Another of these choices has been approved.")
+    if "restated" in item.payload and (outcome := obey(given.app, tx, item, given.member)):
+        item.state, item.decided_by, item.effective_at = ItemState.DONE, given.member, tx.now
+        return outcome
     undo_time = timedelta(seconds=0 if item.kind in _AT_ONCE else given.app.settings.undo_seconds)
     if item.kind is ItemKind.ACTION:
         said = chase_answers.approve(tx, item, given.member, tx.now + undo_time)
@@ -126,6 +132,11 @@ def _pick(given: _Given) -> str:
 
 
 def _qualified(given: _Given) -> str:
+    item, action = given.item, given.action
+    if has_claude(given.app) and item.kind is ItemKind.ACTION and action and action.decision.kind in _CHASES:
+        asked = {"action": action.id, "item": item.id, "member": given.member, "words": given.words}
+        queue_job(given.tx, JobKind.REDRAFT, item.project, **asked)
+        return "I have not taken that as a yes. A new draft is on its way, and will need a yes of its own."
     how = "or EDIT and the text that you want" if given.item.kind is ItemKind.ACTION else "or NO"
     raise UserError(
         f"You added “{given.words[:200]}”, so is that a yes? Reply YES alone for this exactly as it "

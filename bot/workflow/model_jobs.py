@@ -13,7 +13,8 @@ from bot.store.database import UNAVAILABLE
 from bot.store.tables.home import Job
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow import model_planning, model_reading
+from bot.workflow import model_planning, model_reading, model_reports, model_rewording, model_words
+from bot.workflow.alerts import contained
 from bot.workflow.app import App
 from bot.workflow.model_queue import JobKind, has_claude, queued
 from bot.workflow.model_work import LeaseLostError, StaleError, Work, lease_end, note_failure
@@ -25,8 +26,12 @@ log = logging.getLogger(__name__)
 
 # For each kind: how it is done, and what must still happen if it is given up.
 _JOBS: dict[str, tuple[Callable[[Work], None], Callable[[App, Tx, Job], None] | None]] = {
+    JobKind.REDRAFT: (model_words.redraft, model_words.not_redrafted),
+    JobKind.INTERPRET: (model_words.interpret, model_words.not_interpreted),
+    JobKind.REWORD: (model_rewording.reword, model_rewording.as_typed),
     JobKind.READ: (model_reading.read, None),
     JobKind.PLAN: (model_planning.plan, model_planning.by_rules),
+    JobKind.REPORT: (model_reports.summarise, None),
 }
 _RANK = case({kind.value: rank for rank, kind in enumerate(JobKind)}, value=col(Job.kind))
 
@@ -56,6 +61,8 @@ def drain(app: App) -> bool:
 
 def _do_next(app: App) -> bool:
     with app.store.write() as tx:
+        if app.settings.claude.summary:
+            model_reports.queue_summaries(tx)
         job = _claim(app, tx)
     if job is None:
         return False
@@ -102,5 +109,5 @@ def _give_up(work: Work) -> None:
     with work.finishing() as tx:
         note_failure(tx, work.job, "Claude's work could not be finished, so it was given up")
     if fall_back := _JOBS[work.job.kind][1]:
-        with work.app.store.write() as tx:
+        with contained(work.app, f"a {work.job.kind} job"), work.app.store.write() as tx:
             fall_back(work.app, tx, work.job)

@@ -15,12 +15,11 @@ from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.home import Job
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
-from bot.store.transaction import Tx
+from bot.store.transaction import Condition, Tx
 from bot.workflow.actions import submit
 from bot.workflow.app import App
-from bot.workflow.incoming import stored_incoming
 from bot.workflow.model_queue import JobKind, queue_job
-from bot.workflow.model_work import StaleError, Work
+from bot.workflow.model_work import StaleError, Work, outside_words
 from bot.workflow.snapshots import snapshot_of
 
 PATIENCE = timedelta(minutes=5)  # How long a chase that is due waits for the planner and the checker.
@@ -44,8 +43,8 @@ def wait_for_planner(tx: Tx, row: ProjectRow) -> datetime | None:
     return until if until > tx.now else None
 
 
-def _plan_job(tx: Tx, row: ProjectRow, which: object = True) -> Job:
-    waiting = tx.first(Job, Job.project == row.key, Job.kind == JobKind.PLAN.value, which)  # type: ignore[arg-type]
+def _plan_job(tx: Tx, row: ProjectRow, *which: Condition) -> Job:
+    waiting = tx.first(Job, Job.project == row.key, Job.kind == JobKind.PLAN.value, *which)
     return waiting or queue_job(tx, JobKind.PLAN, row.key, news=[])
 
 
@@ -53,7 +52,7 @@ def plan(work: Work) -> None:
     key = work.job.project
     with work.app.store.read() as tx:
         row = tx.one(ProjectRow, key)
-        snapshot, news = snapshot_of(tx, row), _news(tx, work.job)
+        snapshot, news = snapshot_of(tx, row), _news(tx, row, work.job)
     chases = plan_chases(snapshot)
     if row.paused or not (news or chases):
         with work.finishing():
@@ -77,9 +76,9 @@ def by_rules(app: App, tx: Tx, job: Job) -> None:
         _chase(tx, row, {})
 
 
-def _news(tx: Tx, job: Job) -> list[Letter]:
+def _news(tx: Tx, row: ProjectRow, job: Job) -> list[Letter]:
     still_here = tx.find(Message, col(Message.id).in_(job.payload["news"]), Message.project == job.project)
-    return [stored_incoming(tx, message).letter for message in still_here]
+    return [outside_words(tx, row, message) for message in still_here]
 
 
 def _verdict(row: ProjectRow, proposal: Proposal) -> Verdict:

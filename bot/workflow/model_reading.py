@@ -13,10 +13,10 @@ from bot.store.tables.mail import Message
 from bot.store.tables.projects import FactRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.facts import Source, note_facts
-from bot.workflow.incoming import Incoming, stored_incoming
+from bot.workflow.incoming import Incoming
 from bot.workflow.model_planning import queue_plan
 from bot.workflow.model_queue import JobKind, queue_job
-from bot.workflow.model_work import Work
+from bot.workflow.model_work import Work, outside_words
 from bot.workflow.plans import plan_of
 
 
@@ -32,7 +32,7 @@ def read(work: Work) -> None:
     key, number = work.job.project, work.job.payload["message"]
     with work.app.store.read() as tx:
         row = tx.one(ProjectRow, key)
-        schedule, letter = plan_of(tx, row).schedule, stored_incoming(tx, tx.one(Message, number)).letter
+        schedule, letter = plan_of(tx, row).schedule, outside_words(tx, row, tx.one(Message, number))
     answer = work.ask(lambda claude: claude.read(letter, row.terms, schedule))
     with work.finishing() as tx:
         row, message = tx.one(ProjectRow, key), tx.one(Message, number)

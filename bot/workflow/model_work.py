@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, TypeVar
 
-from sqlmodel import func, select
-
 from bot.ledger.records import HOME_CHAIN, timestamp
+from bot.model.letter import Letter
 from bot.store.tables.home import Job, RecordRow, Spend
+from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
+from bot.workflow.incoming import stored_incoming
+from bot.workflow.model_costs import midnight, spent_today
 
 if TYPE_CHECKING:
     from bot.planner.claude import Answer, Claude
@@ -42,7 +44,7 @@ class Work:
         app, settings = self.app, self.app.settings
         with app.store.write() as tx:
             self.held(tx).claimed_until = lease_end(app, tx)
-            spent = tx.run(select(func.sum(Spend.dollars)).where(Spend.at >= _midnight(tx))).scalar() or 0.0
+            spent = spent_today(tx)
         claude = Claude(settings.claude, own_address=settings.address, spent_today=spent, clock=app.clock)
         answer = call(claude)
         with app.store.write() as tx:
@@ -66,16 +68,24 @@ class Work:
         return job
 
 
+def outside_words(tx: Tx, row: ProjectRow, message: Message) -> Letter:
+    """A filed mail without what members wrote in it: a note above a forward may be private."""
+    letter = stored_incoming(tx, message).letter
+    return replace(
+        letter,
+        new_text="" if row.terms.member(letter.sender) else letter.new_text,
+        forwarded=tuple(
+            replace(f, new_text="") if row.terms.member(f.sender) else f for f in letter.forwarded
+        ),
+    )
+
+
 def lease_end(app: App, tx: Tx) -> datetime:
     return tx.now + timedelta(seconds=app.settings.claude.deadline + 60)
 
 
 def note_failure(tx: Tx, job: Job, why: str) -> None:
     chain = job.project if tx.get(ProjectRow, job.project) else HOME_CHAIN
-    today = (RecordRow.type == "model.failed", RecordRow.at >= timestamp(_midnight(tx)))
+    today = (RecordRow.type == "model.failed", RecordRow.at >= timestamp(midnight(tx)))
     if len(list(tx.records(chain, *today))) < FAILURES_A_DAY:
         tx.record(chain, "model.failed", why=why, job=job.kind)
-
-
-def _midnight(tx: Tx) -> datetime:
-    return tx.now.replace(hour=0, minute=0, second=0, microsecond=0)

@@ -91,6 +91,10 @@ class FakeClaude:
         """Answers whenever the queue is empty."""
         self._standing[key] = item
 
+    def asked(self, output):
+        """The requests for one output type, such as "Suggestions"."""
+        return [request for request in self.requests if request.schema.get("title") == output]
+
     def settings(self, **changes):
         return ClaudeSettings(base_url=self.url, **changes)
 
@@ -116,6 +120,27 @@ class FakeClaude:
             if key in self._standing:
                 return self._standing[key]
         return Reply("nothing is scripted", status=400)
+
+
+def moves(*given):
+    """A plan for whichever version it is shown. Each move gives only the fields that matter."""
+    blank = {
+        "steps": [],
+        "intent": "ask_for_status",
+        "note": "",
+        "quote": "",
+        "amount": "",
+        "offered_finish": None,
+    }
+    return lambda request: {
+        "version": request.sections["project"]["version"],
+        "moves": [blank | each for each in given],
+    }
+
+
+def statements(*given):
+    blank = {"steps": [], "earliest": None, "date": None, "hedge": "", "asks": "nothing", "stand_in": ""}
+    return {"facts": [blank | each for each in given]}
 
 
 class _Handler(BaseHTTPRequestHandler):

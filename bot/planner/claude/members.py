@@ -11,19 +11,20 @@ from bot.model.schedule import Schedule
 from bot.model.wording import day
 from bot.planner.claude.answer import Job, UnusableError
 from bot.planner.claude.exchange import Exchange, Task, one_line
-from bot.planner.claude.reading import project_view
+from bot.planner.claude.reading import ADDRESS, project_view
 from bot.planner.claude.sources import Passage
 from bot.planner.reports import Line, Record, check_report
 
 MAX_COMMANDS = 10
 # All that a report may draw on. Mail bodies, notes and salts stay behind.
-REPORTED_KEYS = ("action", "to", "subject", "kind", "step", "quote", "earliest", "latest", "date")
+REPORTED_KEYS = ("action", "to", "subject", "kind", "step", "quote", "statement")
 
 INTERPRET = Task(
     Job.READER,
     """A member of the project wrote in plain words. Restate what they mean as commands in the given \
 vocabulary, one a line, with step keys and with dates as "12 Mar 2027". Never add an approval or \
-anything that they did not say. If you are unsure, give no commands.""",
+anything that they did not say. If you are unsure, or the words are about another project, give \
+no commands.""",
 )
 FIND_WAITS = Task(
     Job.READER,
@@ -54,6 +55,7 @@ class Owed(BaseModel):
     who: str
     what: str = Field(description="A short noun phrase.")
     by: datetime.date | None
+    address: str = Field("", description="Their email address, if the text gives it; else empty.")
     quote: str
 
 
@@ -95,7 +97,9 @@ def waits_from(exchange: Exchange, prose: str, today: datetime.date) -> tuple[st
     for owed in exchange.ask(FIND_WAITS, Waits, {"today": today, "untrusted_text": prose}).waits:
         if source.holds(owed.quote) and owed.who.strip() and owed.what.strip():
             by = f" by {day(owed.by)}" if owed.by else ""
-            lines.append(f"{one_line(owed.who, 80)} owes {one_line(owed.what, 120)}{by}")
+            address = owed.address.strip().lower()
+            at = f" ({address})" if address in ADDRESS.findall(prose.lower()) else ""
+            lines.append(f"{one_line(owed.who, 80)}{at} owes {one_line(owed.what, 120)}{by}")
         else:
             exchange.dropped.append("a wait that is not in the text")
     return tuple(dict.fromkeys(lines))

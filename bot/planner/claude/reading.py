@@ -19,7 +19,7 @@ MAX_SCANS = 3  # A letter.
 MAX_SCAN_BYTES = 20_000_000  # Base64 must keep the request under the API's 32 MB.
 MAX_STEPS = 500
 
-_ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
+ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
 
 READ = Task(
     Job.READER,
@@ -150,7 +150,7 @@ def _fact(statement: Statement, source: Sequence[Passage], keys: set[str]) -> Fa
     fact = Fact(kind, quote, passage.author, passage.written, passage.source)
     if kind in (FactKind.AWAY, FactKind.LEFT):
         address = statement.stand_in.strip().lower()
-        is_named = address in _ADDRESS.findall(passage.text.lower())
+        is_named = address in ADDRESS.findall(passage.text.lower())
         back = statement.date if kind is FactKind.AWAY else None
         return replace(fact, back=back, stand_in=address if is_named else None)
     if kind is FactKind.REQUEST:

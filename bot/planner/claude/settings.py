@@ -17,6 +17,7 @@ class ClaudeSettings(BaseModel):
     daily_cap: float = Field(5.0, ge=0)  # Dollars.
     deadline: float = Field(90.0, gt=0, le=3600)  # Seconds for one call, with its retries.
     show_mandate: bool = True  # To the planner. The gateway holds it to the mandate either way.
+    summary: bool = False  # A few sentences on the week, in the digest.
     base_url: str = "https://api.anthropic.com"
 
     @field_validator("base_url")

@@ -160,9 +160,7 @@ def _keys(value):
 
 def test_each_call_sends_exactly_what_the_data_boundary_page_lists(fake):
     claude = fake.claude()
-    body = dict.fromkeys(
-        ["action", "to", "subject", "kind", "step", "quote", "earliest", "latest", "date", "note"], ""
-    )
+    body = dict.fromkeys(["action", "to", "subject", "kind", "step", "quote", "statement", "note"], "")
     records = [{"seq": 1, "at": "2027-03-15", "type": "action.sent", "body": body, "hash": "h"}]
     owed = {"who": "Apex", "what": "the lift", "by": "2027-03-24", "quote": OFFER}
     fake.always("Statements", {"facts": []})
