@@ -1,14 +1,15 @@
 """A summary of the week for the digest. It is written the day before, so the digest never waits for it."""
 
 import json
+from collections.abc import Mapping
 from datetime import timedelta
+from typing import Any
 
 from sqlmodel import col, or_
 
 from bot.ledger.receipts import receipt
 from bot.ledger.records import timestamp
 from bot.model.notice import Block, Bullets, Text
-from bot.planner.reports import Line, Record, check_report
 from bot.store.tables.home import RecordRow
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
@@ -30,7 +31,7 @@ def queue_summaries(tx: Tx) -> None:
             queue_job(tx, JobKind.REPORT, row.key)
 
 
-def reportable(tx: Tx, key: str, span: timedelta = WEEK) -> list[Record]:
+def reportable(tx: Tx, key: str, span: timedelta = WEEK) -> list[Mapping[str, Any]]:
     """Actions, and what was read and confirmed. A member's notes are of other types."""
     types = or_(
         col(RecordRow.type).startswith("action."), col(RecordRow.type).in_(("fact.read", "fact.confirmed"))
@@ -54,6 +55,8 @@ def summary_blocks(tx: Tx, row: ProjectRow) -> list[Block]:
     written = list(tx.records(row.key, *fresh))
     if not written:
         return []
+    from bot.planner.reports import Line, check_report  # Its patterns are slow to compile.
+
     body = json.loads(written[-1].body or "")
     lines = [
         Line(text, tuple(map(int, cites.split())))
