@@ -51,7 +51,7 @@ def start_cover(tx: Tx, member: str, deputy: str, until: datetime) -> None:
     for item in tx.find(Item, Item.state == ItemState.OPEN, col(Item.project).in_(keys)):
         if item.addressee == member and item.kind in (ItemKind.TODO, ItemKind.FILING):
             item.addressee = deputy
-        item.mail_at = item.mail_at or tx.now
+        item.mail_at = tx.now
     back = day(until.astimezone(desk_of(rows, member).zone))
     words = (
         f"{member} is away and back on {back}, and names you as deputy for "
@@ -82,7 +82,7 @@ def end_cover(tx: Tx, cover: Cover) -> tuple[list[Block], Sequence[Item]]:
     tx.session.delete(cover)
     items = open_items_for(tx, cover.member)
     for item in items[MOST_IN_ONE_MAIL:]:
-        item.mail_at = item.mail_at or tx.now
+        item.mail_at = tx.now
     tx.set_moment(f"asked:{cover.member}")
     return blocks, items[:MOST_IN_ONE_MAIL]
 

@@ -91,7 +91,26 @@ def test_a_line_that_is_not_read_is_handed_back():
     assert read_lines("Hi,\nsort out the thing\nThanks", TODAY, "US").unread == ["sort out the thing"]
 
 
-@given(st.lists(st.sampled_from(["owes", "by", "-", ":", "(", ")", "after", "via", "a@b.example", "@", "3 weeks", "31 Feb", "we", "İ", "\n"])))
+PIECES = [
+    "owes",
+    "by",
+    "-",
+    ":",
+    "(",
+    ")",
+    "after",
+    "via",
+    "a@b.example",
+    "@",
+    "3 weeks",
+    "31 Feb",
+    "we",
+    "İ",
+    "\n",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES)))
 def test_any_lines_are_read_or_refused_with_a_message(words):
     with suppress(UserError):
         assert all(owed.what for owed in read_lines(" ".join(words), TODAY, "US").owed)
