@@ -7,6 +7,7 @@ from typing import Literal
 @dataclass(frozen=True, slots=True)
 class Heading:
     text: str
+    minor: bool = False
     type: Literal["heading"] = "heading"
 
 
@@ -62,6 +63,31 @@ class Link:
 
 
 @dataclass(frozen=True, slots=True)
+class Entries:
+    """A list whose entries have a title and details. It stands in for a table, which a phone cannot show."""
+
+    rows: tuple[tuple[str, str], ...]
+    type: Literal["entries"] = "entries"
+
+
+Tone = Literal["gap", "work", "critical", "slack", "over"]
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    label: str
+    note: str  # Says in words what the bar shows.
+    parts: tuple[tuple[int, Tone], ...]  # Widths in percent, which add up to 100.
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    bars: tuple[Bar, ...]
+    legend: str
+    type: Literal["chart"] = "chart"
+
+
+@dataclass(frozen=True, slots=True)
 class Button:
     label: str
     answer: str  # The word that a reply would give.
@@ -79,7 +105,7 @@ class Card:
     type: Literal["card"] = "card"
 
 
-Block = Heading | Text | Bullets | Pairs | Quote | Draft | Code | Link | Card
+Block = Heading | Text | Bullets | Pairs | Quote | Draft | Code | Link | Entries | Chart | Card
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from bot.model import notice as n
 from bot.notices.links import Links
 
+_BAR_WIDTH = 16
+_SHADES = {"gap": "░", "slack": "▒", "work": "▓", "critical": "█", "over": "█"}
+
 
 def as_text(blocks: Iterable[n.Block], links: Links | None = None) -> str:
     return "\n\n".join(filter(None, (_block(block, links) for block in blocks))) + "\n"
@@ -13,7 +16,7 @@ def as_text(blocks: Iterable[n.Block], links: Links | None = None) -> str:
 def _block(block: n.Block, links: Links | None) -> str:
     match block:
         case n.Heading():
-            return f"== {block.text} =="
+            return f"{block.text}:" if block.minor else f"== {block.text} =="
         case n.Text() | n.Code():
             return block.text
         case n.Bullets():
@@ -26,8 +29,21 @@ def _block(block: n.Block, links: Links | None) -> str:
             return _set_off(f"To: {block.to}\nSubject: {block.subject}\n\n{block.body}")
         case n.Link():
             return f"{block.label}: {block.url}"
+        case n.Entries():
+            return "\n".join(f"- {title}\n{_set_off(details)}" for title, details in block.rows)
+        case n.Chart():
+            return "\n".join(f"{_drawn(bar)} {bar.label}: {bar.note}" for bar in block.bars)
         case n.Card():
             return _card(block, links)
+
+
+def _drawn(bar: n.Bar) -> str:
+    drawn, percent = "", 0
+    for width, tone in bar.parts:
+        percent += width
+        cells = round(percent * _BAR_WIDTH / 100) - len(drawn)
+        drawn += _SHADES[tone] * max(cells, tone != "gap")
+    return drawn[:_BAR_WIDTH]
 
 
 def _set_off(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from bot.model.addresses import domain_of, is_free_mail
@@ -14,11 +14,16 @@ _SHORTEST_REFERENCE = 4
 
 class Directory:
     def __init__(
-        self, own_address: str, projects: Iterable[Project], references: Mapping[str, Iterable[str]]
+        self,
+        own_address: str,
+        projects: Iterable[Project],
+        references: Mapping[str, Iterable[str]],
+        retired: Collection[str] = (),
     ) -> None:
         self.projects = {project.key: project for project in projects}
         self._own_local, _, self._own_domain = own_address.rpartition("@")
         self._references = references
+        self.retired = retired  # Members of archived projects, who may still ask for those back.
         self._teams: dict[str, set[str]] = defaultdict(set)
         self._contacts: dict[str, dict[str, str]] = defaultdict(dict)
         self._domains: dict[str, dict[str, str]] = defaultdict(dict)

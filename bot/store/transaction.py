@@ -112,7 +112,7 @@ class Tx:
         return map(Record._make, rows)
 
     def chains(self) -> list[str]:
-        return sorted(self.run(select(RecordRow.project).where(RecordRow.seq == 1)).scalars())
+        return sorted(self.run(select(RecordRow.project).distinct()).scalars())
 
     def commit(self) -> None:
         self._write_appended(*self._appended)

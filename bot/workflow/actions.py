@@ -20,6 +20,7 @@ from bot.store.tables.projects import Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.plans import plan_of
 
+CHECKERS_CLAUSE = "Held by the checker: "
 _FIRST_STATE = {Verdict.ALLOW: State.QUEUED, Verdict.ASK: State.HELD, Verdict.DENY: State.DENIED}
 _QUESTIONS = {
     ActionKind.STATUS_REQUEST: "Chase {who}?",
@@ -36,7 +37,7 @@ def submit(tx: Tx, row: ProjectRow, proposal: Proposal, concern: str = "") -> Ac
     """
     decision = decide(parse_mandate(row.mandate), row.terms, proposal)
     if concern and decision.verdict is Verdict.ALLOW:
-        decision = replace(decision, verdict=Verdict.ASK, clause=f"Held by the checker: {concern}")
+        decision = replace(decision, verdict=Verdict.ASK, clause=CHECKERS_CLAUSE + concern)
     if row.terms.member(proposal.to) and decision.verdict is not Verdict.DENY:
         _tell_member(tx, row, proposal, decision)
         return None

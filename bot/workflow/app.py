@@ -40,11 +40,14 @@ class App:
         return open_sender(self.settings, self.home)
 
     def directory(self, tx: Tx) -> Directory:
-        rows = tx.find(ProjectRow, ProjectRow.archived == False)  # noqa: E712
-        basis = [(row.terms, row.revision) for row in rows]
+        every = tx.find(ProjectRow)
+        rows = [row for row in every if not row.archived]
+        basis = [(row.terms, row.revision, row.archived) for row in every]
         if self._directory is None or self._directory[0] != basis:
             references = {row.key: plan_of(tx, row).references for row in rows}
-            self._directory = basis, Directory(self.settings.address, [r.terms for r in rows], references)
+            retired = {member.email for row in every if row.archived for member in row.terms.team}
+            directory = Directory(self.settings.address, [row.terms for row in rows], references, retired)
+            self._directory = basis, directory
         return self._directory[1]
 
     def close(self) -> None:

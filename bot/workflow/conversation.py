@@ -34,7 +34,8 @@ PROOF_LASTS = timedelta(days=1)
 
 def is_for_the_bot(settings: Settings, directory: Directory, letter: Letter) -> bool:
     teams = directory.teams_of(letter.sender)
-    if not (teams or letter.sender in settings.starters) or not _is_a_persons(letter):
+    may_command = teams or letter.sender in settings.starters or letter.sender in directory.retired
+    if not (may_command and _is_a_persons(letter)):
         return False
     others = [address for address in letter.recipients if directory.tag_of(address) is None]
     if not all(address == letter.sender or directory.teams_of(address) & teams for address in others):

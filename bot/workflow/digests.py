@@ -1,13 +1,15 @@
 """The weekly digest: Monday 07:00 in each member's own zone, even in a quiet week."""
 
+from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
+from bot.ledger.records import HOME_CHAIN
 from bot.store.tables.actions import Purpose
 from bot.store.transaction import Tx
 from bot.workflow.app import App
-from bot.workflow.asks import ledger_heads, offer, open_items_for
-from bot.workflow.people import active_projects, desk_of, projects_of
-from bot.workflow.status import status_blocks, status_of
+from bot.workflow.asks import offer
+from bot.workflow.digest.content import Digests
+from bot.workflow.people import active_projects, desk_of
 
 SENT_AT = time(7)
 
@@ -30,14 +32,27 @@ def next_due(tx: Tx) -> datetime | None:
 def queue_due(app: App) -> None:
     with app.store.read() as tx:
         members = sorted(member for member, due in _due_times(tx).items() if due <= tx.now)
-    for member in members:
-        with app.store.write() as tx:
-            queue_digest(app, tx, member)
-            tx.set_moment(f"digest:{member}")
+    if members:
+        queue_digests(app, members, is_weekly=True)
 
 
-def queue_digest(app: App, tx: Tx, member: str) -> None:
-    rows = projects_of(tx, member)
-    blocks = [block for row in rows for block in status_blocks(status_of(tx, row))]
-    heads = ledger_heads(tx, [row.key for row in rows])
-    offer(tx, member, Purpose.DIGEST, "Weekly digest", open_items_for(tx, member), after=[*blocks, *heads])
+def queue_digests(app: App, members: Sequence[str], is_weekly: bool = False) -> None:
+    """Written under a read, as it can take a while and writers would wait."""
+    with app.store.read() as tx:
+        writer, rows = Digests(app, tx), active_projects(tx)
+        written = {m: writer.for_member(m, [row for row in rows if row.terms.member(m)]) for m in members}
+    with app.store.write() as tx:
+        for member, digest in written.items():
+            offer(
+                tx,
+                member,
+                Purpose.DIGEST,
+                digest.subject,
+                digest.items,
+                digest.lead,
+                digest.rest,
+                files=digest.files,
+            )
+            tx.record(HOME_CHAIN, "digest.mailed", to=member)
+            if is_weekly:
+                tx.set_moment(f"digest:{member}")

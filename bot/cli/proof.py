@@ -1,0 +1,102 @@
+"""`verify` and `evidence`."""
+
+import argparse
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from bot.cli.output import show
+from bot.ledger.checks import Mismatch
+from bot.ledger.packs import check_pack
+from bot.ledger.receipts import head_line
+from bot.model.errors import UserError
+from bot.model.wording import count
+from bot.store.sqlite import FILE_NAME
+from bot.workflow import evidence, listings, verifying
+from bot.workflow.app import open_app
+from bot.workflow.projects import OPERATOR
+from bot.workflow.settings import home_folder, load_settings
+
+
+def verify_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("what", nargs="?", metavar="PROJECT|FILE", help="default: every ledger")
+
+
+def verify_command(options: argparse.Namespace) -> None:
+    path = Path(options.what or "")
+    try:
+        if path.is_file():
+            _verify_file(path)
+        elif path.suffix or path.parent != Path():
+            raise UserError(f"{path}: no such file")
+        else:
+            _verify_ledgers(options.what)
+    except Mismatch as mismatch:
+        raise UserError(f"MISMATCH{f' in {path}' if path.is_file() else ''}: {mismatch}") from None
+
+
+def _verify_ledgers(project: str | None) -> None:
+    with open_app() as app, app.store.read() as tx:
+        heads = verifying.check_ledgers(tx, listings.chains_named(tx, project)[0] if project else None)
+    for head in heads:
+        show(f"OK {head.project}: {count(head.seq, 'record')}, ending in {head.hash}")
+    show(
+        "A chain cannot show that it was cut short or rewritten: for that, verify a saved ask or digest."
+        if heads
+        else "The ledger is empty."
+    )
+
+
+def _verify_file(path: Path) -> None:
+    with path.open("rb") as file:
+        pack = check_pack(file) if file.read(2) == b"PK" else None
+    home = home_folder()
+    has_home = (home / FILE_NAME).exists() or load_settings(home).database_url
+    if pack:
+        show(
+            f"OK {path}: {count(pack.files, 'file')} and {count(pack.head.seq, 'record')}, "
+            f"{pack.withheld:,} of them withheld."
+        )
+        show(f"It ends in {head_line(pack.head)}")
+    elif not has_home:
+        raise UserError(
+            f"{path} can only be checked against the ledger, and {home} holds none: set GROUNDWORK_HOME"
+        )
+    if not has_home:
+        return
+    with open_app() as app, app.store.read() as tx:
+        if pack is None:
+            for line in verifying.check_file(tx, path.read_bytes()):
+                show(f"OK {line}")
+        elif tx.head(pack.head.project).seq:
+            verifying.check_against_live(tx, pack.head)
+            verifying.check_ledgers(tx, pack.head.project)
+            show("This home's ledger agrees with it.")
+
+
+def evidence_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", metavar="PROJECT")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="the zip to write")
+
+
+def evidence_command(options: argparse.Namespace) -> None:
+    out: Path = options.out
+    if out.exists() or not out.parent.is_dir():
+        raise UserError(
+            f"{out} "
+            f"{'exists already: choose another name' if out.exists() else 'is in no folder that exists'}"
+        )
+    with open_app() as app, TemporaryDirectory(dir=out.parent) as folder:
+        draft = Path(folder, "pack.zip")
+        with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as pack:
+            with app.store.read() as tx:
+                row = listings.project_named(tx, options.project)
+                contents = evidence.gather(app, tx, row, pack)
+            with app.store.write() as tx:
+                head = evidence.seal(tx, row, contents, OPERATOR)
+            with app.store.read() as tx:
+                evidence.finish(tx, pack, contents, head)
+        draft.chmod(0o600)
+        draft.rename(out)
+    show(f"Wrote {out}: a chronology, {count(len(contents.files) - 1, 'mail file')} and the ledger.")
+    show(f"It holds mail from every party, so read it before you pass it on. It ends in {head_line(head)}")

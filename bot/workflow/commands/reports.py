@@ -1,0 +1,75 @@
+"""DIGEST, RECEIPT and EVIDENCE."""
+
+import json
+import re
+from base64 import b64encode
+from dataclasses import replace
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from sqlmodel import col, func, select
+
+from bot.ledger.receipts import head_line
+from bot.ledger.receipts import receipt as as_receipt
+from bot.model.errors import UserError
+from bot.model.notice import Code, File, Text
+from bot.store.tables.home import RecordRow
+from bot.store.tables.mail import Message, RawMail
+from bot.workflow import evidence as packs
+from bot.workflow.commands.words import Request, Said
+from bot.workflow.digest.content import Digests
+from bot.workflow.people import named_project
+
+LARGEST_MAILED = 15 * 2**20  # Encoded, it then stays under the usual 25 MB.
+
+
+def digest(request: Request) -> Said:
+    notice = Digests(request.app, request.tx).for_member(request.member, request.projects()).copy()
+    return Said(notice.subject, notice.blocks, files=notice.files)
+
+
+def receipt(request: Request) -> Said:
+    numbers = re.findall(r"(?<!\S)#?(\d{1,9})(?!\S)", request.argument)
+    if not numbers:
+        raise UserError(
+            "Which record? Write RECEIPT and its number, such as RECEIPT 12. The digest gives the numbers."
+        )
+    # A project's name may hold a number too, so the record's comes first.
+    rest = re.sub(rf"#?{numbers[0]}\b(?: (?:of|for|in|on)\b)?", "", request.argument, count=1).strip()
+    row = named_project(replace(request, argument="").projects(), rest)
+    record = next(request.tx.records(row.key, RecordRow.seq == int(numbers[0])), None)
+    if record is None:
+        raise UserError(f"{row.terms.name} has records 1 to {request.tx.head(row.key).seq}.")
+    text = json.dumps(as_receipt(record), indent=1, ensure_ascii=False)
+    how = "To check it, paste it on the project's page, or give the attached file to `groundwork verify`."
+    file = File(f"{row.key}-receipt-{record.seq}.json", "application/json", b64encode(text.encode()).decode())
+    blocks = (
+        Text(f"Record {record.seq} of {row.terms.name}: {record.type}, at {record.at}.", "strong"),
+        Text(how),
+        Code(text),
+    )
+    return Said(f"Receipt {record.seq} of {row.terms.name}", blocks, files=(file,))
+
+
+def evidence(request: Request) -> Said:
+    tx, row = request.tx, named_project(request.projects(), "")
+    size = select(func.sum(func.length(RawMail.data))).join(Message, col(Message.id) == RawMail.id)
+    if (tx.run(size.where(Message.project == row.key)).scalar() or 0) + 400 * tx.head(
+        row.key
+    ).seq > LARGEST_MAILED:
+        raise UserError(
+            f"That pack is too large to mail. Ask whoever runs me for `groundwork evidence {row.key} "
+            "--out pack.zip`."
+        )
+    data = BytesIO()
+    with ZipFile(data, "w", ZIP_DEFLATED) as pack:
+        contents = packs.gather(request.app, tx, row, pack)
+        head = packs.seal(tx, row, contents, request.member)
+        packs.finish(tx, pack, contents, head)
+    words = (
+        "Start with chronology.txt. Notes, float, unsent drafts and mail within the team are withheld. "
+        "It holds mail from every party on the project, so read it before you pass it on. Keep this mail: "
+        "the line below vouches for the pack."
+    )
+    file = File(f"{row.key}-evidence.zip", "application/zip", b64encode(data.getvalue()).decode())
+    return Said(f"Evidence pack for {row.terms.name}", (Text(words), Code(head_line(head))), files=(file,))

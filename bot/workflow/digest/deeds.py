@@ -1,0 +1,60 @@
+"""What the bot did this week, from the ledger alone. Each action is told by the last thing that befell it."""
+
+import json
+from collections import Counter
+from datetime import timedelta
+from typing import Any
+
+from sqlmodel import col, func, select
+
+from bot.ledger.records import timestamp
+from bot.model.wording import count, listed
+from bot.store.tables.home import RecordRow
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+
+WEEK = timedelta(days=7)
+_FATES = {
+    "action.sent": "Sent to {to}: “{subject}”",
+    "action.sent_by_member": "{by} wrote to {to} by hand",
+    "action.recorded": "Dry run, not sent: “{subject}” for {to}",
+    "action.bounced": "Bounced, so {to} has not been asked",
+    "action.failed": "Refused by the mail server, so {to} has not been asked",
+    "action.unknown": "May or may not have reached {to}",
+    "action.denied": "Denied: “{subject}”. {detail}",
+    "action.held": "Asked for approval to write to {to}",
+    "action.queued": "Waiting to go to {to}",
+    "action.rejected": "Did not write to {to}: {detail}",
+    "action.expired": "Did not write to {to}: {detail}",
+    "action.withdrawn": "Did not write to {to}: {detail}",
+}
+_COUNTED = {
+    "mail.filed": ("filed", "mail"),
+    "fact.read": ("read", "statement"),
+    "fact.confirmed": ("applied", "confirmation"),
+}
+
+
+def this_week(tx: Tx, row: ProjectRow, *types: str) -> list[tuple[int, str, dict[str, Any]]]:
+    records = tx.records(row.key, RecordRow.at > timestamp(tx.now - WEEK), col(RecordRow.type).in_(types))
+    return [(record.seq, record.type, json.loads(record.body or "{}")) for record in records]
+
+
+def deeds(tx: Tx, row: ProjectRow) -> list[str]:
+    fates: dict[int, tuple[str, str]] = {}
+    for seq, kind, body in this_week(tx, row, *_FATES):
+        if fates.get(body["action"], ("",))[0] != "action.sent_by_member":
+            fates[body["action"]] = kind, f"{_FATES[kind].format(**body).rstrip('.')} (record {seq})."
+    lately = (
+        RecordRow.project == row.key,
+        RecordRow.at > timestamp(tx.now - WEEK),
+        col(RecordRow.type).in_(_COUNTED),
+    )
+    numbers = Counter(
+        dict(tx.run(select(RecordRow.type, func.count()).where(*lately).group_by(RecordRow.type)).all())
+    )
+    counted = listed(
+        f"{verb} {count(numbers[kind], noun)}" for kind, (verb, noun) in _COUNTED.items() if numbers[kind]
+    )
+    told = sorted(fates.values(), key=lambda fate: list(_FATES).index(fate[0]))
+    return [*([f"I {counted}."] if counted else []), *(words for _, words in told)]
