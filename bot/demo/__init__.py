@@ -1,0 +1,1 @@
+"""The demo: two synthetic projects played through the real pipeline."""
