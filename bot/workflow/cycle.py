@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -27,6 +27,8 @@ from bot.workflow.intake import process_arrivals
 from bot.workflow.model_queue import has_claude
 from bot.workflow.pruning import prune
 
+MOST_FETCHES = 3  # Before one send, so that a flood of mail cannot stop all chasing.
+DIGEST_LOOK = timedelta(minutes=10)
 log = logging.getLogger(__name__)
 
 _DUE: tuple[tuple[Any, Any], ...] = (
@@ -65,6 +67,7 @@ class Cycle:
         self._app, self._stopping, self._has_news = app, stopping, has_news
         self._dispatcher = dispatch.Dispatcher(app)
         self._mailbox_fault = ""
+        self._digests_at: datetime | None = None
 
     def run(self) -> Pass:
         """For the holder of the mailbox's lock."""
@@ -84,6 +87,7 @@ class Cycle:
                 dispatch.keep_copies(app, self._may_go_on)
         if self._may_go_on():
             _write_to_members(app)
+            self._queue_digests()
             self._send_notices()
         with app.store.write() as tx:
             stalled = health.stalls(tx, self._mailbox_fault)
@@ -92,7 +96,7 @@ class Cycle:
             health.report(tx, app.settings, stalled)
         self._send_notices()
         with app.store.read() as tx:
-            moments = (*_soonest(tx, started), digests.next_due(tx), self._dispatcher.rests_until)
+            moments = (*_soonest(tx, started), self._digests_at, self._dispatcher.rests_until)
             next_due = min((moment for moment in moments if moment and moment > started), default=None)
             return Pass(next_due, agenda(tx), stalled, self._mailbox_fault, self._dispatcher.outage)
 
@@ -114,10 +118,13 @@ class Cycle:
     def _is_up_to_date(self) -> bool:
         return not self._mailbox_fault and self._may_go_on()
 
-    def _take_in(self) -> None:
+    def _take_in(self) -> bool:
+        """Returns whether anything was fetched."""
         process_arrivals(self._app)
+        has_fetched = False
         try:
             for _ in fetch_batches(self._app):
+                has_fetched = True
                 process_arrivals(self._app)
                 if not self._may_go_on():
                     break
@@ -127,12 +134,24 @@ class Cycle:
             self._mailbox_fault = str(error)
         else:
             self._mailbox_fault = ""
+        return has_fetched
 
     def _read_news(self) -> bool:
         is_news = self._is_up_to_date() and self._has_news()
         if is_news:
             self._take_in()
         return is_news
+
+    def _queue_digests(self) -> None:
+        """Finding the next one visits every member, which is too much for each pass."""
+        app, now = self._app, self._app.clock()
+        if self._digests_at and now < self._digests_at <= now + DIGEST_LOOK:
+            return
+        self._digests_at = now + DIGEST_LOOK
+        with contained(app, "digest"):
+            digests.queue_due(app)
+            with app.store.read() as tx:
+                self._digests_at = min(self._digests_at, digests.next_due(tx) or self._digests_at)
 
     def _send_notices(self) -> None:
         def may_go_on() -> bool:
@@ -149,8 +168,9 @@ class Cycle:
     def _catch_up(self) -> bool:
         """The fetch comes last, so that nothing lies between it and the claim."""
         self._send_notices()
-        if self._is_up_to_date():
-            self._take_in()
+        for _ in range(MOST_FETCHES):  # While a large batch is processed, more can come.
+            if not (self._is_up_to_date() and self._take_in()):
+                break
         return self._is_up_to_date()
 
 
@@ -202,5 +222,3 @@ def _write_to_members(app: App) -> None:
         prune(tx, app.settings)
     with contained(app, "asks"), app.store.write() as tx:
         mail_due_items(tx)
-    with contained(app, "digest"):
-        digests.queue_due(app)

@@ -2,8 +2,9 @@
 
 from datetime import UTC, datetime, timedelta
 
+from bot.store.tables.actions import NoticeRow, Purpose
 from tests.support.lab_world import LabWorld
-from tests.support.world import BOT, LEAD, VENDOR, write_mail
+from tests.support.world import BOT, LEAD, VENDOR, ZONE, write_mail
 
 
 def test_mail_from_before_the_first_run_is_filed_and_never_acted_on(lab, tmp_path):
@@ -84,6 +85,19 @@ def test_an_outside_robot_is_never_answered(live):
 def test_a_date_without_a_zone_is_read_and_stops_nothing(world):
     world.mail(VENDOR, "Noted.", headers={"Date": "Mon, 01 Mar 2027 09:00:00 -0000"})
     assert world.inbox()[-1]["project"] == "cafe" and world.mail(LEAD, "STATUS")
+
+
+def test_one_long_lived_cycle_sends_the_digest_at_seven_local_time_across_a_clock_change(on_lab):
+    world = on_lab()
+    for day in (8, 15):  # Summer time begins on the 14th.
+        world.clock.now = datetime(2027, 3, day, 6, 59, tzinfo=ZONE)
+        world.run()
+        assert world.done.next_due == world.clock.now + timedelta(minutes=1)
+        world.wait(minutes=1)
+        world.wait(minutes=30)
+    with world.app.store.read() as tx:
+        digests = tx.find(NoticeRow, NoticeRow.purpose == Purpose.DIGEST, NoticeRow.recipient == LEAD)
+        assert [f"{each.sent_at.astimezone(UTC):%d %H:%M}" for each in digests] == ["08 12:00", "15 11:00"]
 
 
 def test_weeks_of_missed_runs_collapse_into_one(new_world):

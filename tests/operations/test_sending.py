@@ -220,11 +220,11 @@ def test_a_pause_is_answered_in_the_middle_of_a_long_run_of_rounds(new_world, mo
         world.add(key, sending="live")
     run_round = rounds.run_round
 
-    def interrupted(tx, key):
+    def interrupted(tx, key, *rest):
         planned_when_paused.append(tx.one(rounds.ProjectRow, key).paused)
         if key == "a":
             news.append(world.deliver(write_mail(LEAD, "PAUSE")))
-        run_round(tx, key)
+        run_round(tx, key, *rest)
 
     monkeypatch.setattr(rounds, "run_round", interrupted)
     Cycle(world.app, has_news=lambda: bool(news) and not news.clear()).run()
