@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import date, datetime
 
 from sqlmodel import col
 
@@ -10,7 +10,7 @@ from bot.ledger.records import timestamp
 from bot.model.notice import Block, Bullets, Heading, Notice, Text
 from bot.model.wording import count, day, listed
 from bot.outbox.notices import queue
-from bot.store.tables.actions import Purpose
+from bot.store.tables.actions import Action, Purpose
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.home import RecordRow
 from bot.store.tables.projects import Cover, ProjectRow
@@ -25,10 +25,10 @@ _NEWS = {
     "action.sent": "I wrote to {to}: {subject}",
     "action.sent_by_member": "{by} wrote to {to}",
     "action.bounced": "My mail to {to} bounced",
-    "action.approved": "{by} approved a mail",
+    "action.approved": "{by} approved a mail to {to}",
     "action.rejected": "{by} refused a mail to {to}",
     "fact.confirmed": "{by} confirmed: {statement}",
-    "finish.moved": "The finish moved: {cause}",
+    "finish.moved": "The finish moved to {after}: {cause}",
     "mandate.set": "{by} set the mandate to “{name}”",
     "sending.set": "{by} set sending to {sending}",
     "schedule.reissued": "{by} loaded a re-issued schedule",
@@ -89,5 +89,10 @@ def end_cover(tx: Tx, cover: Cover) -> tuple[list[Block], Sequence[Item]]:
 
 def _news(tx: Tx, row: ProjectRow, since: datetime) -> Iterator[str]:
     for record in tx.records(row.key, RecordRow.at >= timestamp(since), col(RecordRow.type).in_(_NEWS)):
-        words = _NEWS[record.type].format_map({"by": "A member"} | json.loads(record.body or "{}"))
+        body = {"by": "A member"} | json.loads(record.body or "{}")
+        if "action" in body:
+            body["to"] = tx.one(Action, body["action"]).recipient
+        if "after" in body:
+            body["after"] = day(date.fromisoformat(body["after"]))
+        words = _NEWS[record.type].format_map(body)
         yield f"{day(row.local(datetime.fromisoformat(record.at)))}: {words}"

@@ -2,7 +2,6 @@ from datetime import date
 
 import pytest
 
-from bot.workflow.upkeep import run_due
 from tests.support.commanding import approve, do, say, told, waits
 from tests.support.world import ENGINEER, LEAD, SECOND, TOWN, VENDOR, forward_of, text_of
 
@@ -99,10 +98,7 @@ def test_a_deputy_gets_the_open_asks_and_the_lead_one_catch_up(world):
     assert "must be a member" in told(world, "AWAY until Friday, pat@elsewhere.example")
     do(world, "AWAY until Friday, engineer")
     assert world.to(ENGINEER, "Chase Town Hall?")
-    for _ in range(6):
-        world.days(1)
-        with world.app.store.write() as tx:
-            run_due(world.app, tx)
+    world.days(6)
     assert len(world.to(LEAD, "Welcome back")) == 1
 
 
@@ -134,8 +130,6 @@ def test_three_plain_approvals_bring_one_offer_and_no_grant(world):
         number = next(x.split(".")[0] for x in text_of(status).splitlines() if x.endswith("Chase Town Hall?"))
         world.reply(status, f"{number} yes")
         world.wait(minutes=3)
-        with world.app.store.write() as tx:
-            run_due(world.app, tx)
         world.wait(days=9 + (world.clock.now.weekday() in (3, 4)) * 2)
     assert len(world.ledger("permission.offered")) == len(world.ledger("mandate.set")) == 1
 
@@ -152,3 +146,24 @@ def test_a_member_is_added_and_removed(world):
     assert world.to("sam@owner.example", "Welcome")
     do(world, "TEAM remove sam@owner.example")
     assert "sam@" not in told(world, "TEAM")
+
+
+def test_contact_clears_an_absence_and_takes_a_name(live):
+    live.mail(
+        TOWN, "I have left the company.", subject="Auto: permit", headers={"Auto-Submitted": "auto-replied"}
+    )
+    assert live.states(TOWN) == ["withdrawn"]
+    assert "a yes clears that" in do(live, f"CONTACT Town Hall Sam Lee {TOWN}")
+    assert live.states(TOWN) == ["withdrawn", "held"]
+
+
+def test_move_files_unfiled_mail_by_its_subject(world):
+    world.mail("robot@carrier.example", "On its way.", subject="Shipping notice")
+    do(world, "MOVE shipping notice to cafe")
+    assert world.inbox()[0]["project"] == "cafe"
+
+
+@pytest.mark.parametrize("note", ["NEW DATE FROM THE VENDOR", "Done with this one"])
+def test_a_forward_under_a_word_is_still_filed_and_read(world, note):
+    world.forward(VENDOR, "The oven will be delivered on 16 April.", note=note)
+    assert len(waits(world)["oven"]["promises"]) == 1

@@ -110,7 +110,9 @@ def test_eight_weeks_by_mail_alone(new_world, tmp_path):
     assert chased_on(world, AGENT) == [date(2027, 4, 6)]
     assert world.outbox(AGENT)[-1]["approved_by"] == SECOND
     assert waits(world, KEY)["permit"]["forecast"] == date(2027, 4, 23)
-    assert len(world.to(LEAD, "Welcome back")) == 1
+    [catch_up] = world.to(LEAD, "Welcome back")
+    assert f"{SECOND} approved a mail to {AGENT}" in text_of(catch_up)
+    assert "has left" not in text_of(catch_up)
     assert "“Your order”" in told(world, "WHY cafe")
 
     with world.app.store.read() as tx:

@@ -81,3 +81,15 @@ def test_delete_needs_the_key_and_keeps_the_last_hash(run):
     [record] = run("ledger", "--json")[1].splitlines()
     assert last_hash in record
     assert run("status", "--json") == (0, "")
+
+
+def test_firms_with_like_names_in_a_sheet_stay_apart(world):
+    sheet = b"Task,Performer,Finish\nWiring,Acme Electric,2027-04-02\nPaint,Acme,2027-04-09\n"
+    do(world, "NEW Shop", files=[("plan.csv", sheet)])
+    assert {wait["party"] for wait in waits(world, "shop").values()} == {"acme-electric", "acme"}
+
+
+def test_a_forward_under_new_is_filed_to_the_new_project(world):
+    world.forward("jo@signs.example", "Hello.", note="NEW Shop\nBright Signs owes the sign by 26 March")
+    approve(world, world.last(LEAD, "Start Shop?"))
+    assert world.inbox()[0]["project"] == "shop"

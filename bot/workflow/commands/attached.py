@@ -13,7 +13,7 @@ from bot.model.project import Project
 from bot.model.schedule import Schedule, Step
 from bot.model.wording import listed
 from bot.workflow.commands.owed import Who
-from bot.workflow.commands.parties import evident_class, party_named, with_parties
+from bot.workflow.commands.parties import evident_class, parties_named, with_parties
 from bot.workflow.commands.phrases import EDGES, split_addresses, stems
 
 _SHEETS = (".xlsx", ".xlsm", ".csv", ".tsv")
@@ -72,11 +72,12 @@ def adopt(
     for step in fit_schedule(schedule, project).steps:
         name, addresses = _performer(step)
         outside = tuple(address for address in addresses if not project.member(address))
-        if addresses and not outside and not party_named(project, name):
+        is_known = bool(parties_named(project, name, exactly=True))
+        if addresses and not outside and not is_known:
             name = ""
-        if name and (is_sheet(file) or outside or evident_class(name) or party_named(project, name)):
-            project = with_parties(project, [Who(name, outside)], own_address)
-        party = party_named(project, name)
+        if name and (is_known or is_sheet(file) or outside or evident_class(name)):
+            project = with_parties(project, [Who(name, outside)], own_address, exactly=True)
+        party = project.party(name) or next(iter(parties_named(project, name, exactly=True)), None)
         steps.append(replace(step, performer=party.key if party else name))
     return replace(schedule, steps=tuple(steps), holidays=project.holidays or schedule.holidays), project
 

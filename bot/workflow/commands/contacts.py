@@ -3,11 +3,14 @@
 import re
 from dataclasses import replace
 
+from sqlmodel import col
+
+from bot.approvals.items import close_all
 from bot.model.errors import UserError
 from bot.model.notice import Pairs, Text
 from bot.model.project import Contact, Member, Party, Project, Role
 from bot.model.wording import listed
-from bot.store.tables.approvals import Item
+from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.projects import AbsenceRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.absences import end_absence
@@ -28,6 +31,7 @@ from bot.workflow.commands.terms import apply_terms, terms_payload
 from bot.workflow.commands.words import Change, Request, Said
 from bot.workflow.plans import change_schedule, plan_of
 
+_LONGEST_NAME = 8  # Words.
 _TAG = re.compile(r"[ ,(]*\b(?:as |is )?(?:an? )?(senior|routine|binding|regulator)\b\)?", re.IGNORECASE)
 _VIA = re.compile(r"[ ,]+via (.+)", re.IGNORECASE)
 _PADDING = re.compile(r"^(?:for|at) |(?: (?:is|now|at|to|use))+$", re.IGNORECASE)
@@ -44,7 +48,7 @@ def contact(request: Request) -> Change:
     name, label = _PADDING.sub("", name.strip(EDGES)), " ".join(tags - {"senior"})
     if not name or len(addresses) > 1 or not (addresses or label or via):
         raise UserError("Name the party and one address, as in: CONTACT Oven Works sam@ovens.example")
-    known = [row for row in rows if parties_named(row.terms, name) or _resource(tx, row, name)]
+    known, name, rest = _with_party_named(tx, rows, name)
     if not known:
         names = dict.fromkeys(party.name for row in rows for party in row.terms.parties)
         raise UserError(
@@ -58,7 +62,7 @@ def contact(request: Request) -> Change:
     assert party is not None
     for address in addresses:
         party = _with_contact(
-            party, Contact(_PADDING.sub("", person.strip(EDGES)), address, "senior" in tags)
+            party, Contact(_PADDING.sub("", (person or rest).strip(EDGES)), address, "senior" in tags)
         )
     terms = with_party(terms, party)
     old = row.terms.party(party.key)
@@ -76,6 +80,18 @@ def contact(request: Request) -> Change:
     notes.append(Text("I write to the first address that is not away.", "muted"))
     loosens = bool(old) and label == "routine"  # The mandate may then let mail go unasked.
     return Change(row.key, title, (Pairs(tuple(shown)), *notes), payload, weighty=loosens)
+
+
+def _with_party_named(tx: Tx, rows: list[ProjectRow], words: str) -> tuple[list[ProjectRow], str, str]:
+    """The projects that know the longest name which opens the words, that name, and the rest."""
+    parts = words.split()
+    for end in range(min(len(parts), _LONGEST_NAME), 0, -1):
+        name = " ".join(parts[:end])
+        is_whole = end == len(parts)
+        found = [r for r in rows if parties_named(r.terms, name, not is_whole) or _resource(tx, r, name)]
+        if found:
+            return found, name, " ".join(parts[end:])
+    return [], words, ""
 
 
 def _with_contact(party: Party, new: Contact) -> Party:
@@ -96,8 +112,7 @@ def _resource(tx: Tx, row: ProjectRow, name: str) -> str:
 def apply_contact(app: App, tx: Tx, item: Item) -> str:
     said, row = apply_terms(app, tx, item), tx.one(ProjectRow, item.project)
     for address in item.payload["addresses"]:
-        if absence := tx.get(AbsenceRow, address):
-            end_absence(tx, absence)
+        _settle_absences(tx, row, address)
     resource, key = item.payload["resource"]
     if resource:
         schedule = plan_of(tx, row).schedule
@@ -106,6 +121,18 @@ def apply_contact(app: App, tx: Tx, item: Item) -> str:
         )
         change_schedule(tx, row, replace(schedule, steps=tuple(steps)), f"{resource} became a party")
     return said or "I will write to that address again."
+
+
+def _settle_absences(tx: Tx, row: ProjectRow, address: str) -> None:
+    """The address is good again, and the to-dos that asked for one at its party are answered."""
+    party = row.terms.party_of(address)
+    colleagues = [each.email for each in party.contacts] if party else []
+    for absence in tx.find(AbsenceRow, col(AbsenceRow.address).in_(colleagues)):
+        if absence.message:
+            asking = (Item.project == row.key, Item.kind == ItemKind.TODO, Item.message == absence.message)
+            close_all(tx, f"{address} is the address now", *asking, col(Item.fact).is_(None))
+        if absence.address == address:
+            end_absence(tx, absence)
 
 
 def team(request: Request) -> Said | Change:

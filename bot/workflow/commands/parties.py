@@ -21,10 +21,12 @@ def evident_class(words: str) -> PartyClass | None:
     return next((kind for kind, signs in _SIGNS.items() if re.search(rf"\b(?:{signs})\b", words, re.I)), None)
 
 
-def parties_named(project: Project, words: str) -> list[Party]:
+def parties_named(project: Project, words: str, exactly: bool = False) -> list[Party]:
     wanted = stems(words)
     exact = [party for party in project.parties if wanted in (stems(party.key), stems(party.name))]
-    return exact or [party for party in project.parties if wanted and wanted <= stems(party.name)]
+    if exact or exactly:
+        return exact
+    return [party for party in project.parties if wanted and wanted <= stems(party.name)]
 
 
 def party_named(project: Project, words: str) -> Party | None:
@@ -34,12 +36,14 @@ def party_named(project: Project, words: str) -> Party | None:
     return next(iter(found), None)
 
 
-def with_parties(project: Project, said: Iterable[Who], own_address: str) -> Project:
-    """Adds the parties that the project lacks, and what is said of each."""
-    said = list(said)
+def with_parties(project: Project, said: Iterable[Who], own_address: str, exactly: bool = False) -> Project:
+    """Adds the parties that the project lacks, and what is said of each.
+
+    People shorten names as they type. In a file, read `exactly`, "Acme" is not "Acme Electric".
+    """
     for who in said:
         for name in filter(None, (who.name, who.via)):
-            if party_named(project, name) is None:
+            if not parties_named(project, name, exactly):
                 key = slug(name, {party.key for party in project.parties}, "party")
                 kind = evident_class(name) or PartyClass.BINDING
                 project = replace(project, parties=(*project.parties, Party(key, name, kind)))
