@@ -1,0 +1,121 @@
+"""One click, and a scanner, in a real browser against the real server."""
+
+import socket
+
+import pytest
+
+from bot.store.tables.approvals import Item
+from bot.web import serving, site
+from tests.support.browser import chromium, mailed_code
+from tests.support.world import LEAD, TOWN
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def public_url():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return f"http://127.0.0.1:{free.getsockname()[1]}/groundwork"
+
+
+@pytest.fixture
+def page(browser, world, public_url):
+    port = int(public_url.split(":")[2].split("/")[0])
+    with serving(site(world.app, lambda: None), "127.0.0.1", port), browser.new_context() as context:
+        page, complaints = context.new_page(), []
+        page.on("console", lambda m: complaints.append(m.text) if "Security Policy" in m.text else None)
+        page.on("pageerror", lambda error: complaints.append(error.message))
+        yield page
+        assert not complaints
+
+
+def enrol(page, world, links):
+    page.goto(links["Approve"])
+    page.click("text=Mail me a code")
+    page.wait_for_selector("#code")
+    page.fill("#code", mailed_code(world))
+    page.click("button:text('Enrol this browser')")
+    page.wait_for_selector("button:text('Approve')")
+
+
+def open_webmail(page, world):
+    """The real mail, on a site other than ours."""
+    html = world.last(LEAD, "Chase Town Hall?").get_body(("html",)).get_content()
+    page.route("http://localhost/mail", lambda route: route.fulfill(body=html, content_type="text/html"))
+    page.goto("http://localhost/mail")
+    page.unroute_all()
+
+
+def answers(world):
+    return [row["body"]["answer"] for row in world.ledger("item.answered")]
+
+
+def test_one_click_approves_and_neither_back_nor_reload_decides_again(page, world, links):
+    enrol(page, world, links)
+    open_webmail(page, world)
+    posts = []
+    page.on("request", lambda request: posts.append(request.url) if request.method == "POST" else None)
+    page.click("a:text('Approve')")
+    page.wait_for_selector("text=Approved.")
+    assert world.states(TOWN) == ["queued"]
+    page.reload()
+    page.click("button:text('Undo')")
+    page.wait_for_selector("text=I will not send it")
+    page.go_back()
+    page.reload()
+    page.wait_for_selector("text=This is closed")
+    assert [url.rpartition("/")[2] for url in posts] == answers(world) == ["yes", "undo"]
+
+
+def test_a_scanner_runs_scripts_and_presses_every_button_and_approves_nothing(page, world, links):
+    pressed = set()
+    for url in links.values():
+        page.goto(url)
+        for _ in range(3):
+            for field in page.locator("input:visible").all():
+                field.fill("scanner@scanner.example")
+            [button] = page.locator("button").all()
+            pressed.add(button.inner_text())
+            with page.expect_navigation():
+                button.click()
+            assert "Town" not in page.content()
+    world.wait(minutes=5)
+    assert pressed == {"Mail me a code", "Enrol this browser"}
+    assert world.states(TOWN) == ["held"]
+    assert not world.ledger("browser.enrolled")
+
+
+def test_a_page_out_of_sight_waits_until_it_is_seen(page, world, links):
+    enrol(page, world, links)
+    # A headless tab is always visible, so the test stands in for the tab strip.
+    page.add_init_script("Object.defineProperty(document, 'visibilityState', {get: () => window.sight})")
+    page.goto(links["Approve"], wait_until="networkidle")
+    assert not answers(world)
+    page.evaluate("window.sight = 'visible'; document.dispatchEvent(new Event('visibilitychange'))")
+    page.wait_for_selector("text=Approved.")
+    assert answers(world) == ["yes"]
+
+
+def test_a_weighty_item_waits_for_the_button(page, world, links):
+    enrol(page, world, links)
+    with world.app.store.write() as tx:
+        for item in tx.find(Item):
+            item.weighty = True
+    page.goto(links["Approve"], wait_until="networkidle")
+    assert not answers(world)
+    page.click("button:text('Approve')")
+    page.wait_for_selector("text=Approved.")
+    assert answers(world) == ["yes"]
+
+
+def test_no_page_is_wider_than_a_phone_or_breaks_the_policy(page, world, links, public_url):
+    enrol(page, world, links)
+    page.set_viewport_size({"width": 390, "height": 800})
+    for path in ("/", "/p/cafe", "/p/cafe/steps", "/p/cafe/outbox", "/p/cafe/ledger"):
+        assert page.goto(public_url + path).ok
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
