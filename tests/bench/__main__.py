@@ -1,0 +1,67 @@
+"""`python -m tests.bench [MEASURE...]`: prints a Markdown table. docs/performance.md gives the method."""
+
+import argparse
+import sys
+import traceback
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.bench import mail, records, running, schedules
+from tests.bench.figures import HEADING, Bench, Figure, hardware
+
+MEASURES = {
+    "intake": mail.intake,
+    "memory": mail.memory,
+    "import": mail.import_,
+    "read": mail.read,
+    "forecast": schedules.critical_path,
+    "inspect": schedules.inspect,
+    "simulation": schedules.simulation,
+    "planning": schedules.planning,
+    "reports": schedules.reports,
+    "status": records.status,
+    "verify": records.verify,
+    "evidence": records.evidence,
+    "approval": records.approval,
+    "daemon": running.daemon,
+    "start": running.start,
+    "demo": running.demo,
+}
+
+
+def _options(arguments):
+    parser = argparse.ArgumentParser(prog="python -m tests.bench")
+    parser.add_argument("measures", nargs="*", metavar="MEASURE", help=f"any of: {', '.join(MEASURES)}")
+    parser.add_argument("--quick", action="store_true", help="a tenth of each size, once")
+    parser.add_argument("--scale", type=float, help="this share of each size")
+    parser.add_argument("--runs", type=int, help="take the median of this many (default 3)")
+    parser.add_argument("--no-peers", action="store_true", help="install and run no peer")
+    options = parser.parse_args(arguments)
+    if unknown := [name for name in options.measures if name not in MEASURES]:
+        parser.error(f"there is no measure {unknown[0]}; choose from {', '.join(MEASURES)}")
+    return options
+
+
+def main(arguments=None):
+    """Fails if a measure could not be taken. A missed bar is shown, and is no failure."""
+    options = _options(arguments)
+    scale, runs = (0.1, 1) if options.quick else (1, 3)
+    has_failed = False
+    print(f"{hardware()}\n\n{HEADING}", flush=True)
+    with TemporaryDirectory(prefix="groundwork-bench-") as root:
+        bench = Bench(Path(root), options.scale or scale, options.runs or runs, not options.no_peers)
+        for name in options.measures or MEASURES:
+            try:
+                for figure in MEASURES[name](bench):
+                    print(bench.row(figure), flush=True)
+            except Exception:  # The other measures are still worth their minutes.
+                traceback.print_exc()
+                print(bench.row(Figure(name, "could not be measured", met=False)), flush=True)
+                has_failed = True
+        for world in bench.homes.values():
+            world.close()
+    return int(has_failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

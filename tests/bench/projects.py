@@ -1,0 +1,115 @@
+"""Seeded schedules, sites and homes."""
+
+import csv
+import json
+import random
+from contextlib import closing
+from datetime import datetime, timedelta
+
+from bot.workflow.history import import_mail
+from tests.bench import mailbox
+from tests.support.browser import PUBLIC_URL
+from tests.support.world import LEAD, ZONE, World
+
+BOT = mailbox.BOT.addr_spec
+MONDAY = datetime(2026, 6, 1, 9, tzinfo=ZONE)  # After the last of the mail.
+STEPS, WAITS, OVERDUE = 200, 20, 5  # In each project.
+_COLUMNS = (
+    "key",
+    "title",
+    "performer",
+    "status",
+    "duration",
+    "planned_start",
+    "planned_finish",
+    "predecessors",
+)
+
+
+def network(size):
+    """Key, days and predecessors of each step: two links a step, to steps a little way back."""
+    rng = random.Random(size)
+    reach = max(20, size // 20)
+    earlier = (range(max(0, number - reach), number) for number in range(size))
+    return [
+        (f"s{number}", rng.randint(1, 10), [f"s{each}" for each in rng.sample(before, min(2, len(before)))])
+        for number, before in enumerate(earlier)
+    ]
+
+
+def write_schedule(file, size, parties=(), overdue=0):
+    """The first steps are waits, one on each party. Their titles are what the mail talks about."""
+    with file.open("w", newline="") as opened:
+        sheet = csv.writer(opened)
+        sheet.writerow(_COLUMNS)
+        for number, (key, days, before) in enumerate(network(size)):
+            if number < len(parties):
+                title = mailbox.TOPICS[number] if number < len(mailbox.TOPICS) else f"permit {number}"
+                due = MONDAY.date() + timedelta(-4 if number < overdue else 7 * number)
+                dates = (MONDAY.date() - timedelta(weeks=6), due)
+                sheet.writerow((key, title.capitalize(), parties[number], "in_progress", "", *dates, ""))
+            else:
+                sheet.writerow((key, f"Work {number}", "", "not_started", days, "", "", "; ".join(before)))
+    return file
+
+
+def lead_of(number):
+    return f"lead{number}@owner.example" if number else LEAD
+
+
+def write_site(folder, number, in_the_mail, overdue=OVERDUE, mandate="standard"):
+    """`in_the_mail`: whether its contacts are the mailbox's people. LEAD is on every team."""
+    people = mailbox.make_people(random.Random(mailbox.SEED))
+    contacts = {
+        company: [each.addr_spec for each in people if each.domain == f"{company}.example"]
+        for company in (mailbox.COMPANIES if in_the_mail else ())
+    }
+    contacts |= {f"firm{n}": [f"desk@firm{n}.site{number}.example"] for n in range(WAITS - len(contacts))}
+    site = {
+        "key": f"site{number}",
+        "name": f"Site {number}",
+        "timezone": ZONE.key,
+        "holidays": "US",
+        "finish": {"step": f"s{STEPS - 1}", "target": "2027-03-01"},
+        "mandate": mandate,
+        "team": [
+            {"name": "Member", "email": each, "roles": ["approver"] if each == lead_of(number) else []}
+            for each in dict.fromkeys((lead_of(number), LEAD))
+        ],
+        "parties": [
+            {
+                "key": key,
+                "name": key.title(),
+                "class": "routine" if position % 2 else "regulator",
+                "contacts": [{"name": "Desk", "email": each} for each in addresses],
+            }
+            for position, (key, addresses) in enumerate(contacts.items())
+        ],
+    }
+    folder.mkdir(parents=True)
+    (folder / "site.yaml").write_text(json.dumps(site))
+    write_schedule(folder / "schedule.csv", STEPS, list(contacts), overdue)
+    return folder
+
+
+def new_world(folder, projects=1, in_the_mail=1, **terms):
+    """A home on Maildirs, which commands can open too. The first `in_the_mail` projects share the mail."""
+    world = World(folder, MONDAY, address=BOT, web={"public_url": PUBLIC_URL})
+    (world.home / "groundwork.toml").write_text(f'address = "{BOT}"\n')
+    for number in range(projects):
+        world.add(site=write_site(folder / f"site{number}", number, number < in_the_mail, **terms))
+    return world
+
+
+def new_home(folder, projects=1, in_the_mail=1):
+    with closing(new_world(folder, projects, in_the_mail)) as world:
+        return world.home
+
+
+def with_mail(bench, count):
+    """One project that has this much mail, and whose every wait has a chase to approve."""
+    if count not in bench.homes:
+        world = bench.homes[count] = new_world(bench.folder(), overdue=WAITS, mandate="supervised")
+        import_mail(world.app, mailbox.messages(count), lambda done, of: None)
+        world.run()
+    return bench.homes[count]
