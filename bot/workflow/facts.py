@@ -1,8 +1,11 @@
 """Keeps what was read, and raises what it calls for. No date or status changes here."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import UTC, date, datetime, time, timedelta
+
+from sqlmodel import col, exists, or_
 
 from bot.approvals.items import close_all, open_item
 from bot.model.fact import Asks, Fact, FactKind
@@ -12,6 +15,7 @@ from bot.model.tokens import redact
 from bot.notices.statements import quotation, statement
 from bot.planner.requests import refusal
 from bot.store.tables.approvals import Item, ItemKind
+from bot.store.tables.mail import Message
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.absences import note_absence
@@ -22,6 +26,7 @@ from bot.workflow.staleness import make_stale
 
 ABOUT_STEPS = (FactKind.EXPECTED, FactKind.DONE, FactKind.STARTED)
 MOST_FROM_ONE_MAIL = 60
+_SLACK = timedelta(days=3)  # Between the dates of a fact, of its copy and of the copy's mail, in any zones.
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,27 +37,79 @@ class Source:
 
 
 def note_facts(tx: Tx, row: ProjectRow, facts: Iterable[Fact], source: Source) -> list[FactRow]:
-    """Returns those that were news."""
-    noted: list[FactRow] = []
-    for fact in list(facts)[:MOST_FROM_ONE_MAIL]:
-        fact = replace(fact, quote=redact(fact.quote), author=fact.author or source.sender)
-        earlier = tx.find(
-            FactRow, FactRow.project == row.key, FactRow.kind == fact.kind, FactRow.step == fact.step
-        )
-        if any(_is_copy(fact, each.fact) for each in earlier if not _was_moved_away(each)):
-            continue
-        stored = record_fact(tx, row, fact, source.message, _first_state(tx, row, fact, earlier))
-        noted.append(stored)
-        if stored.state is FactState.UNCONFIRMED:
-            _supersede(tx, stored, earlier)
-            ask_to_confirm(tx, row, stored, source.sender, quietly=source.history)
-        elif fact.kind is FactKind.REQUEST and not source.history:
-            _refer_to_a_person(tx, row, stored, source.sender)
-        elif fact.kind in (FactKind.AWAY, FactKind.LEFT) and not row.terms.member(fact.author):
-            note_absence(tx, fact, source.message, source.history)
-    if steps := {each.step for each in noted if each.step and each.state is not FactState.SUPERSEDED}:
-        make_stale(tx, row, "there is new word on it", steps=steps)
+    """Those of one mail. Returns those that were news."""
+    notebook = Notebook(tx, row)
+    noted = notebook.note(facts, source)
+    notebook.finish()
     return noted
+
+
+class Notebook:
+    """One project's facts from a batch of mail. Only what still stands at `finish` is put to a member."""
+
+    def __init__(self, tx: Tx, row: ProjectRow) -> None:
+        self._tx, self._row = tx, row
+        self._known: dict[tuple[FactKind, str | None], list[FactRow]] = defaultdict(list)
+        self._known_since = date.max
+        self._unasked: dict[int, tuple[FactRow, Source]] = {}
+        self._superseded: list[int] = []
+        self._steps_with_news: set[str] = set()
+
+    def note(self, facts: Iterable[Fact], source: Source) -> list[FactRow]:
+        """Returns those that were news."""
+        tx, row = self._tx, self._row
+        noted: list[FactRow] = []
+        for fact in list(facts)[:MOST_FROM_ONE_MAIL]:
+            fact = replace(fact, quote=redact(fact.quote), author=fact.author or source.sender)
+            earlier = self._like(fact)
+            if any(_is_copy(fact, each.fact) and not _was_moved_away(each) for each in earlier):
+                continue
+            stored = record_fact(tx, row, fact, source.message, _first_state(tx, row, fact, earlier))
+            if stored.state is FactState.UNCONFIRMED:
+                self._supersede(stored, earlier)
+                self._unasked[stored.id] = stored, source
+            elif fact.kind is FactKind.REQUEST and not source.history:
+                _refer_to_a_person(tx, row, stored, source.sender)
+            elif fact.kind in (FactKind.AWAY, FactKind.LEFT) and not row.terms.member(fact.author):
+                note_absence(tx, fact, source.message, source.history)
+            if stored.step and stored.state is not FactState.SUPERSEDED:
+                self._steps_with_news.add(stored.step)
+            earlier.append(stored)
+            noted.append(stored)
+        return noted
+
+    def finish(self) -> None:
+        if self._superseded:
+            close_all(self._tx, "newer word has come", col(Item.fact).in_(self._superseded))
+        for stored, source in self._unasked.values():
+            ask_to_confirm(self._tx, self._row, stored, source.sender, quietly=source.history)
+        if self._steps_with_news:
+            make_stale(self._tx, self._row, "there is new word on it", steps=self._steps_with_news)
+
+    def _like(self, fact: Fact) -> list[FactRow]:
+        """Those of its kind on its step, less the settled ones from mail too old to be a copy or newer."""
+        since = max(fact.written or date.min, date.min + 2 * _SLACK) - _SLACK
+        if since < self._known_since:
+            self._known_since = since - _SLACK  # Mail comes only roughly in the order of its dates.
+            too_old = Message.written_at < datetime.combine(self._known_since, time(), UTC)
+            is_recent = ~exists().where(col(Message.id) == FactRow.message, too_old)  # type: ignore[arg-type]
+            matters = or_(FactRow.state == FactState.UNCONFIRMED, is_recent)
+            self._known.clear()
+            for each in self._tx.find(FactRow, FactRow.project == self._row.key, matters):
+                self._known[each.kind, each.step].append(each)
+        return self._known[fact.kind, fact.step]
+
+    def _supersede(self, newer: FactRow, earlier: Sequence[FactRow]) -> None:
+        """A party's own earlier word gives way, as does an echo. Other sources stay, shown beside it."""
+        for each in earlier if newer.step else ():
+            if each.state is not FactState.UNCONFIRMED:
+                continue
+            agrees = (each.fact.earliest, each.fact.latest) == (newer.fact.earliest, newer.fact.latest)
+            if agrees or _same_voice(self._row, newer.fact, each):
+                each.state = FactState.SUPERSEDED
+                self._tx.record(self._row.key, "fact.superseded", fact=each.id, by_fact=newer.id)
+                if not self._unasked.pop(each.id, None):
+                    self._superseded.append(each.id)
 
 
 def _was_moved_away(stored: FactRow) -> bool:
@@ -98,21 +155,6 @@ def _already_holds(fact: Fact, step: Step) -> bool:
     if fact.kind is FactKind.STARTED:
         return step.status is Status.IN_PROGRESS
     return fact.kind is FactKind.EXPECTED and step.expected == (fact.earliest, fact.latest)
-
-
-def _supersede(tx: Tx, newer: FactRow, earlier: Sequence[FactRow]) -> None:
-    """A party's own earlier word gives way, as does an echo. Other sources stay, to be shown beside it."""
-    row = tx.one(ProjectRow, newer.project)
-    for each in earlier:
-        agrees = (each.fact.earliest, each.fact.latest) == (newer.fact.earliest, newer.fact.latest)
-        if (
-            newer.step
-            and each.state is FactState.UNCONFIRMED
-            and (agrees or _same_voice(row, newer.fact, each))
-        ):
-            each.state = FactState.SUPERSEDED
-            tx.record(row.key, "fact.superseded", fact=each.id, by_fact=newer.id)
-            close_all(tx, "newer word has come", Item.fact == each.id)
 
 
 def _refer_to_a_person(tx: Tx, row: ProjectRow, stored: FactRow, forwarder: str) -> None:

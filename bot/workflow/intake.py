@@ -15,7 +15,7 @@ from bot.store.database import UNAVAILABLE
 from bot.store.tables.mail import Arrival, Filed, Message, RawMail
 from bot.store.transaction import Tx
 from bot.workflow import conversation
-from bot.workflow.alerts import alert, note_bounced_notice, note_bounced_notice
+from bot.workflow.alerts import alert, note_bounced_notice
 from bot.workflow.app import App
 from bot.workflow.filing import Filer
 from bot.workflow.incoming import Incoming, digest_of, keep_message, written_at
@@ -131,7 +131,6 @@ def _process(app: App, tx: Tx, read: Sequence[tuple[Incoming, str]]) -> None:
                 _file_members_mail(app, tx, filer, receipts, incoming)
         else:
             conversation.warn_of_outsiders(app, tx, filer.directory, incoming)
-            note_bounced_notice(tx, app.settings, incoming)
             note_bounced_notice(tx, app.settings, incoming)
             _file(tx, filer, incoming)
         seen.add(incoming.digest)
