@@ -69,7 +69,7 @@ def _add_events(script: Script, path: Path, project: Project) -> None:
             raise
         raise UserError(f"{path.name}: put its list of events under a line `events:`.") from None
     given = top.fields("start", "outcome", "events")
-    script.start, script.outcome = _date(given["start"], project), _date(given["outcome"], project)
+    script.start, script.outcome = _date(given["start"]), _date(given["outcome"])
     for entry in given["events"].items("an event"):
         if event := _event(entry, project):
             script.events.append(event)
@@ -79,7 +79,7 @@ def _add_events(script: Script, path: Path, project: Project) -> None:
 
 def _event(entry: Entry, project: Project) -> Event | None:
     given = entry.fields("date", "say", "from", "subject", "text")
-    day = _date(given["date"], project) if given["date"].required("2026-03-12") else None
+    day = _date(given["date"]) if given["date"].required("2026-03-12") else None
     if bool(given["say"]) == bool(given["from"] and given["text"]):
         entry.complain("an event needs either `say`, or `from` and `text`.")
     elif given["from"] and not _ADDRESS.fullmatch(given["from"].text()):
@@ -95,13 +95,14 @@ def _event(entry: Entry, project: Project) -> Event | None:
     return None
 
 
-def _date(entry: Entry, project: Project) -> date | None:
-    """With its year: a replay has no "today" to count from."""
+def _date(entry: Entry) -> date | None:
+    """With its year, since a replay has no today to count from, and the same in any country."""
     if not (text := entry.text()):
         return None
     year = _YEAR.search(text)
-    found = year and read_date(text, date(int(year[0]), 1, 1), project.holidays)
-    if not found or found[0] != found[1]:
+    readings = {read_date(text, date(int(year[0]), 1, 1), each) for each in ("US", "GB")} if year else set()
+    days = {day for reading in readings if reading for day in reading}
+    if len(days) != 1:
         entry.complain(f'I cannot read "{text}" as one day. Write it as 2026-03-12.')
         return None
-    return found[0]
+    return days.pop()

@@ -97,6 +97,7 @@ def test_a_replay_touches_no_home_and_calls_no_model(tmp_path, capsys, monkeypat
         ("# nothing yet\n", "nothing to replay"),
         ("- {date: 2026-03-05, say: STATUS}", "under a line `events:`"),
         ("events:\n- {date: soon, say: STATUS}", 'line 2: I cannot read "soon"'),
+        ("outcome: 06/05/2026", "as one day"),
         ("events:\n- {say: STATUS}", "line 2: date is missing"),
         ("events:\n- {date: 2026-03-05, sey: STATUS}", 'has no setting "sey"'),
         ("events:\n- {date: 2026-03-02, say: DONE pizza}", "line 2: I know no step"),
