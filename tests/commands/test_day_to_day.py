@@ -163,7 +163,7 @@ def test_move_files_unfiled_mail_by_its_subject(world):
     assert world.inbox()[0]["project"] == "cafe"
 
 
-@pytest.mark.parametrize("note", ["NEW DATE FROM THE VENDOR", "Done with this one"])
+@pytest.mark.parametrize("note", ["NEW DATE FROM THE VENDOR", "Done with the walk-through"])
 def test_a_forward_under_a_word_is_still_filed_and_read(world, note):
     world.forward(VENDOR, "The oven will be delivered on 16 April.", note=note)
     assert len(waits(world)["oven"]["promises"]) == 1

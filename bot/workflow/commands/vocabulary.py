@@ -5,7 +5,18 @@ from dataclasses import replace
 
 from bot.model.letter import Letter
 from bot.model.notice import Block, Bullets, Heading, Text
-from bot.workflow.commands import archive, away, basics, contacts, holds, progress, sending, steps, terms
+from bot.workflow.commands import (
+    archive,
+    away,
+    basics,
+    contacts,
+    holds,
+    progress,
+    reports,
+    sending,
+    steps,
+    terms,
+)
 from bot.workflow.commands.attached import files_in
 from bot.workflow.commands.chase_this import chase_this
 from bot.workflow.commands.mandate import apply_mandate, mandate
@@ -47,6 +58,10 @@ GROUPS = {
     "Ask me": (
         Word("STATUS", "[project]", "the finish, what it waits on, and what needs you", basics.status),
         Word("WHY", "[project]", "what sets the date, what moved it, and how sure it is", why),
+        Word("DIGEST", "[project]", "a copy of the digest to pass on, with no action links", reports.digest),
+        Word("RECEIPT", "number", "one ledger record, which `verify` can check", reports.receipt,
+             example="RECEIPT 12"),
+        Word("EVIDENCE", "[project]", "a zip for a dispute: chronology, mails and ledger", reports.evidence),
         Word("HELP", "", "this list", _help),
     ),
     "Tell me": (
