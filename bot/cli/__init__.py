@@ -36,6 +36,7 @@ COMMANDS = {
     "backup": ("backup", "copy the home's data while the daemon runs"),
     "restore": ("backup", "bring a backup back, paused"),
     "move": ("move", "move this home's data into PostgreSQL"),
+    "database": ("database", "set up a PostgreSQL database that organisations share"),
     "delete": ("delete", "delete a project for good"),
 }
 

@@ -1,5 +1,6 @@
 """Column types that keep model values as text, alike on every engine."""
 
+import hashlib
 from collections.abc import Callable
 from enum import StrEnum
 from functools import cache, lru_cache
@@ -42,6 +43,21 @@ class EnumText(TypeDecorator[Any]):
         return None if value is None else self.of(value)
 
 
+class KeyText(TypeDecorator[str]):
+    """Indexed text that a sender chooses. PostgreSQL refuses an index entry of over 2,704 bytes.
+
+    A longer value is stored, and looked for, as its start and its hash.
+    """
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        if value is None or len(value) <= 500 or len(value.encode()) + 2 * value.count("\0") <= 2000:
+            return value
+        return f"{value[:200]}…{hashlib.sha256(value.encode()).hexdigest()}"
+
+
 @cache
 def _adapter(of: Any) -> TypeAdapter[Any]:
     return TypeAdapter(of)
@@ -55,6 +71,10 @@ def as_json(of: Any, remember: int = 0, **options: Any) -> Any:
 def as_text(of: type[StrEnum], **options: Any) -> Any:
     kind: Any = EnumText(of)
     return Field(sa_type=kind, **options)
+
+
+def as_key(**options: Any) -> Any:
+    return Field(sa_type=KeyText, **options)
 
 
 def own_id() -> Any:

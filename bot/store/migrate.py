@@ -1,15 +1,20 @@
 """Brings a database up to this release's format, in one transaction."""
 
+import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from sqlalchemy import Engine, inspect, text
+from sqlalchemy import Connection, Engine, inspect, text
 
 from bot.model.errors import UserError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+_ALEMBIC = threading.Lock()  # It keeps its context in a global.
 
 
-def migrate(reader: Engine, writer: Engine) -> None:
+def migrate(reader: Engine, alone: Callable[[], AbstractContextManager[Connection]]) -> None:
+    """`alone` begins a transaction that excludes other migrations. Alembic reads the format again in it."""
     known = sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
     with reader.connect() as connection:
         versioned = inspect(connection).has_table("alembic_version")
@@ -22,7 +27,7 @@ def migrate(reader: Engine, writer: Engine) -> None:
     from alembic import command  # Slow to import, and rarely needed.
     from alembic.config import Config
 
-    with writer.begin() as connection:
+    with _ALEMBIC, alone() as connection:
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")

@@ -4,15 +4,16 @@ import sqlite3
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from sqlalchemy import Connection, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, create_engine, event
 
 FILE_NAME = "groundwork.db"
 BUSY_SECONDS = 15
 
 
-def connect(url: str) -> Engine:
+def connect(url: URL) -> tuple[Engine, Engine]:
+    """The engine for reading, and the one for writing."""
     # Parameters hold mail, so they stay out of error messages and thus out of logs.
-    engine = create_engine(url, connect_args={"timeout": BUSY_SECONDS}, hide_parameters=True)
+    engine = create_engine(url, connect_args={"timeout": BUSY_SECONDS}, hide_parameters=True, max_overflow=-1)
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
@@ -26,7 +27,7 @@ def connect(url: str) -> Engine:
             "BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN"
         )
 
-    return engine
+    return engine, engine.execution_options(writes=True)
 
 
 class MailboxLock:
@@ -41,6 +42,9 @@ class MailboxLock:
             return self._lock.is_locked or bool(self._lock.acquire(blocking=False))
         except Timeout:
             return False
+
+    def fence(self) -> None:
+        """Nothing to check: a living process cannot lose this lock."""
 
     def release(self) -> None:
         self._lock.release(force=True)

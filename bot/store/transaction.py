@@ -11,6 +11,7 @@ from sqlmodel import Session, SQLModel, col, select
 
 from bot.ledger.records import Head, Record, Value, next_record, timestamp
 from bot.store.tables.home import Mark, RecordRow
+from bot.store.tables.projects import ProjectRow
 
 Row = TypeVar("Row", bound=SQLModel)
 Condition = SQLColumnExpression[bool] | bool
@@ -71,6 +72,11 @@ class Tx:
     def delete(self, table: type[SQLModel], *where: Any) -> None:
         self._write_appended(table)
         self.session.exec(delete(table).where(*where))
+
+    def claim_round(self, key: str) -> ProjectRow | None:
+        """The project, if its planning round is still due and nobody else has its row. Ours until commit."""
+        due = select(ProjectRow).where(ProjectRow.key == key, ProjectRow.round_due_at <= self.now)
+        return self.session.exec(due.with_for_update(skip_locked=True)).first()
 
     def last_id(self, table: type[SQLModel]) -> int:
         return self._counters.get(table) or int(self.mark(f"last_id:{table.__tablename__}") or 0)

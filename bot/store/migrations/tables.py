@@ -8,6 +8,8 @@ from alembic import op
 
 Indexes = Mapping[str, Sequence[str]]
 
+_BYTEWISE = sa.Text(collation="C")  # Sorts as SQLite does, whatever the server's locale.
+
 
 def create_table(
     name: str,
@@ -16,22 +18,66 @@ def create_table(
     indexes: Indexes | None = None,
     unique: Indexes | None = None,
 ) -> None:
-    """A column whose name ends in `?` may be null."""
+    """A column whose name ends in `?` may be null.
+
+    On PostgreSQL each row belongs to the role that logged in, which neither SET ROLE nor a setting can
+    change. The policy binds the owner too: a migration that changes rows must lift FORCE meanwhile.
+    """
+    org = []
+    if _is_postgresql():
+        org = [sa.Column("org", _BYTEWISE, nullable=False, server_default=sa.text("session_user"))]
+        columns = {c: _BYTEWISE if kind is sa.Text else kind for c, kind in columns.items()}
+    leading = [column.name for column in org]
     op.create_table(
         name,
+        *org,
         *(
             sa.Column(c.rstrip("?"), kind, nullable=c.endswith("?"), autoincrement=False)
             for c, kind in columns.items()
         ),
-        sa.PrimaryKeyConstraint(*key),
+        sa.PrimaryKeyConstraint(*leading, *key),
     )
     for is_unique, each in ((False, indexes), (True, unique)):
         for index, indexed in (each or {}).items():
-            op.create_index(index, name, list(indexed), unique=is_unique)
+            op.create_index(index, name, [*leading, *indexed], unique=is_unique)
+    if org:
+        op.execute(f'ALTER TABLE "{name}" ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY')
+        op.execute(f'CREATE POLICY own_rows ON "{name}" USING (org = session_user::text)')
 
 
 def append_only() -> None:
     """Guard the ledger. Call it again after a batch rebuild of `record`, which drops triggers."""
+    if _is_postgresql():
+        _guard_on_postgresql()
+    else:
+        _guard_on_sqlite()
+
+
+def _is_postgresql() -> bool:
+    return op.get_bind().dialect.name == "postgresql"
+
+
+def _guard_on_postgresql() -> None:
+    # The search path is pinned, or a temporary table named `tombstone` would pass for the real one.
+    schema = op.get_bind().scalar(sa.text("SELECT quote_ident(current_schema)"))
+    op.execute(
+        f"""CREATE FUNCTION guard_ledger() RETURNS trigger LANGUAGE plpgsql
+        SET search_path = {schema}, pg_temp AS $$
+        BEGIN
+            IF TG_OP = 'DELETE' AND EXISTS (
+                SELECT FROM tombstone WHERE org = OLD.org AND project = OLD.project
+            ) THEN
+                RETURN OLD;
+            END IF;
+            RAISE integrity_constraint_violation USING MESSAGE = 'the ledger is append-only';
+        END $$"""
+    )
+    guard = "EXECUTE FUNCTION guard_ledger()"
+    op.execute(f"CREATE TRIGGER record_no_change BEFORE UPDATE OR DELETE ON record FOR EACH ROW {guard}")
+    op.execute(f"CREATE TRIGGER record_no_truncate BEFORE TRUNCATE ON record {guard}")
+
+
+def _guard_on_sqlite() -> None:
     refuse = "BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END"
     op.execute(f"CREATE TRIGGER record_no_update BEFORE UPDATE ON record {refuse}")
     op.execute(

@@ -5,13 +5,13 @@ from typing import Any
 
 from sqlmodel import Field, SQLModel
 
-from bot.store.columns import as_json, own_id
+from bot.store.columns import as_json, as_key, own_id
 
 
 class Mark(SQLModel, table=True):
     """A named value: a cursor, a counter, when something last happened."""
 
-    name: str = Field(primary_key=True)
+    name: str = as_key(primary_key=True)
     value: str
 
 

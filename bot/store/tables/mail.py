@@ -7,7 +7,7 @@ from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
 from bot.model.letter import Kind
-from bot.store.columns import as_json, as_text, own_id
+from bot.store.columns import as_json, as_key, as_text, own_id
 
 
 class RawMail(SQLModel, table=True):
@@ -46,7 +46,7 @@ class Message(SQLModel, table=True):
     message_id: str
     root: str  # The first id of its thread.
     sender: str
-    author: str  # The sender; of a forward, the claimed author.
+    author: str = as_key()  # The sender; of a forward, the claimed author.
     subject: str
     kind: Kind = as_text(Kind)
     written_at: datetime
@@ -63,7 +63,7 @@ class ThreadRef(SQLModel, table=True):
 
     __tablename__ = "thread_ref"
 
-    ref: str = Field(primary_key=True)
+    ref: str = as_key(primary_key=True)
     project: str = Field(primary_key=True)
     steps: tuple[str, ...] = as_json(tuple[str, ...], remember=1024)
     message: int | None = None

@@ -9,7 +9,7 @@ from sqlmodel import Field, SQLModel
 from bot.model.fact import Fact, FactKind
 from bot.model.project import Project
 from bot.model.schedule import ReferenceProject, Schedule
-from bot.store.columns import as_json, as_text, own_id
+from bot.store.columns import as_json, as_key, as_text, own_id
 
 
 class ProjectRow(SQLModel, table=True):
@@ -106,7 +106,7 @@ class AbsenceRow(SQLModel, table=True):
 
     __tablename__ = "absence"
 
-    address: str = Field(primary_key=True)
+    address: str = as_key(primary_key=True)
     reason: str
     since: datetime
     back: date | None
