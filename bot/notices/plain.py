@@ -41,9 +41,11 @@ def _drawn(bar: n.Bar) -> str:
     drawn, percent = "", 0
     for width, tone in bar.parts:
         percent += width
-        cells = round(percent * _BAR_WIDTH / 100) - len(drawn)
-        drawn += _SHADES[tone] * max(cells, tone != "gap")
-    return drawn[:_BAR_WIDTH]
+        reach = round(percent * _BAR_WIDTH / 100)
+        if tone in ("work", "critical"):  # However short, it shows.
+            drawn = drawn[: _BAR_WIDTH - 1] + _SHADES[tone]
+        drawn = drawn.ljust(reach, _SHADES[tone])
+    return drawn
 
 
 def _set_off(text: str) -> str:

@@ -1,6 +1,7 @@
-"""What an evidence pack may show. Everything is withheld unless a rule here says that outsiders had it."""
+"""What an evidence pack may show. Everything is withheld unless a rule here says that a party had it."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -8,7 +9,6 @@ from sqlmodel import col, or_
 
 from bot.ledger.receipts import heads_in
 from bot.ledger.records import Record
-from bot.model.addresses import domain_of, is_free_mail
 from bot.model.letter import Letter
 from bot.model.tokens import TOKEN
 from bot.model.wording import day
@@ -32,6 +32,14 @@ _OF_ACTIONS = {
         "unknown",
     )
 }
+_BCC = re.compile(rb"^bcc:.*\n(?:[ \t].*\n)*", re.IGNORECASE | re.MULTILINE)
+_END_OF_HEADER = re.compile(rb"^\r?\n", re.MULTILINE)
+
+
+def _without_bcc(raw: bytes) -> bytes:
+    """A copy from a member's Sent folder names who else had it."""
+    end = found.start() if (found := _END_OF_HEADER.search(raw)) else len(raw)
+    return _BCC.sub(b"", raw[:end]) + raw[end:]
 
 
 @dataclass(slots=True)
@@ -39,9 +47,9 @@ class Disclosure:
     row: ProjectRow
     directory: Directory
     actions: dict[int, Action]  # Those that left, or may have.
-    facts: dict[int, FactRow]  # What outsiders said, less what was misread.
+    facts: dict[int, FactRow]  # What parties said, less what was misread.
     whole: set[int] = field(default_factory=set)  # Mail that the pack holds as it came.
-    extracted: set[int] = field(default_factory=set)  # Forwards, of which it holds the outsiders' words.
+    extracted: set[int] = field(default_factory=set)  # Forwards, of which it holds the parties' words.
 
     @classmethod
     def of(cls, tx: Tx, row: ProjectRow, directory: Directory) -> "Disclosure":
@@ -49,23 +57,17 @@ class Disclosure:
         actions = {action.id: action for action in tx.find(Action, Action.project == row.key, left)}
         rules = cls(row, directory, actions, {})
         read = tx.find(FactRow, FactRow.project == row.key, FactRow.state != FactState.REFUSED)
-        rules.facts = {each.id: each for each in read if each.message and rules.is_outside(each.fact.author)}
+        rules.facts = {each.id: each for each in read if each.message and rules.is_party(each.fact.author)}
         return rules
 
-    def is_outside(self, address: str) -> bool:
-        """Colleagues who are not on the team are inside too."""
-        if self.row.terms.party_of(address):
-            return True
-        domain = domain_of(address)
-        is_colleague = not is_free_mail(domain) and any(
-            domain_of(m.email) == domain for m in self.row.terms.team
-        )
-        is_ours = self.row.terms.member(address) or self.directory.tag_of(address) is not None
-        return bool(address) and not is_colleague and not is_ours
+    def is_party(self, address: str) -> bool:
+        """Not every outsider: mail with our own lawyer or lender is private too."""
+        was_chased = any(action.recipient == address for action in self.actions.values())
+        return was_chased or self.directory.party_in(self.row.key, address) is not None
 
     def files_of(self, number: int, letter: Letter, raw: bytes) -> Iterator[tuple[str, bytes]]:
         """What the pack holds of one filed message."""
-        if any(map(self.is_outside, (letter.sender, *letter.recipients))):
+        if any(map(self.is_party, (letter.sender, *letter.recipients))):
             texts = (
                 letter.subject,
                 letter.text,
@@ -75,7 +77,7 @@ class Disclosure:
             pages = (page for each in letter.attachments for page in each.pages or ())
             if self._is_fit("\n".join((*texts, *pages))) and not TOKEN.search(raw.decode("latin-1")):
                 self.whole.add(number)
-                yield f"mail/{number:06}.eml", raw
+                yield f"mail/{number:06}.eml", _without_bcc(raw)
             return
         originals = [
             (
@@ -83,7 +85,7 @@ class Disclosure:
                 f"{each.subject}\n\n{each.new_text}\n"
             )
             for each in letter.forwarded
-            if any(map(self.is_outside, (each.sender, *each.recipients)))
+            if any(map(self.is_party, (each.sender, *each.recipients)))
         ]
         if originals and self._is_fit(text := "\n\n".join(originals)):
             self.extracted.add(number)

@@ -15,6 +15,7 @@ from bot.mail.reading import read_letter
 from bot.model.fact import FactKind
 from bot.model.wording import count, day
 from bot.outbox.actions import as_mail
+from bot.routing import Directory
 from bot.store.tables.home import RecordRow
 from bot.store.tables.mail import Message, RawMail
 from bot.store.tables.projects import ProjectRow
@@ -27,7 +28,7 @@ _PREFACE = """\
 
 Each line gives the time at which it was recorded ({zone}) and the number of its record in ledger.jsonl.
 A date that somebody gave is their word; checking that it was read correctly does not accept it.
-Notes, forecasts, unsent drafts, mail within the team and mail that names another project are withheld:
+Notes, forecasts, unsent drafts, mail that no party had, and mail that names another project are withheld:
 {withheld} of which the ledger shows only the time, the type and the hash.
 To check this pack, offline: groundwork verify THIS.zip
 
@@ -42,7 +43,7 @@ class Contents:
 
 def gather(app: App, tx: Tx, row: ProjectRow, pack: ZipFile) -> Contents:
     """The long part, which only reads."""
-    rules = Disclosure.of(tx, row, app.directory(tx))
+    rules = Disclosure.of(tx, row, _every_project(app, tx))
     files = []
     filed = select(RawMail.id, RawMail.data).join(Message, col(Message.id) == RawMail.id)
     for number, raw in tx.run(
@@ -66,6 +67,11 @@ def gather(app: App, tx: Tx, row: ProjectRow, pack: ZipFile) -> Contents:
         (*lines, *story.still_owed())
     )
     return Contents([add_file(pack, "chronology.txt", f"{text}\n".encode()), *files], shown)
+
+
+def _every_project(app: App, tx: Tx) -> Directory:
+    """Archived ones too, as a dispute outlives the work. By name only: projects share reference numbers."""
+    return Directory(app.settings.address, (row.terms for row in tx.find(ProjectRow)), {})
 
 
 def seal(tx: Tx, row: ProjectRow, contents: Contents, by: str) -> Head:
