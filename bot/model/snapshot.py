@@ -38,6 +38,7 @@ class Wait:
     forecast: date
     float_days: int  # Working days.
     ready: bool  # Under way, or nothing that it waits on is still open.
+    starts: date | None = None  # The earliest that the steps before it allow.
     promises: tuple[Promise, ...] = ()  # Oldest first; refused ones are left out.
     last_heard: date | None = None  # A human mail from anyone along its route.
     last_contact: date | None = None  # Our last chase (recorded and expired ones too) or a member's mail.

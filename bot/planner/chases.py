@@ -58,13 +58,19 @@ def next_step(snapshot: Snapshot, wait: Wait) -> str:
         return f"{verb} now"
     quiet = {
         Reason.REPLIED: "they replied",
-        Reason.CONTACTED: "contacted recently",
+        Reason.CONTACTED: _why_quiet(wait),
         Reason.SNOOZED: "snoozed",
         Reason.AWAY: f"{move.to} is away",
     }
     if move.reason in quiet:
         return f"quiet until {day(move.on)}: {quiet[move.reason]}"
     return f"{verb} on {day(move.on)}"
+
+
+def _why_quiet(wait: Wait) -> str:
+    """A dry-run or expired chase starts the quiet time too, and must not read as sent."""
+    really_went = wait.last_asked and wait.last_asked == wait.last_contact
+    return "asked recently" if really_went else "a chase was drafted, or one of you wrote"
 
 
 def _why_not(snapshot: Snapshot, timing: Timing, move: Move) -> str:

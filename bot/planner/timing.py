@@ -105,6 +105,8 @@ class Timing:
         if not (wait.ready or wait.planned):
             return Move(wait, Reason.NOT_READY)
         lapse = self._after(wait.planned or wait.baseline, 1)
+        if not wait.ready and wait.starts and wait.starts > self._after(self._snapshot.today, 1):
+            lapse = max(lapse, wait.starts)  # Nobody is late with what they cannot begin yet.
         silence = self._end_of_silence(wait, early)
         if silence and silence < lapse and lapse > self._snapshot.today:
             return Move(wait, Reason.SILENCE, silence)

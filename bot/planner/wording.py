@@ -56,16 +56,16 @@ def _about_one(brief: Brief) -> str:
     ask = f"check with {item.onward[0]}" if item.onward else "let me know"
     who = f"{item.onward[-1]} expects" if item.onward else "you expect"
     return (
-        f"Could you {ask} where this stands for {brief.project_name}, and when {who} it to be complete?"
-        f"\n\n{_line(item)}"
+        f"I am following up on this for {brief.project_name}:\n\n{_line(item)}\n\n"
+        f"Could you {ask} where it stands, and when {who} it to be complete?"
     )
 
 
 def _about_several(brief: Brief) -> str:
     lines = "\n".join(_line(item, _onward_request(item)) for item in brief.items)
     return (
-        f"Could you let me know where these stand for {brief.project_name}, and when you expect each to be"
-        f" complete?\n\n{lines}"
+        f"I am following up on these for {brief.project_name}:\n\n{lines}\n\n"
+        "Could you let me know where each stands, and when you expect it to be complete?"
     )
 
 
@@ -78,7 +78,7 @@ def _onward_request(item: Item) -> str:
 
 def _line(item: Item, request: str = "") -> str:
     last_word = f" The last date I have seen was {span(*item.promised)}." if item.promised else ""
-    return f"- {_named(item).rstrip('.')}.{last_word}{request}"
+    return f"- {_named(item).rstrip('.')}{'.' if last_word or request else ''}{last_word}{request}"
 
 
 def _named(item: Item) -> str:

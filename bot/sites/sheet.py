@@ -57,12 +57,14 @@ def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
     finishes = [
         step.stored_finish for step in kept if step.stored_finish and step.status is not Status.CANCELLED
     ]
+    # A sheet with only some of its dates filled in states no finish to agree with.
+    is_dated = all(step.stored_finish for step in kept if step.is_open and step.duration)
     schedule = Schedule(
         name=path.stem,
         steps=kept,
         holidays=country,
         data_date=reader.moment(rows[0], "data_date", DAY_START) or _data_date(table, reader.day_first),
-        stored_finish=max(finishes, default=None) if links else None,
+        stored_finish=max(finishes, default=None) if links and is_dated else None,
         notes=tuple(findings.notes),
     )
     return Reading(

@@ -14,7 +14,7 @@ from bot.schedule import with_facts
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.plans import change_schedule, plan_of, today_of
+from bot.workflow.plans import change_schedule, due_date, plan_of, today_of
 from bot.workflow.staleness import make_stale, plan_again
 
 MOST_CANDIDATES = 4
@@ -108,8 +108,11 @@ def _describe(tx: Tx, row: ProjectRow, item: Item) -> None:
     if row.terms.target and new > row.terms.target and new != old:
         finish += f"; the target is {day(row.terms.target)}"
     dates = (
-        ("Old date", day(before.times[step].finish)),
-        ("New date", said + (f" (“{fact.hedge}”)" if fact.hedge else "")),
+        ("Old date", day(due_date(plan.steps[step], before))),
+        (
+            "Done on" if fact.kind is FactKind.DONE else "New date",
+            said + (f" (“{fact.hedge}”)" if fact.hedge else ""),
+        ),
         ("Finish if confirmed", finish),
     )
     blocks: list[Block] = [Pairs(dates), quotation(fact, item.payload["forwarder"])]

@@ -20,7 +20,7 @@ from bot.store.tables.projects import AbsenceRow, FactRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.absences import BOUNCES, end_absence, note_absence, note_bounce
 from bot.workflow.app import App
-from bot.workflow.facts import Source, note_facts
+from bot.workflow.facts import Notebook, Source
 from bot.workflow.incoming import Incoming, written_at
 from bot.workflow.model_queue import has_claude
 from bot.workflow.model_reading import queue_reading
@@ -56,7 +56,7 @@ class Filer:
             self._known[ref][key] = _Known(steps, action)
         self._bouncing = {each.address for each in tx.find(AbsenceRow, AbsenceRow.reason == BOUNCES)}
         self._news: dict[tuple[str, TouchKind], set[str]] = defaultdict(set)
-        self._filed_to: set[str] = set()
+        self._notebooks: dict[str, Notebook] = {}  # One for each project that has had mail.
 
     def route(self, incoming: Incoming) -> Route:
         letter = incoming.letter
@@ -83,7 +83,8 @@ class Filer:
             reason=redact(reason),
             by=by,
         )
-        self._filed_to.add(key)
+        if key not in self._notebooks:
+            self._notebooks[key] = Notebook(tx, row)
         cited = [known for ref in incoming.ids if (known := self._known.get(ref, {}).get(key))]
         if letter.kind is Kind.BOUNCE:
             self._take_bounce(incoming)
@@ -101,9 +102,7 @@ class Filer:
         self._note_delivery(incoming, chases)
         if letter.kind is Kind.HUMAN:
             self._note_contact(incoming, row, steps, chases)
-        return (
-            note_facts(tx, row, facts, Source(incoming.id, letter.sender, incoming.history)) if facts else []
-        )
+        return self._notebooks[key].note(facts, Source(incoming.id, letter.sender, incoming.history))
 
     def read_unfiled(self, incoming: Incoming, options: Sequence[str]) -> None:
         """An absence holds on every project, so it does not matter which one the notice is about."""
@@ -120,12 +119,14 @@ class Filer:
                     note_absence(self._tx, fact, incoming.id, incoming.history)
 
     def finish(self) -> None:
+        for notebook in self._notebooks.values():
+            notebook.finish()
         for (key, kind), parties in self._news.items():
             make_stale(self._tx, self._rows[key], _WHY_STALE[kind], parties=parties)
-        for key in self._filed_to & self._rows.keys():
+        for key in self._notebooks.keys() & self._rows.keys():
             plan_again(self._tx, self._rows[key])
         self._news.clear()
-        self._filed_to.clear()
+        self._notebooks.clear()
 
     def _outside_words(self, facts: Iterable[Fact]) -> list[Fact]:
         """Our own mail, forwarded back to us, is no source."""

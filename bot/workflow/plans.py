@@ -72,8 +72,15 @@ def today_of(tx: Tx, row: ProjectRow) -> date:
     return row.local(tx.now).date()
 
 
-def finishes(forecast: Forecast) -> dict[str, date]:
-    return {key: times.finish.date() for key, times in forecast.times.items()}
+def due_date(step: Step, forecast: Forecast) -> date:
+    """Its forecast finish; or, where it is overdue, the date that it missed."""
+    given = step.expected[1] if step.expected else step.planned_finish and step.planned_finish.date()
+    is_overdue = given and step.is_open and forecast.as_of and given < forecast.as_of.date()
+    return given if given and is_overdue else forecast.times[step.key].finish.date()
+
+
+def due_dates(schedule: Schedule, forecast: Forecast) -> dict[str, date]:
+    return {step.key: due_date(step, forecast) for step in schedule.steps}
 
 
 def new_revision() -> str:
@@ -87,7 +94,7 @@ def change_schedule(
     note_drift(tx, row)
     expected = forecast_on(schedule, today_of(tx, row))
     stored = tx.one(PlanRow, row.key)
-    stored.schedule, stored.baseline = schedule, finishes(expected) | stored.baseline
+    stored.schedule, stored.baseline = schedule, due_dates(schedule, expected) | stored.baseline
     row.revision = new_revision()
     _note_finish(tx, row, expected.finish.date(), cause, message)
 

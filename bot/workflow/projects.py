@@ -15,7 +15,7 @@ from bot.store.tables.projects import Hold, HoldKind, PlanRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.actions import decide_again
 from bot.workflow.people import active_projects
-from bot.workflow.plans import change_schedule, finishes, forecast_on, new_revision
+from bot.workflow.plans import change_schedule, due_dates, forecast_on, new_revision
 from bot.workflow.rekeying import rekey_steps
 from bot.workflow.staleness import make_all_stale, plan_again
 from bot.workflow.welcome import welcome
@@ -67,7 +67,7 @@ def _create(tx: Tx, site: Site, by: str) -> ProjectRow:
             reference_projects=site.references,
             schedule=site.schedule,
             loaded=site.schedule,
-            baseline=finishes(expected),
+            baseline=due_dates(site.schedule, expected),
         )
     )
     team = [member.email for member in project.team]

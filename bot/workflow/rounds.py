@@ -22,8 +22,8 @@ def due_projects(tx: Tx) -> list[str]:
 
 
 def run_round(tx: Tx, key: str, with_claude: bool = False) -> None:
-    row = tx.get(ProjectRow, key)
-    if row is None or row.round_due_at > tx.now:
+    row = tx.claim_round(key)
+    if row is None:
         return
     note_drift(tx, row)
     refresh_items(tx, row)

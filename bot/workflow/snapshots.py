@@ -118,6 +118,7 @@ class _History:
             forecast=times.finish.date(),
             float_days=self._office.days_between(times.finish.date(), times.late_finish.date()),
             ready=step.status is Status.IN_PROGRESS or not any(each and each.is_open for each in before),
+            starts=times.start.date(),
             promises=tuple(promises),
             last_heard=heard and self._day(heard),
             last_contact=(at := _latest([*written, *quieted, *asked])) and self._day(at),

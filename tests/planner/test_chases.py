@@ -24,7 +24,7 @@ UNANSWERED = {"last_asked": march(3), "last_contact": march(3)}
         ({"promises": (promise(march(19)), promise(march(9), confirmed=False))}, "chase on 22 Mar 2027"),
         ({"last_heard": march(8)}, "quiet until 16 Mar 2027: they replied"),
         ({"last_heard": march(5)}, "chase now"),
-        ({"last_contact": march(12)}, "quiet until 22 Mar 2027: contacted recently"),
+        ({"last_contact": march(12)}, "quiet until 22 Mar 2027: a chase was drafted, or one of you wrote"),
         ({"held_until": march(18)}, "quiet until 18 Mar 2027: snoozed"),
         ({"hands_off": "yours"}, "yours"),
         ({"party": "mute"}, "no address for Quiet Co"),

@@ -8,7 +8,7 @@ from bot.model.action import State, Verdict
 from bot.store.tables.actions import Action
 from bot.workflow.actions import submit
 from bot.workflow.listings import project_named
-from tests.support.world import AGENT, BOT, LANDLORD, LEAD, MONDAY, SECOND, TOWN, VENDOR, text_of
+from tests.support.world import AGENT, BOT, LANDLORD, LEAD, MONDAY, SCHEDULE, SECOND, TOWN, VENDOR, text_of
 from tests.support.worst_planner import worst_proposals
 
 
@@ -190,3 +190,14 @@ def test_no_token_reaches_the_ledger_the_listings_or_the_stored_notices(live):
             for table in ("record", "notice", "message", "item", "token", "fact")
         ]
     assert token not in repr(stored)
+
+
+def test_nobody_is_chased_for_a_step_that_waits_on_a_later_promise(new_world):
+    world = new_world()
+    world.add(schedule=SCHEDULE + "flue,Flue fitting,ovens,not_started,,2027-03-08,2027-03-12,consent,\n")
+    assert world.wait_for("flue")["next"] == "chase on 5 Apr 2027"
+
+
+def test_a_step_that_is_overdue_when_loaded_keeps_its_planned_baseline(world):
+    oven = world.wait_for("oven")
+    assert (str(oven["baseline"]), str(oven["forecast"])) == ("2027-02-26", "2027-03-01")

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.workflow import filing, intake
+from bot.workflow import intake
 from bot.workflow.history import import_mail
 from tests.support.world import BOT, ENGINEER, LANDLORD, LEAD, MONDAY, VENDOR, forward_of, text_of, write_mail
 
@@ -72,10 +72,10 @@ def test_a_message_that_cannot_be_parsed_is_kept_reported_and_blocks_nothing(wor
 
 
 def test_a_message_that_raises_half_way_leaves_nothing_behind(world, monkeypatch):
-    def break_on_landlord(tx, row, facts, source):
+    def break_on_landlord(*arguments):
         raise RuntimeError("broken")
 
-    monkeypatch.setattr(filing, "note_facts", break_on_landlord)
+    monkeypatch.setattr("bot.workflow.facts.record_fact", break_on_landlord)
     world.deliver(write_mail(VENDOR, "Before."))
     world.deliver(write_mail(LANDLORD, "We expect to give consent for the flue on 23 April."))
     world.mail(VENDOR, "After.")
