@@ -73,7 +73,7 @@ def test_the_subject_gives_the_date_the_movement_and_the_count(world):
     world.days(4)
     mail = digest(world)
     assert mail["Subject"].startswith(
-        "Weekly digest: Quay Cafe finishes 24 May 2027, 21 days later; 2 need you"
+        "Weekly digest: Quay Cafe finishes 24 May 2027, 21 days later; 1 needs you"
     )
     for words in (
         "Target: 14 May 2027\nLast week: 3 May 2027\nNow: 24 May 2027",

@@ -8,7 +8,7 @@ from datetime import date
 from bot.model.notice import Block, Bullets, Entries, File, Heading, Notice, Text
 from bot.model.wording import count, day, movement
 from bot.notices.workbook import MEDIA_TYPE, Cell, as_workbook
-from bot.store.tables.approvals import Item
+from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
@@ -51,7 +51,11 @@ class Digests:
     def for_member(self, member: str, rows: Sequence[ProjectRow]) -> Digest:
         tx, keys = self._tx, {row.key for row in rows}
         weeks = sorted(map(self._week, rows), key=lambda week: week.trouble, reverse=True)
-        items = [item for item in open_items_for(tx, member) if item.project in keys]
+        items = [
+            item
+            for item in open_items_for(tx, member)
+            if item.project in keys and item.kind is not ItemKind.DRAFT
+        ]
         worst, others = weeks[0], weeks[MOST_IN_FULL:]
         moved = movement(worst.last_week, worst.finish)
         needs = f"{len(items)} need{'s' if len(items) == 1 else ''} you" if items else "nothing needs you"
