@@ -59,6 +59,8 @@ def crash_test(lab, folder, *, kills, messages, seed=1, daemons=1, database_url=
             if turn % min(10, kills // 4) == 2:
                 trial.figures[(upset := next(upsets)).__name__.replace("_", " ")] += 1
                 upset()
+            if turn % 4 == 3:
+                trial.let_it_catch_up()
             trial.wait_for_a_moment()
             victim = trial.random.randrange(daemons)
             assert running[victim].end(signal.SIGKILL) == -signal.SIGKILL, running[
@@ -127,11 +129,25 @@ class _Trial:
 
     def wait_for_a_moment(self):
         """Half of the kills fall anywhere. The others aim at a send, since that is over in milliseconds."""
-        deadline = time.monotonic() + self.random.uniform(0, 1.5)
+        deadline = time.monotonic() + self.random.uniform(0, 1)
         aim = self.lab.smtp.begun + self.random.choice((1, 2, 3, 10**6, 10**6, 10**6))
         while time.monotonic() < deadline and self.lab.smtp.begun < aim:
             time.sleep(0.001)
         time.sleep(self.random.uniform(0, 0.005))
+
+    def let_it_catch_up(self):
+        """On a busy machine every kill would fall on the first message, which at the fifth is set aside."""
+        began = self.site.clock()
+
+        def has_caught_up(tx):
+            unasked = tx.first(Item, Item.state == ItemState.OPEN, Item.mail_at <= began)
+            return tx.moment("fetched_at") > began and not tx.first(Arrival) and not unasked
+
+        self.wake_it()
+        wait_until(lambda: time.sleep(0.04) or self.site.read(has_caught_up), 90)
+
+    def wake_it(self):
+        self.lab.deliver(b"From: tick@else.example\r\n\r\nAlways the same mail.\r\n")
 
     def let_it_settle(self):
         def is_idle(tx):
@@ -146,9 +162,7 @@ class _Trial:
 
         def has_settled():
             self.site.clock.skip(minutes=1)
-            began = self.site.clock()
-            self.lab.deliver(b"From: tick@else.example\r\n\r\nOne duplicate, to wake it.\r\n")
-            wait_until(lambda: self.site.read(lambda tx: tx.moment("fetched_at") > began), 90)
+            self.let_it_catch_up()
             time.sleep(0.3)
             return self.site.read(is_idle)
 
