@@ -1,5 +1,6 @@
 """Facts on their way into the schedule: shown with their effect, and applied only on a member's word."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -58,9 +59,15 @@ def unconfirmed(tx: Tx, row: ProjectRow) -> list[FactRow]:
 def ask_to_confirm(
     tx: Tx, row: ProjectRow, stored: FactRow, forwarder: str, quietly: bool = False
 ) -> list[Item]:
-    """One item, or one for each step that it may be about."""
+    items = blank_items(tx, row, stored, forwarder, quietly)
+    describe(tx, row, items)
+    return items
+
+
+def blank_items(tx: Tx, row: ProjectRow, stored: FactRow, forwarder: str, quietly: bool) -> list[Item]:
+    """One item, or one for each step that it may be about. They must be described in this transaction."""
     steps = [stored.step] if stored.step else stored.fact.candidates[:MOST_CANDIDATES]
-    items = [
+    return [
         open_item(
             tx,
             ItemKind.FACT,
@@ -75,27 +82,40 @@ def ask_to_confirm(
         for step in steps
         if step in plan_of(tx, row).steps
     ]
-    for item in items:
-        _describe(tx, row, item)
-    return items
 
 
 def refresh_items(tx: Tx, row: ProjectRow) -> None:
     """Keep "the finish if confirmed" true after the schedule has changed."""
+    outdated = []
     for item in tx.find(
         Item, Item.project == row.key, Item.kind == ItemKind.FACT, Item.state == ItemState.OPEN
     ):
         if item.payload["step"] not in plan_of(tx, row).steps:
             close_all(tx, "its step has left the schedule", Item.id == item.id)
         elif item.payload["basis"] != _basis(row):
-            _describe(tx, row, item)
+            outdated.append(item)
+    describe(tx, row, outdated)
 
 
 def _basis(row: ProjectRow) -> str:
     return f"{row.revision} {row.finish}"
 
 
-def _describe(tx: Tx, row: ProjectRow, item: Item) -> None:
+def describe(tx: Tx, row: ProjectRow, items: Sequence[Item]) -> None:
+    """Write on each item what was said, what it would do to the finish, and who says otherwise."""
+    if not items:
+        return
+    is_standing = col(FactRow.state).in_((FactState.UNCONFIRMED, FactState.CONFIRMED))
+    on_these_steps = col(FactRow.step).in_({item.payload["step"] for item in items})
+    standing = tx.find(
+        FactRow, FactRow.project == row.key, FactRow.kind == FactKind.EXPECTED, on_these_steps, is_standing
+    )
+    with tx.session.no_autoflush:  # Or each item would be written before the next is read.
+        for item in items:
+            _describe(tx, row, item, standing)
+
+
+def _describe(tx: Tx, row: ProjectRow, item: Item, standing: Sequence[FactRow]) -> None:
     plan, today = plan_of(tx, row), today_of(tx, row)
     step = item.payload["step"]
     fact = replace(tx.one(FactRow, item.fact).fact, step=step)
@@ -118,18 +138,16 @@ def _describe(tx: Tx, row: ProjectRow, item: Item) -> None:
     blocks: list[Block] = [Pairs(dates), quotation(fact, item.payload["forwarder"])]
     if item.choice:
         blocks.append(Text("I am not sure which step this is about: confirm one, or none.", "muted"))
-    if rivals := _rivals(tx, row, fact):
+    if rivals := _rivals(fact, standing):
         blocks += [Text("Another source says otherwise:"), *(quotation(rival) for rival in rivals)]
     item.title = f"Confirm: {statement(fact, plan.title(step))}?"
     item.blocks, item.urgent = tuple(blocks), new > old
     item.payload = item.payload | {"basis": _basis(row)}
 
 
-def _rivals(tx: Tx, row: ProjectRow, fact: Fact) -> list[Fact]:
+def _rivals(fact: Fact, standing: Sequence[FactRow]) -> list[Fact]:
     """The standing word of each other source on the same step, where it differs."""
-    standing = col(FactRow.state).in_((FactState.UNCONFIRMED, FactState.CONFIRMED))
-    same_step = (FactRow.project == row.key, FactRow.step == fact.step, FactRow.kind == FactKind.EXPECTED)
-    latest = {each.fact.author: each.fact for each in tx.find(FactRow, *same_step, standing)}
+    latest = {each.fact.author: each.fact for each in standing if each.step == fact.step}
     others = (each for author, each in latest.items() if author != fact.author)
     return [
         each

@@ -20,7 +20,7 @@ from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.absences import note_absence
 from bot.workflow.actions import submit
-from bot.workflow.confirming import ask_to_confirm, record_fact
+from bot.workflow.confirming import blank_items, describe, record_fact
 from bot.workflow.plans import plan_of
 from bot.workflow.staleness import make_stale
 
@@ -81,8 +81,10 @@ class Notebook:
     def finish(self) -> None:
         if self._superseded:
             close_all(self._tx, "newer word has come", col(Item.fact).in_(self._superseded))
+        items: list[Item] = []
         for stored, source in self._unasked.values():
-            ask_to_confirm(self._tx, self._row, stored, source.sender, quietly=source.history)
+            items += blank_items(self._tx, self._row, stored, source.sender, quietly=source.history)
+        describe(self._tx, self._row, items)
         if self._steps_with_news:
             make_stale(self._tx, self._row, "there is new word on it", steps=self._steps_with_news)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from bot.model.forecast import Forecast
 from bot.model.notice import Block, Bullets, Heading, Pairs, Text
@@ -18,7 +19,7 @@ from bot.workflow.snapshots import snapshot_of
 MOST_WAITS_IN_A_MAIL = 40
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Status:
     snapshot: Snapshot
     forecast: Forecast
@@ -36,7 +37,11 @@ class Status:
         return sorted(self.snapshot.waits, key=lambda wait: (wait.float_days, wait.forecast))
 
     def next_step(self, wait: Wait) -> str:
-        return "paused" if self.paused else next_step(self.snapshot, wait)
+        return "paused" if self.paused else self._next_steps[wait.step]
+
+    @cached_property
+    def _next_steps(self) -> dict[str, str]:
+        return {wait.step: next_step(self.snapshot, wait) for wait in self.snapshot.waits}
 
     def party_name(self, wait: Wait) -> str:
         party = self.snapshot.project.party(wait.party)

@@ -39,12 +39,9 @@ class Cost(NamedTuple):
 
 
 def environment(home=None):
-    """Neither the developer's own home nor their API key may reach a run."""
-    kept = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith(("GROUNDWORK_", "ANTHROPIC_"))
-    }
+    """Without the developer's own home or API key, and with bytecode kept, as an installation keeps it."""
+    dropped = ("GROUNDWORK_", "ANTHROPIC_", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
     return kept | ({"GROUNDWORK_HOME": str(home)} if home else {})
 
 
