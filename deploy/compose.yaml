@@ -3,6 +3,8 @@
 #   docker compose run --rm groundwork doctor
 #   docker compose up -d
 # For one-click links, set GROUNDWORK_DOMAIN and add `--profile https` before `up`.
+# For PostgreSQL, set POSTGRES_PASSWORD, add `--profile postgres`, and put this in the settings:
+#   database_url = "postgresql://groundwork:PASSWORD@postgres/groundwork"
 name: groundwork
 
 services:
@@ -21,6 +23,21 @@ services:
       - home:/data
     logging:
       driver: local
+    depends_on:
+      postgres: {condition: service_healthy, required: false}
+
+  postgres:
+    image: postgres:15
+    profiles: [postgres]
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: groundwork
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-}  # The image refuses to start without one.
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=groundwork]
+      interval: 5s
+    volumes:
+      - postgres:/var/lib/postgresql/data
 
   caddy:
     image: caddy:2
@@ -39,3 +56,4 @@ services:
 volumes:
   home:
   certificates:
+  postgres:

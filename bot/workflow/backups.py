@@ -11,14 +11,14 @@ from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import make_url
-from sqlalchemy.exc import ArgumentError, DatabaseError
+from sqlalchemy.exc import DatabaseError
 
 from bot.ledger.checks import Mismatch, check_chain
 from bot.model.clock import Clock
 from bot.model.errors import UserError
 from bot.store import sqlite
 from bot.store.database import Store
+from bot.store.urls import database_url, is_postgresql
 from bot.workflow.app import open_app
 from bot.workflow.restoring import BACKED_UP, make_safe
 from bot.workflow.settings import load_settings
@@ -36,7 +36,8 @@ class Restored:
 
 def back_up(home: Path, target: Path, clock: Clock) -> int:
     """Returns how many ledger records were verified in the copy."""
-    live = _database_file(home, f"pg_dump --format=custom --file={shlex.quote(str(target))} {{url}}")
+    dump = f"pg_dump --enable-row-security --format=custom --file={shlex.quote(str(target))} {{url}}"
+    live = _database_file(home, dump)
     if not live.exists():
         raise UserError(f"there is no database in {home} to back up; check GROUNDWORK_HOME")
     if not target.parent.is_dir() or target.is_dir():
@@ -88,15 +89,14 @@ def _database_file(home: Path, postgres_command: str) -> Path:
     given = load_settings(home).database_url
     if not given:
         return home / sqlite.FILE_NAME
-    try:
-        url = make_url(given)
-    except ArgumentError:
-        raise UserError("`database_url` is no URL; `groundwork doctor` says more") from None
-    if url.get_backend_name() == "sqlite":
+    url = database_url(given)
+    if not is_postgresql(url):
         return Path(url.database or "")
     bare = url._replace(drivername="postgresql", password=None).difference_update_query(["password"])
     command = postgres_command.replace("{url}", shlex.quote(bare.render_as_string()))
-    raise UserError(f"this home's data is in PostgreSQL, so use its own tool: {command}")
+    raise UserError(
+        f"this home's data is in PostgreSQL, so use its own tool (see docs/postgresql.md): {command}"
+    )
 
 
 def _reading(path: Path) -> closing[sqlite3.Connection]:

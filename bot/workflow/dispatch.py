@@ -119,7 +119,7 @@ class Dispatcher:
         if outcome.outage:  # One refused login for each waiting message would get the account locked.
             self.rests_until = self._app.clock() + retry_delay(self._outages, LONGEST_REST)
         self._unrecorded = partial(settle, outcome)
-        with self._app.store.write() as tx:
+        with self._app.store.write(fenced=False) as tx:
             settle(outcome, tx)
             note_outcome(tx, outcome)
         self._unrecorded = None

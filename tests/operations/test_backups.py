@@ -196,4 +196,4 @@ def test_on_postgresql_the_exact_command_is_given_without_the_password(groundwor
     monkeypatch.setenv("GROUNDWORK_DATABASE_URL", "postgresql+psycopg://bot:hush@127.0.0.1/work")
     code, _, errors = groundwork("backup", "copy.dump")
     assert code == 1 and "hush" not in errors
-    assert "pg_dump --format=custom --file=copy.dump postgresql://bot@127.0.0.1/work" in errors
+    assert "--enable-row-security --format=custom --file=copy.dump postgresql://bot@127.0.0.1/work" in errors
