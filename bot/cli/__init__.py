@@ -41,10 +41,7 @@ COMMANDS = {
 }
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="groundwork",
         description="Tracks what a finish date waits on, and chases it under a written mandate.",
@@ -58,8 +55,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
             if declare := getattr(module, f"{name}_arguments", None):
                 declare(command)
             command.set_defaults(run=getattr(module, f"{name}_command"))
-    options = parser.parse_args(arguments or ["--help"])
+    return parser.parse_args(arguments or ["--help"])
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
+        options = _parse(sys.argv[1:] if arguments is None else arguments)
         return int(options.run(options) or 0)
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

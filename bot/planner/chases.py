@@ -47,9 +47,9 @@ def next_rung(snapshot: Snapshot, timing: Timing, waits: Sequence[Wait]) -> list
     return proposals
 
 
-def next_step(snapshot: Snapshot, wait: Wait) -> str:
+def next_step(snapshot: Snapshot, wait: Wait, timing: Timing | None = None) -> str:
     """A few words on what the bot will do about a wait, and when."""
-    timing = Timing(snapshot)
+    timing = timing or Timing(snapshot)
     move = timing.move(wait)
     if move.on is None:
         return _why_not(snapshot, timing, move)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from sqlmodel import col, select
@@ -15,6 +16,7 @@ from bot.model.tokens import redact
 from bot.outbox.actions import mark_sent
 from bot.routing import Route, route
 from bot.store.tables.actions import Action
+from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.mail import ThreadRef, Touch, TouchKind
 from bot.store.tables.projects import AbsenceRow, FactRow, ProjectRow
 from bot.store.transaction import Tx
@@ -57,6 +59,12 @@ class Filer:
         self._bouncing = {each.address for each in tx.find(AbsenceRow, AbsenceRow.reason == BOUNCES)}
         self._news: dict[tuple[str, TouchKind], set[str]] = defaultdict(set)
         self._notebooks: dict[str, Notebook] = {}  # One for each project that has had mail.
+
+    @cached_property
+    def unanswered(self) -> set[str]:
+        """The `choice` of each open question about which project a thread belongs to."""
+        asked = select(Item.choice).where(Item.kind == ItemKind.FILING, Item.state == ItemState.OPEN)
+        return set(self._tx.run(asked.distinct()).scalars())
 
     def route(self, incoming: Incoming) -> Route:
         letter = incoming.letter

@@ -24,7 +24,7 @@ from bot.workflow.sorting import ask_which_project
 
 BATCH_COUNT = 400
 BATCH_BYTES = 16 * 2**20
-MOST_ATTEMPTS = 5
+MOST_ATTEMPTS = 12  # Enough that kills from outside, however frequent, do not condemn a harmless one.
 log = logging.getLogger(__name__)
 
 
@@ -171,7 +171,7 @@ def _file_members_mail(app: App, tx: Tx, filer: Filer, receipts: Receipts, incom
 def _leave_unfiled(tx: Tx, filer: Filer, incoming: Incoming, reason: str, options: Sequence[str]) -> bool:
     """Returns whether members are asked about it."""
     asked = incoming.letter.kind is Kind.HUMAN and not incoming.history
-    asked = asked and ask_which_project(tx, filer.directory, incoming, options)
+    asked = asked and ask_which_project(tx, filer, incoming, options)
     keep_message(tx, incoming, Filed.UNFILED, None, reason + ("; members were asked which" if asked else ""))
     tx.record(HOME_CHAIN, "mail.unfiled", message=incoming.id, digest=incoming.digest, reason=reason)
     return asked

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from sqlmodel import col, func, select
+from sqlmodel import col
 
 from bot.approvals.items import close_all, open_item
 from bot.model.notice import Quote
 from bot.model.tokens import redact
-from bot.routing import Directory
-from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.mail import Filed, Message
 from bot.store.transaction import Tx
 from bot.workflow.app import App
@@ -20,18 +19,15 @@ MOST_UNANSWERED_AT_ONCE = 3  # Further questions wait for the daily mail.
 _EXCERPT = 200
 
 
-def ask_which_project(tx: Tx, directory: Directory, incoming: Incoming, options: Sequence[str]) -> bool:
+def ask_which_project(tx: Tx, filer: Filer, incoming: Incoming, options: Sequence[str]) -> bool:
     """Ask a member who is on the mail, else the approvers; each sees only their own projects."""
     letter = incoming.letter
     if not 0 < len(options) <= MOST_OPTIONS:
         return False
     choice = f"thread:{next(iter(incoming.ids), incoming.id)}"
-    unanswered = select(Item.choice).where(Item.kind == ItemKind.FILING, Item.state == ItemState.OPEN)
-    if tx.run(unanswered.where(Item.choice == choice).limit(1)).first():
+    if choice in filer.unanswered:
         return True
-    waiting = tx.run(
-        select(func.count()).select_from(unanswered.distinct().limit(MOST_UNANSWERED_AT_ONCE).subquery())
-    ).scalar()
+    filer.unanswered.add(choice)
     words = letter.forwarded[0].new_text if letter.forwarded else letter.new_text
     excerpt = redact(" ".join(words[: 2 * _EXCERPT].split()))
     quote = Quote(
@@ -39,7 +35,7 @@ def ask_which_project(tx: Tx, directory: Directory, incoming: Incoming, options:
         f"{incoming.author}: {incoming.subject}",
     )
     for key in options:
-        project = directory.projects[key]
+        project = filer.directory.projects[key]
         open_item(
             tx,
             ItemKind.FILING,
@@ -50,7 +46,7 @@ def ask_which_project(tx: Tx, directory: Directory, incoming: Incoming, options:
             payload={"subject": incoming.subject},
             choice=choice,
             addressee=next((a for a in (letter.sender, *letter.recipients) if project.member(a)), ""),
-            urgent=waiting < MOST_UNANSWERED_AT_ONCE,
+            urgent=len(filer.unanswered) <= MOST_UNANSWERED_AT_ONCE,
         )
     return True
 
@@ -80,5 +76,5 @@ def file_by_route(app: App, tx: Tx, message: Message, incoming: Incoming) -> Non
     if route.project:
         filer.file(incoming, route.project, route.reason)
     else:
-        ask_which_project(tx, filer.directory, incoming, route.options)
+        ask_which_project(tx, filer, incoming, route.options)
     filer.finish()

@@ -10,6 +10,7 @@ from bot.model.project import Sending
 from bot.model.snapshot import Snapshot, Wait
 from bot.model.wording import count, day, span
 from bot.planner.chases import next_step
+from bot.planner.timing import Timing
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.confirming import unconfirmed
@@ -37,11 +38,11 @@ class Status:
         return sorted(self.snapshot.waits, key=lambda wait: (wait.float_days, wait.forecast))
 
     def next_step(self, wait: Wait) -> str:
-        return "paused" if self.paused else self._next_steps[wait.step]
+        return "paused" if self.paused else next_step(self.snapshot, wait, self._timing)
 
     @cached_property
-    def _next_steps(self) -> dict[str, str]:
-        return {wait.step: next_step(self.snapshot, wait) for wait in self.snapshot.waits}
+    def _timing(self) -> Timing:
+        return Timing(self.snapshot)
 
     def party_name(self, wait: Wait) -> str:
         party = self.snapshot.project.party(wait.party)
