@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Dialect, Text, TypeDecorator
+from sqlalchemy import BigInteger, Dialect, Integer, MetaData, Text, TypeDecorator
 from sqlmodel import Field
 
 
@@ -71,6 +71,14 @@ def as_json(of: Any, remember: int = 0, **options: Any) -> Any:
 def as_text(of: type[StrEnum], **options: Any) -> Any:
     kind: Any = EnumText(of)
     return Field(sa_type=kind, **options)
+
+
+def widen_integers(metadata: MetaData) -> None:
+    """An `int` has 64 bits in SQLite, but would have 32 in PostgreSQL, as a column and as a parameter."""
+    for table in metadata.tables.values():
+        for column in table.columns:
+            if isinstance(column.type, Integer):
+                column.type = Integer().with_variant(BigInteger(), "postgresql")
 
 
 def as_key(**options: Any) -> Any:

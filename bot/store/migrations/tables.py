@@ -9,6 +9,7 @@ from alembic import op
 Indexes = Mapping[str, Sequence[str]]
 
 _BYTEWISE = sa.Text(collation="C")  # Sorts as SQLite does, whatever the server's locale.
+_AS_IN_SQLITE = {sa.Text: _BYTEWISE, sa.Integer: sa.BigInteger}
 
 
 def create_table(
@@ -26,7 +27,7 @@ def create_table(
     org = []
     if _is_postgresql():
         org = [sa.Column("org", _BYTEWISE, nullable=False, server_default=sa.text("session_user"))]
-        columns = {c: _BYTEWISE if kind is sa.Text else kind for c, kind in columns.items()}
+        columns = {c: _AS_IN_SQLITE.get(kind, kind) for c, kind in columns.items()}
     leading = [column.name for column in org]
     op.create_table(
         name,

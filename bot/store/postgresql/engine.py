@@ -5,10 +5,9 @@ from typing import Any
 import psycopg
 from psycopg.adapt import Loader
 from psycopg.types.string import StrDumperUnknown
-from sqlalchemy import URL, Connection, Engine, Integer, create_engine, event
+from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import DataError, OperationalError
-from sqlalchemy.ext.compiler import compiles
 
 from bot.model.errors import UserError
 from bot.store.postgresql.locks import TURN
@@ -110,12 +109,6 @@ def _mend(said: str) -> str:
     if "option" in said or said.startswith("invalid "):
         return "check what follows the ? in `database_url`"
     return "check that the server is running, and the host and port in `database_url`"
-
-
-@compiles(Integer, "postgresql")
-def _as_wide_as_in_sqlite(*_: object, **__: object) -> str:
-    """For columns, and for the casts that are put on parameters."""
-    return "BIGINT"
 
 
 class _TextWithoutNul(StrDumperUnknown):
