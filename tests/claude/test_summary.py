@@ -1,7 +1,7 @@
 from bot.model.notice import Bullets
 from bot.store.tables.projects import ProjectRow
 from bot.workflow.model_reports import summary_blocks
-from tests.support.world import VENDOR
+from tests.support.world import LEAD, VENDOR
 
 
 def about_the_send(text):
@@ -33,13 +33,16 @@ def test_a_summary_is_written_once_on_sunday_and_cites_the_ledger(with_claude, f
     world = after_a_week(with_claude, summary=True)
     assert summary(world) == [f"I chased {VENDOR}. [{world.ledger('action.sent')[0]['seq']}]"]
     assert len(fake.asked("Report")) == 1
+    world.wait(hours=22)
+    assert world.to(LEAD, summary(world)[0])
 
 
 def test_a_summary_that_claims_more_than_the_ledger_is_left_out(with_claude, fake):
     fake.always("Report", about_the_send("The lead approved a chase."))
     world = after_a_week(with_claude, summary=True)
     assert summary(world) == []
-    assert "claimed more" in world.ledger("model.failed")[0]["body"]["why"]
+    world.wait(hours=22)
+    assert world.to(LEAD, "claimed more than the ledger shows")
 
 
 def test_a_summary_that_a_bounce_has_overtaken_is_left_out(with_claude, fake):

@@ -9,12 +9,13 @@ from bot.approvals.answers import Answer, Verb
 from bot.approvals.items import open_item
 from bot.gateway import PRESETS
 from bot.model.action import State
+from bot.outbox.claims import claim
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import ItemKind
 from bot.store.tables.projects import ProjectRow
 from bot.workflow.actions import submit
 from bot.workflow.decisions import answer_item
-from tests.support.world import LEAD
+from tests.support.world import BOT, LEAD
 from tests.support.worst_planner import worst_attempts
 
 TOTAL = int(os.environ.get("WORST_PROPOSALS", "40"))
@@ -47,6 +48,7 @@ def force_into_the_outbox(world):
             if action.state is State.DENIED:
                 action.approved_by, action.approved_fingerprint = LEAD, action.fingerprint
             action.state = State.QUEUED
+            claim(tx, action, BOT)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
