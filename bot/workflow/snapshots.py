@@ -150,7 +150,9 @@ class _History:
         return self._row.local(moment).date()
 
     def _last_touches(self, tx: Tx) -> dict[tuple[TouchKind, str], datetime]:
-        latest = select(Touch.kind, Touch.party, func.max(Touch.at)).where(Touch.project == self._row.key)
+        latest = select(Touch.kind, Touch.party, func.max(Touch.at)).where(
+            Touch.project == self._row.key, col(Touch.kind).in_((TouchKind.HEARD, TouchKind.WRITTEN))
+        )
         return {(kind, party): at for kind, party, at in tx.run(latest.group_by(Touch.kind, Touch.party))}
 
     def _latest_threads(self, tx: Tx) -> dict[str, dict[str, Thread]]:

@@ -178,6 +178,12 @@ def messages(count: int) -> Iterator[bytes]:
     return islice((_moved_back(raw, years) for years in years_back for raw in originals), count)
 
 
+def mostly_short(count: int) -> Iterator[bytes]:
+    """For filling a store quickly: nine in ten keep their people and thread, and say one line."""
+    for number, raw in enumerate(messages(count)):
+        yield raw.partition(b"\r\nContent-Type:")[0] + b"\r\n\r\nThank you.\r\n" if number % 10 else raw
+
+
 def _moved_back(raw: bytes, years: int) -> bytes:
     if not years:
         return raw

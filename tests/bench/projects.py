@@ -110,6 +110,6 @@ def with_mail(bench, count):
     """One project that has this much mail, and whose every wait has a chase to approve."""
     if count not in bench.homes:
         world = bench.homes[count] = new_world(bench.folder(), overdue=WAITS, mandate="supervised")
-        import_mail(world.app, mailbox.messages(count), lambda done, of: None)
+        import_mail(world.app, mailbox.mostly_short(count), lambda done, of: None)
         world.run()
     return bench.homes[count]
