@@ -45,10 +45,14 @@ def run_on_fields(line: str) -> Fields:
     return _tidied(fields | {name: f"{fields.get(name, '')} {line[position:]}"}) if name else {}
 
 
+def field_named(label: str) -> str:
+    return _NAME_OF_LABEL.get(label.strip(INVISIBLE).lower(), "")
+
+
 def _labelled(line: str) -> tuple[str, str] | None:
     """A line's field and value. The field is empty if the label is not in the table."""
     label = _LABEL.match(line)
-    return (_NAME_OF_LABEL.get(label[1].strip(INVISIBLE).lower(), ""), line[label.end() :]) if label else None
+    return (field_named(label[1]), line[label.end() :]) if label else None
 
 
 def _name(line: str) -> str:

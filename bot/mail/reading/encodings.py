@@ -3,6 +3,7 @@
 import codecs
 import string
 from binascii import a2b_base64
+from contextlib import suppress
 
 import webencodings
 
@@ -40,6 +41,9 @@ def one_line(text: str) -> str:
 
 def from_base64(data: bytes) -> bytes:
     """Whatever can be decoded, even if it is cut short or was padded line by line."""
+    if b"=" not in data[:-4]:
+        with suppress(ValueError):
+            return a2b_base64(data)
     letters = data.translate(None, _NOT_BASE64) + b"="
     decoded, start = bytearray(), 0
     while (end := letters.find(b"=", start)) >= 0:

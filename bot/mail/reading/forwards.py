@@ -8,7 +8,7 @@ from itertools import islice
 from bot.mail.reading.dates import written_date
 from bot.mail.reading.encodings import one_line
 from bot.mail.reading.headers import ADDRESS, NOBODY, Person
-from bot.mail.reading.limits import MAX_DEPTH, MAX_PARTS
+from bot.mail.reading.limits import MAX_DEPTH, MAX_PARTS, Allowance
 from bot.mail.reading.openings import Opening, attributed_name, is_quoted, next_filled, opening_at
 from bot.mail.reading.quotes import Passage, Quote, lines_of, passages
 from bot.mail.reading.signatures import own_words
@@ -16,13 +16,14 @@ from bot.mail.reading.subjects import says_forward, says_reply, without_first_pr
 from bot.model.letter import Forward, Letter
 
 _MOST_REPEATED = 5_000_000  # Characters. Each level of quotation holds another copy of those below it.
+_COPIES_PER_LINE = 4  # Quoted lines that can be unmarked in the time that one line is examined.
 _ON_BEHALF = re.compile(r" on behalf of ", re.IGNORECASE)
 
 
-def read_body(letter: Letter, *, with_history: bool) -> tuple[str, list[Forward]]:
+def read_body(letter: Letter, allowance: Allowance, *, with_history: bool) -> tuple[str, list[Forward]]:
     """The author's own words and, for a forward or if asked, every earlier message, outermost first."""
     lines = lines_of(letter.text)
-    found = passages(lines)
+    found = passages(lines, allowance)
     own = next(found)
     new_text = own_words(own.own)
     if not own.quotes and own.end == len(lines):
@@ -30,7 +31,7 @@ def read_body(letter: Letter, *, with_history: bool) -> tuple[str, list[Forward]
     earlier = list(islice(found, MAX_PARTS))
     if not (with_history or _is_forward(letter, own, earlier)):
         return new_text, []
-    history = list(islice(_history(letter, lines, own, earlier, depth=0), MAX_PARTS))
+    history = list(islice(_history(letter, lines, own, earlier, allowance, depth=0), MAX_PARTS))
     if history and not history[0].subject and says_forward(letter.subject):
         history[0] = replace(history[0], subject=without_first_prefix(letter.subject))
     return new_text, history
@@ -57,28 +58,33 @@ def _is_forward(letter: Letter, own: Passage, earlier: list[Passage]) -> bool:
 
 
 def _history(
-    letter: Letter, lines: list[str], own: Passage, earlier: list[Passage], depth: int
+    letter: Letter, lines: list[str], own: Passage, earlier: list[Passage], allowance: Allowance, depth: int
 ) -> Iterator[Forward]:
     for quote in own.quotes:
-        yield from _quoted(letter, quote, depth + 1)
+        yield from _quoted(letter, quote, allowance, depth + 1)
     for passage in earlier:
         body = lines[passage.start : passage.end]
         if body and all(is_quoted(line) or not line.strip() for line in body):
-            yield from _quoted(letter, Quote(passage.opening, body), depth + 1)
+            yield from _quoted(letter, Quote(passage.opening, body), allowance, depth + 1)
             continue
         yield _forward(letter, passage.opening, body, passage)
-        yield from _history(letter, lines, passage, [], depth)
+        yield from _history(letter, lines, passage, [], allowance, depth)
 
 
-def _quoted(letter: Letter, quote: Quote, depth: int) -> Iterator[Forward]:
-    if depth > MAX_DEPTH or (depth - 1) * sum(map(len, quote.marked)) > _MOST_REPEATED:
+def _quoted(letter: Letter, quote: Quote, allowance: Allowance, depth: int) -> Iterator[Forward]:
+    if depth > MAX_DEPTH or (depth > 1 and _is_too_much(quote, allowance, depth)):
         return  # It stays in the text of the message that quotes it.
     lines = quote.lines()
-    own, *earlier = islice(passages(lines), MAX_PARTS)
+    own, *earlier = islice(passages(lines, allowance), MAX_PARTS)
+    allowance.lines -= len(lines) // _COPIES_PER_LINE
     is_named = quote.opening and (quote.opening.fields or quote.opening.attribution)
     if is_named or own_words(own.own):
         yield _forward(letter, quote.opening, lines[: own.end], own)
-    yield from _history(letter, lines, own, earlier, depth)
+    yield from _history(letter, lines, own, earlier, allowance, depth)
+
+
+def _is_too_much(quote: Quote, allowance: Allowance, depth: int) -> bool:
+    return allowance.lines <= 0 or (depth - 1) * sum(map(len, quote.marked)) > _MOST_REPEATED
 
 
 def _forward(letter: Letter, opening: Opening | None, body: list[str], passage: Passage) -> Forward:

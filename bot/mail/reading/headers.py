@@ -83,7 +83,7 @@ _remembered_people = lru_cache(maxsize=4096)(_people)  # The same few people wri
 def ids_in(value: str) -> list[str]:
     """Message ids, taken as written: real ones break the grammar, and some lack their brackets."""
     found = _ID.findall(value) or [word for word in value.split() if "@" in word]
-    return ["".join(each.split()) for each in found if each.strip()]
+    return [tidy for each in found if (tidy := "".join(each.split()))]
 
 
 def sent_at(value: str) -> datetime | None:

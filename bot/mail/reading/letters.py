@@ -61,7 +61,7 @@ def _letter(message: Part, allowance: Allowance, depth: int) -> Letter:
     if letter.kind is Kind.BOUNCE:
         bounce = read_bounce(message, letter.subject, letter.text, (letter.sender, *letter.recipients))
         letter = replace(letter, bounce=bounce)
-    new_text, forwarded = read_body(letter, with_history=depth > 0)
+    new_text, forwarded = read_body(letter, allowance, with_history=depth > 0)
     is_report = letter.kind in (Kind.BOUNCE, Kind.RECEIPT)  # What it returns is our own mail, and no news.
     for part, inner_depth in contents.messages:
         raw = part.content()
@@ -107,8 +107,8 @@ def _from_header(message: Part, text: str) -> Letter:
 
 
 def _addresses(message: Part, *names: str) -> tuple[str, ...]:
-    values = (value for name in names for value in message.headers(name))
-    return tuple(dict.fromkeys(person.address for value in values for person in people_in(value)))
+    people = [person for name in names for value in message.headers(name) for person in people_in(value)]
+    return tuple({person.address: None for person in people})
 
 
 def _as_forward(letter: Letter) -> Forward:

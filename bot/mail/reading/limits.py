@@ -9,6 +9,7 @@ from bot.model.errors import UserError
 MAX_MESSAGE_BYTES = 50 * 1024 * 1024
 MAX_HEADER_BYTES = 1024 * 1024
 MAX_LINES = 5_000_000
+MAX_EXAMINED_LINES = 50_000  # Looked at for the opening of an earlier message. The rest are kept as they are.
 MAX_DEPTH = 30
 MAX_PARTS = 1000
 MAX_PAGES = 500
@@ -28,6 +29,7 @@ class Allowance:
     def __init__(self) -> None:
         self.seconds = MAX_READER_SECONDS
         self.characters = MAX_DOCUMENT_CHARACTERS
+        self.lines = MAX_EXAMINED_LINES
         self._parts = -1  # The message itself is none of its parts.
         self._attached_bytes = 0
 

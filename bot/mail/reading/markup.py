@@ -27,7 +27,8 @@ _LONG_NUMBER = re.compile(r"&#\d{9,}")  # No character, and too long for int().
 def html_to_text(html: str) -> str:
     page = _Page()
     for text, tag, closes, attributes in _visible(html):
-        page.write(text)
+        if text:
+            page.write(text)
         page.meet(tag, closes, attributes)
     page.end_line()
     return storable("\n".join(page.lines)).strip()
@@ -52,10 +53,17 @@ def _visible(html: str) -> Iterator[tuple[str, str, bool, str]]:
     yield html[position:], "", False, ""
 
 
+def _tidied(text: str) -> str:
+    return _SPACES.sub(" ", text).strip(" ")
+
+
 class _Page:
     def __init__(self) -> None:
         self.lines: list[str] = []
         self._line: list[str] = []
+        self._cells: list[str] = []  # What stands on this line before each cell.
+        self._row_start = 0  # The first line of the table row that is open.
+        self._row_cells = 0
         self._blockquotes: list[int] = [0]  # The depth of quotation inside each that is open.
         self._preformatted = False
         self._spaced = False
@@ -72,8 +80,12 @@ class _Page:
     def meet(self, tag: str, closes: bool, attributes: str) -> None:
         if tag == "br" or tag in _BLOCKS:
             self.end_line(even_if_empty=tag == "br")
-        if tag in ("td", "th"):
-            self._line.append(" ")
+        if tag in ("td", "th") and not closes:
+            self._cells.append("".join(self._line))
+            self._line.clear()
+            self._row_cells += 1
+        elif tag == "tr":
+            self._end_row(closes)
         elif tag == "hr":
             self._add("_" * 32)
         elif tag == "pre":
@@ -88,10 +100,21 @@ class _Page:
             self._add("")
 
     def end_line(self, even_if_empty: bool = False) -> None:
-        line = _SPACES.sub(" ", "".join(self._line)).strip(" ")
+        line = _tidied("".join(self._line)) if self._line else ""
         self._line.clear()
+        if self._cells:  # An empty cell keeps its tab, so that the next stays under its heading.
+            line = "\t".join([*map(_tidied, self._cells), line]).strip("\t")
+            self._cells.clear()
         if line or even_if_empty:
             self._add(line.replace("\xa0", " "))
+
+    def _end_row(self, closes: bool) -> None:
+        """Word and Outlook put a paragraph in every cell. A row with one line to a cell is still a row."""
+        if closes and self._row_cells > 1 and not self._blockquotes[-1]:
+            filled = [line for line in self.lines[self._row_start :] if line]
+            if len(filled) == self._row_cells:
+                self.lines[self._row_start :] = ["\t".join(map(str.strip, filled)).strip("\t")]
+        self._row_start, self._row_cells = len(self.lines), 0
 
     def _add(self, line: str) -> None:
         depth = min(self._blockquotes[-1], MAX_DEPTH)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from bot.mail.reading.blocks import CLOCK, INVISIBLE, Fields, header_block, run_on_fields
 from bot.mail.reading.headers import ADDRESS
 from bot.mail.reading.languages import any_of
+from bot.mail.reading.notes import notes_header
 
 _LONGEST_LINE = 400  # Of a banner or an attribution. No pattern below sees more, so all stay linear.
 _COLONS = (":", "：")
@@ -71,10 +72,14 @@ def opening_at(lines: list[str], index: int) -> Opening | None:
         return Opening(block[1], block[0])
     if len(line) > _LONGEST_LINE:
         return None
+    if ("@" in line or "/" in line) and line[-1] not in ":." and (block := notes_header(lines, index)):
+        return Opening(block[1], block[0])
     if _DATED.search(line):
         return _dated_attribution(line, lines, index)
     if not line.endswith(_COLONS):
-        return None
+        is_ruled = line.startswith("----") and line.endswith("----")
+        is_sure = is_ruled and _ENDS_IN_WROTE.search(line.strip("- :")) is not None
+        return Opening(index + 1, attribution=line.strip("- ")) if is_sure else None
     is_marked = _quote_follows(lines, index + 1)
     if _WROTE.search(line):
         is_sure = is_marked or ("<" in line and "@" in line)

@@ -6,9 +6,10 @@ boundaries, because its parser visits every line in Python and cannot stop at a 
 
 import re
 from binascii import a2b_qp
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from email.utils import decode_params, unquote
+from functools import lru_cache
 
 from bot.mail.reading.encodings import from_base64, to_text
 from bot.mail.reading.headers import decoded
@@ -29,11 +30,11 @@ class Part:
     fields: dict[str, list[bytes]]  # By lower-case name, topmost first, still folded.
     body: bytes = b""  # Still in its transfer encoding: most alternatives are never needed.
     media_type: str = "text/plain"
-    parameters: dict[str, str] = field(default_factory=dict)
+    parameters: Mapping[str, str] = field(default_factory=dict)
     children: list["Part"] = field(default_factory=list)
 
     def headers(self, name: str) -> list[str]:
-        return [_unfolded(value) for value in self.fields.get(name, ())]
+        return list(map(_unfolded, self.fields[name])) if name in self.fields else []
 
     def header(self, name: str) -> str:
         return _unfolded(self.fields[name][0]) if name in self.fields else ""
@@ -84,10 +85,8 @@ def _parse(raw: bytes, start: int, end: int, allowance: Allowance, depth: int, d
         raise Unreadable(f"The message's header is larger than the limit of {MAX_HEADER_BYTES >> 20} MB.")
     start = body_start
     part = Part(fields)
-    content_type = part.header("content-type")
-    named = _MEDIA_TYPE.match(content_type)
-    part.media_type = named[0].lower() if named else default_type
-    part.parameters = parameters_of(content_type)
+    named, part.parameters = _content_type(part.header("content-type")[:_LONGEST_PARAMETERS])
+    part.media_type = named or default_type
     if part.media_type.startswith("multipart/"):
         inner_type = "message/rfc822" if part.media_type == "multipart/digest" else "text/plain"
         spans = _between(part.parameters.get("boundary", "").encode(), raw, start, end)
@@ -99,14 +98,19 @@ def _parse(raw: bytes, start: int, end: int, allowance: Allowance, depth: int, d
     return part
 
 
+@lru_cache(maxsize=64)  # Nearly every text part has one of a few.
+def _content_type(value: str) -> tuple[str, Mapping[str, str]]:
+    named = _MEDIA_TYPE.match(value)
+    return named[0].lower() if named else "", parameters_of(value)
+
+
 def split_head(raw: bytes, start: int, end: int) -> tuple[dict[str, list[bytes]], int]:
     """The header fields, and where the body starts. A broken line hides none of the fields below it."""
     fields: dict[str, list[bytes]] = {}
     if _FIELD.match(raw, start, end):
         blank = _BLANK_LINE.search(raw, start, end)
         for found in _FIELD.finditer(raw, start, blank.start() if blank else end):
-            name, value = found.groups()
-            fields.setdefault(name.lower().decode(), []).append(value)
+            fields.setdefault(found[1].lower().decode(), []).append(found[2])
         start = found.end() + 1
     gap = 2 if raw.startswith(b"\r\n", start) else raw.startswith(b"\n", start)
     return fields, min(start + gap, end)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from bot.mail.reading.limits import MAX_LINES, Unreadable
+from bot.mail.reading.limits import MAX_EXAMINED_LINES, MAX_LINES, MAX_PARTS, Allowance, Unreadable
 from bot.mail.reading.openings import Opening, is_quoted, next_filled, opening_at, unjoined
 
 _ONE_MARK = re.compile(r"^ {0,4}> ?")
@@ -36,20 +36,22 @@ class Passage:
 def lines_of(text: str) -> list[str]:
     if text.count("\n") >= MAX_LINES:
         raise Unreadable(f"The message's text has more lines than the limit of {MAX_LINES:,}.")
-    lines = []
-    for line in text.split("\n"):
-        if "wrote:" in line or "-----" in line:
-            lines += unjoined(line)
-        else:
-            lines.append(line)
+    lines = text.split("\n")
+    if "wrote:" not in text and "-----" not in text:
+        return lines
+    examined = enumerate(lines[:MAX_EXAMINED_LINES])
+    suspects = [at for at, line in examined if ("wrote:" in line or "-----" in line) and line[:2] != "> "]
+    for at in reversed(suspects[:MAX_PARTS]):
+        lines[at : at + 1] = unjoined(lines[at])
     return lines
 
 
-def passages(lines: list[str]) -> Iterator[Passage]:
+def passages(lines: list[str], allowance: Allowance) -> Iterator[Passage]:
     """The author's passage, then each earlier one. Answers between marked quotes are the author's."""
     passage = Passage(None, 0)
     index = 0
-    while index < len(lines):
+    while index < len(lines) and allowance.lines > 0:
+        allowance.lines -= 1
         if not lines[index]:
             passage.own.append("")
             index += 1
@@ -72,13 +74,18 @@ def passages(lines: list[str]) -> Iterator[Passage]:
         else:
             passage.own.append(lines[index])
             index += 1
+    passage.own += lines[index:]
     passage.end = len(lines)
     yield passage
 
 
 def _end_of_quote(lines: list[str], start: int) -> int:
     for index in range(start + 1, len(lines)):
-        if lines[index][:2] != "> " and not is_quoted(lines[index]) and not _is_broken_off(lines, index):
+        if (
+            lines[index][:2] not in ("> ", ">")
+            and not is_quoted(lines[index])
+            and not _is_broken_off(lines, index)
+        ):
             return index
     return len(lines)
 

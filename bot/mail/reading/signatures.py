@@ -8,9 +8,11 @@ _TAIL = 40  # Lines in which a signature is looked for.
 _LONGEST_NOTICE = 3000
 _CLOSINGS = words("closing")
 _SENT_FROM = tuple(words("sent_from"))
+_DEVICE_LINES = words("device")
 _DEVICE = re.compile(
-    rf"{any_of('sent_from')}\b[^,.]{{0,30}}?(?:ipad|android|blackberry|samsung|galaxy|huawei|outlook"
-    r"|windows|yahoo|gmail|proton|phone|mobil|device|tablet)\w*(?: [\w®™-]+){0,4}\.?\s?(?:<\S+>)?",
+    rf"{any_of('sent_from')}\b[^,.]{{0,40}}?(?:ipad|android|blackberry|samsung|galaxy|huawei|outlook"
+    r"|windows|yahoo|gmail|proton|phone|mobil|device|tablet|ios\b|mailbox)[\w']*(?: [\w®™-]+){0,4}"
+    r"(?:[.,] (?:please )?(?:excuse|forgive|pardon) [a-z ]{1,25})?\.?\s?(?:<\S+>)?",
     re.IGNORECASE,
 )
 _CONTACT = re.compile(r"\d[\d ().-]{8}\d|@\w|www\.|https?:")
@@ -38,15 +40,12 @@ _GATEWAY_WARNING = re.compile(
     re.IGNORECASE,
 )
 _WARNING_GOES_ON = re.compile(r"click|attachment|sender|is safe|learn why", re.IGNORECASE)
-_BLANK_LINES = re.compile(r"\n{3,}")
+_BLANK_LINES = re.compile(r"\n\n\n+")
 
 
 def own_words(lines: list[str]) -> str:
-    lines = (
-        _BLANK_LINES.sub("\n\n", "\n".join(line if line.strip() else "" for line in lines))
-        .strip("\n")
-        .split("\n")
-    )
+    text = "\n".join(["" if line.isspace() else line for line in lines])
+    lines = (_BLANK_LINES.sub("\n\n", text) if "\n\n\n" in text else text).strip("\n").split("\n")
     _drop_gateway_warning(lines)
     _drop_disclaimers(lines)
     del lines[_signature_start(lines) :]
@@ -64,18 +63,21 @@ def _drop_gateway_warning(lines: list[str]) -> None:
 
 
 def _drop_trailing_rules(lines: list[str]) -> None:
-    while lines and not lines[-1].strip(" \t\xa0\ufeff-_=*"):
+    while lines and not lines[-1].strip(" \t\xa0\ufeff-—_=*"):
         lines.pop()
 
 
 def _drop_disclaimers(lines: list[str]) -> None:
     """Closing paragraphs that open as a legal notice does and speak of their intended reader."""
+    _drop_trailing_rules(lines)
     for index in range(len(lines) - 1, max(len(lines) - _TAIL, 0), -1):
-        if _DISCLAIMER.match(lines[index]):
+        if index >= len(lines):
+            continue  # It went with a notice below.
+        if not lines[index]:
+            return
+        if _DISCLAIMER.match(lines[index]) and _FOR_WHOM.search(" ".join(lines[index:])[:_LONGEST_NOTICE]):
+            del lines[index:]
             _drop_trailing_rules(lines)
-            paragraph = lines[index:]
-            if "" not in paragraph and _FOR_WHOM.search(" ".join(paragraph)[:_LONGEST_NOTICE]):
-                del lines[index:]
 
 
 def _signature_start(lines: list[str]) -> int:
@@ -85,12 +87,13 @@ def _signature_start(lines: list[str]) -> int:
             continue
         if lines[index] == "-- " and not any(map(_POSTSCRIPT.match, lines[index:])):
             return index
-        is_device = line.lower().startswith(_SENT_FROM) and _DEVICE.fullmatch(line)
+        lowered = line.lower()
+        is_device = lowered in _DEVICE_LINES or (lowered.startswith(_SENT_FROM) and _DEVICE.fullmatch(line))
         if (line == "--" or is_device) and _holds_no_news(lines[index + 1 :]):
             return index
         if line.startswith("__") and "".join(lines[index + 1 : index + 2]).endswith(" mailing list"):
             return index
-        if line.rstrip(",.!").lower() in _CLOSINGS:
+        if lowered.rstrip(",.!") in _CLOSINGS:
             card = index + 2 + (lines[index + 1 : index + 2] == [""])  # The sign-off and the name stay.
             if _holds_no_news(lines[card:]) and any(map(_CONTACT.search, lines[card:])):
                 return card
@@ -102,4 +105,5 @@ def _holds_no_news(lines: list[str]) -> bool:
 
 
 def _is_sentence(line: str) -> bool:
-    return sum(word.isalpha() and word.islower() for word in line.split()) > 3
+    pieces = line.split()
+    return len(pieces) > 3 and sum(word.isalpha() and word.islower() for word in pieces) > 3

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.mail.reading import MAX_MESSAGE_BYTES, Unreadable, read_letter, sender_of
+from bot.mail.reading.limits import MAX_EXAMINED_LINES
 from tests.support.raw_mail import letter, mail, multipart, part, pdf
 
 FORWARD = (
@@ -111,3 +112,8 @@ def test_mutated_mail_is_always_read_and_storable(raw, edits):
     assert len("|".join((*header, *read.recipients)).splitlines()) == 1
     assert read.date is None or read.date.utcoffset() is not None
     assert sender_of(kept + raw) == read.sender
+
+
+def test_lines_past_those_examined_stay_in_the_new_text():
+    text = "a:\n" * MAX_EXAMINED_LINES + "On 3/3/27 9:00 PM, b@x.example wrote:\nDue Friday."
+    assert letter(text).new_text == text

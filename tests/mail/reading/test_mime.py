@@ -154,7 +154,7 @@ def test_html_stands_in_for_an_empty_alternative(plain):
 def test_html_gives_only_what_is_seen():
     html = """<title>t</title><style>p{}</style><!-- x --><div style="display:none"><div>YES</div></div>
         <table><tr><td title="a>b">Meter</td><td>3&nbsp;May</td></tr></table>1 < 2 &amp; so<br>on"""
-    assert letter(html, Content_Type="text/html").text == "Meter 3 May\n1 < 2 & so\non"
+    assert letter(html, Content_Type="text/html").text == "Meter\t3 May\n1 < 2 & so\non"
 
 
 def test_flowed_lines_are_joined():
@@ -190,3 +190,14 @@ def test_authentication_results_keep_their_order():
 
 def test_threads_join_by_any_shared_id_and_never_by_an_empty_one():
     assert thread_numbers([["a"], ["b"], [""], ["c", "a", "b"], [""], ["d", "c"]]) == [1, 1, 2, 1, 3, 1]
+
+
+@pytest.mark.parametrize("cell", ["<td>{}</td>", "<td><p class=MsoNormal>{}</p></td>"])
+def test_a_tables_cells_stay_under_their_headings(cell):
+    rows = (("Step", "Was", "Now"), ("Meter", "&nbsp;", "3 May"))
+    html = "".join(f"<tr>{''.join(map(cell.format, row))}</tr>" for row in rows)
+    text = letter(f"<table>{html}</table>", Content_Type="text/html").text
+    assert [tuple(map(str.strip, line.split("\t"))) for line in text.split("\n")] == [
+        rows[0],
+        ("Meter", "", "3 May"),
+    ]

@@ -168,3 +168,34 @@ def test_earlier_words_never_become_new_text(openings, marks, subject):
     for opening, mark in zip(openings, marks, strict=False):
         body = f"Own.\n\n{opening}\n\n" + "".join(f"{mark}{line}\n" for line in body.split("\n"))
     assert letter(body, Subject=subject).new_text == "Own."
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        f"{BO}\nSent by: desk@grid.example\n03/03/2027 02:05 PM\n\nTo\nal@us.example\ncc\n\nSubject\nMeter",
+        "Bo Lind/Grid\n03.03.2027 14:05\n\n    To:   al@us.example\n    cc:\n    Subject:   Meter",
+        "bo@grid.example on 03/03/2027 02:05:00 PM\n\nTo: al@us.example\nSubject: Meter",
+        "---- Bo Lind wrote ----",
+    ],
+)
+def test_a_quote_under_a_lotus_notes_or_ruled_header_is_not_new_text(header):
+    assert letter(f"No.\n\n{header}\n\nYES").new_text == "No."
+
+
+def test_a_delivery_note_is_no_lotus_notes_header():
+    text = "Pump 4/5\n03/03/2027 14:05\nTo\nthe north gate\nBring a crane."
+    assert letter(text).new_text == text
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Get Outlook for iOS",
+        "Sent from my phone. Please excuse any typos.",
+        "发自我的iPhone",
+        "Wysłane z iPhone'a",
+    ],
+)
+def test_a_phones_own_line_is_left_out(line):
+    assert letter(f"Friday.\n\n{line}").new_text == "Friday."
