@@ -1,13 +1,15 @@
 """Model-labelled mails for the fact reader, and their small projects (tests/planner/facts/mails).
 
 A mail is `[party, subject, body, labels]`. Labels are parted by ";" and give a fact's kind, then its
-values in the order of its JSON keys; dates leave out the year, and "-" is null.
+values in the order of its JSON keys; dates leave out the year, and "-" is null. A set's `misread` is
+the number of its mails that the rules are known to get wrong.
 `python -m tests.support.labelled_mail [FILE...]` prints the misses and both scores.
 """
 
 import sys
 from datetime import UTC, datetime
 from email.utils import format_datetime
+from functools import cache
 from pathlib import Path
 
 import yaml
@@ -68,8 +70,13 @@ def labels_of(facts):
     return labels
 
 
+@cache
+def contents(path):
+    return yaml.safe_load(path.read_text(encoding="utf-8"))
+
+
 def cases(path):
-    data = yaml.safe_load(path.read_text(encoding="utf-8"))
+    data = contents(path)
     reader = reader_of(data["steps"], data["country"])
     for party, subject, body, labels in data["mails"]:
         yield reader, as_received(party, subject, body), set(filter(None, labels.split("; ")))

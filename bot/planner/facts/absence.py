@@ -12,6 +12,7 @@ from bot.planner.facts.terms import cues_of, may_have
 
 _ADDRESS = re.compile(r"(?<![\w.+'-])[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
 _FIRST_PERSON = frozenset({"i", "my", "'m", "am", "i left", "i 'm back"})
+_FIRST_DAY = frozenset({"from", "starting", "since", "of"})
 _LAST_DAY = frozenset({"through", "thru", "to", "including", "-"})
 
 
@@ -79,7 +80,7 @@ def _return(sentences: Sequence[Sentence], clock: Clock) -> tuple[date | None, S
             ):
                 found.append((1, len(found), days[0], sentence))
             elif last == "after" or (
-                "away" in sentence.cues and last not in ("from", "starting", "since", "of")
+                "away" in sentence.cues and (last not in _FIRST_DAY or days[0] != days[1])
             ):
                 found.append(
                     (

@@ -1,8 +1,11 @@
 """What one clause claims, before it is tied to a step: a finish date, a slip, a start or a completion."""
 
+import re
 from dataclasses import dataclass
+from datetime import timedelta
 
 from bot.model.fact import FactKind
+from bot.planner.facts import meanings
 from bot.planner.facts.clauses import Clause
 from bot.planner.facts.dates import When
 from bot.planner.facts.days import Range
@@ -13,6 +16,8 @@ _BETWEEN = frozenset({"article", "hedge"})
 _HISTORY = frozenset({"was", "were", "had", "originally", "original", "previously", "previous", "baseline"}
                      | {"supposed to", "meant to", "initially", "old", "formerly"})  # fmt: skip
 _UNSIGNED = ("agreement", "contract", "lease", "deed", "review", "sign", "signature", "wayleave", "easement")
+_LONG_AGO = timedelta(365)  # What was done before this is history, and no report.
+_ENCLOSED = re.compile("attached|enclosed")
 _ANCHORS = ("after", "from", "of", "following", "once", "before", "prior", "upon")
 
 
@@ -37,11 +42,16 @@ def claim_of(clause: Clause, clock: Clock) -> Claim | None:
         return Claim(None) if "date" in cues and not cues.isdisjoint({"not", "void"}) else None
     if began := _at_work_since(terms, clock):
         return began
-    if verb := _reported(clause):
+    is_dated = at is not None and terms[at].text != "today" and terms[at - 1].text != "dated"
+    if verb := _reported(clause, is_dated):
         kind = FactKind.STARTED if "start" in verb.cues else FactKind.DONE
+        if at and terms[at - 1].text == "in" and (when := terms[at].when) and when.is_length:
+            return None  # "Was approved in two weeks" tells of another time.
         if at is None or not (when := terms[at].when) or when.is_length:
             return None if "partly" in cues else Claim(kind, (clock.written,) * 2, verb=verb, is_dated=False)
         days = when.resolve(clock.looking_back())
+        if days and days[1] < clock.written - _LONG_AGO:
+            return None
         if days and days[0] <= clock.written:
             day = min(days[1], clock.written)
             return None if "partly" in cues else Claim(kind, (day, day), verb=verb)
@@ -55,10 +65,10 @@ def _at_work_since(terms: list[Term], clock: Clock) -> Claim | None:
     for at, term in enumerate(terms[1:], 1):
         if term.when and terms[at - 1].text == "since" and not term.when.is_length:
             rest = " ".join(t.text for t in terms[:at]).partition("been ")[2]
-            works = any("action" in t.cues and t.text.endswith("ing") for t in terms[:at]) and bool(rest)
-            if (works or rest.startswith(("on it", "at it", "working"))) and (
-                days := term.when.resolve(clock.looking_back())
-            ):
+            acts = [t for t in terms[:at] if "action" in t.cues and t.text in rest]
+            works = (acts or "ing " in rest or rest.startswith(("on it", "at it"))) and "wait" not in rest
+            days = term.when.resolve(clock.looking_back())
+            if works and days and cues_of(acts).isdisjoint({"past", "state"}):
                 return Claim(FactKind.STARTED, days)
     return None
 
@@ -75,8 +85,10 @@ def _news_date(terms: list[Term]) -> int | None:
 def _is_history(terms: list[Term], at: int) -> bool:
     before = [term for term in terms[:at] if term.cues.isdisjoint(_BETWEEN) and term.text not in (":", "on")]
     if not before:
-        return False
+        return at == 0 and any(term.text == "was" for term in terms[1:2])
     last = before[-1]
+    if last.text == "dated" and any("deed" in term.cues and _ENCLOSED.search(term.text) for term in terms):
+        return False  # The paper's own date.
     if last.text in ("as of", "as at", "since", "from"):
         cues = cues_of(terms)
         alone = sum(1 for term in terms if term.when) == 1
@@ -100,37 +112,50 @@ def _was_only_planned(terms: list[Term], auxiliary: Term, at: int) -> bool:
 
 def _is_denied(clause: Clause, at: int | None) -> bool:
     terms = clause.terms
-    if "void" in clause.cues or ("wish" in clause.cues and not _needs_more_time(terms, at)):
+    if "void" in clause.cues or _is_wish(terms, at):
         return True
     if "maybe" in clause.cues and not any(term.text in ("expect", "estimate", "say") for term in terms):
         return True
     if at is not None and at and "until" in terms[at - 1].cues:
         return False  # "Not until Friday" is Friday.
     return "not" in clause.inherits or any(
-        "not" in term.cues and not (at is not None and at < place and _precedes_date(terms, place))
-        for place, term in enumerate(terms)
+        "not" in term.cues and not _denies_other_date(terms, place, at) for place, term in enumerate(terms)
     )
 
 
-def _precedes_date(terms: list[Term], at: int) -> bool:
-    return terms[at].text == "not" and any(term.when for term in terms[at + 1 : at + 3])
+def _denies_other_date(terms: list[Term], place: int, news: int | None) -> bool:
+    """ "Friday, not on Monday" and "not this week but Friday"."""
+    if news is None or terms[place].text != "not":
+        return False
+    return (
+        any(term.when for term in terms[place + 1 : place + (3 if news < place else 2)]) and news != place + 1
+    )
+
+
+def _is_wish(terms: list[Term], at: int | None) -> bool:
+    """Unlike "it will be a week later than I told you", where the promise comes first."""
+    before = cues_of(terms[:at])
+    is_wished = "wish" in before or ("wish" in cues_of(terms) and "future" not in before)
+    return is_wished and not _needs_more_time(terms, at)
 
 
 def _needs_more_time(terms: list[Term], at: int | None) -> bool:
     if not at or not (when := terms[at].when):
         return False
+    if cues_of(terms[:at]) >= {"move", "person"} and terms[0].text in ("we", "i"):
+        return True  # "We need to push it to Friday".
     more = "later" in terms[at - 1].cues or any(
         word in terms[at].text for word in ("more", "another", "extra")
     )
     return (when.is_length and more) or terms[at - 1].text in ("until", "till")
 
 
-def _reported(clause: Clause) -> Term | None:
+def _reported(clause: Clause, is_dated: bool) -> Term | None:
     """The verb that says that something has happened, unless the words before it make it a plan."""
     if "future" in clause.inherits:
         return None
     terms = clause.terms
-    if "deed" in clause.cues and clause.cues.isdisjoint({"future", "date", "lack", "ask"}):
+    if "deed" in clause.cues and not is_dated and clause.cues.isdisjoint({"future", "lack", "ask"}):
         papers = (t for t in terms if t.cues & {"grant", "sign"} and (t.text not in _UNSIGNED))
         if paper := next(papers, None):
             return paper
@@ -144,7 +169,7 @@ def _reported(clause: Clause) -> Term | None:
             continue
         if before and before.text in ("be", "being", "gets", "get", "getting", "once", "when", "until"):
             continue
-        if _is_participle(terms, at) or _is_state(terms, at):
+        if _is_participle(terms, at) or _is_state(terms, at) or _is_given(terms, at):
             found = found or term
     return found
 
@@ -168,14 +193,22 @@ def _is_participle(terms: list[Term], at: int) -> bool:
     return not any(t.text in ("once", "when", "until", "before") for t in before)
 
 
+def _is_given(terms: list[Term], at: int) -> bool:
+    """ "Gave his consent"."""
+    if "grant" not in terms[at].cues or terms[at].text in _UNSIGNED:
+        return False
+    return any(term.text in ("gave", "obtained", "provided") for term in terms[:at][-3:])
+
+
 def _is_state(terms: list[Term], at: int) -> bool:
     """ "Is complete", "Status: live", "it's in"."""
     term, before = terms[at], terms[max(0, at - 2) : at]
     linked = any(
         t.text in ("is", "are", "'s", "was", "were", "now", "went", "been", "got", ":") for t in before
     )
-    if term.text == "in":
-        return linked and before[-1].text != ":" and (at + 1 == len(terms) or "pause" in terms[at + 1].cues)
+    if term.text in ("in", "up"):
+        ends = all("pause" in t.cues or t.text in ("and", "as of", "now") for t in terms[at + 1 : at + 2])
+        return linked and "aux" in before[-1].cues and ends
     if "state" not in term.cues:
         return False
     if "deliver" in term.cues:  # People are on site too.
@@ -185,9 +218,7 @@ def _is_state(terms: list[Term], at: int) -> bool:
 
 def _expectation(clause: Clause, at: int, clock: Clock) -> Claim | None:
     terms, when = clause.terms, clause.terms[at].when
-    if when is None or (
-        "ask" in clause.cues and "courtesy" not in clause.cues and "future" not in clause.cues
-    ):
+    if when is None or _is_order(clause) or _looks_back(clause, when):
         return None
     actions = [term for term in terms[:at] if "action" in term.cues] or terms[at:]
     leading = cues_of(actions)
@@ -205,7 +236,8 @@ def _expectation(clause: Clause, at: int, clock: Clock) -> Claim | None:
     if days is None:
         return None
     if days[1] < clock.written:
-        is_record = "action" in clause.cues and "future" not in clause.cues
+        is_field = len(terms) == 1 or (terms[0].text in ("date", "status") and not clause.subject)
+        is_record = ("action" in clause.cues or is_field) and "future" not in clause.cues
         return Claim(FactKind.DONE, days, is_record=True) if is_record else None
     if days[1] == clock.written and "aux" in clause.cues and "future" not in clause.cues:
         return None
@@ -218,6 +250,26 @@ def _expectation(clause: Clause, at: int, clock: Clock) -> Claim | None:
     ):
         days = days[1], days[1]
     return Claim(FactKind.EXPECTED, days, hedge=hedge)
+
+
+def _is_order(clause: Clause) -> bool:
+    """Its date is a deadline for us."""
+    if clause.cues >= {"paying", "lack"}:
+        return True
+    if "future" in clause.cues:
+        return False
+    if "order" in clause.terms[0].cues and len(clause.terms) > 2 and "pause" not in clause.terms[1].cues:
+        return clause.cues.isdisjoint({"aux", "move"})
+    return "ask" in clause.cues and "courtesy" not in clause.cues
+
+
+def _looks_back(clause: Clause, when: When) -> bool:
+    """In "she sent it on Monday", Monday has been, although it would resolve to one to come."""
+    if when.form not in (meanings.weekday, meanings.ordinal) or when.parts.get("which") == "next":
+        return False
+    if not clause.cues.isdisjoint({"future", "move", "new", "action"}):
+        return False
+    return any("bygone" in term.cues or (not term.cues and term.text.endswith("ed")) for term in clause.terms)
 
 
 def _ends_too(actions: list[Term], terms: list[Term], at: int) -> bool:
@@ -234,12 +286,12 @@ def _length_claim(clause: Clause, at: int, when: When, clock: Clock, hedge: str)
     terms = clause.terms
     before = terms[at - 1] if at else Term("", frozenset())
     after = " ".join(term.text for term in terms[at + 1 : at + 3])
-    near = cues_of(terms[max(0, at - 1) : at + 2])
+    near = cues_of(terms[max(0, at - 1 - (before.text == "by")) : at + 2])
     from_now = (
-        after.startswith(("from now", "from today", "out", "away", "time")) and "move" not in clause.cues
+        after.startswith(("from now", "from your", "out", "away", "time")) and "move" not in clause.cues
     )
     if before.text not in ("in", "within") or "earlier" in clause.cues:
-        more = "more" in terms[at].text or terms[at].text.startswith("another")
+        more = "more" in terms[at].text or terms[at].text.startswith("another") or before.text == "back"
         if not from_now and ("move" in clause.cues or more or not near.isdisjoint({"later", "earlier"})):
             direction = -1 if "earlier" in clause.cues else 1
             return Claim(FactKind.EXPECTED, shift=when, direction=direction, hedge=hedge)

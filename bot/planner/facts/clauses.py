@@ -36,6 +36,11 @@ class Clause:
                 stems.add(stem(term.text))
         return stems
 
+    @cached_property
+    def unknown(self) -> set[str]:
+        """Stems of the words that signal nothing."""
+        return {stem(term.text) for term in self.terms if not term.cues and term.text.isalpha()}
+
     @property
     def is_label(self) -> bool:
         return self.cues.isdisjoint(_PREDICATES - {"verb"}) and len(self.terms) < 7
@@ -86,7 +91,9 @@ def _pieces(terms: list[Term]) -> list[tuple[Term | None, list[Term]]]:
 
 def _stands_alone(left: Clause, joint: Term, right: list[Term]) -> bool:
     if joint.text == "which":
-        return left.cues.isdisjoint({"aside", "event"})
+        return left.cues.isdisjoint({"aside", "event"}) or cues_of(right) >= {"finish", "past"}
+    if joint.text in ("however", "therefore", "though", "meanwhile") and left.is_label:
+        return False  # "Delivery, however, slips".
     if not joint.cues.isdisjoint({"break", "reason"}):
         return True
     cues = cues_of(right)

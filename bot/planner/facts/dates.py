@@ -5,7 +5,7 @@ Patterns run on folded text (see `fold`), and every repeat in them is bounded.
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cache
 from string import punctuation
@@ -20,6 +20,7 @@ _MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
 )
 _WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|weds?|thu(?:rs?)?|fri)\b"
+_NUMBER = "|".join(sorted(means.NUMBERS, key=len, reverse=True))
 _PIECES = {
     "month": _MONTH,
     "weekday": _WEEKDAY,
@@ -30,7 +31,7 @@ _PIECES = {
     "part": r"(?:early|mid(?:dle)?|later?|end|close|beginning|start|(?:first|second|1st|2nd|latter) half"
     r"|(?:first|second|third|fourth|last|final|1st|2nd|3rd|4th) week)",
     "of": r"[ -](?:(?:of|in)[ -])?(?:the )?",
-    "count": r"(?:\d{1,3}|" + "|".join(sorted(means.NUMBERS, key=len, reverse=True)) + r")(?: \(\d{1,3}\))?",
+    "count": rf"(?:\d{{1,3}}|(?:twen|thir|for|fif|six)ty[ -](?:{_NUMBER})|{_NUMBER})(?: \(\d{{1,3}}\))?",
     "no_unit": r"(?![:.,]\d| ?(?:[ap]\.?m\b|%|(?:working |business )?(?:day|week|month|hour)s?\b))",
 }
 _MARKS_TO_SPACES = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
@@ -38,20 +39,27 @@ _MARKS_TO_SPACES = bytes.maketrans(punctuation.encode(), b" " * len(punctuation)
 _CLUE = re.compile(
     r"\d(?:[-/.]\d|st|nd|rd|th)|day|week|wk|mon|tue|wed|thu|fri|jan|feb|mar|apr|may|jun|jul|aug|sep|oct"
     r"|nov|dec"
-    r"|q[1-4u]|tom|tm|night|this [maep]|just now|eo[mwy]|year|[ck]w|w/"
+    r"|q[1-4u]|tom|tm|night|this [maep]|morning|that [ade]|s when|just now|eo[mwy]|year|[ck]w|w/"
 )
 _REACH = 48  # The most characters of a phrase that stand before its clue.
-_FOLDS = str.maketrans("’‘–—‑−İ", "''----i")
+_NEARBY = timedelta(14)  # "From 19 May to the 12th" stays in May; "from 28 May to the 2nd" does not.
+_FOLDS = tuple(zip("’‘–—‑−İ", "''----i", strict=True))
+_OTHER_MARKS = re.compile(r"[^\x00-\x7f\w]")
 
 
 def fold(text: str) -> str:
     """Lower case with plain dashes and apostrophes, and every character in its place."""
-    return text.lower() if text.isascii() else text.translate(_FOLDS).lower()
+    if not text.isascii():
+        for letter, plain in _FOLDS:
+            text = text.replace(letter, plain)
+    return text.lower()
 
 
 def plain_words(folded: str) -> set[str]:
     """The words of a text, found far faster than by a pattern; for deciding what is worth a closer look."""
-    return set(folded.encode(errors="replace").translate(_MARKS_TO_SPACES).decode().split())
+    if not folded.isascii():
+        folded = _OTHER_MARKS.sub(" ", folded)
+    return set(folded.encode().translate(_MARKS_TO_SPACES).decode().split())
 
 
 # Where several forms match at one place, the first wins. <name> stands for a piece above.
@@ -74,8 +82,10 @@ _FORMS: tuple[tuple[Callable[[Parts, Clock], Range], str], ...] = (
         means.month_period,
         r"(?P<part><part>)(?:-?(?: to |-to-|[-/]| or )(?P<until><part>))?<of>(?P<month><month>)<year>",
     ),
+    (means.month_period, r"(?P<part>first(?: day)?|last day) of (?P<month><month>)<year>"),
+    (means.month_period, r"(?P<month><month>)[ -](?P<part>first|end)\b(?! [a-z]{4})<year>"),
     (means.month_period, r"(?:(?P<part><part>)<of>|(?=this|next))(?P<which>this |next |)month\b"),
-    (means.month_end, r"(?:month[ -]end|eom)\b"),
+    (means.month_end, r"(?:month(?:'s)?[ -]end|eom|the month is (?:out|over))\b"),
     (means.year_end, r"(?:year[ -]end|end of (?:the |this )?year|eoy)\b"),
     (
         means.quarter,
@@ -87,7 +97,7 @@ _FORMS: tuple[tuple[Callable[[Parts, Clock], Range], str], ...] = (
         means.numbered_week,
         r"(?:(?P<part>end)<of>)?(?:calendar week|week|wk|cw|kw) ?(?P<number>\d\d?)\b(?![/.]\d| <month>|<th>)",
     ),
-    (means.week, r"(?:eow|week'?s end)\b"),
+    (means.week, r"(?:eow|week'?s end|the week is (?:out|over)|(?<=before )the weekend)\b"),
     (means.week, r"(?:(?P<part><part>)<of>)?week (?P<after>after next)"),
     (
         means.week,
@@ -97,13 +107,21 @@ _FORMS: tuple[tuple[Callable[[Parts, Clock], Range], str], ...] = (
     ),
     (
         means.ordinal,
-        r"(?:<weekday>\.?,? (?:the )?|the |(?<=by )|(?<=on ))(?P<day>\d\d?)<th>\b(?! (?:floor|and final"
+        r"(?:<weekday>\.?,? (?:the )?|the |(?<=by )|(?<=on ))(?P<day>\d\d?)<th>\b"
+        r"(?! (?:(?:(?:or|and|to) \d\d?<th> )?(?:of )?<month>"
+        r"|floor|and final"
         r"|fix|round|time|attempt|batch|phase|unit|street|st|ave|avenue|party))",
     ),
     (
         means.weekday,
         r"(?:(?P<week>a week (?:on|from) )|(?P<which>this|next|last|past"
-        r"|coming) )?(?<!mon-)(?P<weekday><weekday>)(?!'s|-fri)",
+        r"|coming) )?(?<!mon-)(?P<weekday><weekday>)(?!'s|-fri)(?P<later> week\b(?! of| \d))?",
+    ),
+    (
+        means.linked_day,
+        r"(?:(?P<following>the (?:following|next) (?:day|morning)|the day after(?= ?[.,;]|$))"
+        r"|(?:that|the) same day|that (?:day|date|morning|afternoon|evening)"
+        r"|(?:that's|that is|which is) when)\b",
     ),
     (
         means.near_day,
@@ -112,7 +130,7 @@ _FORMS: tuple[tuple[Callable[[Parts, Clock], Range], str], ...] = (
     ),
     (
         means.length,
-        r"(?P<count><count>)(?:(?: ?- ?| (?:to|or|and) )(?P<most><count>))?[ -]?(?:(?:more|further|full"
+        r"(?P<count><count>)(?:(?:-to-| ?- ?| (?:to|or|and) )(?P<most><count>))?[ -]?(?:(?:more|further|full"
         r"|extra|additional) )?"
         r"(?P<working>(?:business|working|work) ?)?(?:calendar )?(?P<unit>day|week|wk|fortnight"
         r"|month)s?\b(?P<ago> ago)?",
@@ -123,7 +141,7 @@ _FORMS: tuple[tuple[Callable[[Parts, Clock], Range], str], ...] = (
         r"|(?<=\bat )|(?<=\bor )|(?<=: ))(?P<part>)(?P<month><month>)<year>",
     ),
 )
-_WEEK_OF = re.compile(r"\b(?:week (?:of|commencing|beginning|starting|ending)|w/?c|w/e)\.? (?:the )?$")
+_WEEK_OF = re.compile(r"\b(?:(?:week|wk) (?:of|commencing|beginning|starting|ending)|w/?c|w/e)\.? (?:the )?$")
 _JOINT = re.compile(r" ?- ?| (?:to|or|and) (?:the )?|,? (?:and )?(?:worst case|at worst),? ")
 _VAGUE = (means.month_period, means.month_end, means.year_end, means.quarter, means.week, means.numbered_week)
 
@@ -147,10 +165,11 @@ class When:
     parts: Parts
     whole_week: bool = False  # "The week of 8 March".
     until: "When | None" = None  # "Thursday or Friday".
+    anchor: "When | None" = None  # What "the next day", "the 10th" or "a week from ..." is counted from.
 
     @property
     def is_length(self) -> bool:
-        return self.form is means.length and not self.parts["ago"]
+        return self.form is means.length and not self.parts["ago"] and not self.anchor
 
     @property
     def is_vague(self) -> bool:
@@ -159,16 +178,23 @@ class When:
     def resolve(self, clock: Clock) -> Range | None:
         """None for a day that no calendar has."""
         try:
-            first, last = self.form(self.parts, clock)
+            first, last = self.form(self.parts, self._seen_from(clock))
             if self.whole_week:
                 return days.part_of_week(first + timedelta(first.weekday() == 6 and first == last), "")
             if self.until:
-                last = max(last, self.until.form(self.until.parts, Clock(first, clock.month_first))[1])
+                last = max(last, self.until.form(self.until.parts, clock.on(first))[1])
         except (ValueError, OverflowError):
             return None
         if not clock.past and first < clock.written <= last and self.is_vague and not self.parts.get("month"):
             first = clock.written  # What is left of "this week".
         return first, last
+
+    def _seen_from(self, clock: Clock) -> Clock:
+        if not self.anchor or not (anchor := self.anchor.resolve(clock)):
+            return clock
+        if self.form is not means.ordinal:
+            return clock.on(anchor[1])
+        return clock if clock.past else clock.on(max(clock.written, anchor[0] - _NEARBY))
 
 
 def may_hold_date(folded: str) -> bool:
@@ -191,20 +217,26 @@ def find_dates(folded: str) -> list[When]:
     """The date phrases of a sentence, with the two ends of a range as one."""
     found: list[When] = []
     for when in _phrases(folded):
-        if found and _is_range(folded, found[-1], when):
-            first = found.pop()
-            when = When(first.start, when.end, first.form, first.parts, until=when)
-        found.append(when)
+        last = found[-1] if found and not found[-1].is_length else None
+        if found and _counts_from(folded, found[-1], when):
+            found[-1] = replace(found[-1], end=when.end, anchor=when)
+        elif last and _is_range(folded, last, when):
+            found[-1] = When(last.start, when.end, last.form, last.parts, until=when)
+        elif last and when.form in (means.linked_day, means.ordinal):
+            found.append(replace(when, anchor=last))
+        elif when.form is not means.linked_day:
+            found.append(when)
     return found
 
 
+def _counts_from(folded: str, length: When, day: When) -> bool:
+    """ "Two weeks from Friday"."""
+    is_near = day.form in (means.weekday, means.near_day)
+    return is_near and length.is_length and folded[length.end : day.start] == " from "
+
+
 def _is_range(folded: str, first: When, second: When) -> bool:
-    if (
-        first.until
-        or first.is_length
-        or second.is_length
-        or not _JOINT.fullmatch(folded, first.end, second.start)
-    ):
+    if first.until or second.is_length or not _JOINT.fullmatch(folded, first.end, second.start):
         return False
     before, joint = folded[max(0, first.start - 14) : first.start], folded[first.end : second.start]
     if "and" in joint:

@@ -1,6 +1,7 @@
 """Calendar arithmetic behind the date grammar."""
 
 from calendar import monthrange
+from collections.abc import Container
 from datetime import date, timedelta
 
 Range = tuple[date, date]
@@ -11,6 +12,7 @@ _MONTH_PARTS = {
     "": (1, 31), "early": (1, 10), "mid": (11, 20), "late": (21, 31), "end": (31, 31),
     "first half": (1, 15), "second half": (16, 31), "first week": (1, 7), "second week": (8, 14),
     "third week": (15, 21), "fourth week": (22, 28), "last week": (-6, 31),
+    "first": (1, 1), "first day": (1, 1), "last day": (31, 31),
 }  # fmt: skip
 _WEEK_PARTS = {"early": (0, 1), "mid": (1, 3), "late": (3, 4), "end": (4, 4)}
 _QUARTER_PARTS = {"early": (0, 0), "mid": (1, 1), "late": (2, 2), "end": (2, 2)}
@@ -21,11 +23,11 @@ def add_months(day: date, months: int) -> date:
     return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
-def add_weekdays(day: date, count: int) -> date:
+def add_weekdays(day: date, count: int, holidays: Container[date] = ()) -> date:
     step = timedelta(1 if count > 0 else -1)
     for _ in range(abs(count)):
         day += step
-        while day.weekday() > FRIDAY:
+        while day.weekday() > FRIDAY or day in holidays:
             day += step
     return day
 
@@ -33,8 +35,6 @@ def add_weekdays(day: date, count: int) -> date:
 def add(day: date, count: int, unit: str) -> date:
     if unit == "month":
         return add_months(day, count)
-    if unit == "weekday":
-        return add_weekdays(day, count)
     return day + timedelta(count * {"day": 1, "week": 7, "fortnight": 14}[unit])
 
 

@@ -1,19 +1,21 @@
 """What each form of date means, given its parts and the day it was written."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from bot.planner.facts import days
 from bot.planner.facts.days import Range
+from bot.schedule.calendars import public_holidays
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 MONTH_FIRST = frozenset({"", "US", "CA", "PH", "PR", "GU", "AS", "VI", "MP", "UM", "FM", "MH", "PW", "BZ"})
-_COUNTING = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
-NUMBERS = {word: n for n, word in enumerate(_COUNTING.split(), 1)} | {
-    "a": 1, "an": 1, "another": 1, "a couple": 2, "a couple of": 2, "couple of": 2, "twenty": 20,
-    "thirty": 30, "sixty": 60, "ninety": 90,
-}  # fmt: skip
+_UNITS = "one two three four five six seven eight nine"
+_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBERS = {"a": 1, "an": 1, "another": 1, "a couple": 2, "a couple of": 2, "couple of": 2}
+NUMBERS |= {word: n for n, word in enumerate(f"{_UNITS} {_TEENS}".split(), 1)}
+NUMBERS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
 _PARTS = {
     "beginning": "early", "start": "early", "middle": "mid", "later": "late", "close": "end",
     "1st": "first", "2nd": "second", "3rd": "third", "4th": "fourth", "final": "last", "latter": "second",
@@ -26,15 +28,22 @@ class Clock:
     """What a phrase is resolved against."""
 
     written: date
-    month_first: bool
+    country: str  # As in a project's `holidays`.
     past: bool = False  # The words report what has happened: "Friday" is the last one.
 
     @classmethod
     def of(cls, written: date, country: str) -> "Clock":
-        return cls(written, country.upper().partition("-")[0] in MONTH_FIRST)
+        return cls(written, country)
+
+    @property
+    def month_first(self) -> bool:
+        return self.country.upper().partition("-")[0] in MONTH_FIRST
+
+    def on(self, day: date) -> "Clock":
+        return Clock(day, self.country)
 
     def looking_back(self) -> "Clock":
-        return Clock(self.written, self.month_first, past=True)
+        return replace(self, past=True)
 
     def day(self, month: int, day: int, year: str | None) -> date:
         if year:
@@ -51,6 +60,13 @@ def _month(name: str) -> int:
 
 def _part(words: str) -> str:
     return " ".join(_PARTS.get(word, word) for word in words.split())
+
+
+def _number(words: str) -> int:
+    """ "12", "a couple of", "forty-five"."""
+    if words.isdigit():
+        return int(words)
+    return NUMBERS.get(words) or sum(NUMBERS[word] for word in words.replace("-", " ").split())
 
 
 def _offset(which: str) -> int:
@@ -130,7 +146,7 @@ def weekday(parts: Parts, clock: Clock) -> Range:
     elif clock.past and parts["which"] != "next":
         ahead = -(-ahead % 7)
     else:
-        ahead = (ahead or 7) + (7 if parts["week"] else 0)
+        ahead = (ahead or 7) + (7 if parts["week"] or parts["later"] else 0)
     day = clock.written + timedelta(ahead)
     return day, day
 
@@ -140,12 +156,20 @@ def near_day(parts: Parts, clock: Clock) -> Range:
     return day, day
 
 
+def linked_day(parts: Parts, clock: Clock) -> Range:
+    day = clock.written + timedelta(bool(parts["following"]))
+    return day, day
+
+
 def length(parts: Parts, clock: Clock) -> Range:
-    return counted_from(parts, clock.written, -1 if parts["ago"] else 1)
+    return counted_from(parts, clock, -1 if parts["ago"] else 1)
 
 
-def counted_from(parts: Parts, day: date, direction: int = 1) -> Range:
-    unit = "weekday" if parts["working"] else parts["unit"].replace("wk", "week")
-    counts = (words.partition(" (")[0] for words in (parts["count"], parts["most"]) if words)
-    ends = [days.add(day, direction * (NUMBERS.get(count) or int(count)), unit) for count in counts]
+def counted_from(parts: Parts, clock: Clock, direction: int = 1) -> Range:
+    written = (words.partition(" (")[0] for words in (parts["count"], parts["most"]) if words)
+    counts = [direction * _number(count) for count in written]
+    if parts["working"]:
+        ends = [days.add_weekdays(clock.written, count, public_holidays(clock.country)) for count in counts]
+    else:
+        ends = [days.add(clock.written, count, parts["unit"].replace("wk", "week")) for count in counts]
     return min(ends), max(ends)

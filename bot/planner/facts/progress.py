@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from bot.model.fact import Fact, FactKind
+from bot.planner.facts import fit
 from bot.planner.facts.claims import Claim, claim_of
 from bot.planner.facts.clauses import Clause, clauses_of
 from bot.planner.facts.dates import may_hold_date
-from bot.planner.facts.lexicon import AKIN
 from bot.planner.facts.meanings import Clock, counted_from
 from bot.planner.facts.sentences import Sentence
 from bot.planner.facts.steps import COMMON, KINDS, Entry, StepIndex, best, names_in, stems_of
-from bot.planner.facts.terms import Term, cues_of, may_have, stem
+from bot.planner.facts.terms import Term, cues_of, may_have
 
 UNSURE = 0.45  # Steps that score within this of the best are put to a member.
 MOST_CANDIDATES = 5
@@ -45,38 +45,44 @@ class Progress:
         self._own = own if len(own) <= COMMON else []
         self._own_kinds = {kind for key in self._own for kind in self.index.entries[key].kinds}
 
-    def read(self, sentences: Sequence[Sentence]) -> Iterator[Fact]:
+    def read(self, sentences: Sequence[Sentence], names_a_step: bool) -> Iterator[Fact]:
         """Most mail holds no news, so a sentence is parsed only if its bare words leave room for some."""
         last = next((at for at in reversed(range(len(sentences))) if _may_be_news(sentences[at])), -1)
         for sentence in sentences[: last + 1]:
-            marks = self.index.marks_in(sentence.text)
-            if marks or self.index.has_name(sentence.words) or self._may_be_tied(sentence):
+            marks = self.index.marks_in(sentence.text) if names_a_step else set()
+            if marks or (names_a_step and self.index.has_name(sentence.words)) or self._may_be_tied(sentence):
                 yield from self._read(sentence, marks)
 
     def _may_be_tied(self, sentence: Sentence) -> bool:
         if self._topic or self._in_subject or self.thread:
             return True
-        if not _may_be_news(sentence):
+        if self.index.may_speak_of_party(sentence.words) or self._own_kinds & self._subject_cues:
+            return _may_be_news(sentence)
+        if not self._own or not _may_be_news(sentence):
             return False
-        if not self.index.party_words.isdisjoint(map(stem, sentence.words)):
+        if may_have(sentence.words, "start", "finish", "move", *sorted(self._own_kinds)):
             return True
-        if not self._own_kinds.isdisjoint(self._subject_cues) or "they" in sentence.words:
-            return True
-        if any(may_have(sentence.words, kind) for kind in self._own_kinds):
-            return True
-        return any(str(day.day) in sentence.folded for key in self._own if (day := self.finish_of(key)))
+        dates = [when.resolve(self.clock) for when in sentence.dates]
+        return any(fit.is_near(days, self.finish_of(key)) for days in dates for key in self._own)
 
     def _read(self, sentence: Sentence, marks: set[str]) -> Iterator[Fact]:
-        asserts = not sentence.is_question and "usual" not in sentence.cues and not _is_conditional(sentence)
+        asserts = not sentence.is_question and not _is_conditional(sentence)
         resolved = (when.resolve(self.clock) for when in sentence.dates if not when.is_length)
         self._old_dates.update(days[1] for days in resolved if days)
-        clauses = [part for clause in clauses_of(sentence.terms) for part in self._by_subject(clause)]
+        clauses = [
+            part
+            for clause in clauses_of(_without_proviso(sentence.terms))
+            for part in self._by_subject(clause)
+        ]
         self._labelled = ()
         for clause in clauses:
             stems = names_in(clause.terms)
             spelled = "".join(term.text for term in clause.terms).replace(" ", "")
             names = stems | {m for m in marks if len(clauses) == 1 or _holds(clause, spelled, m)}
-            claim = claim_of(clause, self.clock) if asserts else None
+            is_news = (
+                asserts and not _is_general(clause, clauses) and not fit.is_own_absence(clause, sentence.cues)
+            )
+            claim = claim_of(clause, self.clock) if is_news else None
             steps = self._steps(clause, names, claim)
             if clause.is_label and clause is clauses[0]:
                 self._labelled = steps
@@ -115,33 +121,19 @@ class Progress:
         entries = (self.index.entries[key] for key in sorted(pool) if key in self.index.entries)
         scores = {e.step.key: s for e in entries if (s := self._score(e, clause, names, performers, claim))}
         steps = best(scores, UNSURE)
-        if "elsewhere" in clause.cues or self._is_aside(clause, steps, "event"):
+        chosen = [self.index.entries[key] for key in steps]
+        if "elsewhere" in clause.cues or fit.is_aside(clause, chosen, "event"):
             if not clause.cues.isdisjoint({"date", "move", "elsewhere"}) and "not" not in clause.cues:
                 self._topic = None
             return ()
         if steps and not clause.is_reason and (claim or not self._is_passing(steps)):
             self._topic = steps
-        return () if self._is_aside(clause, steps, "aside") else steps
+        return () if fit.is_aside(clause, chosen, "aside") else steps
 
     def _is_passing(self, steps: Sequence[str]) -> bool:
         """Another party's step, named in a mail about one of the author's own."""
         about_own = any(key in self._in_subject for key in self._own)
         return about_own and not any(key in self._own or key in self._in_subject for key in steps)
-
-    def _is_aside(self, clause: Clause, steps: Sequence[str], cue: str) -> bool:
-        """The clause's date belongs to a meeting, an invoice or the like, which no title here names."""
-        if cue not in clause.cues:
-            return False
-        titles = set().union(*(self.index.entries[key].words for key in steps))
-        terms = clause.terms
-        last = max((at for at, term in enumerate(terms) if term.when), default=len(terms))
-        reach = last + 1 if "verb" in cues_of(terms[:last]) else len(terms)
-        if "deed" in clause.cues:
-            reach = next(at for at, term in enumerate(terms) if "deed" in term.cues) + 6
-        return any(
-            cue in term.cues and not stems_of([term]) <= titles and not _is_setting(terms, at)
-            for at, term in enumerate(terms[:reach])
-        )
 
     def _score(
         self, entry: Entry, clause: Clause, names: set[str], performers: set[str], claim: Claim | None
@@ -153,19 +145,24 @@ class Progress:
         theirs = bool(self.party) and step.performer == self.party
         spoken_of = key in (self._topic or ())
         context = 1.6 * spoken_of + 1.5 * self._in_subject.get(key, 0) + 1.2 * (key in self.thread)
-        if claim and not _verb_fits(entry, clause, claim):
+        if claim and not fit.verb_fits(entry, clause, claim):
             return 0
         slips = bool(claim and claim.shift and context and self._topic is not None)  # Whoever is late, it is.
-        if (
-            not weight
-            and not slips
-            and not self._is_implied(entry, clause, acts, context, theirs or step.performer in performers)
+        performs = theirs or step.performer in performers
+        is_near = bool(claim and fit.is_near(claim.days, self.finish_of(key)))
+        if not (
+            weight
+            or slips
+            or self._is_implied(entry, clause, acts, context, performs)
+            or (claim and performs and self._is_presumed(entry, clause, claim, bool(context), is_near))
         ):
             return 0
-        is_implied = context and not clause.subject - self.index.party_words
+        is_implied = (context or (theirs and acts)) and not clause.subject - self.index.party_words
         if claim and claim.kind is FactKind.DONE and not (claim.is_dated or weight or is_implied):
             return 0
-        if claim and (_is_loose(entry, clause) or _is_other_work(entry, clause, claim, bool(weight), theirs)):
+        if claim and (
+            fit.is_loose(entry, clause) or fit.is_other_work(entry, clause, claim, bool(weight), theirs)
+        ):
             return 0
         own_topic = (clause.subject - entry.words - self.index.party_words) & self._subject_stems
         if claim and own_topic and clause.cues.isdisjoint({"action", "move", "new"}) and 0 < weight < 1.5:
@@ -176,7 +173,8 @@ class Progress:
             and entry.words <= stems_of(t for t in clause.terms if "verb" in t.cues)
         ):
             weight /= 2  # "Commissioning" is named by a verb that serves for other steps too.
-        if weight and claim and not (acts or theirs or context or weight > 1 or self._may_report(entry)):
+        is_relayed = "telling" in clause.cues or self._may_report(entry)
+        if weight and claim and not (acts or performs or context or weight > 1 or is_relayed):
             return 0
         return (
             2.6 * weight
@@ -189,6 +187,7 @@ class Progress:
             + 0.5 * (step.performer in performers)
             + 0.5 * bool(entry.kinds & self._subject_cues)
             + 1.0 * step.is_open
+            + 0.6 * is_near
             + 0.8 * (bool(self._old_dates) and self.finish_of(key) in self._old_dates)
         )
 
@@ -209,10 +208,30 @@ class Progress:
             return False
         if acts:
             # Goods go by many names ("the gear"); other work that the subject line names is other work.
-            return "deliver" in entry.kinds or not foreign & self._subject_stems
+            opening = stems_of(t for t in clause.terms[:3] if t.cues <= {"action", "verb", *KINDS})
+            other = foreign | (opening - entry.words - self.index.party_words if clause.unknown else set())
+            return "deliver" in entry.kinds or not other & self._subject_stems
         if foreign or self._in_subject or self._topic or self.thread:
             return False
         return self.finish_of(entry.step.key) in self._old_dates or bool(entry.kinds & self._subject_cues)
+
+    def _is_presumed(self, entry: Entry, clause: Clause, claim: Claim, in_focus: bool, is_near: bool) -> bool:
+        """The default, whatever the wording: a performer's date near their step's finish is that step's."""
+        if self._topic is None or not entry.step.is_open or clause.is_reason:
+            return False
+        foreign = clause.subject - self.index.party_words
+        if (foreign if in_focus else clause.unknown) & self._subject_stems:
+            return False  # The subject line names the other thing that this is about.
+        if in_focus:
+            return is_near and claim.kind is FactKind.EXPECTED and fit.sounds_like_promise(clause, entry)
+        if self._in_subject or self._topic or self.thread:
+            return False
+        if claim.kind is FactKind.EXPECTED and not claim.shift:
+            is_for_us = not foreign and any(term.text in ("you", "your", "yours") for term in clause.terms)
+            is_plain = len(clause.unknown) < 2 or ("finish" in clause.cues and len(self._own) == 1)
+            return is_near and (is_for_us or (is_plain and fit.sounds_like_promise(clause, entry)))
+        is_change = claim.shift or (claim.verb and claim.verb.cues & {"start", "finish"})
+        return bool(is_change) and not foreign and self._own == [entry.step.key]
 
     def _fact(self, claim: Claim, steps: Sequence[str], sentence: Sentence) -> Fact | None:
         if claim.kind is None or len(steps) > MOST_CANDIDATES:
@@ -220,7 +239,7 @@ class Progress:
         step, candidates = (steps[0], ()) if len(steps) == 1 else (None, tuple(steps))
         days = claim.days
         if claim.shift and step and (finish := self.finish_of(step)):
-            days = counted_from(claim.shift.parts, finish, claim.direction)
+            days = counted_from(claim.shift.parts, self.clock.on(finish), claim.direction)
         if days is None:
             return None
         if claim.kind is FactKind.EXPECTED:
@@ -248,12 +267,6 @@ def _may_be_news(sentence: Sentence) -> bool:
     return may_hold_date(sentence.folded)
 
 
-def _is_setting(terms: list[Term], at: int) -> bool:
-    """It says only where or how: "at their meeting", "by phone"."""
-    before = [term.text for term in terms[max(0, at - 2) : at] if "article" not in term.cues]
-    return bool(before) and before[-1] in ("at", "by", "per", "during")
-
-
 def _holds(clause: Clause, spelled: str, mark: str) -> bool:
     if mark[0] == "#":
         return mark[1:] in spelled
@@ -263,6 +276,20 @@ def _holds(clause: Clause, spelled: str, mark: str) -> bool:
     )
 
 
+def _is_general(clause: Clause, clauses: list[Clause]) -> bool:
+    """How things usually go, unlike the end of "we sign every Friday, so you will have it tomorrow"."""
+    usual = next((each for each in clauses if "usual" in each.cues), None)
+    if usual is None:
+        return False
+    return usual is clause or usual.is_label or not clause.cues >= {"future", "date"}
+
+
+def _without_proviso(terms: list[Term]) -> list[Term]:
+    """ "Friday, provided you sign by Monday" promises Friday."""
+    dated = next((at for at, term in enumerate(terms) if term.when), len(terms))
+    return terms[: next((at for at in range(dated, len(terms)) if "proviso" in terms[at].cues), None)]
+
+
 def _is_conditional(sentence: Sentence) -> bool:
     """An "if" governs its sentence, unless it trails a firm date: "..., say if that is a problem"."""
     terms = sentence.terms
@@ -270,40 +297,3 @@ def _is_conditional(sentence: Sentence) -> bool:
         if "if" in term.cues and not (at and term.text.startswith("had ")):
             return "date" not in cues_of(terms[:at]) or "maybe" in sentence.cues or "only" in sentence.folded
     return False
-
-
-def _verb_fits(entry: Entry, clause: Clause, claim: Claim) -> bool:
-    """Whether what is done in the clause is what finishes the step: a delivery does not finish a test."""
-    if claim.verb and claim.kind is FactKind.EXPECTED:  # A date for a start or a dispatch.
-        return "ship" in entry.kinds & claim.verb.cues
-    verbs = claim.verb.cues if claim.verb else cues_of(t for t in clause.terms if "verb" in t.cues)
-    done = verbs & KINDS
-    if not done or not entry.kinds or done & entry.kinds:
-        return "ship" not in done or "ship" in entry.kinds or not claim.verb
-    if claim.kind is not FactKind.DONE and entry.kinds & clause.cues:
-        return True
-    akin = {kind for own in entry.kinds for kind in AKIN[own].split()}
-    if not entry.kinds.isdisjoint({"grant", "sign"}):
-        akin.add("deliver")  # Papers arrive.
-    return bool(done & akin)
-
-
-def _is_loose(entry: Entry, clause: Clause) -> bool:
-    """A date among words that say nothing of finishing: "gas prices rise on 1 April"."""
-    if not clause.cues.isdisjoint({"future", "action", "move", "aux", "later", "wish", "void"}):
-        return False
-    return len(stems_of(term for term in clause.terms if not term.cues) - entry.words) > 2
-
-
-def _is_other_work(entry: Entry, clause: Clause, claim: Claim, named: bool, theirs: bool) -> bool:
-    """ "We poured the pad" does not finish a tank, and what a performer receives is not their delivery."""
-    if claim.kind is not FactKind.DONE or not claim.verb:
-        return False
-    if any(term.text in ("application", "request") for term in clause.terms):
-        return "grant" not in claim.verb.cues or claim.verb.text == "accepted"
-    if claim.verb.text == "received":
-        return theirs or not named
-    if named or not claim.verb.cues.isdisjoint({"deliver", "sign"}):
-        return False
-    after = clause.terms[clause.terms.index(claim.verb) + 1 :][:2]
-    return len(after) == 2 and "article" in after[0].cues and not after[1].cues

@@ -1,6 +1,6 @@
 """Reads each voice in a letter (the sender, those forwarded, the attachments) and settles what stands."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
@@ -17,9 +17,11 @@ from bot.planner.facts.progress import Progress
 from bot.planner.facts.requests import requests_in
 from bot.planner.facts.sentences import LONGEST, sentences_of
 from bot.planner.facts.steps import StepIndex, best
+from bot.planner.facts.terms import may_have, words_of
 from bot.schedule import forecast
 
 YEARS = range(1970, 2200)  # A Date header outside these is broken.
+MOST_READ = 100_000  # Characters of one letter, forwards and attachments included: some 40 pages.
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,25 +50,30 @@ class FactReader:
         written = _day(letter.date) or today
         if written is None or letter.kind not in (Kind.HUMAN, Kind.AUTO_REPLY):
             return ()
-        own = Voice(letter.sender, letter.subject, written, letter.new_text)
+        own = Voice(letter.sender, letter.subject[:LONGEST], written, letter.new_text)
         if letter.kind is Kind.AUTO_REPLY:
-            return self._automatic_reply(own)
+            return self._automatic_reply(next(_within_limit([own])))
         history = _in_date_order(letter.forwarded, own)
-        facts = self._conversation([*history, own], thread_steps)
         # A member's forward carries the papers of whoever wrote last.
         carrier = history[-1] if history and self._project.member(own.author) else own
-        for attachment in letter.attachments:
-            for number, page in enumerate(attachment.pages or (), 1):
-                voice = replace(carrier, text=page, source=f"{attachment.name}, page {number}")
-                facts += self._voice(voice, thread_steps)[0]
+        pages = (
+            replace(carrier, text=page, source=f"{attachment.name}, page {number}")
+            for attachment in letter.attachments
+            for number, page in enumerate(attachment.pages or (), 1)
+        )
+        voices = list(_within_limit([own, *reversed(history), *pages]))
+        facts = self._conversation([voice for voice in reversed(voices) if not voice.source], thread_steps)
+        facts += (fact for voice in voices if voice.source for fact in self._voice(voice, thread_steps)[0])
         return tuple({_meaning(fact): fact for fact in reversed(facts)}.values())[::-1]
 
     def steps_in(self, letter: Letter) -> tuple[str, ...]:
         """The steps that the subject or the new text plainly names."""
-        texts = (letter.subject[:LONGEST], *(sentence.text for sentence in sentences_of(letter.new_text)))
-        matches = (
-            {key: score for key, score in self._index.matches(text).items() if score >= 1} for text in texts
-        )
+        index, body = self._index, _opening(letter.new_text, MOST_READ)
+        texts = [letter.subject[:LONGEST]]
+        if index.is_named_in(body):
+            texts += (sentence.text for sentence in sentences_of(body))
+        named = (index.matches(text) for text in texts if index.is_named_in(text))
+        matches = ({key: score for key, score in scores.items() if score >= 1} for scores in named)
         return tuple(dict.fromkeys(key for scores in matches for key in best(scores, 0.3)))
 
     def find_steps(self, words: str) -> tuple[str, ...]:
@@ -126,11 +133,11 @@ class FactReader:
             return [], set()
         clock, party = self._clock(voice), self._index.party_at(voice.author)
         is_member = bool(self._project.member(voice.author))
-        if not (party or is_member or thread or self._index.is_mentioned(f"{voice.subject} {voice.text}")):
-            return [], set()  # A stranger, writing about nothing of ours.
+        if not (party or thread or self._may_be_about_us(voice, is_member)):
+            return [], set()
         sentences = list(sentences_of(voice.text))
-        progress = Progress(self._index, self._finish_of, clock, party, voice.subject[:LONGEST], thread)
-        facts = _settled(progress.read(sentences))
+        progress = Progress(self._index, self._finish_of, clock, party, voice.subject, thread)
+        facts = _settled(progress.read(sentences, self._index.is_named_in(voice.text)))
         facts = [
             replace(f, date=progress.past_days.get(f.step, voice.written))
             if f.kind is not FactKind.EXPECTED and not f.date
@@ -139,9 +146,37 @@ class FactReader:
         ]
         if not is_member:
             facts += requests_in(sentences, clock)
-            if not voice.source and (absence := absence_in(sentences, clock, voice.author, automatic=False)):
+            may_be_away = not voice.source and may_have(words_of(voice.text), "away", "gone")
+            if may_be_away and (absence := absence_in(sentences, clock, voice.author, automatic=False)):
                 facts.append(absence)
         return [_signed(fact, voice) for fact in facts], progress.withdrawn
+
+    def _may_be_about_us(self, voice: Voice, is_member: bool) -> bool:
+        """For an author who performs no step, outside any thread. Most mail is done with here."""
+        index = self._index
+        if index.is_named_in(voice.text) or index.is_named_in(voice.subject):
+            return True
+        if is_member:
+            return index.may_speak_of_party(words_of(voice.text))
+        return index.is_project_in(voice.text) or index.is_project_in(voice.subject)
+
+
+def _within_limit(voices: Iterable[Voice]) -> Iterator[Voice]:
+    """Those that come first are read first."""
+    left = MOST_READ
+    for voice in voices:
+        if len(voice.text) > left:
+            yield replace(voice, text=_opening(voice.text, left))
+            return
+        left -= len(voice.text)
+        yield voice
+
+
+def _opening(text: str, most: int) -> str:
+    """Cut where a sentence ends, because half a sentence can say the opposite of the whole."""
+    if len(text) <= most:
+        return text
+    return text[: max(text.rfind(". ", 0, most), text.rfind(".\n", 0, most), text.rfind("\n\n", 0, most)) + 1]
 
 
 def _day(moment: datetime | None) -> date | None:
@@ -154,7 +189,7 @@ def _in_date_order(forwards: Sequence[Forward], outer: Voice) -> list[Voice]:
     for forward in forwards:
         outer = Voice(
             forward.sender,
-            forward.subject or outer.subject,
+            forward.subject[:LONGEST] or outer.subject,
             _day(forward.date) or outer.written,
             forward.new_text,
         )

@@ -12,14 +12,16 @@ from bot.planner.facts.sentences import Sentence
 from bot.planner.facts.terms import Term, cues_of, may_have
 
 _ASKS = {"signing": Asks.SIGN, "paying": Asks.PAY, "giving": Asks.PROVIDE}
-_ORDERS = frozenset({"sign", "countersign", "execute", "pay", "remit", "wire", "settle", "send", "provide"}
-                    | {"submit", "resubmit", "upload", "return", "get me", "get us", "resend"})  # fmt: skip
-_ORDER_WORDS = frozenset(order.split()[0] for order in _ORDERS)
 _DEADLINES = frozenset({"by", "before", "within", "no later than", "not later than", "on or before", "due"}
                        | {"deadline", "prior", "until", "till", "latest"})  # fmt: skip
-_YOU = frozenset({"you", "your", "from you", "yours", "ready for your", "for your signature", "applicant"})
+_YOU = frozenset({"you", "your", "yours", "applicant"})
+_NEEDS_TO_HAVE = [["to", verb] for verb in ("know", "see", "have", "receive", "get", "hear")]
+_ALWAYS_OF_US = ("required", "needed", "requests")
+_MORE_TIME = [[word] for word in ("until", "till", "longer", "another", "more")]
 _NOTHING_OWED = re.compile(r"[$£€ ]0(?:[.,]00)?(?![\d.,]\d|\d)")
-_MONEY_OWED = frozenset({"due", "payable", "overdue", "past due", "unpaid", "outstanding", "owed", "owing"})
+_MONEY_OWED = frozenset(
+    {"due", "payable", "overdue", "past due", "unpaid", "outstanding", "owed", "owing", "should be paid"}
+)
 
 
 def requests_in(sentences: Sequence[Sentence], clock: Clock) -> Iterator[Fact]:
@@ -61,7 +63,7 @@ def _may_ask(sentence: Sentence) -> bool:
     words = sentence.words
     if may_have(words, "lack"):
         return True
-    return (may_have(words, "ask") or not words.isdisjoint(_ORDER_WORDS)) and may_have(words, *_ASKS)
+    return may_have(words, "ask", "order") and may_have(words, *_ASKS)
 
 
 def _asks(clause: Clause, sentence: Sentence, follows: bool) -> Asks | None:
@@ -79,17 +81,21 @@ def _asks(clause: Clause, sentence: Sentence, follows: bool) -> Asks | None:
     first = next((at for at, term in enumerate(terms) if term.text not in ("just", "also", "now")), 0)
     if words[0] in ("to", "in") and "," in words[:-1]:  # "To proceed, sign ..."
         first = words.index(",") + 1
-    if words[first] in _ORDERS and (
+    if "order" in terms[first].cues and (
         follows or not cues & {"aux", "future"} or words[1:2] in (["me"], ["us"], ["the"], ["your"])
     ):
-        return (
-            _kind(terms[first:], sentence)
-            if len(terms) > 1 and words[first + 1 : first + 2] != [":"]
-            else None
-        )
-    if "lack" not in cues or not cues.isdisjoint({"not", "if"}) or sentence.is_question:
+        return _kind(terms[first:], sentence) if _has_object(terms[first + 1 :]) else None
+    lacks = next((at for at, term in enumerate(terms) if "lack" in term.cues), None)
+    if lacks is None or sentence.is_question or "not" in cues or "if" in cues_of(terms[:lacks]):
         return None
     return _lacking(terms, words, sentence)
+
+
+def _has_object(rest: list[Term]) -> bool:
+    """Unlike "Return: ..." and "give us two weeks"."""
+    if not rest or rest[0].text == ":":
+        return False
+    return not (rest[0].when and rest[0].when.is_length)
 
 
 def _lacking(terms: list[Term], words: list[str], sentence: Sentence) -> Asks | None:
@@ -105,6 +111,10 @@ def _lacking(terms: list[Term], words: list[str], sentence: Sentence) -> Asks | 
         return (
             None if {"our", "us"} & set(words[at:]) and "giving" not in cues else _kind(after[1:], sentence)
         )
+    if any(term.when and term.when.is_length for term in after[:3]) and "within" not in cues:
+        return None  # "We need another week".
+    if words[at + 1 : at + 3] in _NEEDS_TO_HAVE and "your" in words[at:]:
+        return _kind(after, sentence)
     if words[at] in ("due", "has to", "have to") or (
         after and after[0].text == "to" and _YOU.isdisjoint(words[:at])
     ):
@@ -116,17 +126,14 @@ def _lacking(terms: list[Term], words: list[str], sentence: Sentence) -> Asks | 
             if ours or ("paying" not in cues and cues_of(after).isdisjoint({*_ASKS, "aside"}))
             else _kind(terms, sentence)
         )
-    if not _YOU.isdisjoint(words):
+    if not _YOU.isdisjoint(" ".join(words).split()):
         return _kind(terms, sentence)
-    waits = words[at].startswith(("wait", "await")) or any(t.when and t.when.is_length for t in after[:2])
-    needs = not {"we", "i"}.isdisjoint(words[:at]) or at == 0 or words[at] in ("required", "needed")
-    if waits or not needs or (after and "until" in after[0].cues) or "time" in words:
+    # A person needs something of us; a machine that "needs a new seal" does not.
+    needer = cues_of(terms[:at])
+    needs = at == 0 or not needer.isdisjoint({"person", "staff"}) or words[at] in _ALWAYS_OF_US
+    if not needs or words[at].startswith(("wait", "await")) or "time" in words or "signing" in terms[at].cues:
         return None
-    return (
-        _kind(terms, sentence)
-        if not _DEADLINES.isdisjoint(words) or "article" in cues_of(after[:1])
-        else None
-    )
+    return _kind(terms, sentence) if words[at + 1 : at + 2] not in _MORE_TIME else None
 
 
 def _kind(terms: list[Term], sentence: Sentence) -> Asks:
@@ -161,11 +168,9 @@ def _due(terms: list[Term], clock: Clock, marked: bool = False) -> date | None:
 
 
 def _deadline_alone(sentence: Sentence, clock: Clock) -> date | None:
-    """ "We need it by Friday", "Due date: 3 May"."""
-    if (
-        sentence.cues.isdisjoint({"wish", "lack", "ask"})
-        and sentence.terms[:1]
-        and sentence.terms[0].text != "by"
-    ):
-        return None
-    return _due(sentence.terms, clock)
+    """ "We need it by Friday", "Due date: 3 May", "Tomorrow is fine"."""
+    terms = sentence.terms
+    is_bare = len(terms) < 5 and sentence.cues.isdisjoint({"future", "action", "person", "not"})
+    opens_with_date = bool(terms) and (terms[0].text == "by" or (is_bare and bool(terms[0].when)))
+    is_need = sentence.cues & {"wish", "lack", "ask", "paying"} or sentence.words & {"expires", "due"}
+    return _due(terms, clock) if opens_with_date or is_need else None

@@ -63,7 +63,7 @@ def sentences_of(text: str) -> Iterator[Sentence]:
         elif len(cells) < 2 or len(quote) > LONGEST:
             above = quote
             yield from _split(quote)
-        elif headings and len(cells) == len(headings) and any(map(_has_date, cells)):
+        elif headings and _is_under(headings, cells) and any(map(_has_date, cells)):
             yield Sentence(quote, _row_as_prose(headings, cells))
         else:
             if not any(map(_has_date, cells)) and len(cells) != len(headings) and _are_headings(cells):
@@ -88,6 +88,11 @@ def _are_headings(cells: list[str]) -> bool:
     return dated or len(cells) > 2
 
 
+def _is_under(headings: list[str], cells: list[str]) -> bool:
+    """A blank corner leaves the headings one short, and a blank last cell the row."""
+    return abs(len(cells) - len(headings)) <= 1
+
+
 def _has_date(cell: str) -> bool:
     return bool(find_dates(fold(": " + cell)))
 
@@ -96,7 +101,7 @@ def _row_as_prose(headings: list[str], cells: list[str]) -> str:
     """The row's name and status, then the one date that is news, under its heading."""
     words: list[str] = []
     dated: list[tuple[bool, bool, int, str]] = []
-    for heading, cell in zip(headings, cells, strict=True):
+    for heading, cell in zip([""] * (len(cells) - len(headings)) + headings, cells, strict=False):
         cues = cues_of(terms_of(fold(heading)))
         if not _has_date(cell):
             if not heading.lower().startswith(("reason", "cause", "note", "comment", "remark")):

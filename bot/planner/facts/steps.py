@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import filterfalse
 
 from bot.model.project import Project
 from bot.model.schedule import Schedule, Status, Step
 from bot.planner.facts.dates import fold, plain_words
 from bot.planner.facts.lexicon import ACTIONS, PAPERS
-from bot.planner.facts.terms import WORD, Term, cues_of, stem, terms_of
+from bot.planner.facts.terms import WORD, Term, cues_of, stem, terms_of, words_of
 
 COMMON = 60  # A word in more titles than this finds no step alone.
 KINDS = frozenset(ACTIONS) - {"finish", "start"}
@@ -20,7 +21,9 @@ _GRAMMAR = frozenset(
 )
 _CAPITALS = re.compile(r"[A-Z](?<!\w.)(?:[A-Z]{1,4}| of [A-Z]|o[A-Z])(?=s?\b)")
 _CODE = re.compile(r"[^\W_]{1,20}(?:[-/.][^\W_]{1,20}){0,6}")
-
+_MODIFIER = re.compile(r"\b([a-z]{2,20})-[a-z]")  # The "short" of "short-circuit" names nothing.
+_PUNCTUATION = re.compile(r"[-/.]")
+_LONG_NUMBER = re.compile(r"\d{4,20}")
 _DIGIT = re.compile(r"[0-9]")
 _LINKS = ("of", "and", "for", "to", "the")
 _SHARED_HOSTS = frozenset(
@@ -53,9 +56,8 @@ def _codes(folded: str) -> Iterable[str]:
     """Reference numbers whatever their punctuation, and their long parts: "#ir4471", "#4471"."""
     for code in _CODE.findall(folded):
         if not code.isalpha():
-            parts = WORD.findall(code)
-            yield "#" + "".join(parts)
-            yield from ("#" + digits for digits in re.findall(r"\d{4,20}", code) if not _is_year(digits))
+            yield "#" + _PUNCTUATION.sub("", code)
+            yield from ("#" + digits for digits in _LONG_NUMBER.findall(code) if not _is_year(digits))
 
 
 def _is_year(digits: str) -> bool:
@@ -77,6 +79,7 @@ class StepIndex:
     def __init__(self, project: Project, schedule: Schedule) -> None:
         self.project = project
         self.subject = lru_cache(maxsize=512)(self._subject)  # A thread repeats its subject.
+        self.is_named_in = lru_cache(maxsize=4)(self._is_named_in)  # `read` and `steps_in` both ask.
         self._party_words = {
             party.key: stems_of(
                 t for t in terms_of(fold(f"{party.key} {party.name}")) if t.text == party.key or not t.cues
@@ -106,6 +109,7 @@ class StepIndex:
         terms = [term for term in terms_of(title) if term.cues.isdisjoint(_GRAMMAR)]
         things = stems_of(term for term in terms if "action" not in term.cues) - self._project_words
         papers = stems_of(term for term in terms if term.text in PAPERS)
+        things -= {stem(word) for word in _MODIFIER.findall(title)} if len(things) > 2 else set()
         names = (things | papers) or stems_of(terms)
         names.update(_acronyms(title), _codes(fold(" ".join(step.references))))
         names.update("#" + "".join(WORD.findall(fold(reference))) for reference in step.references)
@@ -125,23 +129,27 @@ class StepIndex:
     def parties_in(self, stems: set[str]) -> set[str]:
         return {key for key, words in self._party_words.items() if not (words & stems) <= self._project_words}
 
+    def may_speak_of_party(self, words: set[str]) -> bool:
+        """By name, or as "they" who do what only one step's title says."""
+        stems = set(map(stem, words))
+        if "they" in words and self.alone_in(stems):
+            return True
+        return not (self.party_words & stems) <= self._project_words
+
     def marks_in(self, text: str) -> set[str]:
         """The references and acronyms of steps that a text holds."""
         marks = {found.replace(" of ", "O").upper() for found in _CAPITALS.findall(text)}
         if _DIGIT.search(text):
-            marks.update(
-                _codes(fold(" ".join(w for w in text.split() if not w.isalpha() and _DIGIT.search(w))))
-            )
-        return {mark for mark in marks if mark in self._by_name}
+            numbered = filter(_DIGIT.search, filterfalse(str.isalpha, text.split()))
+            marks.update(_codes(fold(" ".join(numbered))))
+        return self._by_name.keys() & marks
 
-    def is_mentioned(self, text: str) -> bool:
-        """Whether the text may name the project or any of its steps."""
-        words = plain_words(fold(text))
-        return (
-            self.has_name(words)
-            or any(name <= words for name in self._project_names)
-            or bool(self.marks_in(text))
-        )
+    def _is_named_in(self, text: str) -> bool:
+        """Whether the text holds a name, an acronym or a reference of any step."""
+        return self.has_name(words_of(text)) or bool(self.marks_in(text))
+
+    def is_project_in(self, text: str) -> bool:
+        return any(name <= words_of(text) for name in self._project_names)
 
     def has_name(self, words: set[str]) -> bool:
         return not self._by_name.keys().isdisjoint(map(stem, words))

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bot.planner.facts import lexicon
-from bot.planner.facts.dates import When, plain_words
+from bot.planner.facts.dates import When, fold, plain_words
 
 WORD = re.compile(
     r"\d{1,3}(?:,\d{3}){1,4}\b|n't|[^\W_]{1,40}?(?=n't)|'(?:ll|s|re|ve|m|d)\b|[^\W_]{1,40}|[,;:()|%$£€]|(?<!\S)-|-(?!\S)"
@@ -39,7 +39,7 @@ def stem(word: str) -> str:
         if word.endswith(ending) and len(word) - len(ending) >= (3 if ending == "s" else 4):
             word = word.removesuffix(ending)
             break
-    return word.replace("iz", "is").replace("fibr", "fib").replace("metr", "meter").removesuffix("s")
+    return word.replace("iz", "is").replace("fibr", "fib").replace("metr", "meter").rstrip("s") or word
 
 
 def _inflected(verbs: str, *cues: str) -> Iterator[tuple[str, tuple[str, ...]]]:
@@ -65,6 +65,7 @@ def _phrases() -> tuple[dict[str, frozenset[str]], frozenset[str]]:
         entries += _inflected(verbs, action, "action")
         entries += ((noun, (action, "action")) for noun in nouns.split(", "))
     entries += ((phrase, (cue,)) for cue, phrases in lexicon.CUES.items() for phrase in phrases.split(", "))
+    entries += ((form, ("aside", "talk")) for form, _ in _inflected(lexicon.TALKING_VERBS))
     entries.append((",", ("pause",)))
     cues: defaultdict[str, set[str]] = defaultdict(set)
     for phrase, names in entries:
@@ -73,10 +74,17 @@ def _phrases() -> tuple[dict[str, frozenset[str]], frozenset[str]]:
     return {phrase: frozenset(names) for phrase, names in cues.items()}, frozenset(beginnings)
 
 
+@lru_cache(maxsize=4)
+def words_of(text: str) -> set[str]:
+    """The bare words of a whole text, which several early exits look at. Do not change the set."""
+    return plain_words(fold(text))
+
+
 def may_have(words: set[str], *cues: str, also: str = "") -> bool:
     """Whether a text's bare words could spell a phrase with any of these cues (and `also`). Cheap."""
     phrases = _by_longest_word(cues, also)
-    return any(phrase <= words for word in words if word in phrases for phrase in phrases[word])
+    found = phrases.keys() & words
+    return bool(found) and any(phrase <= words for word in found for phrase in phrases[word])
 
 
 @cache
@@ -95,11 +103,20 @@ def _words(folded: str) -> list[str]:
     return [_CONTRACTED.get(word, word) for word in words] if "n't" in folded else words
 
 
+def _is_parted_verb(words: list[str], known: dict[str, frozenset[str]]) -> bool:
+    """ "Turned the circuit up"."""
+    if len(words) < 4 or words[3] not in ("up", "off", "over") or words[1] not in ("the", "your"):
+        return False
+    return "verb" in known.get(f"{words[0]} {words[3]}", NONE)
+
+
 def _word_terms(folded: str) -> Iterator[Term]:
     known, beginnings = _phrases()
     words = _words(folded)
     at = 0
     while at < len(words):
+        if words[at] in beginnings and _is_parted_verb(words[at : at + 4], known):
+            words.insert(at + 1, words.pop(at + 3))
         best = phrase = words[at]
         at = ahead = at + 1
         while phrase in beginnings and ahead < len(words):

@@ -11,8 +11,9 @@ from bot.model.project import Member, Project
 from bot.model.schedule import Schedule, Step
 from bot.planner import facts
 from bot.planner.facts import FactReader, fact_json, lexicon, quote_is_in
+from bot.planner.facts.reader import MOST_READ
 from bot.planner.facts.sentences import LONGEST, sentences_of
-from tests.support.labelled_mail import FILES, cases, labels_of, letter, reader_of, score
+from tests.support.labelled_mail import FILES, cases, contents, labels_of, letter, reader_of
 
 READER = reader_of(
     {
@@ -29,9 +30,8 @@ def forward(day, text):
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_labelled_mail_is_read_rightly(path):
-    right, labelled, reported = score(path, print)
-    assert right >= 0.93 * labelled
-    assert right == reported
+    misread = [mail.text for reader, mail, wanted in cases(path) if labels_of(reader.read(mail)) != wanted]
+    assert len(misread) <= contents(path).get("misread", 0), misread
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
@@ -107,6 +107,27 @@ def test_a_mail_without_a_date_is_read_as_of_today():
 def test_vague_words_stay_beside_the_range():
     (fact,) = READER.read(letter("agency", "", "We aim to issue the permit by the end of Q2."))
     assert fact_json(fact)["hedge"] == "aim to, end of q2"
+
+
+def test_business_days_skip_the_projects_holidays():
+    mail = letter("agency", "", "The permit will be issued in 2 business days.", date=datetime(2027, 5, 28))
+    assert labels_of(READER.read(mail)) == {"expected permit 06-02"}
+
+
+def test_a_performers_bare_date_goes_to_the_step_planned_near_it():
+    reader = reader_of({"a": ["Pump test", "works", "04-02"], "b": ["Pump delivery", "works", "07-02"]})
+    said = [labels_of(reader.read(letter("works", "", f"Make it {day}."))) for day in ("July 6", "Oct 6")]
+    assert said == [{"expected b 07-06"}, set()]
+
+
+def test_a_step_is_named_inside_curly_quotes():
+    assert READER.steps_in(letter("us", "", "What of the “tank”?")) == ("tank",)
+
+
+def test_only_whole_sentences_at_the_start_of_a_huge_letter_are_read():
+    first, last = "The pump arrives April 5.\n\n", "The tank arrives April 20"
+    body = first + " " * (MOST_READ - len(first + last)) + last + " only if it passes."
+    assert labels_of(READER.read(letter("works", "", body))) == {"expected pump 04-05"}
 
 
 def test_json_holds_nulls():

@@ -33,7 +33,7 @@ mails:
 - [trafo, Variation, "Attached is variation 3. Kindly return a signed copy by close of business on 15 March.", request sign 03-15]
 - [trafo, "Re: delivery", "Delivery, originally planned for 7 May, is now foreseen for 21 May.", expected txsite 05-21]
 - [grid, ENQ5512309, "Your design has now been approved.", done design 03-10]
-- [grid, ENQ5512309, "We aim to complete our review within 15 working days.", expected design 03-31]
+- [grid, ENQ5512309, "We aim to complete our review within 15 working days.", expected design 04-01]
 - [grid, Programme, "Activity\tStart\tFinish\nCable install\t10/05/2027\t04/06/2027\nEnergisation\t01/07/2027\t02/07/2027", expected cable 06-04; expected energise 07-02]
 - [grid, Outage, "The outage has been refused, which pushes energisation back to late July.", expected energise 07-21 07-31]
 - [grid, Cable, "The lads made a start on the cable route this morning.", started cable 03-10]

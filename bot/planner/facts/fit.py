@@ -1,0 +1,115 @@
+"""Whether a clause's words and date suit a step, whatever was said before it."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from bot.model.fact import FactKind
+from bot.planner.facts.claims import Claim
+from bot.planner.facts.clauses import Clause
+from bot.planner.facts.days import Range
+from bot.planner.facts.lexicon import AKIN
+from bot.planner.facts.steps import KINDS, Entry, stems_of
+from bot.planner.facts.terms import Term, cues_of
+
+# Promises cluster around the date already planned, and slip further than they gain.
+DAYS_EARLY, DAYS_LATE = 14, 28
+
+
+def is_near(days: Range | None, finish: date | None) -> bool:
+    if not days or not finish:
+        return False
+    return (finish - days[1]).days <= DAYS_EARLY and (days[0] - finish).days <= DAYS_LATE
+
+
+def is_own_absence(clause: Clause, sentence_cues: frozenset[str]) -> bool:
+    """ "I am away next week, back on the 22nd"."""
+    if "away" not in sentence_cues or "action" in clause.cues:
+        return False
+    return "back" in clause.cues or ("away" in clause.cues and clause.terms[0].text == "i")
+
+
+def is_aside(clause: Clause, entries: Iterable[Entry], cue: str) -> bool:
+    """The clause's date belongs to a meeting, an invoice or the like, which no title here names."""
+    if cue not in clause.cues:
+        return False
+    titles = set().union(*(entry.words for entry in entries))
+    terms = clause.terms
+    last = max((at for at, term in enumerate(terms) if term.when), default=len(terms))
+    reach = last + 1 if "verb" in cues_of(terms[:last]) else len(terms)
+    if "deed" in clause.cues:
+        reach = next(at for at, term in enumerate(terms) if "deed" in term.cues) + 6
+    return any(
+        cue in term.cues and not stems_of([term]) <= titles and not _is_setting(terms, at)
+        for at, term in enumerate(terms[:reach])
+    )
+
+
+def _is_setting(terms: list[Term], at: int) -> bool:
+    """It says only where or how: "at their meeting", "by phone", "I write to say that it was issued"."""
+    if "talk" in terms[at].cues:
+        return not cues_of(terms[at + 1 :]).isdisjoint({"aux", "future"})
+    if (
+        "aside" in terms[at].cues
+        and terms[at].text.endswith("ed")
+        and sum("date" in term.cues for term in terms[at:]) > 1
+    ):
+        return "date" in cues_of(terms[at + 1 : at + 3])  # "The plans filed on 3 May were approved today".
+    before = [term.text for term in terms[max(0, at - 2) : at] if "article" not in term.cues]
+    return bool(before) and before[-1] in ("at", "by", "per", "during", "recap", "from", "following")
+
+
+def verb_fits(entry: Entry, clause: Clause, claim: Claim) -> bool:
+    """Whether what is done in the clause is what finishes the step: a delivery does not finish a test."""
+    if claim.verb and claim.kind is FactKind.EXPECTED:  # A date for a start or a dispatch.
+        return "ship" in entry.kinds & claim.verb.cues
+    if _stops_short(clause.terms):
+        return False
+    if not entry.kinds <= {"grant", "sign"} and any(
+        term.text in ("send", "email", "share") for term in clause.terms
+    ):
+        return False  # Only a paper is finished by sending it.
+    verbs = claim.verb.cues if claim.verb else cues_of(t for t in clause.terms if "verb" in t.cues)
+    done = verbs & KINDS
+    if not done or not entry.kinds or done & entry.kinds:
+        return "ship" not in done or "ship" in entry.kinds or not claim.verb
+    if claim.kind is not FactKind.DONE and entry.kinds & clause.cues:
+        return True
+    akin = {kind for own in entry.kinds for kind in AKIN[own].split()}
+    if not entry.kinds.isdisjoint({"grant", "sign"}):
+        akin.add("deliver")  # Papers arrive.
+    return bool(done & akin)
+
+
+def _stops_short(terms: list[Term]) -> bool:
+    """Something arrives, but at the maker's or at a port."""
+    return any(
+        "en route" in term.cues and "deliver" in cues_of(terms[:at][-3:]) for at, term in enumerate(terms)
+    )
+
+
+def sounds_like_promise(clause: Clause, entry: Entry) -> bool:
+    """It speaks of a plan or of finishing, or holds no word that we do not know."""
+    return not clause.cues.isdisjoint({"future", "action", "move", "new"}) or clause.unknown <= entry.words
+
+
+def is_loose(entry: Entry, clause: Clause) -> bool:
+    """A date among words that say nothing of finishing: "gas prices rise on 1 April"."""
+    if not clause.cues.isdisjoint({"future", "action", "move", "aux", "later", "wish", "void"}):
+        return False
+    return len(stems_of(term for term in clause.terms if not term.cues) - entry.words) > 2
+
+
+def is_other_work(entry: Entry, clause: Clause, claim: Claim, named: bool, theirs: bool) -> bool:
+    """ "We poured the pad" does not finish a tank, and what a performer receives is not their delivery."""
+    if claim.kind is not FactKind.DONE or not claim.verb:
+        return False
+    if any(term.text in ("application", "request") for term in clause.terms):
+        return "grant" not in claim.verb.cues or claim.verb.text == "accepted"
+    if claim.verb.text == "received":
+        return theirs or not named
+    if not named and clause.terms[clause.terms.index(claim.verb) - 1].text == "you":
+        return True
+    if named or not claim.verb.cues.isdisjoint({"deliver", "sign"}):
+        return False
+    after = clause.terms[clause.terms.index(claim.verb) + 1 :][:2]
+    return len(after) == 2 and "article" in after[0].cues and not after[1].cues
