@@ -54,7 +54,7 @@ def new_database_url(database_engine, request):
 
 
 @pytest.fixture
-def new_world(tmp_path, new_database_url):
+def new_world(tmp_path, new_database_url, monkeypatch):
     from tests.support.world import World
 
     worlds = []
@@ -62,6 +62,8 @@ def new_world(tmp_path, new_database_url):
     def make(**settings):
         if "database_url" not in settings:
             settings["database_url"] = new_database_url()
+        if settings["database_url"] and not worlds:  # For commands that are run on its home.
+            monkeypatch.setenv("GROUNDWORK_DATABASE_URL", settings["database_url"])
         worlds.append(World(tmp_path / str(len(worlds)), **settings))
         return worlds[-1]
 
