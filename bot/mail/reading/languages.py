@@ -21,8 +21,11 @@ def words(key: str) -> frozenset[str]:
 
 def any_of(*keys: str) -> str:
     """A pattern for any of these words, longest first, to compile with IGNORECASE."""
-    longest_first = sorted(set().union(*map(_spelt, keys)), key=lambda word: (-len(word), word))
-    return f"(?:{'|'.join(map(re.escape, longest_first))})"
+    endings: dict[str, list[str]] = {}  # By first letter, so that most words are never tried.
+    for word in sorted(set().union(*map(_spelt, keys)), key=lambda word: (-len(word), word)):
+        endings.setdefault(word[0].lower() if word[0].isascii() else word[0], []).append(re.escape(word[1:]))
+    branches = (f"{re.escape(first)}(?:{'|'.join(rest)})" for first, rest in endings.items())
+    return f"(?:{'|'.join(branches)})"
 
 
 def months_by_name() -> dict[str, set[int]]:

@@ -144,10 +144,12 @@ def _needs_more_time(terms: list[Term], at: int | None) -> bool:
         return False
     if cues_of(terms[:at]) >= {"move", "person"} and terms[0].text in ("we", "i"):
         return True  # "We need to push it to Friday".
-    more = "later" in terms[at - 1].cues or any(
-        word in terms[at].text for word in ("more", "another", "extra")
-    )
+    more = "later" in terms[at - 1].cues or _says_more(terms[at])
     return (when.is_length and more) or terms[at - 1].text in ("until", "till")
+
+
+def _says_more(length: Term) -> bool:
+    return any(word in length.text for word in ("more", "another", "extra", "further", "additional"))
 
 
 def _reported(clause: Clause, is_dated: bool) -> Term | None:
@@ -180,7 +182,7 @@ def _is_participle(terms: list[Term], at: int) -> bool:
         return False
     before = [t for t in terms[:at] if t.text not in ("fully", "formally", "newly")]
     if before and ("article" in before[-1].cues or before[-1].text in ("to", "for", "of", "with")):
-        return any(t.text in ("attached", "enclosed") for t in terms)  # "The approved drawings".
+        return any(t.text in ("attached", "enclosed", "status") for t in terms)  # "The approved drawings".
     if (
         len(before) > 1
         and "person" in before[-1].cues
@@ -194,7 +196,9 @@ def _is_participle(terms: list[Term], at: int) -> bool:
 
 
 def _is_given(terms: list[Term], at: int) -> bool:
-    """ "Gave his consent"."""
+    """ "Gave his consent", "delivery was made"."""
+    if "action" in terms[at].cues and [term.text for term in terms[at + 1 : at + 3]] == ["was", "made"]:
+        return True
     if "grant" not in terms[at].cues or terms[at].text in _UNSIGNED:
         return False
     return any(term.text in ("gave", "obtained", "provided") for term in terms[:at][-3:])
@@ -291,7 +295,7 @@ def _length_claim(clause: Clause, at: int, when: When, clock: Clock, hedge: str)
         after.startswith(("from now", "from your", "out", "away", "time")) and "move" not in clause.cues
     )
     if before.text not in ("in", "within") or "earlier" in clause.cues:
-        more = "more" in terms[at].text or terms[at].text.startswith("another") or before.text == "back"
+        more = _says_more(terms[at]) or before.text == "back"
         if not from_now and ("move" in clause.cues or more or not near.isdisjoint({"later", "earlier"})):
             direction = -1 if "earlier" in clause.cues else 1
             return Claim(FactKind.EXPECTED, shift=when, direction=direction, hedge=hedge)

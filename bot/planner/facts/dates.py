@@ -77,7 +77,11 @@ _FORMS: tuple[tuple[Callable[[Parts, Clock], Range], str], ...] = (
         r"<named>(?P<month><month>)\.?[ -]?(?:the )?(?P<day>\d\d?)<th>?\b(?!:\d)"
         r"(?:<to>(?P<last>\d\d?)<th>?\b(?!/| <month>)<no_unit>)?<year>",
     ),
-    (means.numeric, r"<named>(?P<a>\d\d?)(?P<mark>/)(?P<b>\d\d?)(?P<year>)\b(?![/\"]|-?inch| of\b)<no_unit>"),
+    (
+        means.numeric,
+        r"<named>(?P<a>\d\d?)(?P<mark>/)(?P<b>\d\d?)(?P<year>)\b(?![/\"]|-?inch| of\b)"
+        r"(?:(?= [ap]m\b)|<no_unit>)",
+    ),
     (
         means.month_period,
         r"(?P<part><part>)(?:-?(?: to |-to-|[-/]| or )(?P<until><part>))?<of>(?P<month><month>)<year>",

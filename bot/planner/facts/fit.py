@@ -46,6 +46,8 @@ def is_aside(clause: Clause, entries: Iterable[Entry], cue: str) -> bool:
 
 def _is_setting(terms: list[Term], at: int) -> bool:
     """It says only where or how: "at their meeting", "by phone", "I write to say that it was issued"."""
+    if terms[at].text == "away":
+        return at > 0 and "date" in terms[at - 1].cues  # "Ten weeks away".
     if "talk" in terms[at].cues:
         return not cues_of(terms[at + 1 :]).isdisjoint({"aux", "future"})
     if (

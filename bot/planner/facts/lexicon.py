@@ -22,7 +22,7 @@ ACTIONS = {
         "deliver, arrive, land, offload, unload, drop off, reach, show up, come in, get there, supply, "
         "receive, turn up, roll in, get to you, sign for, get to site",
         "delivery, arrival, freight, shipment, truck, trucking, lorry, dock, consignment, on site, onsite, "
-        "with you, your gate, your door, your yard, jobsite, job site",
+        "with you, your gate, your door, your yard, jobsite, job site, your site",
     ),
     "install": (
         "install, fit, set, mount, erect, go in, put in, seal, lay, hang, build, pour, go up, wire",
@@ -124,7 +124,7 @@ CUES = {
     "wish": "i told, we told, need, needs, needed, want, wants, wanted, require, requires, required, "
     "requested, asked, asking, must, deadline, prefer, would like, 'd like, you said, you mentioned, "
     "your schedule, your programme, let 's, i said, we said, i gave you, we gave you, you wrote, you hope, "
-    "you want, you expect, you have down, you had down, requests, requesting",
+    "you want, you expect, you have down, you had down, requests, requesting, assumes, assumed",
     "partly": "partly, partially, partial, half, halfway, almost, nearly, mostly, %, percent, some of, "
     "most of, part of, draft, in principle, preliminary, so far, internally, first of",
     "elsewhere": "another customer, another client, another project, another site, another job, "
@@ -138,7 +138,7 @@ CUES = {
     "event": "meeting, meet, meets, call, sync, walkthrough, walk through, lunch, dinner, webinar, "
     "workshop, training, conference, agenda, hearing, visit, tour, party, catch up, check in, standup, "
     "ceremony, holiday, vacation, closed, closure, maintenance, session, demo, presentation, invite, "
-    "briefing, attend, drill, show, trade show, open house",
+    "briefing, attend, drill, show, trade show, open house, downtime, offline, upgrade, join us",
     "aside": "term, date for you, date by, dates by, date to you, estimate by, schedule by, rates, "
     "take effect, takes effect, hours, invoice, invoices, invoiced, payment, paid, quote, quotation, "
     "price, pricing, fee, fees, deposit, rent, statement, expires, expire, expired, expiry, expiration, "
@@ -148,15 +148,15 @@ CUES = {
     "resubmit, filed, receipt, applied, lodged, logged, generated, printed, ordered, order date, opened, "
     "created, assigned, out of the office, on leave, away, i 'm back, office, samples, sample, offer, "
     "news, last updated, cost, costs, tariff, discount, agenda, remittance, read, reading, bill, billed, "
-    "charge, charges, resubmittal, resubmittals, portal, offices, closes, due back, retire, retires, "
-    "retiring, retirement, spare, spares, status update, update will, updates",
+    "charge, charges, resubmittal, resubmittals, offices, closes, due back, retire, retires, retiring, "
+    "retirement, spare, spares, status update, update will, updates, back at work, back in the office",
     # What stands before a date that is not the news.
     "old": "from, was, were, had, originally, original, previously, previous, formerly, baseline, old, "
     "prior, initially, initial, instead of, rather than, in place of, not, than, dated, since, as of, "
     "as at, after, replaces, replacing, supersedes, vs, versus, beyond, past, following, ahead of, "
     "in time for, supposed to, meant to, contract date, letter of, email of, notice of",
     "new": "now, new, revised, current, currently, updated, latest, actual, instead, rescheduled, still",
-    "move": "slippage, setback, holdup",
+    "move": "slippage, setback, holdup, cost us, costs us",
     "until": "until, till, til, before",
     "within": "in, within, next, about, around, roughly, approximately, allow",
     "later": "late, later, behind, longer, another, further, additional, extra, slippage, out by, adrift, "

@@ -111,7 +111,7 @@ def _lacking(terms: list[Term], words: list[str], sentence: Sentence) -> Asks | 
         return (
             None if {"our", "us"} & set(words[at:]) and "giving" not in cues else _kind(after[1:], sentence)
         )
-    if any(term.when and term.when.is_length for term in after[:3]) and "within" not in cues:
+    if any(term.when and term.when.is_length for term in after[:3]) and "within" not in words:
         return None  # "We need another week".
     if words[at + 1 : at + 3] in _NEEDS_TO_HAVE and "your" in words[at:]:
         return _kind(after, sentence)
@@ -129,8 +129,8 @@ def _lacking(terms: list[Term], words: list[str], sentence: Sentence) -> Asks | 
     if not _YOU.isdisjoint(" ".join(words).split()):
         return _kind(terms, sentence)
     # A person needs something of us; a machine that "needs a new seal" does not.
-    needer = cues_of(terms[:at])
-    needs = at == 0 or not needer.isdisjoint({"person", "staff"}) or words[at] in _ALWAYS_OF_US
+    is_person = not {"we", "i"}.isdisjoint(words[:at]) or "staff" in cues_of(terms[:at])
+    needs = ((at == 0 or is_person) and bool(after)) or words[at] in _ALWAYS_OF_US
     if not needs or words[at].startswith(("wait", "await")) or "time" in words or "signing" in terms[at].cues:
         return None
     return _kind(terms, sentence) if words[at + 1 : at + 2] not in _MORE_TIME else None
