@@ -19,6 +19,7 @@ from bot.model.wording import count, day, movement
 from bot.schedule import default_as_of, explain, faults, forecast, outlook
 from bot.sites import load_site
 from bot.sites.files import check, named, read_file
+from bot.sites.fitting import with_performers
 from bot.sites.places import country_code
 from bot.sites.terms import label
 
@@ -52,7 +53,7 @@ def inspect_command(options: argparse.Namespace) -> None:
         result = forecast(
             subject.schedule, own_date or datetime.combine(options.as_of or subject.today, DAY_START)
         )
-        problems = [*(fault.message for fault in faults(subject.schedule)), *subject.warnings]
+        problems = [*subject.warnings, *(fault.message for fault in faults(subject.schedule))]
         if options.json:
             print_json(_as_json(subject, result, problems))
         else:
@@ -86,6 +87,8 @@ def _file(options: argparse.Namespace) -> Iterator[Subject]:
             problems += found
             continue
         schedule = reading.schedule
+        if reading.names_staff:  # Without a site, nothing says that any of them is waited for.
+            schedule = with_performers(schedule, {step.key: "" for step in schedule.steps})
         target = schedule.must_finish_by.date() if schedule.must_finish_by else None
         yield Subject(schedule.name, schedule, system_clock().astimezone().date(), target, schedule.notes)
     if problems:
@@ -93,8 +96,9 @@ def _file(options: argparse.Namespace) -> Iterator[Subject]:
 
 
 def _as_json(subject: Subject, result: Forecast, problems: list[str]) -> dict[str, object]:
+    own = {step.key: step for step in subject.schedule.steps if not step.external}
     steps = []
-    for step in subject.schedule.steps:
+    for step in own.values():
         start, finish, _, slack = result.times[step.key]
         hours = None if slack is None else round(slack / 60, 2)
         steps.append(
@@ -106,7 +110,7 @@ def _as_json(subject: Subject, result: Forecast, problems: list[str]) -> dict[st
         "finish": result.finish,
         "target": subject.target,
         "gate": result.gate,
-        "critical_path": result.critical_path,
+        "critical_path": [key for key in result.critical_path if key in own],
         "problems": problems,
         "steps": steps,
     }
@@ -118,7 +122,7 @@ def _report(subject: Subject, result: Forecast, problems: list[str]) -> Iterator
     finish, why = result.finish.date(), explain(schedule, result)
     spread = outlook(schedule, result.as_of, subject.target, references=subject.references)
     as_of = f", as of {day(result.as_of)}" if result.as_of else ""
-    yield f"{schedule.name}: {count(len(steps), 'step')}{as_of}"
+    yield f"{schedule.name}: {count(sum(not step.external for step in schedule.steps), 'step')}{as_of}"
     yield ""
     yield f"Finish     {finish:%a} {day(finish)}{_against(subject.target, finish)}"
     if why.agreement:

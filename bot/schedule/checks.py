@@ -11,6 +11,7 @@ from bot.schedule.network import children_of
 from bot.schedule.ordering import cycle_message, cycles
 
 _CENTURY = 36_525 * DAY
+_MOST_NAMED = 5
 
 
 def faults(schedule: Schedule) -> list[Fault]:
@@ -100,13 +101,19 @@ def _loose_waits(schedule: Schedule, steps: dict[str, Step]) -> Iterator[Fault]:
     if not followed:
         return  # A bare list of waits.
     followed.add(schedule.finish_step)
-    loose = [step for step in schedule.steps if step.is_open and not _is_followed(step, steps, followed)]
+    ours = (step for step in schedule.steps if step.is_open and not step.external)
+    loose = [step for step in ours if not _is_followed(step, steps, followed)]
     if len(loose) == 1 and not schedule.finish_step:
         return  # That is the end of the project.
-    for step in loose:
-        if step.performer and step.kind not in (StepKind.SUMMARY, StepKind.LEVEL_OF_EFFORT):
-            message = f"{_named(step)} has no successor, so its delay would hold nothing up."
-            yield Fault(step.key, f"{message} Name it as a predecessor of the step that needs it.", False)
+    waits = [s for s in loose if s.performer and s.kind not in (StepKind.SUMMARY, StepKind.LEVEL_OF_EFFORT)]
+    if len(waits) > _MOST_NAMED:
+        names = ", ".join(map(_named, waits[:_MOST_NAMED]))
+        message = f"{len(waits):,} waits have no successor, so their delay would hold up no other step"
+        yield Fault(waits[0].key, f"{message}. The first are {names}. Link each to what needs it.", False)
+        return
+    for step in waits:
+        message = f"{_named(step)} has no successor, so its delay would hold up no other step."
+        yield Fault(step.key, f"{message} Name it as a predecessor of the step that needs it.", False)
 
 
 def _is_followed(step: Step, steps: dict[str, Step], followed: set[str]) -> bool:
@@ -119,7 +126,7 @@ def _is_followed(step: Step, steps: dict[str, Step], followed: set[str]) -> bool
 
 def _done_too_soon(steps: dict[str, Step]) -> Iterator[Fault]:
     for step in steps.values():
-        for link in step.links if step.status is Status.DONE else ():
+        for link in step.links if step.status is Status.DONE and not step.external else ():
             before = steps.get(link.predecessor)
             if not before or before.kind in (StepKind.SUMMARY, StepKind.LEVEL_OF_EFFORT) or link.lag < 0:
                 continue

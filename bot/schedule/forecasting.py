@@ -41,7 +41,7 @@ def forecast(schedule: Schedule, as_of: datetime | None = None) -> Forecast:
         finish=clock_time(finish),
         times=_times(network, early, late),
         critical_path=tuple(step.key for step in path),
-        gate=next((step.key for step in path if step.is_open), None),
+        gate=next((step.key for step in path if step.is_open and not step.external), None),
         as_of=clock_time(network.terms.as_of),
     )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.model.errors import UserError
-from bot.model.schedule import LinkType, OutOfSequence, Schedule, Status, StepKind, Tool
+from bot.model.schedule import LinkType, OutOfSequence, Schedule, Status, Step, StepKind, Tool
 from bot.schedule.calendars import LONG_AGO, calendars_of, moment
 from bot.schedule.nodes import Edge, Node, Shape
 from bot.schedule.ordering import cycle_message, cycles, in_order
@@ -61,7 +61,9 @@ def build(schedule: Schedule, as_of: datetime | None) -> Network:
             continue
         asks = step.expected or step.remaining is not None
         waits = bool(asks) and any(
-            steps[index[link.predecessor]].is_open for link in step.links if link.predecessor in index
+            _holds_up(steps[index[link.predecessor]], link.type, step)
+            for link in step.links
+            if link.predecessor in index
         )
         nodes.append(terms.node(step, waits))
     _Wiring(terms, nodes, index, children).connect()
@@ -76,13 +78,20 @@ def build(schedule: Schedule, as_of: datetime | None) -> Network:
     return Network(terms, nodes, order, index, children, ends)
 
 
+def _holds_up(before: Step, kind: LinkType, step: Step) -> bool:
+    """Work under way goes on beside a predecessor that it is meant to overlap."""
+    if step.status is not Status.IN_PROGRESS or kind is LinkType.FS:
+        return before.is_open
+    return kind is LinkType.SS and before.status is Status.NOT_STARTED
+
+
 def _terms(schedule: Schedule, as_of: datetime | None) -> Terms:
     when = as_of or default_as_of(schedule)
     if when is None:
         raise UserError(f"{schedule.name} has no dates. Give a day to count from, as with --as-of.")
     # MS Project leaves unfinished work in the past until somebody moves it.
     untouched = schedule.rules.tool is Tool.MS_PROJECT and when == schedule.start
-    start = max(when, schedule.start or when)
+    start = max(when, schedule.start or when, schedule.data_date or when)
     return Terms(
         schedule, calendars_of(schedule), moment(when), LONG_AGO if untouched else moment(when), moment(start)
     )
@@ -185,5 +194,8 @@ class _Wiring:
             follows_work = self.done_relays
         if not follows_work:
             return edge._replace(fixed=happened)
-        served = max(edge.calendar.between(happened, self.terms.as_of), 0)
+        until, data_date = self.terms.as_of, self.terms.schedule.data_date
+        if data_date and self.nodes[edge.source].ended is None:
+            until = max(until, moment(data_date))  # Its remaining work starts no earlier.
+        served = max(edge.calendar.between(happened, until), 0)
         return edge._replace(lag=max(edge.lag - served, 0))

@@ -50,13 +50,14 @@ STEP_COLUMNS: Synonyms = {
     "actual_finish": "actual finish, actual end, actual completion, completed at, completed on, "
     "date completed, completed date, finished, finished on",
     "predecessors": "predecessor details, predecessors, predecessor, predecessor ids, predecessor id, "
-    "immediate predecessors, immediate predecessor, preds, pred, depends on, dependent on, dependencies, "
+    "immediate predecessors, immediate predecessor, preds, pred, predecessor 1, pred 1, dependency 1, "
+    "depends on, dependent on, dependencies, "
     "dependency, blocked by, after, prerequisites, vorgänger, prédécesseurs, predecesoras, predecessoras, "
     "predecessori, preceding activity, preceding activities, preceded by, predecessor activity, "
     "predecessor task, precedence, depends",
     "successors": "successor details, successors, successor, blocking, blocks",
     "link_type": "dependency type, link type, relationship type",
-    "lag": "lag",
+    "lag": "lag, lag time, lead/lag, lag/lead",
     "calendar": "calendar, task calendar, calendar name",
     "references": "references, reference, refs, ref, reference number, ref no, po, po number",
     "estimated": "estimated",
@@ -80,6 +81,7 @@ class Table:
     header_row: int  # Counted from 1, as a spreadsheet shows it.
     headings: list[str]
     columns: dict[str, int]
+    more_links: tuple[int, ...] = ()  # Further columns of predecessors, where each has a cell of its own.
 
     def heading(self, field: str) -> str:
         return self.headings[self.columns[field]] if field in self.columns else ""

@@ -1,13 +1,18 @@
 """Where a heading says too little or misleads, what lies under it decides what a column is."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
 from bot.sites.columns import DATE_FIELDS, STEP_COLUMNS, Table, match_columns
+from bot.sites.durations import is_unit
+from bot.sites.links import LINK_TYPES
+from bot.sites.text import folded
 
 _SAMPLE_ROWS = 500
 _LINK_TARGET = re.compile(r"(?:^|[;,])\s*(\w[\w.]*?)(?=FS|SS|FF|SF|[^\w.]|$)")
+_DIGIT = re.compile(r"\d")
 _PERIOD = re.compile(r"(?i)(?:day|week|wk|w|month)? ?\d{1,4}(?:\.\d+)?")
 
 
@@ -33,7 +38,36 @@ def judged_by_contents(table: Table) -> Table:
         titles = (n for n in spare if n not in columns.values() and _reads_as_titles(filled[n], len(rows)))
         if (title := next(titles, None)) is not None:
             columns["title"] = title
-    return replace(table, columns=columns)
+    for column in (n for n in spare if n not in columns.values()):
+        if "predecessors" in columns and all(folded(text) in LINK_TYPES for text in filled[column]):
+            columns.setdefault("link_type", column)
+        elif column - 1 == columns.get("duration") and all(map(is_unit, filled[column])):
+            columns["unit"] = column
+    if "title" not in columns and "key" not in columns and folded(table.heading("performer")) == "waitingon":
+        columns["title"] = columns.pop("performer")  # With no other title, it says what and not who.
+    if folded(table.heading("start")) == "from" and not any(
+        map(_DIGIT.search, filled[table.columns["start"]])
+    ):
+        columns.setdefault("performer", columns.pop("start"))
+    table = replace(table, columns=columns)
+    return replace(table, more_links=tuple(_more_links(table, filled)))
+
+
+def _more_links(table: Table, filled: list[list[str]]) -> Iterator[int]:
+    """`Predecessor 2` after `Predecessor 1`, or keys under a heading that is merged over several columns."""
+    first = table.columns.get("predecessors")
+    if first is None:
+        return
+    keys = {
+        text for name in ("key", "number") if name in table.columns for text in filled[table.columns[name]]
+    }
+    stems = [folded(heading).rstrip("0123456789") for heading in table.headings]
+    is_merged = True
+    for column, stem in enumerate(stems):
+        if column > first:
+            is_merged &= not table.headings[column] and keys.issuperset(filled[column])
+        if column != first and (stem == stems[first] or (column > first and is_merged)):
+            yield column
 
 
 def _counts_periods(cells: list[str]) -> bool:

@@ -51,6 +51,11 @@ class Span(NamedTuple):
 DAYS = Span(0)
 
 
+def is_unit(text: str) -> bool:
+    """Whether a cell that stands alone names a unit of time. There, `m` is metres."""
+    return folded(text) in _UNITS and folded(text) not in ("m", "cm", "t", "g", "sm")
+
+
 def heading_unit(heading: str) -> Span:
     """What a bare number means under `Duration (weeks)` or `Calendar days`."""
     words = re.findall(r"[^\W\d_]+", heading.casefold())

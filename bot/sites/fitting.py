@@ -1,7 +1,7 @@
 """Ties a schedule file to a project: its holidays, and who performs what."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fnmatch import translate
 
@@ -9,6 +9,8 @@ from bot.model.project import Project
 from bot.model.schedule import Schedule, Step, StepKind
 from bot.sites.keywords import OURSELVES
 from bot.sites.text import folded
+
+BANDS, BAND_JOINT = "WBS", " > "  # How `Step.extra` holds the bands that a P6 activity lies in.
 
 
 def fit_schedule(schedule: Schedule, project: Project) -> Schedule:
@@ -31,15 +33,22 @@ def with_performers(schedule: Schedule, by_step: Mapping[str, str]) -> Schedule:
 
 
 def steps_matching(schedule: Schedule, pattern: str) -> list[str]:
-    """By key, title or resource, with * as a wildcard. A summary stands for all that is under it."""
+    """By key, title, resource or `column=value`, with * as a wildcard. A summary stands for all under it."""
     matches = re.compile(translate(pattern.replace("[", "[[]")), re.IGNORECASE).match
     under: dict[str, list[Step]] = {}
     for step in schedule.steps:
         under.setdefault(step.parent, []).append(step)
-    found = [s for s in schedule.steps if any(map(matches, (s.key, s.title, *_names(s.performer))))]
+    found = [s for s in schedule.steps if any(map(matches, _labels(s)))]
+    if "=" in pattern and not found:
+        found = [s for s in schedule.steps if any(matches(f"{name}={value}") for name, value in s.extra)]
     for step in found:  # It grows as it goes.
         found += under.pop(step.key, [])
     return [step.key for step in found if step.kind is not StepKind.SUMMARY]
+
+
+def _labels(step: Step) -> Iterator[str]:
+    yield from (step.key, step.title, *_names(step.performer))
+    yield from dict(step.extra).get(BANDS, "").split(BAND_JOINT)
 
 
 def _performers(project: Project) -> dict[str, str]:

@@ -136,6 +136,11 @@ def _with_parties(reading: Reading, settings: Settings, problems: list[str], war
             f"{reading.file}: I count {count(len(strangers), 'step')} as our own work, as no party is called "
             f"{commonest}. To have one chased, list it under a party's `steps` in site.yaml."
         )
+    elif keys and not any(step.performer for step in schedule.steps):
+        warnings.append(
+            f"{reading.file}: no step is a party's, so nobody will be chased. "
+            "List each party's `steps` in site.yaml."
+        )
     return replace(with_performers(schedule, dict.fromkeys(strangers, "")), name=project.name)
 
 

@@ -22,6 +22,7 @@ class Grid:
     place: str  # The file, and the tab if it has several.
     rows: list[list[str]]  # Row 1 of the sheet comes first, even if it is empty.
     levels: Mapping[int, int] = field(default_factory=dict)  # How deeply a workbook groups a row, by number.
+    indents: Mapping[tuple[int, int], int] = field(default_factory=dict)  # By row number and cell index.
     may_use_decimal_commas: bool = False
 
     def unclear_number(self, text: str) -> str:

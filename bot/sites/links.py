@@ -13,7 +13,7 @@ from bot.sites.grid import Grid
 from bot.sites.rows import Findings, Row
 from bot.sites.text import folded, suggestion, tidy
 
-_TYPES = {
+LINK_TYPES = {
     name: LinkType(names[:2].upper())
     for names in (  # In English, German, French and Spanish, in words and as P6 stores them.
         "fs ea fd fc finishtostart prfs",
@@ -57,7 +57,7 @@ def add_relations(rows: list[Row], grids: list[Grid], findings: Findings) -> Non
                 )
                 continue
             lag = cells.get("lag") or "0"
-            kind = _TYPES.get(folded(cells.get("type", "")), LinkType.FS)
+            kind = LINK_TYPES.get(folded(cells.get("type", "")), LinkType.FS)
             link = f"{cells['predecessor']} {kind} {lag}{unit if lag[-1].isdigit() else ''}"
             row.cells["predecessors"] = f"{row.cells.get('predecessors', '')};{link}"
 
@@ -141,11 +141,11 @@ class LinkReader:
 
     def _link(self, text: str, row: Row) -> Link | None:
         if key := self._find(text):
-            kind = _TYPES.get(folded(row.cells["link_type"])) if "link_type" in row.cells else LinkType.FS
+            kind = LINK_TYPES.get(folded(row.cells["link_type"])) if "link_type" in row.cells else LinkType.FS
             return self._lagged(Link(key, kind), row.cells.get("lag", ""), row) if kind else None
         for pattern in (_TYPED, _LAG_ONLY) if len(text) < _LONGEST_LINK else ():
             if (match := pattern.fullmatch(text.replace("−", "-"))) and (key := self._find(match[1])):
-                return self._lagged(Link(key, _TYPES[match[2].lower() or "fs"]), match[3] or "", row)
+                return self._lagged(Link(key, LINK_TYPES[match[2].lower() or "fs"]), match[3] or "", row)
         return None
 
     def _lagged(self, link: Link, text: str, row: Row) -> Link | None:

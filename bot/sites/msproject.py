@@ -124,6 +124,7 @@ class _Reader:
         step = Step(
             key=task["UID"],
             title=tidy(task["Name"]),
+            performer=crew,
             status=_status(task),
             kind=StepKind.SUMMARY if task.flag("Summary") else StepKind.TASK,
             parent=parent,
@@ -137,11 +138,7 @@ class _Reader:
             delay=max(task.number("LevelingDelay") // 10, 0),
             estimated=task.flag("Estimated"),
             external=task.flag("ExternalTask"),
-            extra=tuple(
-                pair
-                for pair in (("ID", task["ID"]), ("WBS", tidy(task["WBS"])), ("Resource Names", crew))
-                if pair[1]
-            ),
+            extra=tuple(pair for pair in (("ID", task["ID"]), ("WBS", tidy(task["WBS"]))) if pair[1]),
             stored_start=start,
             stored_finish=finish,
         )

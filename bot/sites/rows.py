@@ -71,20 +71,30 @@ class Findings:
 
 def read_rows(table: Table, findings: Findings) -> list[Row]:
     width = len(table.headings)
-    others = [(n, name) for n, name in enumerate(table.headings) if name and n not in table.columns.values()]
+    used = {*table.columns.values(), *table.more_links}
+    others = [(n, name) for n, name in enumerate(table.headings) if name and n not in used]
     named = [table.columns[name] for name in _NAMES if name in table.columns]
     rows = []
     for number, raw in table.rows():
         if len(raw) > width and "".join(raw[width:]).strip():
-            findings.problem(number, "it has more cells than the header. Put quotes round text with commas.")
+            mend = "Put quotes round text with commas or semicolons."
+            findings.problem(number, f"it has more cells than the header. {mend}")
         cells = {}
         for name, column in table.columns.items():
             if text := raw[column]:
                 text = tidy(text.replace("\n", ";") if name in _LISTS else text)
                 if text and (name in _NAMES or text.lower() not in _NO_VALUE):
                     cells[name] = text
+        if more := [
+            text for n in table.more_links if (text := tidy(raw[n])) and text.lower() not in _NO_VALUE
+        ]:
+            cells["predecessors"] = ";".join([cells.get("predecessors", ""), *more])
+        if "unit" in cells and cells.get("duration", "")[-1:].isdigit():
+            cells["duration"] += f" {cells['unit']}"
+        _note_actuals(cells)
         indent = max((len(raw[n]) - len(raw[n].lstrip()) for n in named if raw[n].strip()), default=0)
-        indent = max(indent // _LEAST_INDENT, table.grid.levels.get(number, 0))
+        formatted = (table.grid.indents.get((number, n), 0) for n in named if raw[n].strip())
+        indent = max(indent // _LEAST_INDENT, table.grid.levels.get(number, 0), *formatted)
         extra = tuple((name, tidy(raw[n])) for n, name in others if raw[n].strip())
         rows.append(
             Row(number, cells, indent, extra, len(cells) == 1 == sum(bool(cell.strip()) for cell in raw))
@@ -96,6 +106,17 @@ def read_rows(table: Table, findings: Findings) -> list[Row]:
     rows = [row for row in rows if _is_step(row, findings)]
     _give_keys(rows, findings)
     return rows
+
+
+def _note_actuals(cells: dict[str, str]) -> None:
+    """P6 shows what has happened under Start and Finish, as `04-Jan-27 A`."""
+    start, finish = cells.get("start", ""), cells.get("finish", "")
+    if start.endswith(" A"):
+        cells.setdefault("actual_start", start)
+        if not finish and cells.get("duration", "").rstrip("dh ") in ("0", "0.0"):
+            finish = start  # A start milestone has no other date.
+    if finish.endswith(" A"):
+        cells.setdefault("actual_finish", finish)
 
 
 def _is_step(row: Row, findings: Findings) -> bool:

@@ -22,6 +22,7 @@ from bot.sites.workweek import with_workweek
 _NAMING = {"key", "number", "title", "wbs"}
 _TIMING = {"duration", "likely", "start", "finish", "predecessors", "successors"}
 _GARBLED = re.compile("[\xa1-\xff]{4}")  # Another script, read as Western European.
+_LAG = re.compile(r"(?i)lag(?![a-z])")
 _DATA_DATE = re.compile(r"(?i)\b(?:data date|status date|as of)\b[\s:=]*([^\t]+)")
 
 
@@ -34,6 +35,7 @@ class Reading:
     rows: Mapping[str, int] = field(default_factory=dict)  # By key.
     problems: tuple[str, ...] = ()
     names_parties: bool = False  # Its performers are meant to be parties' keys.
+    names_staff: bool = False  # Its performers are resources or assignees, who may all be our own.
 
     def place(self, key: str) -> str:
         return f"{self.file}, row {self.rows[key]}" if key in self.rows else self.file
@@ -42,7 +44,7 @@ class Reading:
 def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
     table = _step_table(grids, path.name)
     findings = Findings(table)
-    _report_undated_columns(table, findings)
+    _report_unread_columns(table, findings)
     rows = read_rows(table, findings)
     if not rows:
         raise UserError(*findings.in_order(), f"{table.grid.place}: it has a header but no steps. Add a row.")
@@ -73,6 +75,7 @@ def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
         {row.key: row.number for row in rows},
         tuple(findings.in_order()),
         findings.names_parties,
+        folded(table.heading("performer")).startswith(("resource", "assign")),
     )
 
 
@@ -95,11 +98,15 @@ def _step_table(grids: list[Grid], file: str) -> Table:
     )
 
 
-def _report_undated_columns(table: Table, findings: Findings) -> None:
+def _report_unread_columns(table: Table, findings: Findings) -> None:
     for name, column in match_columns(table.headings, STEP_COLUMNS).items():
-        if name in DATE_FIELDS and name not in table.columns:
+        if name in DATE_FIELDS and name not in table.columns and column != table.columns.get("performer"):
             message = f"{table.headings[column]} holds numbers, not dates."
             findings.doubt(table.header_row, message, "It is left out.")
+    for column, heading in enumerate(table.headings):
+        is_unread = _LAG.match(heading) and column not in table.columns.values()
+        if is_unread and any(cells[column].strip("0 ") for _, cells in table.rows()):
+            findings.note(f'I do not read the column "{heading}". Write each lag with its link, as 4FS+2d.')
 
 
 def _links(rows: list[Row], steps: dict[str, Step], findings: Findings) -> dict[str, list[Link]]:

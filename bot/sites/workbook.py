@@ -28,13 +28,15 @@ MAX_CELLS = 20_000_000  # Empty ones between the filled ones take memory too.
 _FILLED_CELL = re.compile(rb"""r\s*=\s*["']([A-Za-z]{1,7})(\d{1,12})["'][^<>]{0,200}(?<!/)>""")
 _SHARED_TEXT = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,9})""")
 _GROUPED_ROW = re.compile(rb'<row r="(\d{1,7})"[^<>]{0,300} outlineLevel="(\d)"')
+_STYLED_CELL = re.compile(rb'<c r="([A-Z])(\d{1,7})"[^<>]{0,40} s="(\d{1,6})"')
+_Outline = tuple[dict[int, int], dict[tuple[int, int], int]]
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ParseError, DefusedXmlException, KeyError)
 
 
 def read_workbook(path: Path) -> list[Grid]:
     """One grid for each visible tab."""
     try:
-        groups = _survey(path) if zipfile.is_zipfile(path) else {}
+        outlines = _survey(path) if zipfile.is_zipfile(path) else {}
         with CalamineWorkbook.from_path(path) as book:
             tabs = [
                 tab.name
@@ -45,7 +47,7 @@ def read_workbook(path: Path) -> list[Grid]:
                 Grid(
                     f'{path.name}, tab "{tab}"' if len(tabs) > 1 else path.name,
                     _rows(book.get_sheet_by_name(tab, load_merged_cells=True)),
-                    groups.get(tab, {}),
+                    *outlines.get(tab, ({}, {})),
                 )
                 for tab in tabs
             ]
@@ -58,8 +60,8 @@ def read_workbook(path: Path) -> list[Grid]:
         ) from None
 
 
-def _survey(path: Path) -> dict[str, dict[int, int]]:
-    """Refuses what would fill the memory once opened. Returns how deeply each tab's rows are grouped."""
+def _survey(path: Path) -> dict[str, _Outline]:
+    """Refuses what would fill the memory once opened. Returns each tab's row groups and indents."""
     too_big = UserError(
         f"{path.name}: it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB. "
         "Save the schedule's tab alone, as .xlsx or .csv."
@@ -73,7 +75,8 @@ def _survey(path: Path) -> dict[str, dict[int, int]]:
             archive.read(name) for name in archive.namelist() if "sharedstrings" in name.lower()
         )
         lengths = [len(text) for text in re.split(rb"</(?:\w+:)?si>|<si/>", shared)]
-        groups, cells, letters = {}, 0, 0
+        outlines, cells, letters = {}, 0, 0
+        styles = _indenting_styles(archive)
         for tab, part in _parts(archive).items():
             xml = archive.read(part)
             cells += _area(xml)
@@ -84,10 +87,32 @@ def _survey(path: Path) -> dict[str, dict[int, int]]:
                 )
             uses = Counter(map(int, _SHARED_TEXT.findall(xml)))
             letters += sum(lengths[index] * times for index, times in uses.items() if index < len(lengths))
-            groups[tab] = {int(row): int(level) for row, level in _GROUPED_ROW.findall(xml)}
+            groups = {int(row): int(level) for row, level in _GROUPED_ROW.findall(xml)}
+            outlines[tab] = groups, _indents(xml, styles) if styles else {}
     if letters > MAX_UNPACKED_BYTES:
         raise too_big
-    return groups
+    return outlines
+
+
+def _indenting_styles(archive: zipfile.ZipFile) -> dict[bytes, int]:
+    """How far each style that Excel's Increase Indent button made indents, by the style's number."""
+    if "xl/styles.xml" not in archive.namelist():
+        return {}
+    styles = fromstring(archive.read("xl/styles.xml")).iterfind("{*}cellXfs/{*}xf")
+    return {
+        b"%d" % number: int(indent)
+        for number, style in enumerate(styles)
+        for alignment in style.iterfind("{*}alignment")
+        if re.fullmatch(r"[1-9][0-9]?", indent := alignment.get("indent", ""))
+    }
+
+
+def _indents(xml: bytes, styles: dict[bytes, int]) -> dict[tuple[int, int], int]:
+    return {
+        (int(row), ord(column) - ord("A")): styles[style]
+        for column, row, style in _STYLED_CELL.findall(xml)
+        if style in styles
+    }
 
 
 def _parts(archive: zipfile.ZipFile) -> dict[str, str]:

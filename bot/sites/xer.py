@@ -10,20 +10,16 @@ from bot.model.schedule import (
     BUSINESS,
     ELAPSED,
     CalendarSpec,
-    Constraint,
-    ConstraintType,
-    FloatType,
     Link,
     LinkType,
-    OutOfSequence,
-    Rules,
     Schedule,
     Status,
     Step,
     StepKind,
-    Tool,
 )
+from bot.sites.fitting import BAND_JOINT, BANDS
 from bot.sites.xer_calendars import XerCalendars
+from bot.sites.xer_rules import constraints_of, rules_of
 from bot.sites.xer_tables import Row, Tables, read_tables
 
 _KINDS = {
@@ -32,17 +28,6 @@ _KINDS = {
     "TT_LOE": StepKind.LEVEL_OF_EFFORT,
     "TT_WBS": StepKind.SUMMARY,
 }
-_CONSTRAINTS = {
-    "CS_MSO": (ConstraintType.START_NO_EARLIER, ConstraintType.START_NO_LATER),  # Start On yields to links.
-    "CS_MSOA": (ConstraintType.START_NO_EARLIER,),
-    "CS_MSOB": (ConstraintType.START_NO_LATER,),
-    "CS_MEO": (ConstraintType.FINISH_NO_EARLIER, ConstraintType.FINISH_NO_LATER),
-    "CS_MEOA": (ConstraintType.FINISH_NO_EARLIER,),
-    "CS_MEOB": (ConstraintType.FINISH_NO_LATER,),
-    "CS_MANDSTART": (ConstraintType.MUST_START,),
-    "CS_MANDFIN": (ConstraintType.MUST_FINISH,),
-}
-_FLOAT_TYPES = {"FT_SS": FloatType.START, "FT_Min": FloatType.SMALLEST}
 _NO_ROW = Row("", 0, {}, [])
 
 
@@ -76,6 +61,26 @@ class _File:
             if (kind := kinds.get(row["actv_code_type_id"])) and (value := values.get(row["actv_code_id"])):
                 label = value.text("actv_code_name") or value.text("short_name")
                 self.codes[row["task_id"]].append((kind.text("actv_code_type"), label))
+
+    def bands(self, wbs_id: str) -> dict[str, Row]:
+        """A WBS band and those above it, nearest first."""
+        found: dict[str, Row] = {}
+        while wbs_id and wbs_id not in found:
+            found[wbs_id] = self.wbs.get(wbs_id, _NO_ROW)
+            wbs_id = found[wbs_id]["parent_wbs_id"]
+        return found
+
+    def labels(self, task: Row) -> tuple[tuple[str, str], ...]:
+        """Its WBS bands below the project's own, and its activity codes."""
+        bands = reversed(self.bands(task["wbs_id"]).values())
+        path = (band.text("wbs_name") for band in bands if band["proj_node_flag"] != "Y")
+        place = BAND_JOINT.join(filter(None, path))
+        return (*([(BANDS, place)] if place else []), *self.codes.get(task["task_id"], ()))
+
+    def crew(self, task: Row) -> str:
+        ids = (task["rsrc_id"], *(row["rsrc_id"] for row in self.assignments.get(task["task_id"], ())))
+        names = (self.resources.get(each, _NO_ROW).text("rsrc_name") for each in ids)
+        return ", ".join(dict.fromkeys(filter(None, names)))
 
     def reached(self, ids: Iterable[str], links: dict[str, list[Row]], column: str) -> list[str]:
         """`ids`, and every activity that these links lead to from them."""
@@ -131,19 +136,8 @@ class _Project:
             data_date=self.data_date,
             must_finish_by=self.row.time("plan_end_date"),
             stored_finish=self.row.time("scd_end_date") or max(finishes, default=None),
-            rules=self._rules(),
+            rules=rules_of(self.options),
             notes=tuple(f"{self.row.file}: {note}" for note in self._notes()),
-        )
-
-    def _rules(self) -> Rules:
-        overrides = self.options["sched_progress_override"] == "Y"
-        return Rules(
-            tool=Tool.P6,
-            out_of_sequence=OutOfSequence.PROGRESS_OVERRIDE if overrides else OutOfSequence.RETAINED_LOGIC,
-            actual_dates=not overrides and self.options["sched_retained_logic"] == "N",
-            float_type=_FLOAT_TYPES.get(self.options["sched_float_type"], FloatType.FINISH),
-            open_ends_critical=self.options["sched_open_critical_flag"] == "Y",
-            lag_from_actual_start=self.options["sched_lag_early_start_flag"] == "N",
         )
 
     def _notes(self) -> Iterator[str]:
@@ -175,10 +169,10 @@ class _Project:
         )
         resume = task.time("resume_date")
         uses_expected = self.options["sched_use_expect_end_flag"] != "N" and status is not Status.DONE
-        wbs = self.file.wbs.get(task["wbs_id"])
         return Step(
             key=self.keys[task["task_id"]],
             title=task.text("task_name"),
+            performer=self.file.crew(task),
             status=status,
             kind=kind,
             duration=max(
@@ -191,14 +185,11 @@ class _Project:
             expected_finish=task.time("expect_end_date") if uses_expected else None,
             calendar=self._calendar(clndr_id),
             links=() if kind is StepKind.SUMMARY else tuple(self._links(task)),
-            constraints=() if kind is StepKind.SUMMARY else tuple(self._constraints(task)),
+            constraints=() if kind is StepKind.SUMMARY else tuple(constraints_of(task, self.looks_outside)),
             as_late_as_possible="CS_ALAP" in (task["cstr_type"], task["cstr_type2"]),
             parent=self._summary_over(task) if self.summaries else "",
             external=task["proj_id"] != self.row["proj_id"],
-            extra=(
-                *([("WBS", wbs.text("wbs_name"))] if wbs else []),
-                *self.file.codes.get(task["task_id"], ()),
-            ),
+            extra=self.file.labels(task),
             stored_start=began or task.time("early_start_date"),
             stored_finish=ended or task.time("early_end_date"),
         )
@@ -230,26 +221,10 @@ class _Project:
             case _:
                 return self._calendar(before["clndr_id"])
 
-    def _constraints(self, task: Row) -> Iterator[Constraint]:
-        for suffix in ("", "2"):
-            if (kinds := _CONSTRAINTS.get(task[f"cstr_type{suffix}"])) and (
-                at := task.time(f"cstr_date{suffix}")
-            ):
-                yield from (Constraint(kind, at) for kind in kinds)
-        if self.looks_outside and (at := task.time("external_early_start_date")):
-            yield Constraint(ConstraintType.START_NO_EARLIER, at)
-        if self.looks_outside and (at := task.time("external_late_end_date")):
-            yield Constraint(ConstraintType.DEADLINE, at)
-
     def _summary_over(self, task: Row) -> str:
         """The nearest WBS summary activity in its own band or one above."""
-        band, seen = task["wbs_id"], set()
-        if task["task_type"] == "TT_WBS":
-            band = self.file.wbs.get(band, _NO_ROW)["parent_wbs_id"]
-        while band and band not in self.summaries and band not in seen:
-            seen.add(band)
-            band = self.file.wbs.get(band, _NO_ROW)["parent_wbs_id"]
-        return self.summaries.get(band, "")
+        bands = list(self.file.bands(task["wbs_id"]))[task["task_type"] == "TT_WBS" :]
+        return next((self.summaries[band] for band in bands if band in self.summaries), "")
 
     def _slowest_resource(self, task: Row) -> tuple[str, int] | None:
         """Each resource of a resource-dependent activity works its own hours on its own calendar."""

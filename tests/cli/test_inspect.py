@@ -4,6 +4,7 @@ import pytest
 from rich.cells import cell_len
 
 from bot.cli import main
+from tests.sites.test_xer import link, task, xer
 from tests.support.sheets import SCHEDULE, SITE, write_csv, write_site
 
 
@@ -80,3 +81,16 @@ def test_problems_go_to_standard_error_one_a_line(inspect, tmp_path):
 
 def test_an_unknown_project_is_told_what_the_file_holds(inspect, tmp_path):
     assert 'It holds "plan"' in inspect(write_csv(tmp_path, SCHEDULE), "--project", "other", code=1).err
+
+
+@pytest.mark.parametrize(("heading", "warnings"), [("Resource Names", 0), ("Vendor", 1)])
+def test_a_lone_files_resources_are_not_taken_for_waits(inspect, tmp_path, heading, warnings):
+    path = write_csv(tmp_path, f"ID,Days,Predecessors,{heading}\n1,1,,\n2,1,1,Vale\n3,5,1,\n")
+    assert len(json.loads(inspect(path, "--json").out)["problems"]) == warnings
+
+
+def test_another_projects_activities_are_left_out_of_the_json(inspect, tmp_path):
+    path = tmp_path / "depot.xer"
+    path.write_text(xer([task("A", 1), task("Pave", 5, proj_id=2)], [link("Pave", "A")]), newline="")
+    said = json.loads(inspect(path, "--project", "Depot", "--json").out)
+    assert [step["key"] for step in said["steps"]] == said["critical_path"] == [said["gate"]] == ["A"]

@@ -48,3 +48,10 @@ def test_a_step_done_before_its_predecessor_is_a_warning():
     (fault,) = faults(plan(step("a", 1), step("b", 1, "a", status=Status.DONE)))
 
     assert (fault.step, fault.fatal) == ("b", False)
+
+
+def test_many_waits_with_no_successor_are_one_warning():
+    waits = (step(f"w{number}", 1, "a", performer="town") for number in range(9))
+    (fault,) = faults(plan(step("a", 1), *waits))
+
+    assert fault.message.startswith("9 waits have no successor")

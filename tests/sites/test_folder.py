@@ -165,3 +165,18 @@ def test_fitting_a_lone_sheet_keeps_unknown_performers_as_written(tmp_path):
 def test_reference_projects_are_given_by_days_or_by_dates(tmp_path, text):
     (tmp_path / "reference_projects.csv").write_text(text)
     assert load_site(write_site(tmp_path)).references == (ReferenceProject("Quay", 70, 84),)
+
+
+def test_a_site_whose_parties_perform_nothing_gets_a_warning(tmp_path):
+    site = load_site(write_site(tmp_path, schedule="key,duration\nopen,1\n"))
+    assert "nobody will be chased" in site.warnings[0]
+
+
+def test_an_ms_project_resource_with_a_partys_name_is_that_party(tmp_path):
+    (write_site(tmp_path, schedule="") / "plan.xml").write_text(
+        '<Project xmlns="http://schemas.microsoft.com/project">'
+        "<Tasks><Task><UID>1</UID><Name>Open</Name></Task></Tasks>"
+        "<Resources><Resource><UID>2</UID><Name>Vale Gas</Name></Resource></Resources><Assignments>"
+        "<Assignment><TaskUID>1</TaskUID><ResourceUID>2</ResourceUID></Assignment></Assignments></Project>"
+    )
+    assert load_site(tmp_path).schedule.steps[0].performer == "gas"

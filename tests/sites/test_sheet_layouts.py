@@ -1,6 +1,7 @@
 from datetime import date, datetime
 
 import pytest
+import xlsxwriter
 
 from bot.model.schedule import Link, LinkType, Status, StepKind
 from bot.schedule import forecast
@@ -210,3 +211,55 @@ def test_a_manually_scheduled_task_stays_where_it_was_put(tmp_path):
         """,
     )
     assert forecast(schedule).finish == datetime(2027, 3, 8, 17)
+
+
+@pytest.mark.parametrize(
+    "headings", ["Predecessor 1,Predecessor 2", "Predecessors,", "Blocked by,Blocked by"]
+)
+def test_predecessors_may_have_a_column_each(tmp_path, headings):
+    plan = sheet(tmp_path, f"ID,Name,Days,{headings}\n1,Dig,5,,\n2,Order,9,,\n3,Lay,5,1,2\n")
+    assert plan.steps[2].links == (Link("1"), Link("2"))
+
+
+def test_a_column_of_link_types_is_known_by_its_cells(tmp_path):
+    plan = sheet(tmp_path, "ID,Name,Days,Predecessor,Type,Lag\n1,Dig,5,,,\n2,Lay,5,1,SS,2\n")
+    assert plan.steps[1].links == (Link("1", LinkType.SS, 2 * DAY),)
+
+
+def test_a_column_of_lags_that_is_not_read_is_pointed_out(tmp_path):
+    plan = sheet(tmp_path, "ID,Name,Days,Predecessor 1,Lag 1\n1,Dig,5,,\n2,Lay,5,1,2\n")
+    assert '"Lag 1"' in plan.notes[0]
+
+
+@pytest.mark.parametrize(("unit", "days"), [("weeks", 10), ("m", 2)])
+def test_a_column_of_units_may_follow_the_duration(tmp_path, unit, days):
+    assert sheet(tmp_path, f"Task,Duration,Unit\nDig,2,{unit}\n").steps[0].duration == days * DAY
+
+
+def test_a_list_of_what_is_waited_on_and_from_whom_is_read(tmp_path):
+    plan = sheet(tmp_path, "Waiting on,From,Expected\nMeter,Vale Gas,2027-03-15\n")
+    assert (plan.steps[0].title, plan.steps[0].performer, plan.notes) == ("Meter", "Vale Gas", ())
+
+
+def test_p6s_mark_on_a_date_shows_what_has_happened(tmp_path):
+    plan = sheet(
+        tmp_path,
+        """
+        Activity ID,Activity Name,Original Duration,Start,Finish
+        A1,Award,0,04-Jan-27 A,
+        A2,Clear,5,04-Jan-27 A,08-Jan-27 A
+        A3,Dig,5,11-Jan-27 A,15-Jan-27
+        A4,Pour,5,18-Jan-27*,22-Jan-27
+        """,
+    )
+    assert [step.status for step in plan.steps] == ["done", "done", "in_progress", "not_started"]
+
+
+def test_excels_indents_show_the_summaries(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "plan.xlsx") as book:
+        tab = book.add_worksheet()
+        tab.write_column("B1", ["Days", 5, 5, 1])
+        for row, (title, indent) in enumerate([("Task", 0), ("Shell", 0), ("Roof", 1), ("Open", 0)]):
+            tab.write(row, 0, title, book.add_format({"indent": indent}))
+    (plan,) = read_schedules(tmp_path / "plan.xlsx")
+    assert [step.parent for step in plan.steps] == ["", "shell", ""]

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from bot.model.errors import UserError
 from bot.schedule import explain, faults, forecast
+from bot.sites.fitting import steps_matching
 from bot.sites.xer import read_xer
 from tests.support.schedules import DAY, jan
 
@@ -275,3 +276,44 @@ def test_damage_gives_a_date_or_a_message(read, position, length, noise):
     with contextlib.suppress(UserError):
         for schedule in read(WHOLE[:position] + noise + WHOLE[position + length :]):
             assert any(fault.fatal for fault in faults(schedule)) or forecast(schedule, jan(4)).times
+
+
+def test_another_projects_activity_is_never_the_gate(read):
+    depot, _ = read(xer([task("A", 1), task("Pave", 5, proj_id=2)], [link("Pave", "A")]))
+
+    assert forecast(depot).gate == "A"
+
+
+@pytest.mark.parametrize("kind", ["SS", "FF"])
+def test_work_that_overlaps_its_predecessor_does_not_drift_with_the_clock(read, kind):
+    (schedule,) = read(xer([started("A", 5), started("B", 10)], [link("A", "B", kind)], today=11))
+
+    assert forecast(schedule, jan(14, 8)).finish == forecast(schedule).finish == jan(22)
+
+
+def test_a_data_date_still_ahead_holds_the_work_back(read):
+    tasks = [started("A", 5), task("B", 1), task("C", 1)]
+    (schedule,) = read(xer(tasks, [link("A", "B", "SS", 7)], today=11))
+
+    assert forecast(schedule, jan(6, 8)).times == forecast(schedule).times
+
+
+@pytest.mark.parametrize(
+    ("entry", "keys"), [("Utilities", ["A"]), ("vale crew", ["B"]), ("Trade=Gas", ["C"]), ("Dep*", [])]
+)
+def test_activities_are_found_by_band_resource_or_code(read, entry, keys):
+    text = xer(
+        [task("A", 1, wbs_id=3), task("B", 1, wbs_id=1), task("C", 1, wbs_id=1)],
+        PROJWBS=[
+            {"wbs_id": 1, "wbs_name": "Depot", "proj_node_flag": "Y"},
+            {"wbs_id": 2, "wbs_name": "Utilities", "parent_wbs_id": 1},
+            {"wbs_id": 3, "wbs_name": "Mains", "parent_wbs_id": 2},
+        ],
+        RSRC=[{"rsrc_id": 1, "rsrc_name": "Vale crew"}],
+        TASKRSRC=[{"task_id": "B", "rsrc_id": 1}],
+        ACTVTYPE=[{"actv_code_type_id": 1, "actv_code_type": "Trade"}],
+        ACTVCODE=[{"actv_code_id": 1, "actv_code_name": "Gas"}],
+        TASKACTV=[{"task_id": "C", "actv_code_type_id": 1, "actv_code_id": 1}],
+    )
+
+    assert steps_matching(read(text)[0], entry) == keys
