@@ -103,3 +103,11 @@ def test_a_round_whose_row_is_taken_is_skipped_without_waiting(url, new_world):
         assert tx.claim_round("cafe") is None
     with world.app.store.write() as tx:
         assert tx.claim_round("cafe").key == "cafe"
+
+
+def test_a_lock_whose_query_was_interrupted_is_let_go_quietly(url, open_at):
+    lock = open_at(url).mailbox_lock
+    assert lock.hold()
+    lock._connection.invalidate()  # As Ctrl-C in mid-query leaves it.
+    lock.release()
+    wait_until(open_at(url).mailbox_lock.hold)

@@ -4,7 +4,7 @@ import threading
 from contextlib import suppress
 
 from sqlalchemy import Connection, Engine
-from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
 _ROLE = "quote_ident(session_user)::regrole::oid::int"
 SCHEMA = "1735880704, 0"
@@ -39,7 +39,7 @@ class MailboxLock:
     def release(self) -> None:
         with self._mutex:
             if self._connection:
-                with suppress(DBAPIError):  # Closing would free it too, but a moment later.
+                with suppress(SQLAlchemyError):  # Closing would free it too, but a moment later.
                     self._connection.exec_driver_sql(f"SELECT pg_advisory_unlock({MAILBOX})")
             self._drop()
             self._believer = None
@@ -68,7 +68,7 @@ class MailboxLock:
             if self._connection:
                 try:
                     self._connection.exec_driver_sql("SELECT 1").close()
-                except DBAPIError:
+                except SQLAlchemyError:
                     self._drop()
             return self._connection is not None
 
