@@ -41,7 +41,7 @@ def judged_by_contents(table: Table) -> Table:
     for column in (n for n in spare if n not in columns.values()):
         if "predecessors" in columns and all(folded(text) in LINK_TYPES for text in filled[column]):
             columns.setdefault("link_type", column)
-        elif column - 1 == columns.get("duration") and all(map(is_unit, filled[column])):
+        elif _gives_units(table, column, filled[column]):
             columns["unit"] = column
     if "title" not in columns and "key" not in columns and folded(table.heading("performer")) == "waitingon":
         columns["title"] = columns.pop("performer")  # With no other title, it says what and not who.
@@ -68,6 +68,12 @@ def _more_links(table: Table, filled: list[list[str]]) -> Iterator[int]:
             is_merged &= not table.headings[column] and keys.issuperset(filled[column])
         if column != first and (stem == stems[first] or (column > first and is_merged)):
             yield column
+
+
+def _gives_units(table: Table, column: int, cells: list[str]) -> bool:
+    """A bill of quantities has a Unit column too, but of metres and tonnes."""
+    is_likely = column - 1 == table.columns.get("duration") or "unit" in folded(table.headings[column])
+    return is_likely and 2 * sum(map(is_unit, cells)) > len(cells)
 
 
 def _counts_periods(cells: list[str]) -> bool:

@@ -43,6 +43,8 @@ class StepReader:
         if status is Status.DONE and start and not self._findings.is_ours:
             # Scheduling tools show a finished task's actual dates under Start and Finish.
             actual_finish = actual_finish or finish
+        if status is Status.IN_PROGRESS and (percent or "remaining" in cells) and not self._findings.is_ours:
+            actual_start = actual_start or start
         spans = self._spans(row)
         calendar = (spans[0].calendar if spans else "") or self._calendar(row)
         lengths = [span.minutes(calendar) for span in spans]

@@ -232,8 +232,8 @@ def test_a_column_of_lags_that_is_not_read_is_pointed_out(tmp_path):
 
 
 @pytest.mark.parametrize(("unit", "days"), [("weeks", 10), ("m", 2)])
-def test_a_column_of_units_may_follow_the_duration(tmp_path, unit, days):
-    assert sheet(tmp_path, f"Task,Duration,Unit\nDig,2,{unit}\n").steps[0].duration == days * DAY
+def test_a_column_of_units_is_applied_to_durations(tmp_path, unit, days):
+    assert sheet(tmp_path, f"Unit,Task,Duration\n{unit},Dig,2\n").steps[0].duration == days * DAY
 
 
 def test_a_list_of_what_is_waited_on_and_from_whom_is_read(tmp_path):
@@ -263,3 +263,8 @@ def test_excels_indents_show_the_summaries(tmp_path):
             tab.write(row, 0, title, book.add_format({"indent": indent}))
     (plan,) = read_schedules(tmp_path / "plan.xlsx")
     assert [step.parent for step in plan.steps] == ["", "shell", ""]
+
+
+def test_a_tools_task_in_progress_began_on_its_start(tmp_path):
+    text = "ID,Start,Finish,% Complete\n1,2027-01-04,2027-01-08,100%\n2,2027-01-11,2027-01-22,50%\n"
+    assert forecast(sheet(tmp_path, text)).times["2"].start == datetime(2027, 1, 11, 8)
