@@ -25,7 +25,7 @@ def route(letter: Letter, directory: Directory, threaded: Collection[str]) -> Ro
     if in_thread := {key for key in threaded if key in directory.projects}:
         return _by_thread(letter, directory, in_thread, by_people)
     if not by_people:
-        return Route(None, "nobody on it belongs to a project, and it is in no known thread")
+        return Route(None, "nobody on it belongs to an active project, and it is in no known thread")
     if len(by_people) == 1:
         return Route(min(by_people), f"the people on it: {who}")
     return _by_mention(letter, directory, by_people, f"{who} is on several projects")

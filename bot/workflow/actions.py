@@ -80,10 +80,11 @@ def decide_again(tx: Tx, row: ProjectRow) -> None:
     mandate = parse_mandate(row.mandate)
     for action in tx.find(Action, WAITING, Action.project == row.key):
         decision = decide(mandate, row.terms, action.proposal)
-        if decision.verdict is Verdict.ALLOW and action.decision.verdict is Verdict.ASK:
+        if decision.verdict is Verdict.ALLOW and action.state is State.HELD:
             decision = action.decision
-        close_all(tx, "the mandate changed, so it was decided again", Item.action == action.id)
-        action.approved_by, action.approved_fingerprint = None, ""
+        if decision.verdict is not Verdict.ALLOW:
+            close_all(tx, "the mandate changed, so it was decided again", Item.action == action.id)
+            action.approved_by, action.approved_fingerprint = None, ""
         _rule(tx, row, action, decision, _FIRST_STATE[decision.verdict])
 
 

@@ -21,7 +21,7 @@ from bot.store.transaction import Tx
 from bot.workflow.app import App
 from bot.workflow.asks import offer
 from bot.workflow.commands.running import run_command
-from bot.workflow.commands.vocabulary import command_in
+from bot.workflow.commands.vocabulary import MOST_OBEYED, command_in
 from bot.workflow.incoming import Incoming, keep_message, stored_incoming
 from bot.workflow.model_queue import JobKind, has_claude, queue_job
 from bot.workflow.model_rewording import queue_rewording
@@ -166,7 +166,9 @@ def _ask_for_proof(tx: Tx, incoming: Incoming) -> bool:
         ItemKind.PROOF,
         None,
         "Did you write this?",
-        Quote(redact(letter.new_text.strip()[:500] or letter.subject), f"Subject: {incoming.subject}"),
+        Quote(
+            redact(letter.new_text.strip()[:MOST_OBEYED] or letter.subject), f"Subject: {incoming.subject}"
+        ),
         Text(
             "The mail server did not vouch for its sender, so I have not acted on it. If it was not "
             "you, ignore this."

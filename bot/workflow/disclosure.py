@@ -9,7 +9,7 @@ from sqlmodel import col, or_
 
 from bot.ledger.receipts import heads_in
 from bot.ledger.records import Record
-from bot.model.letter import Letter
+from bot.model.letter import Forward, Letter
 from bot.model.tokens import TOKEN
 from bot.model.wording import day
 from bot.routing import Directory
@@ -49,7 +49,7 @@ class Disclosure:
     actions: dict[int, Action]  # Those that left, or may have.
     facts: dict[int, FactRow]  # What parties said, less what was misread.
     whole: set[int] = field(default_factory=set)  # Mail that the pack holds as it came.
-    extracted: set[int] = field(default_factory=set)  # Forwards, of which it holds the parties' words.
+    extracted: dict[int, Forward] = field(default_factory=dict)  # Forwards, each with its first original.
 
     @classmethod
     def of(cls, tx: Tx, row: ProjectRow, directory: Directory) -> "Disclosure":
@@ -79,16 +79,16 @@ class Disclosure:
                 self.whole.add(number)
                 yield f"mail/{number:06}.eml", _without_bcc(raw)
             return
+        theirs = [
+            each for each in letter.forwarded if any(map(self.is_party, (each.sender, *each.recipients)))
+        ]
         originals = [
-            (
-                f"From: {each.sender}\nDate: {day(each.date) if each.date else 'not given'}\nSubject: "
-                f"{each.subject}\n\n{each.new_text}\n"
-            )
-            for each in letter.forwarded
-            if any(map(self.is_party, (each.sender, *each.recipients)))
+            f"From: {each.sender}\nDate: {day(each.date) if each.date else 'not given'}\n"
+            f"Subject: {each.subject}\n\n{each.new_text}\n"
+            for each in theirs
         ]
         if originals and self._is_fit(text := "\n\n".join(originals)):
-            self.extracted.add(number)
+            self.extracted[number] = theirs[0]
             yield (
                 f"mail/{number:06}-extracted.txt",
                 f"Extracted from a forward, whose cover note is withheld.\n\n{text}".encode(),

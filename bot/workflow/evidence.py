@@ -61,6 +61,7 @@ def gather(app: App, tx: Tx, row: ProjectRow, pack: ZipFile) -> Contents:
         total += 1
         if rules.shows(record):
             shown.add(record.seq)
+        if record.seq in shown or record.type == "mail.filed":
             lines += story.tell(record)
     about = {"name": row.terms.name, "today": day(row.local(tx.now)), "zone": row.terms.timezone}
     text = _PREFACE.format(**about, withheld=count(total - len(shown), "record")) + "\n".join(
@@ -104,7 +105,12 @@ class _Story:
 
     def _words(self, kind: str, body: dict[str, Any], at: datetime) -> str:
         match kind:
-            case "mail.filed":
+            case "mail.filed" if original := self._rules.extracted.get(body["message"]):
+                # The record is withheld: its subject is the forwarder's own.
+                written = f", dated {day(original.date)}" if original.date else ""
+                file = f"mail/{body['message']:06}-extracted.txt"
+                return f"Forwarded mail from {original.sender}{written}: “{original.subject}” ({file})."
+            case "mail.filed" if body["message"] in self._rules.whole:
                 return f"Mail from {body['sender']}: “{body['subject']}” (mail/{body['message']:06}.eml)."
             case "fact.read":
                 return self._heard(body)

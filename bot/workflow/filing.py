@@ -26,6 +26,7 @@ from bot.workflow.facts import Notebook, Source
 from bot.workflow.incoming import Incoming, written_at
 from bot.workflow.model_queue import has_claude
 from bot.workflow.model_reading import queue_reading
+from bot.workflow.passing_on import pass_on
 from bot.workflow.people import active_projects
 from bot.workflow.plans import plan_of
 from bot.workflow.staleness import make_stale, plan_again
@@ -110,7 +111,18 @@ class Filer:
         self._note_delivery(incoming, chases)
         if letter.kind is Kind.HUMAN:
             self._note_contact(incoming, row, steps, chases)
-        return self._notebooks[key].note(facts, Source(incoming.id, letter.sender, incoming.history))
+        noted = self._notebooks[key].note(facts, Source(incoming.id, letter.sender, incoming.history))
+        party = self.directory.party_in(key, letter.sender) or next((each.party for each in chases), "")
+        if party and self._is_unseen(incoming, row):
+            pass_on(tx, row, incoming, party, noted)
+        return noted
+
+    def _is_unseen(self, incoming: Incoming, row: ProjectRow) -> bool:
+        """Whether it is to the bot, and no member has it in their own inbox."""
+        letter = incoming.letter
+        is_to_bot = any(self.directory.tag_of(address) is not None for address in letter.to)
+        is_news = is_to_bot and letter.kind is Kind.HUMAN and not incoming.history
+        return is_news and not any(map(row.terms.member, (letter.sender, *letter.recipients)))
 
     def read_unfiled(self, incoming: Incoming, options: Sequence[str]) -> None:
         """An absence holds on every project, so it does not matter which one the notice is about."""

@@ -1,10 +1,11 @@
 """A project's open steps, and its forecast week by week, as charts."""
 
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from bot.model.notice import Block, Chart, Text, Tone
-from bot.model.schedule import StepKind
+from bot.model.schedule import DAY_START, StepKind
 from bot.model.wording import count, day, movement
 from bot.notices.charts import Scale
 from bot.store.tables.projects import Movement, ProjectRow
@@ -39,8 +40,9 @@ def timeline_of(tx: Tx, row: ProjectRow) -> Block:
 
 
 def finish_on(row: ProjectRow, moves: Sequence[Movement], when: date) -> date:
-    """What the forecast was at the start of that day."""
-    return next((move.before for move in moves if row.local(move.at).date() >= when), row.finish)
+    """What the forecast was as that working day began, which is what a digest of that morning said."""
+    began = datetime.combine(when, DAY_START, ZoneInfo(row.terms.timezone))
+    return next((move.before for move in moves if move.at >= began), row.finish)
 
 
 def trend_of(row: ProjectRow, moves: Sequence[Movement], today: date, finish: date) -> Chart:

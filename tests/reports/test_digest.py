@@ -168,3 +168,12 @@ def test_a_bar_always_fills_its_row_and_shows_its_work(first, last, start, end, 
     bar = Scale(first, last).bar("", "", (start, "gap"), (end, "work"), (needed_by, "slack"))
     assert sum(width for width, _ in bar.parts) == 100
     assert "work" in [tone for width, tone in bar.parts if width > 0]
+
+
+def test_last_week_is_the_date_that_last_weeks_digest_gave(new_world):
+    world = new_world()
+    world.add(schedule=SCHEDULE.replace("2027-04-02", "2027-02-26"))
+    first = digest(world)["Subject"].partition("finishes ")[2].partition(",")[0]
+    world.wait(hours=1)
+    world.days(7)
+    assert f"Last week: {first}\n" in text_of(world.last(LEAD, "Weekly digest"))

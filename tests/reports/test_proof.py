@@ -145,6 +145,7 @@ def test_the_pack_tells_who_asked_promised_approved_and_was_late(pack):
         f"approved by {LEAD} under mandate",
         f"{VENDOR} promised on 2027-03-01: “The oven will be delivered on 10 March.”",
         f"{LANDLORD} promised",
+        f"Forwarded mail from {LANDLORD}, dated 1 Mar 2027",
         "marked as done, 2 days after it was due",
     ):
         assert words in story

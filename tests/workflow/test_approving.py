@@ -246,3 +246,13 @@ def test_a_bare_yes_to_which_do_you_mean_approves_nothing(world):
     [question] = world.reply(ask_to(world), "sent")
     world.reply(question, "yes")
     assert world.states(TOWN) == ["held"]
+
+
+def test_an_approved_chase_that_a_new_mandate_allows_still_goes(new_world):
+    world = new_world()
+    world.add(sending="live", mandate="supervised")
+    world.run()
+    world.reply(world.last(LEAD, "and 1 more"), "YES ALL")
+    world.add(sending="live", mandate="standard")
+    world.wait(minutes=3)
+    assert (world.states(VENDOR), world.states(TOWN)) == (["sent"], ["held"])

@@ -201,3 +201,19 @@ def test_nobody_is_chased_for_a_step_that_waits_on_a_later_promise(new_world):
 def test_a_step_that_is_overdue_when_loaded_keeps_its_planned_baseline(world):
     oven = world.wait_for("oven")
     assert (str(oven["baseline"]), str(oven["forecast"])) == ("2027-02-26", "2027-03-01")
+
+
+def test_a_reply_to_the_bot_alone_is_passed_to_the_lead(live):
+    live.reply(live.last(VENDOR), "That model is discontinued. Please call me.")
+    live.days(1)
+    assert "That model is discontinued" in text_of(live.last(LEAD, "wrote to me alone"))
+
+
+@pytest.mark.parametrize(
+    ("words", "fields"),
+    [("Please call me.", {"cc": LEAD}), ("Hi, the oven will be delivered on 10 March.", {})],
+)
+def test_a_reply_that_the_lead_sees_anyway_is_not_passed_on(live, words, fields):
+    live.reply(live.last(VENDOR), words, **fields)
+    live.days(1)
+    assert not live.to(LEAD, "wrote to me alone")

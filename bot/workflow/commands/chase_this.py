@@ -25,7 +25,7 @@ from bot.workflow.plans import plan_of, today_of
 from bot.workflow.sorting import file_thread
 
 UNDATED_WORKING_DAYS = 5
-_PADDING = re.compile(r"^(?:(?:one|up|for me|for us|please)\b[ ,:.!-]*)+", re.IGNORECASE)
+_PADDING = re.compile(r"^(?:(?:one|up|for me|for us|please|pls)\b[ ,:.!-]*)+", re.IGNORECASE)
 _SEARCHED = 4000
 
 

@@ -1,9 +1,10 @@
 """MANDATE: in plain words, or a new one tried on the recent past."""
 
 from datetime import timedelta
+from itertools import product
 
 from bot.gateway import PRESETS, Mandate, decide, describe, parse_mandate, preset_text, with_permission
-from bot.model.action import ActionKind, Verdict
+from bot.model.action import ActionKind, Author, Proposal, Verdict
 from bot.model.errors import UserError
 from bot.model.notice import Block, Text
 from bot.model.wording import count, day, listed
@@ -23,6 +24,7 @@ from bot.workflow.projects import set_mandate
 MANDATE_FILES = (".yaml", ".yml", ".txt")
 LOOKS_BACK = timedelta(days=90)
 _OUTCOMES = {Verdict.ALLOW: "allowed", Verdict.ASK: "asked about", Verdict.DENY: "denied"}
+_CHASES = {ActionKind.STATUS_REQUEST: "A status request to", ActionKind.PRESS: "Pressing others through"}
 _PADDING = ("to", "for", "on", "preset")
 
 
@@ -58,11 +60,30 @@ def propose_mandate(request: Request, row: ProjectRow, text: str, source: str = 
     before, after = describe(old), describe(new)
     blocks = (
         *_replay(request.tx, row, new),
+        *section("From now on", _effects(row, old, new)),
+        *section("The words are the same, but they now cover other mail", _stretched(old, new)),
         *section("No longer in it", [line for line in before if line not in after]),
         *section("The new mandate", [line + " (new)" * (line not in before) for line in after]),
     )
     payload = {"word": "MANDATE", "text": text, "replaces": old.version}
     return Change(row.key, f"Change the mandate to “{new.name}”?", blocks, payload, weighty=True)
+
+
+def _effects(row: ProjectRow, old: Mandate, new: Mandate) -> list[str]:
+    """What the gateway would really do with a plain chase, whatever the clauses say of themselves."""
+    lines = []
+    for party in row.terms.parties:
+        for contact, (kind, words) in product(party.contacts, _CHASES.items()):
+            chase = Proposal(kind, contact.email, "Status", "Where does this stand?", Author.TEMPLATE)
+            before, after = (_OUTCOMES[decide(each, row.terms, chase).verdict] for each in (old, new))
+            if before != after:
+                lines.append(f"{words} {party.name} ({contact.email}) is {after}; it was {before}")
+    return lines
+
+
+def _stretched(old: Mandate, new: Mandate) -> list[str]:
+    known = {clause.words for clause in old.clauses}
+    return [clause.words for clause in new.clauses if clause.words in known and clause not in old.clauses]
 
 
 def _replay(tx: Tx, row: ProjectRow, new: Mandate) -> list[Block]:

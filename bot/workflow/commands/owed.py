@@ -53,6 +53,7 @@ _CHATTER = _pattern(
     r"|(?:please )?(?:see|find|schedule|file|plan)?\b.{0,20}\battached.{0,20}|[^@\d]{0,60}:|\W*"
     r"|(?:who|party)\W+(?:what|item)\W+(?:when|by when|date|due)\W*"
 )
+_SIGN_OFF = _pattern(r"(?:many )?thanks|thank you|cheers|(?:kind |best )?regards|best|sincerely")
 _TARGET = _pattern(
     r"(?:(?:our |the )?(?:target|deadline|goal)(?: date| finish)?"
     r"|(?:we )?(?:(?:want|need|aim|plan|have) to |must )?"
@@ -119,6 +120,8 @@ def read_lines(text: str, today: date, country: str, known: Collection[str] = ()
         raise UserError(f"That is more than {MOST_LINES} lines. Attach them as a workbook or a .csv file.")
     found = Lines()
     for line in lines:
+        if found.owed and _SIGN_OFF.fullmatch(line.strip(" ,.!")):
+            break  # "Dana Ruiz | Project Manager" would read as a wait.
         if _SETTING.fullmatch(line) or _CHATTER.fullmatch(line):
             continue
         names = {stems(name) for name in (*known, *(party.name for party in found.parties))}

@@ -15,7 +15,7 @@ from bot.store.transaction import Tx
 from bot.workflow.app import App
 from bot.workflow.asks import offer
 from bot.workflow.commands.archive import apply_unarchive
-from bot.workflow.commands.vocabulary import BY_NAME
+from bot.workflow.commands.vocabulary import BY_NAME, with_further
 from bot.workflow.commands.words import Change, Command, Request, Said, Word
 from bot.workflow.incoming import Incoming
 from bot.workflow.sorting import file_by_route
@@ -25,15 +25,11 @@ NEW_PROJECT_WAITS = timedelta(days=5)
 
 def run_command(app: App, tx: Tx, command: Command, incoming: Incoming) -> None:
     member = incoming.letter.sender
-    request = Request(
-        app, tx, member, redact(command.argument), redact(command.below), incoming.letter, incoming.id
-    )
-    try:
-        said = perform(command.word, request)
-    except UserError as error:
-        said = Said(
-            f"{command.word.name}: nothing has changed", tuple(Text(problem) for problem in error.problems)
-        )
+    said, *further = (_answer(app, tx, each, incoming) for each in with_further(command, incoming.letter))
+    for each in further:
+        blocks, files = (*said.blocks, *each.blocks), (*said.files, *each.files)
+        items = tuple({item.id: item for item in (*said.items, *each.items)}.values())
+        said = Said(f"Your {len(further) + 1} commands", blocks, items, files)
     if incoming.letter.forwarded:
         _keep_forward(app, tx, incoming, awaits_project=command.word.name == "NEW" and said.shows_back)
     offer(
@@ -46,6 +42,14 @@ def run_command(app: App, tx: Tx, command: Command, incoming: Incoming) -> None:
         answering=incoming.answering,
         files=said.files,
     )
+
+
+def _answer(app: App, tx: Tx, command: Command, incoming: Incoming) -> Said:
+    letter, words = incoming.letter, (redact(command.argument), redact(command.below))
+    try:
+        return perform(command.word, Request(app, tx, letter.sender, *words, letter, incoming.id))
+    except UserError as error:
+        return Said(f"{command.word.name}: nothing has changed", tuple(map(Text, error.problems)))
 
 
 def _keep_forward(app: App, tx: Tx, incoming: Incoming, awaits_project: bool) -> None:

@@ -121,6 +121,8 @@ WORDS = tuple(word for words in GROUPS.values() for word in words)
 BY_NAME = {word.name: word for word in WORDS}
 
 LONGEST_ARGUMENT = 400
+MOST_OBEYED = 2000  # Characters: as many as an unproven sender is asked to own.
+_TAKE_THE_REST = ("NEW", "NOTE", "MANDATE", "UPDATE", "CHASE THIS")
 _SPELLINGS = BY_NAME | {"NEW PROJECT": BY_NAME["NEW"]}
 _NAMES = "|".join(name.replace(" ", "[ -]") for name in sorted(_SPELLINGS, key=len, reverse=True))
 _LINE = re.compile(
@@ -155,6 +157,18 @@ def command_in(letter: Letter) -> Command | None:
     """From the sender's own first line, or else from the subject of a new mail."""
     command = parse_command(letter.new_text) or _in_subject(letter)
     return None if command is None or is_prose(command, letter) else command
+
+
+def with_further(first: Command, letter: Letter) -> list[Command]:
+    """The first command, and one for each line right after it that is a command too."""
+    commands = [first]
+    lines = [line for line in letter.new_text.strip()[:MOST_OBEYED].splitlines() if line.strip()]
+    for line in lines[1:]:
+        command = parse_command(line)
+        if commands[-1].word.name in _TAKE_THE_REST or command is None or is_prose(command, letter):
+            break
+        commands.append(replace(command, below=first.below.partition(line.strip())[2].strip()))
+    return commands
 
 
 def _in_subject(letter: Letter) -> Command | None:

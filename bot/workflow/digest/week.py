@@ -61,7 +61,7 @@ class Week:
         yield Heading(row.terms.name)
         yield Pairs((*dates, *headline(self.status).rows[1:]))
         yield from summary_blocks(tx, row)
-        this_week = [move for move in self._moves if move.at > tx.now - WEEK]
+        this_week = [move for move in self._moves if move.at > tx.now - WEEK + timedelta(hours=1)]
         yield from _section("What moved it", movement_lines(tx, row, this_week))
         yield from how_sure(tx, row)
         yield from (Heading("Timeline", minor=True), timeline_of(tx, row))
