@@ -5,8 +5,8 @@ from pathlib import Path
 
 from bot.cli.output import show
 from bot.model.clock import system_clock
-from bot.workflow.backups import back_up, restore, restore_in_place
-from bot.workflow.health import when
+from bot.workflow.operations.backups import back_up, restore, restore_in_place
+from bot.workflow.operations.health import when
 from bot.workflow.settings import home_folder
 
 

@@ -3,7 +3,7 @@
 import argparse
 
 from bot.cli.output import show
-from bot.workflow.sharing import add_organisation, upgrade_tables
+from bot.workflow.operations.sharing import add_organisation, upgrade_tables
 
 _URL_HELP = (
     "postgresql://ROLE@HOST/DATABASE of the database's owner; $PGPASSWORD or ~/.pgpass may hold its password"

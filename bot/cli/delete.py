@@ -8,7 +8,7 @@ from bot.model.errors import UserError
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import open_app
-from bot.workflow.deleting import delete_project
+from bot.workflow.operations.deleting import delete_project
 from bot.workflow.projects import OPERATOR
 
 

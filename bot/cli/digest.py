@@ -8,7 +8,7 @@ from bot.model.wording import listed
 from bot.notices.plain import as_text
 from bot.workflow.app import App, open_app
 from bot.workflow.digest.content import Digests
-from bot.workflow.digests import queue_digests
+from bot.workflow.digest.weekly import queue_digests
 from bot.workflow.dispatch import Dispatcher
 from bot.workflow.people import active_projects
 

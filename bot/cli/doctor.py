@@ -5,7 +5,7 @@ import sys
 
 from bot.cli.output import json_option, print_json, show
 from bot.model.errors import UserError
-from bot.workflow.doctor import Grade, examine
+from bot.workflow.operations.doctor import Grade, examine
 from bot.workflow.settings import home_folder
 
 

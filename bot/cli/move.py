@@ -4,7 +4,7 @@ import argparse
 
 from bot.cli.output import show
 from bot.model.clock import system_clock
-from bot.workflow.moving import move
+from bot.workflow.operations.moving import move
 from bot.workflow.settings import FILE_NAME, home_folder
 
 

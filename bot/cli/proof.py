@@ -12,9 +12,10 @@ from bot.ledger.receipts import head_line
 from bot.model.errors import UserError
 from bot.model.wording import count
 from bot.store.sqlite import FILE_NAME
-from bot.workflow import evidence, listings, verifying
+from bot.workflow import listings
 from bot.workflow.app import open_app
 from bot.workflow.projects import OPERATOR
+from bot.workflow.proof import evidence, verifying
 from bot.workflow.settings import home_folder, load_settings
 
 

@@ -14,8 +14,8 @@ from bot.daemon.vitals import Vitals
 from bot.model.errors import UserError
 from bot.store.database import UNAVAILABLE
 from bot.web import serving, site
-from bot.workflow import health
 from bot.workflow.app import App
+from bot.workflow.operations import health
 from bot.workflow.settings import WebSettings
 
 

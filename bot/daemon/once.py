@@ -4,8 +4,8 @@ from bot.daemon.signals import stopping_on_signals
 from bot.daemon.vitals import beat
 from bot.model.errors import UserError
 from bot.workflow.app import App
+from bot.workflow.claude.jobs import drain
 from bot.workflow.cycle import Cycle
-from bot.workflow.model_jobs import drain
 
 MOST_PASSES = 10  # Mail that never stops coming must not keep it running.
 

@@ -18,9 +18,9 @@ from bot.daemon.signals import stopping_on_signals
 from bot.daemon.vitals import WORK, Vitals, beat
 from bot.model.errors import UserError
 from bot.workflow.app import App
-from bot.workflow.breakdown import Breakdown
+from bot.workflow.claude.jobs import work_on
 from bot.workflow.cycle import Cycle, Pass, agenda
-from bot.workflow.model_jobs import work_on
+from bot.workflow.operations.breakdown import Breakdown
 
 POLL_SECONDS = 30.0  # A whole pass, whatever happens.
 GLANCE_SECONDS = 1.0  # A try for the lock, and a look for work that another process has made.

@@ -15,8 +15,8 @@ from bot.mail.maildir import deliver
 from bot.model.clock import SetClock
 from bot.model.site import Site
 from bot.workflow.app import App
+from bot.workflow.claude.jobs import drain
 from bot.workflow.cycle import run_cycle
-from bot.workflow.model_jobs import drain
 from bot.workflow.projects import Loaded, add_site
 from bot.workflow.settings import checked_settings
 

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from bot.web.enrolling import offer_code
 from bot.web.visits import Visit
-from bot.workflow.clicks import Click, Refusal, decide, look
+from bot.workflow.pages.clicks import Click, Refusal, decide, look
 
 _DEAD = "It has expired, or it was cut short. Use the latest mail about this, or mail STATUS."
 _NOT_YOURS = "This is not yours to answer any more. Nothing has changed."

@@ -5,8 +5,8 @@ import re
 from starlette.responses import Response
 
 from bot.web.visits import Visit
-from bot.workflow import enrolment
-from bot.workflow.enrolment import Claim
+from bot.workflow.pages import enrolment
+from bot.workflow.pages.enrolment import Claim
 
 # Where a form may lead back to: only our own pages.
 _BACK = re.compile(r"/a/(?P<token>\w+)/\d+|/p/\w[\w.-]*(?:/[a-z]+)?")

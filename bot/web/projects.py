@@ -7,8 +7,8 @@ from starlette.responses import Response
 
 from bot.web.enrolling import offer_code
 from bot.web.visits import Visit
-from bot.workflow.clicks import Refusal
-from bot.workflow.project_pages import Asked, project_page
+from bot.workflow.pages.clicks import Refusal
+from bot.workflow.pages.project_pages import Asked, project_page
 
 
 def project(visit: Visit) -> Response:

@@ -84,7 +84,7 @@ def open_items_for(tx: Tx, member: str) -> list[Item]:
     """All that needs this member, most pressing first."""
     authority = Authority(tx)
     passing = (ItemKind.PRACTICE, ItemKind.PROOF)
-    theirs = [key for key, terms in tx.run(select(ProjectRow.key, ProjectRow.terms)) if terms.member(member)]
+    theirs = [row.key for row in tx.find(ProjectRow) if row.terms.member(member)]
     may_be_theirs = col(Item.project).in_(theirs) | col(Item.project).is_(None)
     items = tx.find(Item, Item.state == ItemState.OPEN, col(Item.kind).not_in(passing), may_be_theirs)
     return sorted((item for item in items if member in authority.asked(item)), key=_pressing)

@@ -20,11 +20,11 @@ from bot.store.tables.mail import Filed, Message
 from bot.store.transaction import Tx
 from bot.workflow.app import App
 from bot.workflow.asks import offer
+from bot.workflow.claude.queue import JobKind, has_claude, queue_job
+from bot.workflow.claude.rewording import queue_rewording
 from bot.workflow.commands.running import run_command
 from bot.workflow.commands.vocabulary import MOST_OBEYED, command_in
 from bot.workflow.incoming import Incoming, keep_message, stored_incoming
-from bot.workflow.model_queue import JobKind, has_claude, queue_job
-from bot.workflow.model_rewording import queue_rewording
 from bot.workflow.replies import answer_notice
 from bot.workflow.settings import Settings
 

@@ -18,14 +18,16 @@ from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.mail import Arrival
 from bot.store.tables.projects import Cover, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow import digests, dispatch, effects, health, rounds, upkeep
+from bot.workflow import dispatch, effects, rounds, upkeep
 from bot.workflow.alerts import contained
 from bot.workflow.app import App
 from bot.workflow.asks import mail_due_items
+from bot.workflow.claude.queue import has_claude
+from bot.workflow.digest import weekly
 from bot.workflow.fetching import fetch_batches
 from bot.workflow.intake import process_arrivals
-from bot.workflow.model_queue import has_claude
-from bot.workflow.pruning import prune
+from bot.workflow.operations import health
+from bot.workflow.operations.pruning import prune
 
 MOST_FETCHES = 3  # Before one send, so that a flood of mail cannot stop all chasing.
 DIGEST_LOOK = timedelta(minutes=10)
@@ -149,9 +151,9 @@ class Cycle:
             return
         self._digests_at = now + DIGEST_LOOK
         with contained(app, "digest"):
-            digests.queue_due(app)
+            weekly.queue_due(app)
             with app.store.read() as tx:
-                self._digests_at = min(self._digests_at, digests.next_due(tx) or self._digests_at)
+                self._digests_at = min(self._digests_at, weekly.next_due(tx) or self._digests_at)
 
     def _send_notices(self) -> None:
         def may_go_on() -> bool:

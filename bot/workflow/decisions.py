@@ -22,10 +22,10 @@ from bot.store.tables.projects import FactRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow import chase_answers
 from bot.workflow.app import App
+from bot.workflow.claude.queue import JobKind, has_claude, queue_job
+from bot.workflow.claude.restating import obey
 from bot.workflow.confirming import refuse
 from bot.workflow.effects import take_effect
-from bot.workflow.model_queue import JobKind, has_claude, queue_job
-from bot.workflow.model_restating import obey
 from bot.workflow.people import Desk, active_projects, desk_of
 
 _AT_ONCE = (ItemKind.FILING, ItemKind.PRACTICE)  # Nothing leaves and no date moves, so there is no undo time.

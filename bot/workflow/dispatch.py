@@ -20,7 +20,7 @@ from bot.workflow.absences import note_undelivered
 from bot.workflow.actions import ask_about_unknown, offer_draft
 from bot.workflow.alerts import contained, member_unreachable
 from bot.workflow.app import App
-from bot.workflow.health import note_outcome
+from bot.workflow.operations.health import note_outcome
 
 LONGEST_REST = timedelta(minutes=5)
 AFTER_A_FAULT = timedelta(hours=1)

@@ -22,10 +22,10 @@ from bot.store.tables.projects import AbsenceRow, FactRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.absences import BOUNCES, end_absence, note_absence, note_bounce
 from bot.workflow.app import App
+from bot.workflow.claude.queue import has_claude
+from bot.workflow.claude.reading import queue_reading
 from bot.workflow.facts import Notebook, Source
 from bot.workflow.incoming import Incoming, written_at
-from bot.workflow.model_queue import has_claude
-from bot.workflow.model_reading import queue_reading
 from bot.workflow.passing_on import pass_on
 from bot.workflow.people import active_projects
 from bot.workflow.plans import plan_of

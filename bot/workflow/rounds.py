@@ -9,8 +9,8 @@ from bot.planner.chases import plan_chases
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.actions import submit
+from bot.workflow.claude.planning import wait_for_planner
 from bot.workflow.confirming import refresh_items
-from bot.workflow.model_planning import wait_for_planner
 from bot.workflow.people import Desk
 from bot.workflow.plans import note_drift
 from bot.workflow.snapshots import snapshot_of

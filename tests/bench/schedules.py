@@ -7,8 +7,8 @@ from dataclasses import replace
 from datetime import timedelta
 
 from bot.schedule import forecast, outlook
-from bot.workflow import digests
 from bot.workflow.cycle import run_rounds
+from bot.workflow.digest import weekly
 from tests.bench.cache import peer
 from tests.bench.figures import Figure, duration, growth, within
 from tests.bench.projects import OVERDUE, STEPS, network, new_home, new_world, write_schedule
@@ -63,7 +63,7 @@ def _week(bench, projects):
         world.clock.now += timedelta(days=1)
         steady = call(run_rounds, world.app, lambda: True)
         world.clock.now += timedelta(days=6)
-        digest = call(digests.queue_due, world.app)
+        digest = call(weekly.queue_due, world.app)
     return first, steady, digest
 
 

@@ -9,9 +9,9 @@ import pytest
 from bot.cli import main
 from bot.model.errors import UserError
 from bot.store.tables.home import Job
-from bot.workflow import model_planning
+from bot.workflow.claude import planning
+from bot.workflow.claude.jobs import drain, work_on
 from bot.workflow.cycle import run_cycle
-from bot.workflow.model_jobs import drain, work_on
 from bot.workflow.settings import load_settings
 from tests.support.fake_claude import API_KEY, Reply, moves
 from tests.support.world import LEAD, SCHEDULE, VENDOR, write_mail, write_site
@@ -140,9 +140,9 @@ def test_a_plan_that_mail_has_overtaken_is_made_again(with_claude, fake):
 
 def test_chases_wait_only_briefly_for_a_worker_that_never_comes(with_claude):
     world = with_claude()
-    assert run_cycle(world.app).next_due == world.clock() + model_planning.PATIENCE
+    assert run_cycle(world.app).next_due == world.clock() + planning.PATIENCE
     assert world.outbox() == []
-    world.clock.now += model_planning.PATIENCE
+    world.clock.now += planning.PATIENCE
     run_cycle(world.app)
     assert world.states(VENDOR) == ["sent"]
     world.run()
@@ -153,7 +153,7 @@ def test_the_job_of_a_worker_that_died_is_taken_up_when_its_lease_ends(with_clau
     world = with_claude()
     run_cycle(world.app)
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(model_planning, "plan_chases", sys.exit)
+        patch.setattr(planning, "plan_chases", sys.exit)
         drain(world.app)
     assert not drain(world.app)
     world.wait(minutes=3)
@@ -161,7 +161,7 @@ def test_the_job_of_a_worker_that_died_is_taken_up_when_its_lease_ends(with_clau
 
 
 def test_a_job_that_keeps_failing_is_given_up_to_the_rules(with_claude, monkeypatch):
-    monkeypatch.setattr(model_planning, "_concerns", lambda *_: 1 / 0)
+    monkeypatch.setattr(planning, "_concerns", lambda *_: 1 / 0)
     world = with_claude()
     world.run()
     assert (jobs(world), world.states(VENDOR)) == ([], ["sent"])

@@ -1,6 +1,6 @@
 from bot.model.notice import Bullets
 from bot.store.tables.projects import ProjectRow
-from bot.workflow.model_reports import summary_blocks
+from bot.workflow.claude.reports import summary_blocks
 from tests.support.world import LEAD, VENDOR
 
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from bot.workflow.first_settings import write_settings
+from bot.workflow.operations.first_settings import write_settings
 from bot.workflow.settings import _SECTIONS, Settings, load_settings
 from tests.support.lab import BOT, MX_NAME, PASSWORD
 from tests.support.lab_base import HOST, free_port

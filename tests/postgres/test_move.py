@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlmodel import SQLModel
 
 from bot.store.urls import database_url
-from bot.workflow import moving
+from bot.workflow.operations import moving
 from tests.support.world import LEAD, TOWN, VENDOR, World
 
 

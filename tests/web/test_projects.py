@@ -7,7 +7,7 @@ from html import unescape
 import pytest
 from sqlalchemy import event
 
-from bot.workflow import project_pages
+from bot.workflow.pages import project_pages
 from tests.support.browser import Visitor, words_of
 from tests.support.world import ENGINEER, SCHEDULE, TOWN, write_site
 

@@ -15,10 +15,10 @@ from bot.model.errors import UserError
 from bot.model.notice import Code, File, Text
 from bot.store.tables.home import RecordRow
 from bot.store.tables.mail import Message, RawMail
-from bot.workflow import evidence as packs
 from bot.workflow.commands.words import Request, Said
 from bot.workflow.digest.content import Digests
 from bot.workflow.people import named_project
+from bot.workflow.proof import evidence as packs
 
 LARGEST_MAILED = 15 * 2**20  # Encoded, it then stays under the usual 25 MB.
 

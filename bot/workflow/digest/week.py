@@ -12,10 +12,10 @@ from bot.model.wording import count, day, movement
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import FactRow, Movement, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.claude.reports import summary_blocks
 from bot.workflow.digest.blind_spots import project_blind_spots
 from bot.workflow.digest.deeds import WEEK, deeds
 from bot.workflow.explaining import how_sure, movement_lines
-from bot.workflow.model_reports import summary_blocks
 from bot.workflow.status import Status, against_target, headline, promised, status_of
 from bot.workflow.timeline import finish_on, timeline_of, trend_of
 

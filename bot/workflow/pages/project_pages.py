@@ -16,11 +16,11 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.actions import draft_of
 from bot.workflow.app import App
-from bot.workflow.clicks import Refusal
+from bot.workflow.pages.clicks import Refusal
 from bot.workflow.plans import plan_of, today_of
+from bot.workflow.proof.verifying import check_receipt
 from bot.workflow.status import headline, promised, status_of
 from bot.workflow.timeline import timeline_of
-from bot.workflow.verifying import check_receipt
 
 WAITS_A_PAGE = 50
 STEPS_A_PAGE = 200

@@ -13,8 +13,8 @@ from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
+from bot.workflow.claude.costs import midnight, spent_today
 from bot.workflow.incoming import stored_incoming
-from bot.workflow.model_costs import midnight, spent_today
 
 if TYPE_CHECKING:
     from bot.planner.claude import Answer, Claude

@@ -21,7 +21,7 @@ from bot.store.tables.mail import Message, RawMail
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
-from bot.workflow.disclosure import Disclosure
+from bot.workflow.proof.disclosure import Disclosure
 
 _PREFACE = """\
 {name}: chronology, as of {today}

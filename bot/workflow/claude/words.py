@@ -17,11 +17,11 @@ from bot.store.transaction import Tx
 from bot.workflow.app import App
 from bot.workflow.asks import offer
 from bot.workflow.chase_answers import replace_with
+from bot.workflow.claude.restating import Rehearsed, rehearse, restate
+from bot.workflow.claude.work import Work
 from bot.workflow.commands.vocabulary import parse_command, vocabulary_text
 from bot.workflow.conversation import explain_commands
 from bot.workflow.incoming import Incoming, stored_incoming
-from bot.workflow.model_restating import Rehearsed, rehearse, restate
-from bot.workflow.model_work import Work
 from bot.workflow.people import projects_of
 from bot.workflow.plans import plan_of, today_of
 from bot.workflow.snapshots import snapshot_of

@@ -22,8 +22,8 @@ from bot.model.errors import UserError
 from bot.model.letter import Letter
 from bot.model.notice import Notice, Text
 from bot.outbox.notices import send_unqueued
-from bot.workflow import health
 from bot.workflow.app import App, open_app
+from bot.workflow.operations import health
 from bot.workflow.settings import FILE_NAME, Settings, load_settings, trial_warning
 
 LOW_DISK_BYTES = 200 * 2**20

@@ -12,11 +12,11 @@ from bot.store.tables.approvals import ItemKind
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import FactRow, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.claude.planning import queue_plan
+from bot.workflow.claude.queue import JobKind, queue_job
+from bot.workflow.claude.work import Work, outside_words
 from bot.workflow.facts import Source, note_facts
 from bot.workflow.incoming import Incoming
-from bot.workflow.model_planning import queue_plan
-from bot.workflow.model_queue import JobKind, queue_job
-from bot.workflow.model_work import Work, outside_words
 from bot.workflow.plans import plan_of
 
 

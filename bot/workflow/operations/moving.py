@@ -17,8 +17,8 @@ from bot.store import sqlite
 from bot.store.database import Store
 from bot.store.transaction import Tx
 from bot.store.urls import database_url, is_postgresql, shown
+from bot.workflow.operations.sharing import on_postgresql
 from bot.workflow.settings import load_settings
-from bot.workflow.sharing import on_postgresql
 
 BATCH_ROWS = 1000
 BATCH_BYTES = 16 * 2**20

@@ -13,8 +13,8 @@ from bot.model.notice import Block, Bullets, Text
 from bot.store.tables.home import RecordRow
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.model_queue import JobKind, queue_job
-from bot.workflow.model_work import Work
+from bot.workflow.claude.queue import JobKind, queue_job
+from bot.workflow.claude.work import Work
 from bot.workflow.people import active_projects
 
 WRITTEN_ON = 6  # Sunday.

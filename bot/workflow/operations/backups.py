@@ -20,7 +20,7 @@ from bot.store import sqlite
 from bot.store.database import Store
 from bot.store.urls import database_url, is_postgresql
 from bot.workflow.app import open_app
-from bot.workflow.restoring import BACKED_UP, make_safe
+from bot.workflow.operations.restoring import BACKED_UP, make_safe
 from bot.workflow.settings import load_settings
 
 _COMPANIONS = ("", "-wal", "-shm")

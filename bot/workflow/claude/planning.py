@@ -18,8 +18,8 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Condition, Tx
 from bot.workflow.actions import submit
 from bot.workflow.app import App
-from bot.workflow.model_queue import JobKind, queue_job
-from bot.workflow.model_work import StaleError, Work, outside_words
+from bot.workflow.claude.queue import JobKind, queue_job
+from bot.workflow.claude.work import StaleError, Work, outside_words
 from bot.workflow.snapshots import snapshot_of
 
 PATIENCE = timedelta(minutes=5)  # How long a chase that is due waits for the planner and the checker.

@@ -12,6 +12,8 @@ from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
+from bot.workflow.claude.queue import JobKind, has_claude, queue_job
+from bot.workflow.claude.work import StaleError, Work
 from bot.workflow.commands.attached import files_in
 from bot.workflow.commands.mandate import MANDATE_FILES, propose_mandate
 from bot.workflow.commands.naming import only_project, split_project
@@ -20,8 +22,6 @@ from bot.workflow.commands.running import run_command
 from bot.workflow.commands.vocabulary import command_in, parse_command
 from bot.workflow.commands.words import Change, Command, Request, Said
 from bot.workflow.incoming import Incoming, stored_incoming
-from bot.workflow.model_queue import JobKind, has_claude, queue_job
-from bot.workflow.model_work import StaleError, Work
 from bot.workflow.people import named_projects, projects_of
 
 _PADDING = {*PRESETS, "to", "for", "on", "preset", "please"}

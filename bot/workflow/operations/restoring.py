@@ -22,7 +22,7 @@ from bot.store.tables.projects import Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.actions import hold_steps
 from bot.workflow.fetching import FETCHED, HISTORY_BEFORE
-from bot.workflow.health import when
+from bot.workflow.operations.health import when
 from bot.workflow.people import active_projects
 from bot.workflow.plans import plan_of
 from bot.workflow.projects import OPERATOR, set_paused

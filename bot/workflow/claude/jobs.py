@@ -13,11 +13,11 @@ from bot.store.database import UNAVAILABLE
 from bot.store.tables.home import Job
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow import model_planning, model_reading, model_reports, model_rewording, model_words
 from bot.workflow.alerts import contained
 from bot.workflow.app import App
-from bot.workflow.model_queue import JobKind, has_claude, queued
-from bot.workflow.model_work import LeaseLostError, StaleError, Work, lease_end, note_failure
+from bot.workflow.claude import planning, reading, reports, rewording, words
+from bot.workflow.claude.queue import JobKind, has_claude, queued
+from bot.workflow.claude.work import LeaseLostError, StaleError, Work, lease_end, note_failure
 
 MOST_ATTEMPTS = 3
 TOO_OLD = timedelta(days=2)
@@ -26,12 +26,12 @@ log = logging.getLogger(__name__)
 
 # For each kind: how it is done, and what must still happen if it is given up.
 _JOBS: dict[str, tuple[Callable[[Work], None], Callable[[App, Tx, Job], None] | None]] = {
-    JobKind.REDRAFT: (model_words.redraft, model_words.not_redrafted),
-    JobKind.INTERPRET: (model_words.interpret, model_words.not_interpreted),
-    JobKind.REWORD: (model_rewording.reword, model_rewording.as_typed),
-    JobKind.READ: (model_reading.read, None),
-    JobKind.PLAN: (model_planning.plan, model_planning.by_rules),
-    JobKind.REPORT: (model_reports.summarise, None),
+    JobKind.REDRAFT: (words.redraft, words.not_redrafted),
+    JobKind.INTERPRET: (words.interpret, words.not_interpreted),
+    JobKind.REWORD: (rewording.reword, rewording.as_typed),
+    JobKind.READ: (reading.read, None),
+    JobKind.PLAN: (planning.plan, planning.by_rules),
+    JobKind.REPORT: (reports.summarise, None),
 }
 _RANK = case({kind.value: rank for rank, kind in enumerate(JobKind)}, value=col(Job.kind))
 
@@ -62,7 +62,7 @@ def drain(app: App) -> bool:
 def _do_next(app: App) -> bool:
     with app.store.write() as tx:
         if app.settings.claude.summary:
-            model_reports.queue_summaries(tx)
+            reports.queue_summaries(tx)
         job = _claim(app, tx)
     if job is None:
         return False

@@ -1,0 +1,1 @@
+"""Setting up, watching over, backing up and moving an installation."""

@@ -1,0 +1,1 @@
+"""What the web pages show and do."""
