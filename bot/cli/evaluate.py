@@ -1,6 +1,7 @@
 """`eval`."""
 
 import argparse
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
@@ -51,6 +52,8 @@ def eval_command(options: argparse.Namespace) -> int:
         if options.json:
             about = {"event": play.event, "moves": play.moves, "violations": play.violations}
             print_json({"type": "play", "planner": planner, **about, **_figures([play])})
+        elif sys.stderr.isatty():
+            print(f"{count(len(played), 'play')} so far", end="\r", file=sys.stderr)
         if is_spent := not sum(each.dollars for each in played) <= options.budget:
             break
     groups = [list(group) for _, group in groupby(played, lambda play: (play.preset, play.mandate_in_prompt))]

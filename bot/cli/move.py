@@ -23,4 +23,4 @@ def move_command(options: argparse.Namespace) -> None:
     with_password = ", with the real password" if "PASSWORD" in moved.target else ""
     show(f"Before you start `groundwork run`, put this at the top of {home / FILE_NAME}{with_password}:")
     show(f'database_url = "{moved.target}"')
-    show(f"{moved.source} is unchanged. Do not run on it again: it would repeat what has been sent since.")
+    show(f"{moved.source} is unchanged, and is no longer used.")

@@ -12,7 +12,7 @@ from bot.mail.oauth import sign_in
 from bot.mail.ports import MailError
 from bot.model.errors import UserError
 from bot.workflow.operations.first_settings import refuse_to_overwrite, variable_for, write_settings
-from bot.workflow.settings import home_folder, load_settings
+from bot.workflow.settings import TRIAL_ADDRESS, checked_settings, home_folder, load_settings
 
 _PROVIDERS = ("gmail", "microsoft", "imap", "maildir")
 _FLAGS = {
@@ -74,10 +74,15 @@ def init_command(options: argparse.Namespace) -> None:
 def _ask(options: argparse.Namespace) -> None:
     def ask(name: str, question: str, default: str = "", needed: bool = False) -> None:
         while not getattr(options, name):
-            setattr(
-                options, name, input(f"{question}{f' [{default}]' if default else ''}: ").strip() or default
-            )
-            if not needed:
+            answer = input(f"{question}{f' [{default}]' if default else ''}: ").strip() or default
+            host, _, port = answer.partition(":")
+            if name.endswith("_host") and port.isdecimal():
+                answer = host
+                setattr(options, name.replace("host", "port"), int(port))
+            if answer and (problem := _problem_with(name, answer)):
+                show(f"  {problem}")
+            elif answer or not needed:
+                setattr(options, name, answer)
                 return
 
     ask("address", "The bot's own mail address", needed=True)
@@ -86,7 +91,7 @@ def _ask(options: argparse.Namespace) -> None:
             input("Where is its mailbox? gmail, microsoft, imap, or maildir for a trial: ").strip().lower()
         )
     if options.provider == "imap":
-        ask("imap_host", "IMAP server", needed=True)
+        ask("imap_host", "IMAP server (host, or host:port)", needed=True)
         ask("smtp_host", "SMTP server", options.imap_host)
         ask("username", "Login", options.address)
     elif options.provider == "gmail":
@@ -99,6 +104,22 @@ def _ask(options: argparse.Namespace) -> None:
         ).strip().lower().startswith("n")
     ask("operator", "Who is told of faults (empty for each project's lead)")
     ask("public_url", "Public https:// address for one-click approval (empty to approve by reply)")
+
+
+def _problem_with(name: str, answer: str) -> str:
+    """Checked at once, so that one slip does not cost every other answer."""
+    server = {"host": answer, "password": "to come"}
+    alone: dict[str, dict[str, Any]] = {
+        "imap_host": {"imap": server},
+        "smtp_host": {"smtp": server},
+        "public_url": {"web": {name: answer}},
+    }
+    try:
+        values = alone.get(name, {name: answer} if name in ("address", "operator") else {})
+        checked_settings({"address": TRIAL_ADDRESS} | values, "Not taken")
+    except UserError as error:
+        return str(error)
+    return ""
 
 
 def _values(options: argparse.Namespace) -> dict[str, Any]:

@@ -106,7 +106,8 @@ class Daemon:
             log.info("holding the mailbox")
         else:
             log.warning(
-                "standing by: another `groundwork run` holds this mailbox; this one takes over if it stops"
+                "standing by: another `groundwork run` holds this mailbox, or its lock is out of "
+                "reach; this one takes over when it can"
             )
         self._is_holder, self.vitals.is_standby = is_holder, not is_holder
         return True

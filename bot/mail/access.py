@@ -1,12 +1,19 @@
 """What IMAP and SMTP share on the way in: verified TLS, credentials, and plain words for what fails."""
 
+import re
 import ssl
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
 from bot.mail.oauth import Tokens
 from bot.mail.ports import MailError
 from bot.mail.settings import MailSettings, ServerSettings
+
+FIRST_REST_SECONDS, LONGEST_REST_SECONDS = 60, 900
+_REPR = re.compile(r"""^(?:b|\((\d+), )['"](.*)['"]\)?$""")
 
 
 class LoginRefused(MailError):
@@ -21,6 +28,23 @@ class Access:
         self.username = server.username or settings.address
         # A section's own password wins, so that a Microsoft mailbox can send through another relay.
         self.tokens = Tokens(settings, home) if settings.oauth and not server.password else None
+        self._refusals = 0
+        self._resting: tuple[float, str] | None = None
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Around a login. A password that keeps failing is tried rarely, or the account gets locked."""
+        if self._resting and time.monotonic() < self._resting[0]:
+            raise LoginRefused(self._resting[1])
+        try:
+            yield
+        except LoginRefused as refusal:
+            self._refusals += 1
+            if self._refusals > 1 and not self.tokens:
+                rest = min(FIRST_REST_SECONDS << min(self._refusals - 2, 4), LONGEST_REST_SECONDS)
+                self._resting = time.monotonic() + rest, str(refusal)
+            raise
+        self._refusals = 0
 
     @cached_property
     def tls(self) -> ssl.SSLContext:
@@ -71,5 +95,8 @@ class Access:
 
     def words(self, said: object) -> str:
         """A server's or a library's words on one short line, without the secret that they might echo."""
-        text = str(said) or type(said).__name__
+        # Libraries print a server's answer as bytes or as a tuple.
+        text = (
+            _REPR.sub(lambda match: " ".join(filter(None, match.groups())), str(said)) or type(said).__name__
+        )
         return " ".join((text.replace(self._secret, "***") if self._secret else text).split())[:300]

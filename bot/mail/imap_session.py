@@ -21,7 +21,8 @@ _USUAL_NAMES = {
 
 def connect(server: ImapSettings, access: Access) -> IMAPClient:
     try:
-        return _connect(server, access)
+        with access.guarded():
+            return _connect(server, access)
     except LoginRefused:
         if not access.tokens:
             raise

@@ -92,7 +92,7 @@ def outcome_of(app: App, tx: Tx, item: Item) -> str:
     if item.state is ItemState.OPEN:
         return "This has expired, so nothing was done."
     if item.state is ItemState.CLOSED:
-        return f"This is closed: {item.outcome}."
+        return f"This is closed ({item.outcome}). Mail STATUS to see what needs you now."
     if item.kind is ItemKind.ACTION:
         return (
             f"{item.decided_by} has approved this. {chase_answers.progress(tx, tx.one(Action, item.action))}"

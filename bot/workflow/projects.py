@@ -4,13 +4,15 @@ from dataclasses import dataclass, fields, replace
 from datetime import date
 from zoneinfo import ZoneInfo
 
+from sqlmodel import col
+
 from bot.gateway import parse_mandate
 from bot.model.errors import UserError
 from bot.model.project import Project, Sending
 from bot.model.schedule import Schedule
 from bot.model.site import Site
 from bot.model.wording import listed
-from bot.store.tables.home import Tombstone
+from bot.store.tables.home import Mark, Tombstone
 from bot.store.tables.projects import Hold, HoldKind, PlanRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.actions import decide_again
@@ -83,7 +85,13 @@ def _create(tx: Tx, site: Site, by: str) -> ProjectRow:
     _record_mandate(tx, row, by)
     tx.record(row.key, "sending.set", sending=project.sending, by=by)
     welcome(tx, row)
+    _ask_without_delay(tx, row)
     return row
+
+
+def _ask_without_delay(tx: Tx, row: ProjectRow) -> None:
+    """Whoever has just made such a change expects its asks today, even if the day's mail has gone."""
+    tx.delete(Mark, col(Mark.name).in_([f"asked:{member.email}" for member in row.terms.team]))
 
 
 def _people(project: Project) -> set[str]:
@@ -91,14 +99,13 @@ def _people(project: Project) -> set[str]:
 
 
 def _shared_people(tx: Tx, project: Project) -> list[str]:
-    return [
-        (
-            f"it shares {listed(sorted(shared))} with {row.terms.name}: mail that names neither project "
-            "gets a “1 or 2?”"
-        )
-        for row in active_projects(tx)
-        if (shared := _people(project) & _people(row.terms))
-    ]
+    people = _people(project)
+    others = [row.terms for row in active_projects(tx) if people & _people(row.terms)]
+    if not others:
+        return []
+    shared = sorted(people & {address for other in others for address in _people(other)})
+    names = listed(other.name for other in others) if len(others) <= 3 else f"{len(others)} other projects"
+    return [f"it shares {listed(shared)} with {names}: mail that names no project gets a “1 or 2?”"]
 
 
 def _load_again(tx: Tx, row: ProjectRow, site: Site, by: str) -> Loaded:
@@ -179,6 +186,7 @@ def set_sending(tx: Tx, row: ProjectRow, sending: Sending, by: str) -> None:
         row.terms = replace(row.terms, sending=sending)
         tx.record(row.key, "sending.set", sending=sending, by=by)
         make_all_stale(tx, row, f"it was decided before sending became {sending}")
+        _ask_without_delay(tx, row)
 
 
 def set_mandate(tx: Tx, row: ProjectRow, text: str, by: str) -> bool:
@@ -189,6 +197,7 @@ def set_mandate(tx: Tx, row: ProjectRow, text: str, by: str) -> bool:
         _record_mandate(tx, row, by)
         tx.delete(Hold, Hold.project == row.key, Hold.kind == HoldKind.REFUSED, Hold.by == "")
         decide_again(tx, row)
+        _ask_without_delay(tx, row)
         plan_again(tx, row)
     return is_new
 

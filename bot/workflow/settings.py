@@ -24,6 +24,7 @@ from bot.model.errors import UserError
 from bot.planner.claude.settings import ClaudeSettings
 
 FILE_NAME = "groundwork.toml"
+MOVED_FILE = "moved-to-postgresql"
 ENVIRONMENT_PREFIX = "GROUNDWORK_"
 TRIAL_ADDRESS = "groundwork@groundwork.example"  # With no settings at all, so that Maildirs work at once.
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -134,6 +135,11 @@ def load_settings(home: Path, environment: Mapping[str, str] = os.environ) -> Se
     _overlay(values, environment)
     if not path.exists() and not values.keys() & {"imap", "smtp", "provider"}:
         values.setdefault("address", TRIAL_ADDRESS)
+    if (home / MOVED_FILE).exists() and not values.get("database_url"):
+        raise UserError(
+            f"this home's data has moved to PostgreSQL, and the old file would repeat what has been sent: "
+            f"copy the line in {home / MOVED_FILE} to the top of {path}"
+        )
     return checked_settings(values, str(path))
 
 
@@ -147,12 +153,22 @@ def checked_settings(values: Mapping[str, Any], source: str) -> Settings:
 def _overlay(values: dict[str, Any], environment: Mapping[str, str]) -> None:
     for name, value in environment.items():
         section, _, key = name.removeprefix(ENVIRONMENT_PREFIX).lower().partition("__")
-        if not name.startswith(ENVIRONMENT_PREFIX) or section not in Settings.model_fields or not value:
+        if not name.startswith(ENVIRONMENT_PREFIX) or not value:
             continue
-        if not key:
+        if section not in Settings.model_fields:
+            _refuse_near_miss(name)
+        elif not key:
             values[section] = value
         elif isinstance(values.setdefault(section, {}), dict):
             values[section][key] = value
+
+
+def _refuse_near_miss(variable: str) -> None:
+    """Other programs may use the prefix too, so only what looks like a mistyped setting is an error."""
+    nested = (f"{name}__{key}" for name, section in _SECTIONS.items() for key in section.model_fields)
+    typed = variable.removeprefix(ENVIRONMENT_PREFIX).lower()
+    for meant in get_close_matches(typed, [*Settings.model_fields, *nested], 1, cutoff=0.85):
+        raise UserError(f"{variable} is no setting: did you mean {ENVIRONMENT_PREFIX}{meant.upper()}?")
 
 
 def _mend(error: ErrorDetails) -> str:

@@ -178,3 +178,10 @@ def test_run_once_does_claudes_work_before_it_exits(fake, monkeypatch, tmp_path,
     assert main(["outbox"]) == 0
     assert "recorded" in capsys.readouterr().out
     assert len(fake.asked("Suggestions")) == len(fake.asked("Concern")) == 1
+
+
+def test_the_operator_hears_of_a_refused_key_once(with_claude, fake):
+    fake.always("Suggestions", Reply("no", status=401))
+    world = with_claude()
+    world.run()
+    assert len(world.to(LEAD, "Claude refuses the key")) == 1

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.mail import cursor, imap_folder
+from bot.mail import cursor, imap_folder, imap_session
 from bot.mail.ports import MailError
 from bot.mail.settings import MailSettings
 from tests.support.lab import dovecot_lab, pymap_lab, wait_until
@@ -219,6 +219,17 @@ def test_a_bad_setting_names_its_mend(lab, user, tmp_path, change, mend):
     with pytest.raises(MailError, match=mend) as raised:
         Reader(lab_settings(lab, user, **change), tmp_path).read()
     assert "wrong-s" not in str(raised.value)
+
+
+def test_a_wrong_password_is_not_tried_again_and_again(lab, user, tmp_path, monkeypatch):
+    tries, connect = [], imap_session._connect
+    monkeypatch.setattr(imap_session, "_connect", lambda *given: tries.append(1) or connect(*given))
+    reader = Reader(lab_settings(lab, user, password="wrong-secret"), tmp_path)
+    for _ in range(5):
+        with pytest.raises(MailError, match="refused the login") as raised:
+            reader.read()
+    assert len(tries) == 2
+    assert "b'" not in str(raised.value)
 
 
 def test_a_relative_ca_file_is_in_the_home(lab, user):

@@ -11,8 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
+from bot.model.errors import UserError
 from bot.workflow.operations.first_settings import write_settings
-from bot.workflow.settings import _SECTIONS, Settings, load_settings
+from bot.workflow.settings import _SECTIONS, Settings, home_folder, load_settings
 from tests.support.lab import BOT, MX_NAME, PASSWORD
 from tests.support.lab_base import HOST, free_port
 from tests.support.needs import need
@@ -140,3 +141,32 @@ def test_systemd_accepts_the_unit(tmp_path):
     unit.write_text(text.replace("/opt/groundwork/bin/groundwork", sys.executable))
     checked = subprocess.run([analyze, "verify", unit], capture_output=True, text=True)
     assert checked.returncode == 0 and "groundwork" not in checked.stderr
+
+
+def test_init_asks_again_after_a_slip_and_takes_a_port(groundwork, monkeypatch, tmp_path):
+    answers = iter(
+        [
+            "bot at owner",
+            "bot@owner.example",
+            "imap",
+            "mail owner",
+            "mail.owner.example:1993",
+            "",
+            "",
+            "",
+            "ftp:x",
+            "",
+        ]
+    )
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("builtins.input", lambda question: next(answers))
+    monkeypatch.setattr("bot.cli.setup.getpass", lambda question: "hush")
+    groundwork("init")
+    imap = load_settings(home_folder()).imap
+    assert (imap.host, imap.port, imap.username) == ("mail.owner.example", 1993, "bot@owner.example")
+
+
+def test_a_mistyped_variable_is_named_and_an_unrelated_one_is_not(tmp_path):
+    assert load_settings(tmp_path, {"GROUNDWORK_DOMAIN": "x", "GROUNDWORK_HOME": "y"}).operator is None
+    with pytest.raises(UserError, match="did you mean GROUNDWORK_IMAP__PASSWORD"):
+        load_settings(tmp_path, {"GROUNDWORK_IMAP_PASSWORD": "x"})

@@ -33,6 +33,9 @@ def test_a_moved_home_is_the_same_and_carries_on(old, postgres, open_at, command
     assert (old.home / "groundwork.db").read_bytes() == before
     assert contents(open_at(url)) == contents(old.app.store)
 
+    code, said = command("run", "--once")
+    assert code == 1 and "has moved to PostgreSQL" in said
+    (old.home / "moved-to-postgresql").unlink()
     code, said = command("move", url)
     assert code == 1 and "already holds this role's data" in said
 

@@ -217,3 +217,9 @@ def test_a_reply_that_the_lead_sees_anyway_is_not_passed_on(live, words, fields)
     live.reply(live.last(VENDOR), words, **fields)
     live.days(1)
     assert not live.to(LEAD, "wrote to me alone")
+
+
+def test_the_asks_that_replace_those_from_the_dry_run_come_at_once(world):
+    world.add(sending="live")
+    [ask] = [mail for mail in world.run() if mail["To"] == LEAD]
+    assert "Chase Town Hall?" in ask["Subject"]

@@ -1,5 +1,6 @@
 """One claimed job: its lease, its calls to Claude, what they cost and how they failed."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -12,6 +13,7 @@ from bot.store.tables.home import Job, RecordRow, Spend
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.alerts import alert
 from bot.workflow.app import App
 from bot.workflow.claude.costs import midnight, spent_today
 from bot.workflow.incoming import stored_incoming
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+log = logging.getLogger(__name__)
 FAILURES_A_DAY = 3  # Recorded for one project, so that an outage does not fill its ledger.
 
 
@@ -52,6 +55,9 @@ class Work:
                 tx.add(Spend(id=tx.next_id(Spend), at=tx.now, project=self.job.project, **asdict(usage)))
             if answer.failure:
                 note_failure(tx, self.job, answer.failure)
+            if "API key" in answer.failure:
+                words = f"The rules carry on alone, because {answer.failure}."
+                alert(tx, settings, "claude key", "Claude refuses the key", words)
         return answer
 
     @contextmanager
@@ -85,6 +91,7 @@ def lease_end(app: App, tx: Tx) -> datetime:
 
 
 def note_failure(tx: Tx, job: Job, why: str) -> None:
+    log.warning("Claude could not help", extra={"job": job.kind, "problem": why})
     chain = job.project if tx.get(ProjectRow, job.project) else HOME_CHAIN
     today = (RecordRow.type == "model.failed", RecordRow.at >= timestamp(midnight(tx)))
     if len(list(tx.records(chain, *today))) < FAILURES_A_DAY:

@@ -95,7 +95,8 @@ def _database_file(home: Path, postgres_command: str) -> Path:
     bare = url._replace(drivername="postgresql", password=None).difference_update_query(["password"])
     command = postgres_command.replace("{url}", shlex.quote(bare.render_as_string()))
     raise UserError(
-        f"this home's data is in PostgreSQL, so use its own tool (see docs/postgresql.md): {command}"
+        "this home's data is in PostgreSQL, so use its own tool (if shared, as a superuser; see "
+        f"docs/postgresql.md): {command}"
     )
 
 

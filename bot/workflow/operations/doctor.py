@@ -13,7 +13,7 @@ from typing import NamedTuple
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
-from bot.ledger.checks import Mismatch, check_chain
+from bot.ledger.checks import Mismatch
 from bot.mail.authentication import authserv_id_of, is_proven
 from bot.mail.oauth import TOKEN_FILE
 from bot.mail.ports import MailError, Result
@@ -24,6 +24,7 @@ from bot.model.notice import Notice, Text
 from bot.outbox.notices import send_unqueued
 from bot.workflow.app import App, open_app
 from bot.workflow.operations import health
+from bot.workflow.proof.verifying import check_ledgers
 from bot.workflow.settings import FILE_NAME, Settings, load_settings, trial_warning
 
 LOW_DISK_BYTES = 200 * 2**20
@@ -183,7 +184,7 @@ def _public_url(url: str, listener: str, is_idle: bool) -> Finding:
 def _ledgers(app: App) -> Finding:
     try:
         with app.store.read() as tx:
-            records = sum(check_chain(chain, tx.records(chain)).seq for chain in tx.chains())
+            records = sum(head.seq for head in check_ledgers(tx))
     except Mismatch as error:
         return Finding(
             "ledgers", Grade.FAILED, f"{error}. Keep a copy of the home, then use `groundwork restore`."

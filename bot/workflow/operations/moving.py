@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Table, func, insert, select
 from sqlmodel import SQLModel
 
-from bot.ledger.checks import Mismatch, check_chain
+from bot.ledger.checks import Mismatch
 from bot.ledger.records import Head
 from bot.model.clock import Clock
 from bot.model.errors import UserError
@@ -18,7 +18,8 @@ from bot.store.database import Store
 from bot.store.transaction import Tx
 from bot.store.urls import database_url, is_postgresql, shown
 from bot.workflow.operations.sharing import on_postgresql
-from bot.workflow.settings import load_settings
+from bot.workflow.proof.verifying import check_ledgers
+from bot.workflow.settings import MOVED_FILE, load_settings
 
 BATCH_ROWS = 1000
 BATCH_BYTES = 16 * 2**20
@@ -53,6 +54,7 @@ def move(home: Path, given: str, clock: Clock) -> Moved:
                         new.session.connection().execute(insert(table), batch)
                 if (_counts(new), _heads(new, "the copy")) != (counts, heads):
                     raise UserError("the copy differs from the original, so it was not kept; try again")
+        (home / MOVED_FILE).write_text(f'database_url = "{shown(url)}"\n')
     return Moved(file, shown(url), sum(counts.values()), sum(head.seq for head in heads))
 
 
@@ -73,7 +75,7 @@ def _counts(tx: Tx) -> dict[str, int]:
 
 def _heads(tx: Tx, name: str) -> list[Head]:
     try:
-        return [check_chain(chain, tx.records(chain)) for chain in tx.chains()]
+        return check_ledgers(tx)
     except Mismatch as error:
         raise UserError(
             f"{name} has been altered ({error}), and nothing was moved; restore a backup first"
