@@ -1,4 +1,6 @@
 from bot.gateway import preset_text
+from bot.workflow.listings import project_named
+from bot.workflow.operations.deleting import delete_project
 from tests.support.world import LEAD, TOWN, text_of
 
 
@@ -27,3 +29,10 @@ def test_a_mandate_whose_reach_changes_under_the_same_words_says_so(world):
     looser = looser.replace("class: routine", "class: [routine, regulator]")
     [answer] = world.mail(LEAD, "MANDATE", files=[("mandate.yaml", looser.encode())])
     assert f"A status request to Town Hall ({TOWN}) is allowed; it was asked about" in text_of(answer)
+
+
+def test_deleting_a_project_deletes_the_mail_that_brought_its_notes(world):
+    world.mail(LEAD, "NOTE the agent hinted at a rent review")
+    with world.app.store.write() as tx:
+        delete_project(tx, project_named(tx, "cafe"), LEAD)
+    assert world.inbox() == []

@@ -69,7 +69,7 @@ def _tell(request: Request, row: ProjectRow, fact: Fact, dated: Dated) -> Said:
     make_stale(tx, row, f"{member} has word on it", steps=[fact.step or ""])
     words = "I have cancelled any chase for it, and recorded your word as verbal."
     if dated.after:  # A remark may be candid, and a fact's quote can reach an evidence pack.
-        tx.record(row.key, "note", by=member, step=fact.step, text=dated.after)
+        tx.record(row.key, "note", by=member, step=fact.step, text=dated.after, message=request.message)
         words += " The rest of your line is kept as a private note."
     is_theirs = request.is_approver(row)
     [item] = ask_to_confirm(tx, row, stored, member, quietly=is_theirs)
@@ -88,7 +88,7 @@ def note(request: Request) -> Said:
         raise UserError("Write the note after the word NOTE, or below it.")
     if len(text) > LONGEST_NOTE:
         raise UserError(f"A note holds at most {LONGEST_NOTE:,} characters. Shorten it.")
-    head = request.tx.record(row.key, "note", by=request.member, text=text)
+    head = request.tx.record(row.key, "note", by=request.member, text=text, message=request.message)
     words = (
         f"It is record {head.seq} in the ledger of {row.terms.name}. The team can read it; it is never "
         "sent outside, and an evidence pack withholds it."

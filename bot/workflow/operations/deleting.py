@@ -37,11 +37,11 @@ def delete_project(tx: Tx, row: ProjectRow, by: str) -> Head:
 
 
 def _delete_mail(tx: Tx, row: ProjectRow) -> None:
-    """What was filed there, and the commands that changed it."""
+    """What was filed there, the commands that changed it, and its notes."""
     shown_back = select(Item.message).where(Item.project == row.key)
-    its = or_(
-        Message.project == row.key, (col(Message.state) == Filed.COMMAND) & col(Message.id).in_(shown_back)
-    )
+    notes = [json.loads(r.body or "{}").get("message") for r in tx.records(row.key, RecordRow.type == "note")]
+    commands = col(Message.id).in_(shown_back) | col(Message.id).in_(notes)
+    its = or_(Message.project == row.key, (col(Message.state) == Filed.COMMAND) & commands)
     tx.delete(RawMail, col(RawMail.id).in_(select(Message.id).where(its)))
     tx.delete(Message, its)
 
