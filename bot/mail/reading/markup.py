@@ -6,6 +6,7 @@ from html import unescape
 
 from bot.mail.reading.encodings import storable
 from bot.mail.reading.limits import MAX_DEPTH
+from bot.mail.reading.sight import Sight
 
 # Tags are only scanned. A parser that builds a tree takes quadratic time on deep or unclosed ones.
 _MARKUP = re.compile(
@@ -16,7 +17,6 @@ _MARKUP = re.compile(
 _PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = _PARAGRAPHS | {"div", "tr", "li", "dt", "dd", "table", "ul", "ol", "pre", "blockquote", "hr"}
 _BLOCKS |= {"section", "article", "header", "footer", "address", "center"}
-_HIDDEN = re.compile(r"display:\s?none", re.IGNORECASE)
 _INDENT_ONLY = re.compile(
     r"margin:\s?0(?:px)? 0(?:px)? 0(?:px)? 40px;\s?border:\s?(?:none|medium)"
 )  # Gmail's.
@@ -36,21 +36,16 @@ def html_to_text(html: str) -> str:
 
 def _visible(html: str) -> Iterator[tuple[str, str, bool, str]]:
     """Each run of text with the tag that ends it."""
-    position, hidden_tag, hidden_depth = 0, "", 0
+    position, sight = 0, Sight()
     for found in _MARKUP.finditer(html):
-        text, position = html[position : found.start()], found.end()
+        text, position = html[position : found.start()] if sight.shows_text else "", found.end()
         tag, closes, attributes = (
             (found["tag"] or "").lower(),
             bool(found["closes"]),
             found["attributes"] or "",
         )
-        if hidden_depth:
-            hidden_depth += (tag == hidden_tag) * (-1 if closes else 1)
-            continue
-        if tag in ("div", "span") and _HIDDEN.search(attributes):
-            hidden_tag, hidden_depth = tag, 1
-        yield text, tag, closes, attributes
-    yield html[position:], "", False, ""
+        yield text, tag if sight.meet(tag, closes, attributes) else "", closes, attributes
+    yield html[position:] if sight.shows_text else "", "", False, ""
 
 
 def _tidied(text: str) -> str:

@@ -112,7 +112,7 @@ def _was_only_planned(terms: list[Term], auxiliary: Term, at: int) -> bool:
 
 def _is_denied(clause: Clause, at: int | None) -> bool:
     terms = clause.terms
-    if "void" in clause.cues or _is_wish(terms, at):
+    if "void" in clause.cues or _is_wish(terms, at) or _was_only_tried(clause):
         return True
     if "maybe" in clause.cues and not any(term.text in ("expect", "estimate", "say") for term in terms):
         return True
@@ -120,6 +120,15 @@ def _is_denied(clause: Clause, at: int | None) -> bool:
         return False  # "Not until Friday" is Friday.
     return "not" in clause.inherits or any(
         "not" in term.cues and not _denies_other_date(terms, place, at) for place, term in enumerate(terms)
+    )
+
+
+def _was_only_tried(clause: Clause) -> bool:
+    """ "We tried to deliver it today", "delivery was attempted"."""
+    terms = clause.terms
+    return any(
+        term.text in ("tried", "attempted") and "action" in cues_of(terms[max(0, at - 2) : at + 3])
+        for at, term in enumerate(terms)
     )
 
 

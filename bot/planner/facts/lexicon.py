@@ -116,7 +116,8 @@ CUES = {
     "shaky, uncertain, questionable, in question, under threat, optimistic, too soon",
     "if": "if, unless, hypothetically, suppose, supposing, whether, were you to, were we to, should you, "
     "had we, had you, had the, in the event, otherwise, in theory, would have, could have, might have, "
-    "rumor, rumour, for example, for instance, wish, wondering",
+    "rumor, rumour, for example, for instance, wish, wondering, i bet, i 'd bet, i 'll bet, "
+    "my bet, i 'm betting, my money is on",
     "proviso": "if, unless, provided you, provided that, as long as, so long as",
     "maybe": "might, could, may, would, a chance, possibly, perhaps, maybe, a risk",
     "usual": "each month, each week, each year, typically, usually, normally, in general, generally, "
@@ -252,6 +253,8 @@ CUES = {
     "nothing 's changed, nothing has changed, nothing changes, as agreed, all being well, shows, "
     "practical, letter, copy",
 }
+# From a party these mark an estimate; from anyone else, no fact.
+GUESSES = frozenset({"guess", "guessing", "suspect", "hunch", "gut", "imagine"})
 BULK_SENDERS = frozenset({"news", "newsletter", "marketing", "promo", "promotions", "offers"})
 # Action words that also name the thing.
 PAPERS = frozenset(

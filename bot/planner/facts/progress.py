@@ -9,6 +9,7 @@ from bot.planner.facts import fit
 from bot.planner.facts.claims import Claim, claim_of
 from bot.planner.facts.clauses import Clause, clauses_of
 from bot.planner.facts.dates import may_hold_date
+from bot.planner.facts.lexicon import GUESSES
 from bot.planner.facts.meanings import Clock, counted_from
 from bot.planner.facts.sentences import Sentence
 from bot.planner.facts.steps import COMMON, KINDS, Entry, StepIndex, best, names_in, stems_of
@@ -66,7 +67,8 @@ class Progress:
         return any(fit.is_near(days, self.finish_of(key)) for days in dates for key in self._own)
 
     def _read(self, sentence: Sentence, marks: set[str]) -> Iterator[Fact]:
-        asserts = not sentence.is_question and not _is_conditional(sentence)
+        is_guess = not self.party and not GUESSES.isdisjoint(sentence.words)
+        asserts = not (sentence.is_question or is_guess or _is_conditional(sentence))
         resolved = (when.resolve(self.clock) for when in sentence.dates if not when.is_length)
         self._old_dates.update(days[1] for days in resolved if days)
         clauses = [

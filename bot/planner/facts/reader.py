@@ -114,6 +114,9 @@ class FactReader:
         """Oldest first. A later word on a step replaces an earlier one, even if it only takes a date back."""
         facts: list[Fact] = []
         for voice in voices:
+            if voice is not voices[0] and self._project.member(voice.author):
+                facts = self._with_note(facts, voice)
+                continue
             said, withdrawn = self._voice(voice, thread)
             steps = [fact.step for fact in said if fact.step]
             facts = [
@@ -126,6 +129,14 @@ class FactReader:
             if not thread and voice is not voices[-1]:
                 thread = best(self._index.matches(voice.text[:LONGEST]))
         return facts
+
+    def _with_note(self, facts: list[Fact], note: Voice) -> list[Fact]:
+        """A member's words above other mail must name their step, and replace only the member's own."""
+        said, _ = self._voice(replace(note, subject=""), ())
+        known = {_news(fact) for fact in facts}
+        said = [fact for fact in said if self._index.is_named_in(fact.quote) and _news(fact) not in known]
+        steps = {fact.step for fact in said}
+        return [fact for fact in facts if fact.author != note.author or fact.step not in steps] + said
 
     def _voice(self, voice: Voice, thread: Sequence[str]) -> tuple[list[Fact], set[str]]:
         """What one author says, and the steps whose dates they take back."""
@@ -218,6 +229,10 @@ def _settled(facts: Iterable[Fact]) -> list[Fact]:
 
 def _signed(fact: Fact, voice: Voice) -> Fact:
     return replace(fact, author=voice.author, written=voice.written, source=voice.source)
+
+
+def _news(fact: Fact) -> tuple[object, ...]:
+    return fact.kind, fact.step, fact.earliest, fact.latest
 
 
 def _meaning(fact: Fact) -> Fact:

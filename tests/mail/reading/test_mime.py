@@ -157,6 +157,25 @@ def test_html_gives_only_what_is_seen():
     assert letter(html, Content_Type="text/html").text == "Meter\t3 May\n1 < 2 & so\non"
 
 
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<p style="DISPLAY : none">Pay <b>now</b></p>Seen',
+        '<font style="visibility:hidden">Pay</font>Seen',
+        "<section hidden><section>Pay</section>now</section>Seen",
+        '<a style="font-size:0px">Pay <i style="font-size:2em">now</i></a>Seen',
+        "<p hidden>Pay<p>Seen",
+        "<table><tr><td hidden>Pay<td>Seen</table>",
+        "<ul><li hidden>Pay</ul>Seen",
+        "<img hidden>Seen<b hidden>Pay",
+        '<div style="font-size:0">Pay<p style="font-size:14px">Seen</p></div>',
+        '<p class="a hidden b" aria-hidden="true" style="overflow:hidden;font-size:0.9em">Seen</p>',
+    ],
+)
+def test_only_what_html_shows_is_read(html):
+    assert letter(html, Content_Type="text/html").text == "Seen"
+
+
 def test_flowed_lines_are_joined():
     read = letter("Due on \n3 May.\n> Old \n> words\n-- \nAnn", Content_Type="text/plain; format=flowed")
     assert read.text == "Due on 3 May.\n> Old words\n-- \nAnn"

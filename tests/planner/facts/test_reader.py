@@ -67,6 +67,38 @@ def test_a_date_taken_back_later_in_the_thread_is_gone():
     assert READER.read(letter("us", "Fwd", "", forwarded=thread)) == ()
 
 
+def under_note(note):
+    forwarded = (forward(8, "The pump will be delivered on 12 March."),)
+    return labels_of(READER.read(letter("us", "Fwd: Pump", note, forwarded=forwarded), ["pump"]))
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Done with this one",
+        "Private: we have five weeks in hand.",
+        "This just came in",
+        "I bet the pump will really arrive 24 March.",
+        "I suspect the pump will arrive 24 March.",
+        "I doubt the pump will arrive on 12 March.",
+    ],
+)
+def test_a_cover_note_neither_replaces_the_forward_nor_guesses(note):
+    assert under_note(note) == {"expected pump 03-12"}
+
+
+def test_a_cover_note_that_names_a_step_stands_beside_the_forward():
+    assert under_note("The pump will arrive 24 March.") == {"expected pump 03-12", "expected pump 03-24"}
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["We tried to deliver the pump today but nobody was on site.", "Pump delivery was attempted today."],
+)
+def test_a_failed_attempt_is_no_date(words):
+    assert READER.read(letter("works", "Pump", words)) == ()
+
+
 def test_an_attachment_is_cited_by_page():
     pages = (
         "Dear Customer,",
