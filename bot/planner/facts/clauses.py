@@ -19,9 +19,8 @@ class Clause:
     is_reason: bool = False  # "because the parts are late": it explains the news, and is rarely the news.
     inherits: frozenset[str] = frozenset()  # The tense of "will be delivered Monday and fitted Tuesday".
 
-    @cached_property
-    def cues(self) -> frozenset[str]:
-        return cues_of(self.terms) | self.inherits
+    def __post_init__(self) -> None:
+        self.cues = cues_of(self.terms) | self.inherits
 
     @cached_property
     def subject(self) -> set[str]:

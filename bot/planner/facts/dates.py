@@ -201,10 +201,6 @@ class When:
         return clock if clock.past else clock.on(max(clock.written, anchor[0] - _NEARBY))
 
 
-def may_hold_date(folded: str) -> bool:
-    return bool(_CLUE.search(folded))
-
-
 def _phrases(folded: str) -> Iterator[When]:
     if not (clue := _CLUE.search(folded)):
         return

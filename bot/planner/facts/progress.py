@@ -6,14 +6,14 @@ from datetime import date
 
 from bot.model.fact import Fact, FactKind
 from bot.planner.facts import fit
-from bot.planner.facts.claims import Claim, claim_of
+from bot.planner.facts.assertions import before_proviso, claims_of, may_be_news
+from bot.planner.facts.claims import Claim
 from bot.planner.facts.clauses import Clause, clauses_of
-from bot.planner.facts.dates import may_hold_date
 from bot.planner.facts.lexicon import GUESSES
 from bot.planner.facts.meanings import Clock, counted_from
 from bot.planner.facts.sentences import Sentence
 from bot.planner.facts.steps import COMMON, KINDS, Entry, StepIndex, best, names_in, stems_of
-from bot.planner.facts.terms import Term, cues_of, may_have
+from bot.planner.facts.terms import cues_of, may_have
 
 UNSURE = 0.45  # Steps that score within this of the best are put to a member.
 MOST_CANDIDATES = 5
@@ -47,19 +47,33 @@ class Progress:
         self._own_kinds = {kind for key in self._own for kind in self.index.entries[key].kinds}
 
     def read(self, sentences: Sequence[Sentence], names_a_step: bool) -> Iterator[Fact]:
-        """Most mail holds no news, so a sentence is parsed only if its bare words leave room for some."""
-        last = next((at for at in reversed(range(len(sentences))) if _may_be_news(sentences[at])), -1)
+        """Most mail holds no news, so steps are looked for only as far as the last claim."""
+        if not (names_a_step or any(map(self._may_be_tied, sentences))):
+            return
+        last = next((at for at in reversed(range(len(sentences))) if self._claims(sentences[at])), -1)
         for sentence in sentences[: last + 1]:
             marks = self.index.marks_in(sentence.text) if names_a_step else set()
-            if marks or (names_a_step and self.index.has_name(sentence.words)) or self._may_be_tied(sentence):
+            is_named = marks or (names_a_step and self.index.has_name(sentence.words))
+            if is_named or (_may_matter(sentence) and self._may_be_tied(sentence)):
                 yield from self._read(sentence, marks)
+
+    def _claims(self, sentence: Sentence) -> bool:
+        return may_be_news(sentence) and any(claim for _, claim in self._parsed(sentence))
+
+    def _parsed(self, sentence: Sentence) -> list[tuple[Clause, Claim | None]]:
+        whole = clauses_of(firm) if (firm := before_proviso(sentence)) else sentence.clauses
+        clauses = [part for clause in whole for part in self._by_subject(clause)]
+        is_guess = not self.party and not GUESSES.isdisjoint(sentence.words)
+        if is_guess or not may_be_news(sentence):
+            return [(clause, None) for clause in clauses]
+        return list(zip(clauses, claims_of(sentence, clauses, self.clock), strict=True))
 
     def _may_be_tied(self, sentence: Sentence) -> bool:
         if self._topic or self._in_subject or self.thread:
             return True
         if self.index.may_speak_of_party(sentence.words) or self._own_kinds & self._subject_cues:
-            return _may_be_news(sentence)
-        if not self._own or not _may_be_news(sentence):
+            return may_be_news(sentence)
+        if not self._own or not may_be_news(sentence):
             return False
         if may_have(sentence.words, "start", "finish", "move", *sorted(self._own_kinds)):
             return True
@@ -67,26 +81,14 @@ class Progress:
         return any(fit.is_near(days, self.finish_of(key)) for days in dates for key in self._own)
 
     def _read(self, sentence: Sentence, marks: set[str]) -> Iterator[Fact]:
-        is_guess = not self.party and not GUESSES.isdisjoint(sentence.words)
-        asserts = not (sentence.is_question or is_guess or _is_conditional(sentence))
         resolved = (when.resolve(self.clock) for when in sentence.dates if not when.is_length)
         self._old_dates.update(days[1] for days in resolved if days)
-        clauses = [
-            part
-            for clause in clauses_of(_without_proviso(sentence.terms))
-            for part in self._by_subject(clause)
-        ]
+        parsed = self._parsed(sentence)
         self._labelled = ()
-        for clause in clauses:
-            stems = names_in(clause.terms)
-            spelled = "".join(term.text for term in clause.terms).replace(" ", "")
-            names = stems | {m for m in marks if len(clauses) == 1 or _holds(clause, spelled, m)}
-            is_news = (
-                asserts and not _is_general(clause, clauses) and not fit.is_own_absence(clause, sentence.cues)
-            )
-            claim = claim_of(clause, self.clock) if is_news else None
+        for at, (clause, claim) in enumerate(parsed):
+            names = names_in(clause.terms) | {m for m in marks if len(parsed) == 1 or _holds(clause, m)}
             steps = self._steps(clause, names, claim)
-            if clause.is_label and clause is clauses[0]:
+            if at == 0 and clause.is_label:
                 self._labelled = steps
             if claim and claim.is_record and claim.days:
                 self.past_days.update(dict.fromkeys(steps, claim.days[1]))
@@ -260,42 +262,16 @@ class Progress:
         )
 
 
-def _may_be_news(sentence: Sentence) -> bool:
-    if sentence.is_question:
-        return False
-    words = sentence.words
-    if may_have(words, "action", also="past") or may_have(words, "state", "deed"):
-        return True
-    return may_hold_date(sentence.folded)
+def _may_matter(sentence: Sentence) -> bool:
+    """Without naming a step, it can still give news, recall a date or change the subject."""
+    return bool(sentence.dates) or may_be_news(sentence) or may_have(sentence.words, "event", "elsewhere")
 
 
-def _holds(clause: Clause, spelled: str, mark: str) -> bool:
+def _holds(clause: Clause, mark: str) -> bool:
+    spelled = "".join(term.text for term in clause.terms).replace(" ", "")
     if mark[0] == "#":
         return mark[1:] in spelled
     return (
         any(term.text.removesuffix("s") == mark.lower() for term in clause.terms)
         or f"{mark[0]}of{mark[-1]}".lower() in spelled
     )
-
-
-def _is_general(clause: Clause, clauses: list[Clause]) -> bool:
-    """How things usually go, unlike the end of "we sign every Friday, so you will have it tomorrow"."""
-    usual = next((each for each in clauses if "usual" in each.cues), None)
-    if usual is None:
-        return False
-    return usual is clause or usual.is_label or not clause.cues >= {"future", "date"}
-
-
-def _without_proviso(terms: list[Term]) -> list[Term]:
-    """ "Friday, provided you sign by Monday" promises Friday."""
-    dated = next((at for at, term in enumerate(terms) if term.when), len(terms))
-    return terms[: next((at for at in range(dated, len(terms)) if "proviso" in terms[at].cues), None)]
-
-
-def _is_conditional(sentence: Sentence) -> bool:
-    """An "if" governs its sentence, unless it trails a firm date: "..., say if that is a problem"."""
-    terms = sentence.terms
-    for at, term in enumerate(terms):
-        if "if" in term.cues and not (at and term.text.startswith("had ")):
-            return "date" not in cues_of(terms[:at]) or "maybe" in sentence.cues or "only" in sentence.folded
-    return False

@@ -69,12 +69,12 @@ class FactReader:
     def steps_in(self, letter: Letter) -> tuple[str, ...]:
         """The steps that the subject or the new text plainly names."""
         index, body = self._index, _opening(letter.new_text, MOST_READ)
-        texts = [letter.subject[:LONGEST]]
-        if index.is_named_in(body):
-            texts += (sentence.text for sentence in sentences_of(body))
-        named = (index.matches(text) for text in texts if index.is_named_in(text))
-        matches = ({key: score for key, score in scores.items() if score >= 1} for scores in named)
-        return tuple(dict.fromkeys(key for scores in matches for key in best(scores, 0.3)))
+        found = dict.fromkeys(_plainly_named(index.subject(letter.subject[:LONGEST])[1]))
+        for sentence in sentences_of(body) if index.is_named_in(body) else ():
+            marks = index.marks_in(sentence.text)
+            if not index.may_name(sentence.words, marks) <= found.keys():
+                found |= dict.fromkeys(_plainly_named(index.matches_of(sentence.terms, marks)))
+        return tuple(found)
 
     def find_steps(self, words: str) -> tuple[str, ...]:
         """The steps that a member's few words fit best: a key, a reference or words of a title."""
@@ -146,7 +146,7 @@ class FactReader:
         is_member = bool(self._project.member(voice.author))
         if not (party or thread or self._may_be_about_us(voice, is_member)):
             return [], set()
-        sentences = list(sentences_of(voice.text))
+        sentences = sentences_of(voice.text)
         progress = Progress(self._index, self._finish_of, clock, party, voice.subject, thread)
         facts = _settled(progress.read(sentences, self._index.is_named_in(voice.text)))
         facts = [
@@ -170,6 +170,10 @@ class FactReader:
         if is_member:
             return index.may_speak_of_party(words_of(voice.text))
         return index.is_project_in(voice.text) or index.is_project_in(voice.subject)
+
+
+def _plainly_named(matches: dict[str, float]) -> Sequence[str]:
+    return best({key: score for key, score in matches.items() if score >= 1}, 0.3)
 
 
 def _within_limit(voices: Iterable[Voice]) -> Iterator[Voice]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from bot.model.fact import Asks, Fact, FactKind
-from bot.planner.facts.clauses import Clause, clauses_of
+from bot.planner.facts.clauses import Clause
 from bot.planner.facts.meanings import Clock
 from bot.planner.facts.sentences import Sentence
 from bot.planner.facts.terms import Term, cues_of, may_have
@@ -47,7 +47,7 @@ def _asked(sentence: Sentence, clock: Clock) -> Iterator[Fact]:
         or ("if" in sentence.terms[0].cues and "could" not in sentence.folded[:16])
     ):
         return
-    clauses = clauses_of(sentence.terms)
+    clauses = sentence.clauses
     earlier: Asks | None = None
     for at, clause in enumerate(clauses):
         asks = _asks(clause, sentence, follows=earlier is not None)
@@ -169,6 +169,8 @@ def _due(terms: list[Term], clock: Clock, marked: bool = False) -> date | None:
 
 def _deadline_alone(sentence: Sentence, clock: Clock) -> date | None:
     """ "We need it by Friday", "Due date: 3 May", "Tomorrow is fine"."""
+    if not sentence.dates:
+        return None
     terms = sentence.terms
     is_bare = len(terms) < 5 and sentence.cues.isdisjoint({"future", "action", "person", "not"})
     opens_with_date = bool(terms) and (terms[0].text == "by" or (is_bare and bool(terms[0].when)))

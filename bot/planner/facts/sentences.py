@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
+from bot.planner.facts.clauses import Clause, clauses_of
 from bot.planner.facts.dates import When, find_dates, fold, plain_words
 from bot.planner.facts.meanings import MONTHS
 from bot.planner.facts.terms import Term, cues_of, terms_of
@@ -34,6 +35,7 @@ class Sentence:
     def __post_init__(self) -> None:
         self.folded = fold(self.text)
         self.words = plain_words(self.folded)
+        self.is_question = "?" in self.text[-3:]
 
     @cached_property
     def dates(self) -> list[When]:
@@ -47,12 +49,17 @@ class Sentence:
     def cues(self) -> frozenset[str]:
         return cues_of(self.terms)
 
-    @property
-    def is_question(self) -> bool:
-        return "?" in self.text[-3:]
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return clauses_of(self.terms)
 
 
-def sentences_of(text: str) -> Iterator[Sentence]:
+@lru_cache(maxsize=1)  # A mail is read for its facts, then for the steps that it names.
+def sentences_of(text: str) -> tuple[Sentence, ...]:
+    return tuple(_sentences(text))
+
+
+def _sentences(text: str) -> Iterator[Sentence]:
     headings: list[str] = []
     above = ""
     for line in _unwrapped(text):

@@ -40,16 +40,11 @@ class Entry:
 
 
 def stems_of(terms: Iterable[Term]) -> set[str]:
-    return {stem(word) for term in terms if not term.when for word in term.text.split()}
+    return {each for term in terms for each in term.stems}
 
 
 def names_in(terms: Iterable[Term]) -> set[str]:
-    """The stems that can name a thing: not the "service" of "in service", nor "planned" for "planning"."""
-    return stems_of(
-        term
-        for term in terms
-        if not (term.cues and " " in term.text) and not ("future" in term.cues and term.text.endswith("ed"))
-    )
+    return {each for term in terms for each in term.names}
 
 
 def _codes(folded: str) -> Iterable[str]:
@@ -103,6 +98,7 @@ class StepIndex:
                 self._by_action[word].append(key)
             for name in entry.names:
                 self._by_name[name].add(key)
+        self._has_marks = any(name[0] == "#" for name in self._by_name)
 
     def _entry(self, step: Step) -> Entry:
         title = fold(step.title[:300])
@@ -139,7 +135,7 @@ class StepIndex:
     def marks_in(self, text: str) -> set[str]:
         """The references and acronyms of steps that a text holds."""
         marks = {found.replace(" of ", "O").upper() for found in _CAPITALS.findall(text)}
-        if _DIGIT.search(text):
+        if self._has_marks and _DIGIT.search(text):
             numbered = filter(_DIGIT.search, filterfalse(str.isalpha, text.split()))
             marks.update(_codes(fold(" ".join(numbered))))
         return self._by_name.keys() & marks
@@ -154,10 +150,17 @@ class StepIndex:
     def has_name(self, words: set[str]) -> bool:
         return not self._by_name.keys().isdisjoint(map(stem, words))
 
-    def named_by(self, names: Iterable[str]) -> set[str]:
+    def may_name(self, words: set[str], marks: set[str]) -> set[str]:
+        """The steps that bare words and marks could name plainly. A number alone names none."""
+        names = (self._by_name.keys() & map(stem, words)) | marks
+        return set() if all(map(str.isdigit, names)) else self.named_by(names)
+
+    def named_by(self, names: set[str]) -> set[str]:
         """Steps that have any of these names; where all the names are common, those that have most."""
-        lists = sorted((self._by_name[name] for name in sorted(names) if name in self._by_name), key=len)
-        if not lists or len(lists[0]) <= COMMON:
+        if not (known := self._by_name.keys() & names):
+            return set()
+        lists = sorted((self._by_name[name] for name in sorted(known)), key=len)
+        if len(lists[0]) <= COMMON:
             return set().union(*(keys for keys in lists if len(keys) <= COMMON))
         found = lists[0]
         for keys in lists[1:]:
@@ -178,8 +181,10 @@ class StepIndex:
 
     def matches(self, text: str) -> dict[str, float]:
         """Each step that a few words name, with how well."""
-        terms = terms_of(fold(text))
-        names, cues = names_in(terms) | self.marks_in(text), cues_of(terms)
+        return self.matches_of(terms_of(fold(text)), self.marks_in(text))
+
+    def matches_of(self, terms: list[Term], marks: set[str]) -> dict[str, float]:
+        names, cues = names_in(terms) | marks, cues_of(terms)
         entries = (self.entries[key] for key in sorted(self.named_by(names)))
         return {
             entry.step.key: self.weight(entry, names)
@@ -189,7 +194,8 @@ class StepIndex:
         }
 
     def _subject(self, subject: str) -> tuple[list[Term], dict[str, float]]:
-        return terms_of(fold(subject)), self.matches(subject)
+        terms = terms_of(fold(subject))
+        return terms, self.matches_of(terms, self.marks_in(subject))
 
     def titled(self, folded: str) -> list[str]:
         """The steps whose titles hold all these words, even if they name only an action."""

@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from bot.planner.facts import lexicon
 from bot.planner.facts.dates import When, fold, plain_words
@@ -20,10 +20,15 @@ _CONTRACTED = {"wo": "will", "ca": "can"}
 _ENDINGS = ("ations", "ation", "ings", "ing", "ies", "ied", "ers", "er", "ed", "es", "al", "s", "e", "y")
 
 
-class Term(NamedTuple):
+@dataclass(slots=True)
+class Term:
+    """Shared between sentences, so never changed."""
+
     text: str
     cues: frozenset[str]
     when: When | None = None
+    stems: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()  # The stems that can name a thing.
 
 
 def cues_of(terms: Iterable[Term]) -> frozenset[str]:
@@ -99,7 +104,12 @@ def _by_longest_word(cues: tuple[str, ...], also: str) -> dict[str, list[set[str
 
 
 def _words(folded: str) -> list[str]:
-    words: list[str] = WORD.findall(folded)
+    words: list[str] = []
+    for run in folded.split():
+        if run.isalpha() and len(run) <= 40:  # Most are, and the pattern is slow.
+            words.append(run)
+        else:
+            words += WORD.findall(run)
     return [_CONTRACTED.get(word, word) for word in words] if "n't" in folded else words
 
 
@@ -110,22 +120,50 @@ def _is_parted_verb(words: list[str], known: dict[str, frozenset[str]]) -> bool:
     return "verb" in known.get(f"{words[0]} {words[3]}", NONE)
 
 
-def _word_terms(folded: str) -> Iterator[Term]:
+@lru_cache(maxsize=20_000)
+def _term(phrase: str) -> Term:
+    cues, stems = _phrases()[0].get(phrase, NONE), tuple(map(stem, phrase.split()))
+    # The "service" of "in service" names nothing, and "planned" does not name "planning".
+    is_signal = (cues and " " in phrase) or ("future" in cues and phrase.endswith("ed"))
+    return Term(phrase, cues, None, stems, () if is_signal else stems)
+
+
+@cache
+def _openings() -> frozenset[tuple[str, ...]]:
+    """The pairs of words with which a phrase can begin, whole or parted."""
+    phrases = [(phrase.split(), cues) for phrase, cues in _phrases()[0].items() if " " in phrase]
+    pairs = {(words[0], second) for words, _ in phrases for second in (words[1], *_OBJECTS)}
+    verbs = {words[0] for words, cues in phrases if "verb" in cues}
+    return frozenset(pairs | {(verb, article) for verb in verbs for article in ("the", "your")})
+
+
+def _word_terms(folded: str) -> list[Term]:
+    words, openings = _words(folded), _openings()
+    terms: list[Term] = []
+    done = 0
+    for at in [at for at, pair in enumerate(pairwise(words)) if pair in openings]:
+        if at >= done:
+            terms += map(_term, words[done:at])
+            phrase, done = _longest_phrase(words, at)
+            terms.append(_term(phrase))
+    terms += map(_term, words[done:])
+    return terms
+
+
+def _longest_phrase(words: list[str], at: int) -> tuple[str, int]:
+    """The known phrase or the one word that begins here, and the place after it."""
     known, beginnings = _phrases()
-    words = _words(folded)
-    at = 0
-    while at < len(words):
-        if words[at] in beginnings and _is_parted_verb(words[at : at + 4], known):
-            words.insert(at + 1, words.pop(at + 3))
-        best = phrase = words[at]
-        at = ahead = at + 1
-        while phrase in beginnings and ahead < len(words):
-            ahead += words[ahead] in _OBJECTS and " ".join((phrase, *words[ahead + 1 : ahead + 2])) in known
-            phrase += " " + words[min(ahead, len(words) - 1)]
-            ahead += 1
-            if phrase in known:
-                best, at = phrase, ahead
-        yield Term(best, known.get(best, NONE))
+    if _is_parted_verb(words[at : at + 4], known):
+        words[at + 1 : at + 4] = words[at + 3], words[at + 1], words[at + 2]
+    best = phrase = words[at]
+    end = ahead = at + 1
+    while phrase in beginnings and ahead < len(words):
+        ahead += words[ahead] in _OBJECTS and " ".join((phrase, *words[ahead + 1 : ahead + 2])) in known
+        phrase += " " + words[min(ahead, len(words) - 1)]
+        ahead += 1
+        if phrase in known:
+            best, end = phrase, ahead
+    return best, end
 
 
 def terms_of(folded: str, dates: Sequence[When] = ()) -> list[Term]:
@@ -143,5 +181,5 @@ def terms_of(folded: str, dates: Sequence[When] = ()) -> list[Term]:
                 and following.cues & {"verb", "aux"}
                 and not following.text.endswith(("ing", "s", "ed"))
             ):
-                terms[place] = Term("due", frozenset({"future"}))
+                terms[place] = Term("due", frozenset({"future"}), None, ("due",), ("due",))
     return terms

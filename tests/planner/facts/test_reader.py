@@ -99,6 +99,17 @@ def test_a_failed_attempt_is_no_date(words):
     assert READER.read(letter("works", "Pump", words)) == ()
 
 
+@pytest.mark.parametrize(
+    ("words", "wanted"),
+    [
+        ("We will ship the housing on Monday and the motor three days later.", set()),
+        ("We will ship it on Monday, but it will arrive three days later.", {"expected pump 04-05"}),
+    ],
+)
+def test_days_counted_from_another_date_are_no_slip(words, wanted):
+    assert labels_of(READER.read(letter("works", "Pump", words))) == wanted
+
+
 def test_an_attachment_is_cited_by_page():
     pages = (
         "Dear Customer,",
