@@ -4,9 +4,11 @@ import secrets
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import cache
 from typing import Any, TypeVar
 
-from sqlalchemy import Executable, SQLColumnExpression, delete, insert
+from sqlalchemy import Executable, Insert, SQLColumnExpression, bindparam, delete, insert, update
+from sqlalchemy.orm.interfaces import ORMOption
 from sqlmodel import Session, SQLModel, col, select
 
 from bot.ledger.records import Head, Record, Value, next_record, timestamp
@@ -18,6 +20,32 @@ Condition = SQLColumnExpression[bool] | bool
 
 _RECORD_COLUMNS = [getattr(RecordRow, name) for name in Record._fields]
 _MOST_PARAMETERS = 5000
+
+# Building a statement takes longer than running it, so those that run all the time are built once.
+_MARK = select(Mark.value).where(Mark.name == bindparam("mark"))
+_CHANGE_MARK = update(Mark).where(col(Mark.name) == bindparam("mark")).values(value=bindparam("to"))
+_HEAD = (
+    select(RecordRow.seq, RecordRow.hash)
+    .where(RecordRow.project == bindparam("project"))
+    .order_by(col(RecordRow.seq).desc())
+    .limit(1)
+)
+_DUE_ROUND = (
+    select(ProjectRow)
+    .where(ProjectRow.key == bindparam("key"), ProjectRow.round_due_at <= bindparam("now"))
+    .with_for_update(skip_locked=True)
+)
+
+
+@cache
+def _select(table: type[SQLModel], *columns: str) -> Any:
+    keys = table.__table__.primary_key  # type: ignore[attr-defined]
+    return select(table).filter_by(**{name: bindparam(name) for name in columns}).order_by(*keys)
+
+
+@cache
+def _insert(table: type[SQLModel]) -> Insert:
+    return insert(table)
 
 
 class Tx:
@@ -33,29 +61,36 @@ class Tx:
         self._write_appended(table)
         return self.session.get(table, key)
 
-    def one(self, table: type[Row], key: object) -> Row:
+    def one(self, table: type[Row], key: object, *options: ORMOption) -> Row:
         self._write_appended(table)
-        return self.session.get_one(table, key)
+        return self.session.get_one(table, key, options=options)
 
-    def find(self, table: type[Row], *where: Condition, limit: int | None = None) -> Sequence[Row]:
-        """In the order of their keys."""
+    def find(
+        self, table: type[Row], *where: Condition, limit: int | None = None, **equal: str | int
+    ) -> Sequence[Row]:
+        """In the order of their keys. `column=value` is quicker than a condition that says the same."""
         self._write_appended(table)
-        keys = table.__table__.primary_key  # type: ignore[attr-defined]
-        return self.session.exec(select(table).where(*where).order_by(*keys).limit(limit)).all()
+        query = _select(table, *equal)
+        if where:
+            query = query.where(*where)
+        if limit is not None:
+            query = query.limit(limit)
+        return self.session.scalars(query, equal).all()
 
     def first(self, table: type[Row], *where: Condition) -> Row | None:
         return next(iter(self.find(table, *where, limit=1)), None)
 
-    def run(self, statement: Executable) -> Any:
+    def run(self, statement: Executable, **parameters: object) -> Any:
         """Any other query. It sees all that this transaction has written."""
         self._write_appended(*self._appended)
         self.session.flush()
-        return self.session.connection().execute(statement)
+        return self._execute(statement, parameters)
 
-    def among(self, query: Any, column: Any, values: Sequence[object]) -> Iterator[Any]:
+    def among(self, query: Any, column: Any, values: Sequence[object], **parameters: object) -> Iterator[Any]:
         """The query's rows whose column has one of any number of values."""
         for start in range(0, len(values), _MOST_PARAMETERS):
-            yield from self.run(query.where(column.in_(values[start : start + _MOST_PARAMETERS]))).all()
+            some = values[start : start + _MOST_PARAMETERS]
+            yield from self.run(query.where(column.in_(some)), **parameters).all()
 
     def add(self, row: Row) -> Row:
         self.session.add(row)
@@ -75,8 +110,7 @@ class Tx:
 
     def claim_round(self, key: str) -> ProjectRow | None:
         """The project, if its planning round is still due and nobody else has its row. Ours until commit."""
-        due = select(ProjectRow).where(ProjectRow.key == key, ProjectRow.round_due_at <= self.now)
-        return self.session.exec(due.with_for_update(skip_locked=True)).first()
+        return self.session.scalars(_DUE_ROUND, {"key": key, "now": self.now}).first()
 
     def last_id(self, table: type[SQLModel]) -> int:
         return self._counters.get(table) or int(self.mark(f"last_id:{table.__tablename__}") or 0)
@@ -86,11 +120,12 @@ class Tx:
         return self._counters[table]
 
     def mark(self, name: str) -> str | None:
-        row = self.session.get(Mark, name)
-        return row.value if row else None
+        value: str | None = self._execute(_MARK, {"mark": name}).scalar()
+        return value
 
     def set_mark(self, name: str, value: str) -> None:
-        self.put(Mark(name=name, value=value))
+        if not self._execute(_CHANGE_MARK, {"mark": name, "to": value}).rowcount:
+            self._execute(_insert(Mark), {"name": name, "value": value})
 
     def moment(self, name: str) -> datetime | None:
         value = self.mark(name)
@@ -107,8 +142,7 @@ class Tx:
 
     def head(self, project: str) -> Head:
         if project not in self._heads:
-            newest = select(RecordRow.seq, RecordRow.hash).order_by(col(RecordRow.seq).desc()).limit(1)
-            last = self.session.exec(newest.where(RecordRow.project == project)).first()
+            last = self._execute(_HEAD, {"project": project}).first()
             self._heads[project] = Head(project, *(last or ()))
         return self._heads[project]
 
@@ -129,4 +163,8 @@ class Tx:
     def _write_appended(self, *tables: type[SQLModel]) -> None:
         for table in tables:
             if rows := self._appended.pop(table, None):
-                self.session.connection().execute(insert(table), rows)
+                self._execute(_insert(table), rows)
+
+    def _execute(self, statement: Executable, parameters: Any) -> Any:
+        """Past the ORM, so it does not see what has yet to be flushed."""
+        return self.session.connection().execute(statement, parameters)

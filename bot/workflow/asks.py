@@ -17,13 +17,14 @@ from bot.outbox.notices import queue
 from bot.store.tables.actions import NoticeRow, Purpose
 from bot.store.tables.approvals import Item, ItemKind, ItemState, Offer
 from bot.store.tables.projects import ProjectRow
-from bot.store.transaction import Tx
+from bot.store.transaction import Condition, Tx
 from bot.workflow.people import Desk, active_projects, desk_of
 
 MOST_IN_ONE_MAIL = 20
 REMIND_AFTER_WORKING_DAYS = 2
 _REMINDED = (ItemKind.ACTION, ItemKind.FACT, ItemKind.RESEND, ItemKind.CHANGE)
 _ORDER = list(ItemKind)
+_IS_LASTING = col(Item.kind).not_in((ItemKind.PRACTICE, ItemKind.PROOF))
 
 
 def cards_for(tx: Tx, member: str, items: Sequence[Item]) -> list[tuple[Item, Card]]:
@@ -82,11 +83,13 @@ def ledger_heads(tx: Tx, projects: Iterable[str]) -> list[Block]:
 
 def open_items_for(tx: Tx, member: str) -> list[Item]:
     """All that needs this member, most pressing first."""
-    authority = Authority(tx)
-    passing = (ItemKind.PRACTICE, ItemKind.PROOF)
     theirs = [row.key for row in tx.find(ProjectRow) if row.terms.member(member)]
-    may_be_theirs = col(Item.project).in_(theirs) | col(Item.project).is_(None)
-    items = tx.find(Item, Item.state == ItemState.OPEN, col(Item.kind).not_in(passing), may_be_theirs)
+    return open_items_among(tx, member, col(Item.project).in_(theirs) | col(Item.project).is_(None))
+
+
+def open_items_among(tx: Tx, member: str, which: Condition) -> list[Item]:
+    authority = Authority(tx)
+    items = tx.find(Item, which, _IS_LASTING, state=ItemState.OPEN)
     return sorted((item for item in items if member in authority.asked(item)), key=_pressing)
 
 

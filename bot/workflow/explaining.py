@@ -56,8 +56,9 @@ def how_sure(tx: Tx, row: ProjectRow) -> Iterator[Block]:
 def _slips_of(tx: Tx, row: ProjectRow, plan: Plan) -> dict[str, list[int]]:
     """By party, the days by which each date that it gave was missed: by the next date, or by the finish."""
     dates: dict[str, list[date]] = defaultdict(list)
-    said = (FactRow.project == row.key, FactRow.kind == FactKind.EXPECTED)
-    for each in tx.find(FactRow, *said, FactRow.state != FactState.REFUSED):
+    for each in tx.find(FactRow, project=row.key, kind=FactKind.EXPECTED):
+        if each.state is FactState.REFUSED:
+            continue
         key, latest = each.step or "", each.fact.latest
         if key in plan.steps and latest and latest not in dates[key][-1:]:
             dates[key].append(latest)

@@ -6,6 +6,8 @@ from datetime import date, datetime, time
 from functools import cached_property
 from typing import Any
 
+from sqlalchemy.orm import defer
+
 from bot.model.fact import Fact
 from bot.model.forecast import Forecast
 from bot.model.project import Project
@@ -59,7 +61,8 @@ _plans: dict[str, Plan] = {}
 def plan_of(tx: Tx, row: ProjectRow) -> Plan:
     plan = _plans.get(row.key)
     if plan is None or plan.revision != row.revision:
-        plan = _plans[row.key] = Plan(row.revision, tx.one(PlanRow, row.key))
+        stored = tx.one(PlanRow, row.key, defer(PlanRow.loaded))  # type: ignore[arg-type]
+        plan = _plans[row.key] = Plan(row.revision, stored)
     return plan
 
 

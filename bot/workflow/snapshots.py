@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, timedelta
 
+from sqlalchemy import bindparam
 from sqlmodel import col, func, select
 
 from bot.model.action import State
@@ -29,6 +30,27 @@ _HANDS_OFF = {
     HoldKind.MINE: "{by} is chasing this",
     HoldKind.REFUSED: "a chase was refused; not asking again until something changes",
 }
+
+_RECENTLY_CHASED = select(Action.recipient).where(
+    Action.created_at > bindparam("since"),
+    col(Action.state).in_((*_IN_HAND, State.RECORDED, State.SENT)),
+)
+_LAST_TOUCHES = (
+    select(Touch.kind, Touch.party, func.max(Touch.at))
+    .where(Touch.project == bindparam("project"), col(Touch.kind).in_((TouchKind.HEARD, TouchKind.WRITTEN)))
+    .group_by(Touch.kind, Touch.party)
+)
+_NEWEST_MAIL = (
+    select(Touch.step, Touch.address, func.max(Touch.message).label("message"))
+    .where(Touch.project == bindparam("project"), Touch.kind == TouchKind.THREAD)
+    .group_by(Touch.step, Touch.address)
+    .subquery()
+)
+_LATEST_THREADS = (
+    select(Message.subject, Message.root, Message.message_id)
+    .add_columns(_NEWEST_MAIL.c.step, _NEWEST_MAIL.c.address)
+    .join(_NEWEST_MAIL, _NEWEST_MAIL.c.message == Message.id)
+)
 
 
 def snapshot_of(tx: Tx, row: ProjectRow) -> Snapshot:
@@ -56,9 +78,8 @@ def _is_wait(step: Step, outside: set[str]) -> bool:
 
 
 def _recent_chases(tx: Tx, addresses: Sequence[str]) -> Mapping[str, int]:
-    counted = col(Action.state).in_((*_IN_HAND, State.RECORDED, State.SENT))
-    query = select(Action.recipient).where(counted, Action.created_at > tx.now - timedelta(days=7))
-    return Counter(address for (address,) in tx.among(query, col(Action.recipient), addresses))
+    chased = tx.among(_RECENTLY_CHASED, col(Action.recipient), addresses, since=tx.now - timedelta(days=7))
+    return Counter(address for (address,) in chased)
 
 
 class _History:
@@ -69,28 +90,28 @@ class _History:
         self._times = self._plan.forecast(today_of(tx, row)).times
         self._office = office_calendar(row.terms.holidays)
         self._routes = {p.key: [hop.key for hop in row.terms.route(p.key)] for p in row.terms.parties}
-        self._touched = self._last_touches(tx)
+        self._touched = {(kind, party): at for kind, party, at in tx.run(_LAST_TOUCHES, project=row.key)}
         self._threads = self._latest_threads(tx)
         self._actions: dict[str, list[Action]] = defaultdict(list)
         self._busy: dict[str, str] = {}  # By party: one chase at a time, whichever steps it covers.
-        for action in tx.find(Action, Action.project == row.key, Action.state != State.DENIED):
+        for action in tx.find(Action, project=row.key):
+            if action.state is State.DENIED:
+                continue
             for step in action.steps:
                 self._actions[step].append(action)
             if action.state in _IN_HAND:
                 self._busy[action.party] = _IN_HAND[action.state]
         self._promises: dict[str | None, list[Promise]] = defaultdict(list)
-        said = (
-            FactRow.project == row.key,
-            FactRow.kind == FactKind.EXPECTED,
-            FactRow.state != FactState.REFUSED,
-        )
-        for each in sorted(tx.find(FactRow, *said), key=lambda each: each.fact.written or date.min):
+        said = tx.find(FactRow, project=row.key, kind=FactKind.EXPECTED)
+        for each in sorted(said, key=lambda each: each.fact.written or date.min):
+            if each.state is FactState.REFUSED:
+                continue
             confirmed = each.state in (FactState.CONFIRMED, FactState.NOTED)
             self._promises[each.step].append(Promise(each.fact, confirmed, each.message, (each.fact.author,)))
-        claimed = (FactRow.kind == FactKind.DONE, FactRow.state == FactState.UNCONFIRMED)
-        self._said_done = {each.step for each in tx.find(FactRow, FactRow.project == row.key, *claimed)}
+        claimed = tx.find(FactRow, project=row.key, kind=FactKind.DONE, state=FactState.UNCONFIRMED)
+        self._said_done = {each.step for each in claimed}
         self._holds: dict[str, dict[HoldKind, Hold]] = defaultdict(dict)
-        for hold in tx.find(Hold, Hold.project == row.key):
+        for hold in tx.find(Hold, project=row.key):
             self._holds[hold.step][hold.kind] = hold
 
     def wait(self, step: Step) -> Wait:
@@ -149,26 +170,9 @@ class _History:
     def _day(self, moment: datetime) -> date:
         return self._row.local(moment).date()
 
-    def _last_touches(self, tx: Tx) -> dict[tuple[TouchKind, str], datetime]:
-        latest = select(Touch.kind, Touch.party, func.max(Touch.at)).where(
-            Touch.project == self._row.key, col(Touch.kind).in_((TouchKind.HEARD, TouchKind.WRITTEN))
-        )
-        return {(kind, party): at for kind, party, at in tx.run(latest.group_by(Touch.kind, Touch.party))}
-
     def _latest_threads(self, tx: Tx) -> dict[str, dict[str, Thread]]:
-        newest = (
-            select(Touch.step, Touch.address, func.max(Touch.message).label("message"))
-            .where(Touch.project == self._row.key, Touch.kind == TouchKind.THREAD)
-            .group_by(Touch.step, Touch.address)
-            .subquery()
-        )
-        query = select(Message.subject, Message.root, Message.message_id).add_columns(
-            newest.c.step, newest.c.address
-        )
         threads: dict[str, dict[str, Thread]] = defaultdict(dict)
-        for subject, root, own_id, step, address in tx.run(
-            query.join(newest, newest.c.message == Message.id)
-        ):
+        for subject, root, own_id, step, address in tx.run(_LATEST_THREADS, project=self._row.key):
             threads[step][address] = Thread(subject, tuple(dict.fromkeys((root, own_id))))
         return threads
 

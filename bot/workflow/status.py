@@ -32,7 +32,7 @@ class Status:
     def finish_if_confirmed(self) -> date:
         return self.forecast_if_confirmed.finish.date()
 
-    @property
+    @cached_property
     def waits(self) -> list[Wait]:
         """Those with the least float first."""
         return sorted(self.snapshot.waits, key=lambda wait: (wait.float_days, wait.forecast))

@@ -79,13 +79,16 @@ class TouchKind(StrEnum):
 class Touch(SQLModel, table=True):
     """One contact with an outside party."""
 
-    __table_args__ = (Index("ix_touch_latest", "project", "kind", "party", "at"),)
+    __table_args__ = (
+        Index("ix_touch_latest", "project", "kind", "party", "at"),
+        Index("ix_touch_thread", "project", "kind", "step", "address", "message"),
+    )
 
     id: int = own_id()
     project: str
     kind: TouchKind = as_text(TouchKind)
     party: str
-    address: str
+    address: str = as_key()
     step: str = ""
     at: datetime
     message: int | None = None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
+from sqlalchemy import bindparam
 from sqlmodel import col, select
 
 from bot.model.letter import Kind
@@ -15,6 +16,13 @@ from bot.workflow.fetching import FETCHED
 from bot.workflow.status import Status
 
 _MOST_NAMED = 5
+_IS_RECENT = Message.received_at > bindparam("since")
+_UNREAD = select(Message.author, Message.unread).where(
+    Message.project == bindparam("project"), _IS_RECENT, col(Message.unread) != ()
+)
+_UNUSED = select(Message.id, Message.state, Message.author).where(
+    col(Message.state).in_((Filed.UNFILED, Filed.SET_ASIDE)), Message.kind == Kind.HUMAN, _IS_RECENT
+)
 
 
 def project_blind_spots(tx: Tx, row: ProjectRow, status: Status) -> Iterator[str]:
@@ -23,18 +31,15 @@ def project_blind_spots(tx: Tx, row: ProjectRow, status: Status) -> Iterator[str
             f"Claude could not help {count(len(failures), 'time')}, so the rules carried on alone. The last "
             f"reason: {failures[-1]}"
         )
-    lately = select(Message.author, Message.unread).where(
-        Message.project == row.key, Message.received_at > tx.now - WEEK
-    )
-    for author, unread in tx.run(lately.where(col(Message.unread) != ())):
+    for author, unread in tx.run(_UNREAD, project=row.key, since=tx.now - WEEK):
         yield from (f"Not read, from {author}: {each}." for each in unread)
     hops = {route[0] for wait in status.waits if (route := row.terms.route(wait.party))}
     for party in sorted(hops, key=lambda party: party.name):
         if not party.contacts:
             yield f"I have no address for {party.name}, so I cannot chase them. Mail CONTACT with one."
         for contact in party.contacts:
-            if (absence := tx.get(AbsenceRow, contact.email)) and absence.back is None:
-                yield f"{contact.email} ({party.name}) {absence.reason}."
+            if (absence := status.snapshot.absences.get(contact.email)) and absence.back is None:
+                yield f"{contact.email} ({party.name}) {tx.one(AbsenceRow, contact.email).reason}."
     silent = sorted(
         {status.party_name(wait) for wait in status.waits if not (wait.last_heard or wait.promises)}
     )
@@ -57,13 +62,8 @@ def mailbox_blind_spots(tx: Tx, member: str, rows: Sequence[ProjectRow]) -> Iter
         member,
         *{contact.email for row in rows for party in row.terms.parties for contact in party.contacts},
     ]
-    unused = select(Message.id, Message.state, Message.author).where(
-        col(Message.state).in_((Filed.UNFILED, Filed.SET_ASIDE)),
-        Message.kind == Kind.HUMAN,
-        Message.received_at > tx.now - WEEK,
-    )
     # Without subjects, since an unfiled mail may be another team's.
-    found = sorted(tx.among(unused, col(Message.author), people))
+    found = sorted(tx.among(_UNUSED, col(Message.author), people, since=tx.now - WEEK))
     for number, state, author in found[:_MOST_NAMED]:
         yield f"Mail {number}, from {author}, " + (
             "is not filed; MOVE files it." if state is Filed.UNFILED else "could not be read."

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from sqlmodel import col
+
 from bot.model.notice import Block, Bullets, Entries, File, Heading, Notice, Text
 from bot.model.wording import count, day, movement
 from bot.notices.workbook import MEDIA_TYPE, Cell, as_workbook
@@ -12,7 +14,7 @@ from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
-from bot.workflow.asks import ledger_heads, open_items_for
+from bot.workflow.asks import ledger_heads, open_items_among
 from bot.workflow.digest.blind_spots import mailbox_blind_spots
 from bot.workflow.digest.week import Week, times_moved
 from bot.workflow.status import against_target, promised
@@ -49,13 +51,10 @@ class Digests:
         self._workbooks: dict[tuple[str, ...], File] = {}
 
     def for_member(self, member: str, rows: Sequence[ProjectRow]) -> Digest:
-        tx, keys = self._tx, {row.key for row in rows}
+        tx, keys = self._tx, [row.key for row in rows]
         weeks = sorted(map(self._week, rows), key=lambda week: week.trouble, reverse=True)
-        items = [
-            item
-            for item in open_items_for(tx, member)
-            if item.project in keys and item.kind is not ItemKind.DRAFT
-        ]
+        theirs = open_items_among(tx, member, col(Item.project).in_(keys))
+        items = [item for item in theirs if item.kind is not ItemKind.DRAFT]
         worst, others = weeks[0], weeks[MOST_IN_FULL:]
         moved = movement(worst.last_week, worst.finish)
         needs = f"{len(items)} need{'s' if len(items) == 1 else ''} you" if items else "nothing needs you"

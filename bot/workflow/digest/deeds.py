@@ -2,9 +2,11 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
+from sqlalchemy import Executable, bindparam
 from sqlmodel import col, func, select
 
 from bot.ledger.records import timestamp
@@ -33,11 +35,21 @@ _COUNTED = {
     "fact.read": ("read", "statement"),
     "fact.confirmed": ("applied", "confirmation"),
 }
+_LATELY = (
+    RecordRow.project == bindparam("project"),
+    RecordRow.at > bindparam("since"),
+    col(RecordRow.type).in_(bindparam("types")),
+)
+_RECORDS = select(RecordRow.seq, RecordRow.type, RecordRow.body).where(*_LATELY).order_by(col(RecordRow.seq))
+_NUMBERS = select(RecordRow.type, func.count()).where(*_LATELY).group_by(RecordRow.type)
 
 
 def this_week(tx: Tx, row: ProjectRow, *types: str) -> list[tuple[int, str, dict[str, Any]]]:
-    records = tx.records(row.key, RecordRow.at > timestamp(tx.now - WEEK), col(RecordRow.type).in_(types))
-    return [(record.seq, record.type, json.loads(record.body or "{}")) for record in records]
+    return [(seq, kind, json.loads(body or "{}")) for seq, kind, body in _lately(tx, _RECORDS, row, types)]
+
+
+def _lately(tx: Tx, query: Executable, row: ProjectRow, types: Iterable[str]) -> Any:
+    return tx.run(query, project=row.key, since=timestamp(tx.now - WEEK), types=list(types)).all()
 
 
 def deeds(tx: Tx, row: ProjectRow) -> list[str]:
@@ -45,14 +57,7 @@ def deeds(tx: Tx, row: ProjectRow) -> list[str]:
     for seq, kind, body in this_week(tx, row, *_FATES):
         if fates.get(body["action"], ("",))[0] != "action.sent_by_member":
             fates[body["action"]] = kind, f"{_FATES[kind].format(**body).rstrip('.')} (record {seq})."
-    lately = (
-        RecordRow.project == row.key,
-        RecordRow.at > timestamp(tx.now - WEEK),
-        col(RecordRow.type).in_(_COUNTED),
-    )
-    numbers = Counter(
-        dict(tx.run(select(RecordRow.type, func.count()).where(*lately).group_by(RecordRow.type)).all())
-    )
+    numbers = Counter(dict(_lately(tx, _NUMBERS, row, _COUNTED)))
     counted = listed(
         f"{verb} {count(numbers[kind], noun)}" for kind, (verb, noun) in _COUNTED.items() if numbers[kind]
     )

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from itertools import pairwise
 
-from sqlmodel import col
-
 from bot.model.notice import Block, Bullets, Entries, Heading, Link, Pairs, Text
 from bot.model.snapshot import Wait
 from bot.model.wording import count, day, movement
@@ -33,7 +31,7 @@ class Week:
         self._tx, self.row = tx, row
         self.status: Status = status_of(tx, row)
         self._today, self.finish = self.status.snapshot.today, self.status.snapshot.finish
-        self._moves = tx.find(Movement, Movement.project == row.key)
+        self._moves = tx.find(Movement, project=row.key)
         self.last_week = finish_on(row, self._moves, self._today - WEEK)
 
     @property
@@ -98,8 +96,9 @@ class Week:
         return f"{wait.title} ({self.status.party_name(wait)})", details
 
     def _owed(self) -> Iterator[str]:
-        theirs = (Item.project == self.row.key, Item.kind == ItemKind.TODO, col(Item.fact).is_not(None))
-        for item in self._tx.find(Item, Item.state == ItemState.OPEN, *theirs):
+        for item in self._tx.find(Item, project=self.row.key, kind=ItemKind.TODO, state=ItemState.OPEN):
+            if item.fact is None:
+                continue
             due = self._tx.one(FactRow, item.fact).fact.due
             yield item.title + (
                 f": {count((self._today - due).days, 'day')} overdue." if due and due < self._today else "."

@@ -327,6 +327,9 @@ def upgrade() -> None:
             "message?": sa.Integer,
         },
         key=["id"],
-        indexes={"ix_touch_latest": ["project", "kind", "party", "at"]},
+        indexes={
+            "ix_touch_latest": ["project", "kind", "party", "at"],
+            "ix_touch_thread": ["project", "kind", "step", "address", "message"],
+        },
     )
     append_only()
