@@ -41,6 +41,12 @@ _CLUE = re.compile(
     r"|nov|dec"
     r"|q[1-4u]|tom|tm|night|this [maep]|morning|that [ade]|s when|just now|eo[mwy]|year|[ck]w|w/"
 )
+# Every form opens with a digit or one of these, which spares most words a try of each form.
+_OPENERS = (
+    "the this that which next last past coming day week wk month year quarter q1 q2 q3 q4 calendar cw kw "
+    "eom eow eoy today tonight tomorrow tmr tmw yesterday just early mid late end close beginning start "
+    "first second third fourth final"
+)
 _REACH = 48  # The most characters of a phrase that stand before its clue.
 _NEARBY = timedelta(14)  # "From 19 May to the 12th" stays in May; "from 28 May to the 2nd" does not.
 _FOLDS = tuple(zip("’‘–—‑−İ", "''----i", strict=True))
@@ -150,13 +156,22 @@ _JOINT = re.compile(r" ?- ?| (?:to|or|and) (?:the )?|,? (?:and )?(?:worst case|a
 _VAGUE = (means.month_period, means.month_end, means.year_end, means.quarter, means.week, means.numbered_week)
 
 
+def _spelt_out(form: str) -> str:
+    return re.sub(r"(?<!\?P)<(\w{2,9})>", lambda name: _PIECES[name[1]], form)
+
+
 @cache
-def _grammar() -> tuple[re.Pattern[str], list[re.Pattern[str]]]:
-    """One pattern that finds any form, and one for each form's parts."""
-    forms = [re.sub(r"(?<!\?P)<(\w{2,9})>", lambda name: _PIECES[name[1]], form) for _, form in _FORMS]
-    unnamed = (re.sub(r"\(\?P<\w{1,9}>", "(?:", form) + "()" for form in forms)
-    finder = re.compile(r"(?<![\w/$£€#])(?<!\d[.,:])(?=\w)(?:" + "|".join(unnamed) + ")")
-    return finder, [re.compile(form) for form in forms]
+def _finder() -> re.Pattern[str]:
+    """Matches any form; the number of its last group says which."""
+    unnamed = (re.sub(r"\(\?P<\w{1,9}>", "(?:", _spelt_out(form)) + "()" for _, form in _FORMS)
+    words = (*_OPENERS.split(), *means.NUMBERS, *means.MONTHS, *means.WEEKDAYS)
+    opener = "|".join(sorted({word[:3] if len(word) > 1 else rf"{word}\b" for word in words}))
+    return re.compile(rf"(?<![\w/$£€#])(?<!\d[.,:])(?=\d|{opener})(?:{'|'.join(unnamed)})")
+
+
+@cache
+def _parts_of(index: int) -> re.Pattern[str]:
+    return re.compile(_spelt_out(_FORMS[index][1]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -204,10 +219,9 @@ class When:
 def _phrases(folded: str) -> Iterator[When]:
     if not (clue := _CLUE.search(folded)):
         return
-    finder, forms = _grammar()
-    for found in finder.finditer(folded, max(0, clue.start() - _REACH)):
+    for found in _finder().finditer(folded, max(0, clue.start() - _REACH)):
         index = (found.lastindex or 1) - 1
-        if match := forms[index].match(folded, found.start()):
+        if match := _parts_of(index).match(folded, found.start()):
             parts = {name: value.strip() for name, value in match.groupdict("").items()}
             week = _WEEK_OF.search(folded, max(0, found.start() - 24), found.start())
             yield When((week or found).start(), found.end(), _FORMS[index][0], parts, bool(week))

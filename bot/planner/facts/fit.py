@@ -60,10 +60,15 @@ def _is_setting(terms: list[Term], at: int) -> bool:
     return bool(before) and before[-1] in ("at", "by", "per", "during", "recap", "from", "following")
 
 
+def may_finish(claim: Claim, kinds: frozenset[str]) -> bool:
+    """A date for a start finishes nothing, and one for a dispatch only a step that is a dispatch."""
+    return not (claim.verb and claim.kind is FactKind.EXPECTED) or "ship" in kinds & claim.verb.cues
+
+
 def verb_fits(entry: Entry, clause: Clause, claim: Claim) -> bool:
     """Whether what is done in the clause is what finishes the step: a delivery does not finish a test."""
-    if claim.verb and claim.kind is FactKind.EXPECTED:  # A date for a start or a dispatch.
-        return "ship" in entry.kinds & claim.verb.cues
+    if claim.verb and claim.kind is FactKind.EXPECTED:
+        return may_finish(claim, entry.kinds)
     if _stops_short(clause.terms):
         return False
     if not entry.kinds <= {"grant", "sign"} and any(

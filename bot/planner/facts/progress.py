@@ -11,7 +11,7 @@ from bot.planner.facts.claims import Claim
 from bot.planner.facts.clauses import Clause, clauses_of
 from bot.planner.facts.lexicon import GUESSES
 from bot.planner.facts.meanings import Clock, counted_from
-from bot.planner.facts.sentences import Sentence
+from bot.planner.facts.sentences import Sentence, sentences_of
 from bot.planner.facts.steps import COMMON, KINDS, Entry, StepIndex, best, names_in, stems_of
 from bot.planner.facts.terms import cues_of, may_have
 
@@ -46,19 +46,21 @@ class Progress:
         self._own = own if len(own) <= COMMON else []
         self._own_kinds = {kind for key in self._own for kind in self.index.entries[key].kinds}
 
-    def read(self, sentences: Sequence[Sentence], names_a_step: bool) -> Iterator[Fact]:
+    def read(self, text: str) -> Iterator[Fact]:
         """Most mail holds no news, so steps are looked for only as far as the last claim."""
+        sentences, names_a_step = sentences_of(text), self.index.is_named_in(text)
         if not (names_a_step or any(map(self._may_be_tied, sentences))):
             return
         last = next((at for at in reversed(range(len(sentences))) if self._claims(sentences[at])), -1)
         for sentence in sentences[: last + 1]:
-            marks = self.index.marks_in(sentence.text) if names_a_step else set()
+            marks = self.index.marks_in(sentence.text) if self.index.is_marked(text) else set()
             is_named = marks or (names_a_step and self.index.has_name(sentence.words))
             if is_named or (_may_matter(sentence) and self._may_be_tied(sentence)):
                 yield from self._read(sentence, marks)
 
     def _claims(self, sentence: Sentence) -> bool:
-        return may_be_news(sentence) and any(claim for _, claim in self._parsed(sentence))
+        claims = (claim for _, claim in self._parsed(sentence) if claim) if may_be_news(sentence) else ()
+        return any(fit.may_finish(claim, self.index.kinds) for claim in claims)
 
     def _parsed(self, sentence: Sentence) -> list[tuple[Clause, Claim | None]]:
         whole = clauses_of(firm) if (firm := before_proviso(sentence)) else sentence.clauses

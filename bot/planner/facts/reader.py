@@ -71,7 +71,7 @@ class FactReader:
         index, body = self._index, _opening(letter.new_text, MOST_READ)
         found = dict.fromkeys(_plainly_named(index.subject(letter.subject[:LONGEST])[1]))
         for sentence in sentences_of(body) if index.is_named_in(body) else ():
-            marks = index.marks_in(sentence.text)
+            marks = index.marks_in(sentence.text) if index.is_marked(body) else set()
             if not index.may_name(sentence.words, marks) <= found.keys():
                 found |= dict.fromkeys(_plainly_named(index.matches_of(sentence.terms, marks)))
         return tuple(found)
@@ -148,7 +148,7 @@ class FactReader:
             return [], set()
         sentences = sentences_of(voice.text)
         progress = Progress(self._index, self._finish_of, clock, party, voice.subject, thread)
-        facts = _settled(progress.read(sentences, self._index.is_named_in(voice.text)))
+        facts = _settled(progress.read(voice.text))
         facts = [
             replace(f, date=progress.past_days.get(f.step, voice.written))
             if f.kind is not FactKind.EXPECTED and not f.date

@@ -41,11 +41,7 @@ def requests_in(sentences: Sequence[Sentence], clock: Clock) -> Iterator[Fact]:
 def _asked(sentence: Sentence, clock: Clock) -> Iterator[Fact]:
     if not _may_ask(sentence):
         return
-    if (
-        not sentence.terms
-        or "usual" in sentence.cues
-        or ("if" in sentence.terms[0].cues and "could" not in sentence.folded[:16])
-    ):
+    if "usual" in sentence.cues or ("if" in sentence.terms[0].cues and "could" not in sentence.folded[:16]):
         return
     clauses = sentence.clauses
     earlier: Asks | None = None
@@ -60,10 +56,12 @@ def _asked(sentence: Sentence, clock: Clock) -> Iterator[Fact]:
 
 
 def _may_ask(sentence: Sentence) -> bool:
+    """By its bare words first, which costs least; then by its terms."""
     words = sentence.words
-    if may_have(words, "lack"):
-        return True
-    return may_have(words, "ask", "order") and may_have(words, *_ASKS)
+    if not (may_have(words, "lack") or (may_have(words, "ask", "order") and may_have(words, *_ASKS))):
+        return False
+    cues = sentence.cues
+    return "lack" in cues or "order" in cues or ("ask" in cues and not cues.isdisjoint(_ASKS))
 
 
 def _asks(clause: Clause, sentence: Sentence, follows: bool) -> Asks | None:

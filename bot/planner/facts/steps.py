@@ -11,7 +11,7 @@ from bot.model.project import Project
 from bot.model.schedule import Schedule, Status, Step
 from bot.planner.facts.dates import fold, plain_words
 from bot.planner.facts.lexicon import ACTIONS, PAPERS
-from bot.planner.facts.terms import WORD, Term, cues_of, stem, terms_of, words_of
+from bot.planner.facts.terms import NONE, WORD, Term, cues_of, stem, terms_of, words_of
 
 COMMON = 60  # A word in more titles than this finds no step alone.
 KINDS = frozenset(ACTIONS) - {"finish", "start"}
@@ -75,6 +75,7 @@ class StepIndex:
         self.project = project
         self.subject = lru_cache(maxsize=512)(self._subject)  # A thread repeats its subject.
         self.is_named_in = lru_cache(maxsize=4)(self._is_named_in)  # `read` and `steps_in` both ask.
+        self.is_marked = lru_cache(maxsize=4)(lambda text: bool(self.marks_in(text)))
         self._party_words = {
             party.key: stems_of(
                 t for t in terms_of(fold(f"{party.key} {party.name}")) if t.text == party.key or not t.cues
@@ -98,7 +99,8 @@ class StepIndex:
                 self._by_action[word].append(key)
             for name in entry.names:
                 self._by_name[name].add(key)
-        self._has_marks = any(name[0] == "#" for name in self._by_name)
+        self.kinds = NONE.union(*(entry.kinds for entry in self.entries.values()))
+        self._has_codes = any(name[0] == "#" for name in self._by_name)
 
     def _entry(self, step: Step) -> Entry:
         title = fold(step.title[:300])
@@ -135,14 +137,14 @@ class StepIndex:
     def marks_in(self, text: str) -> set[str]:
         """The references and acronyms of steps that a text holds."""
         marks = {found.replace(" of ", "O").upper() for found in _CAPITALS.findall(text)}
-        if self._has_marks and _DIGIT.search(text):
+        if self._has_codes and _DIGIT.search(text):
             numbered = filter(_DIGIT.search, filterfalse(str.isalpha, text.split()))
             marks.update(_codes(fold(" ".join(numbered))))
         return self._by_name.keys() & marks
 
     def _is_named_in(self, text: str) -> bool:
         """Whether the text holds a name, an acronym or a reference of any step."""
-        return self.has_name(words_of(text)) or bool(self.marks_in(text))
+        return self.has_name(words_of(text)) or self.is_marked(text)
 
     def is_project_in(self, text: str) -> bool:
         return any(name <= words_of(text) for name in self._project_names)
