@@ -8,7 +8,7 @@ demo: $(VENV)/.product
 	$(VENV)/bin/groundwork demo
 
 test: $(VENV)/.tests
-	$(VENV)/bin/pytest
+	$(VENV)/bin/pytest --numprocesses=auto --maxprocesses=8 --dist=loadfile
 
 lint: $(VENV)/.tests
 	$(VENV)/bin/ruff check .

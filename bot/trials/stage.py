@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 from email.message import EmailMessage
 from email.utils import format_datetime, make_msgid
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -35,6 +36,11 @@ def text_of(mail: EmailMessage, subtype: str = "plain") -> str:
 
 def recipient_of(mail: EmailMessage) -> str:
     return str(mail["To"].addresses[0].addr_spec)
+
+
+@lru_cache(1024)  # Each look at a header parses it again.
+def _gist(mail: EmailMessage) -> tuple[str, str]:
+    return recipient_of(mail), f"{mail['Subject']}\n{text_of(mail)}"
 
 
 def server_verdict(sender: str, passed: bool = True) -> str:
@@ -107,8 +113,7 @@ class Stage:
 
     def to(self, address: str, holding: str = "") -> list[EmailMessage]:
         """The mail sent to an address whose subject or text holds these words."""
-        theirs = (mail for mail in self.sent if recipient_of(mail) == address)
-        return [mail for mail in theirs if holding in f"{mail['Subject']}\n{text_of(mail)}"]
+        return [mail for mail in self.sent if _gist(mail)[0] == address and holding in _gist(mail)[1]]
 
     def close(self) -> None:
         self.app.close()

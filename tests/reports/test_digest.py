@@ -145,7 +145,10 @@ def test_text_in_the_workbook_never_becomes_a_formula(new_world):
     [file] = digest(world).iter_attachments()
     data = file.get_content()
     titles = {
-        row[2] for row in CalamineWorkbook.from_filelike(BytesIO(data)).get_sheet_by_index(0).to_python()
+        row[2]
+        for row in CalamineWorkbook.from_filelike(BytesIO(data), load_merged_cells=False)
+        .get_sheet_by_index(0)
+        .to_python()
     }
     assert {"=1+1", "{=2+2}"} <= titles
     assert b"<f" not in ZipFile(BytesIO(data)).read("xl/worksheets/sheet1.xml")
