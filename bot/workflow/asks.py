@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import count, groupby
 
+from sqlalchemy import bindparam
 from sqlmodel import col, select
 
 from bot.approvals.authority import Authority
@@ -25,22 +26,27 @@ REMIND_AFTER_WORKING_DAYS = 2
 _REMINDED = (ItemKind.ACTION, ItemKind.FACT, ItemKind.RESEND, ItemKind.CHANGE)
 _ORDER = list(ItemKind)
 _IS_LASTING = col(Item.kind).not_in((ItemKind.PRACTICE, ItemKind.PROOF))
+_SEEN = (
+    select(Offer.item, Offer.number)
+    .where(Offer.member == bindparam("member"))
+    .order_by(col(Offer.notice), col(Offer.number))
+)
 
 
 def cards_for(tx: Tx, member: str, items: Sequence[Item]) -> list[tuple[Item, Card]]:
     """Numbered from 1, except that an item which this member has seen keeps its number if it can."""
-    seen = tx.find(Offer, Offer.member == member, col(Offer.item).in_([item.id for item in items]))
-    kept = {offer.item: offer.number for offer in reversed(seen)}
+    if not items:
+        return []
+    seen = tx.among(_SEEN, col(Offer.item), [item.id for item in items], member=member)
+    kept = dict(reversed(list(seen)))
     taken = {number: item for item, number in kept.items()}
     numbers = {item: number for number, item in taken.items()}
     free = (number for number in count(1) if number not in taken)
+    named = {item.project for item in items if item.kind is not ItemKind.FILING}
+    names = {key: tx.one(ProjectRow, key).terms.name for key in named if key}
     cards = []
     for item in items:
-        name = (
-            tx.one(ProjectRow, item.project).terms.name
-            if item.project and item.kind is not ItemKind.FILING
-            else ""
-        )
+        name = names[item.project] if item.project and item.kind is not ItemKind.FILING else ""
         caption = " · ".join(filter(None, (name, "asked before" if item.id in kept else "")))
         cards.append(
             (

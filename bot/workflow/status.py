@@ -38,11 +38,12 @@ class Status:
         return sorted(self.snapshot.waits, key=lambda wait: (wait.float_days, wait.forecast))
 
     def next_step(self, wait: Wait) -> str:
-        return "paused" if self.paused else next_step(self.snapshot, wait, self._timing)
+        return "paused" if self.paused else self._next_steps[wait.step]
 
     @cached_property
-    def _timing(self) -> Timing:
-        return Timing(self.snapshot)
+    def _next_steps(self) -> dict[str, str]:
+        timing = Timing(self.snapshot)
+        return {wait.step: next_step(self.snapshot, wait, timing) for wait in self.snapshot.waits}
 
     def party_name(self, wait: Wait) -> str:
         party = self.snapshot.project.party(wait.party)
