@@ -1,9 +1,11 @@
 """The `groundwork` command. Each command's module is imported only when it runs, so `--help` is instant."""
 
 import argparse
+import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from io import TextIOWrapper
 
@@ -39,6 +41,7 @@ COMMANDS = {
     "database": ("database", "set up a PostgreSQL database that organisations share"),
     "delete": ("delete", "delete a project for good"),
 }
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # Python's own default is passed many times by one schedule.
 
 
 def _parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -58,11 +61,27 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(arguments or ["--help"])
 
 
+@contextmanager
+def _starting_up() -> Iterator[None]:
+    """What is imported lives as long as the process, so the garbage collector need never look at it."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        options = _parse(sys.argv[1:] if arguments is None else arguments)
+        if arguments is None:  # The process is ours, not a caller's.
+            with _starting_up():
+                options = _parse(sys.argv[1:])
+        else:
+            options = _parse(arguments)
         return int(options.run(options) or 0)
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

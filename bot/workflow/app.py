@@ -8,7 +8,6 @@ from pathlib import Path
 
 from sqlalchemy.exc import DatabaseError
 
-from bot.mail.connect import open_mailbox, open_sender
 from bot.mail.ports import Mailbox, Sender
 from bot.model.clock import Clock, system_clock
 from bot.model.errors import UserError
@@ -33,10 +32,14 @@ class App:
 
     @cached_property
     def mailbox(self) -> Mailbox:
+        from bot.mail.connect import open_mailbox  # Slow to import, and most commands touch no mail.
+
         return open_mailbox(self.settings, self.home)
 
     @cached_property
     def sender(self) -> Sender:
+        from bot.mail.connect import open_sender
+
         return open_sender(self.settings, self.home)
 
     def directory(self, tx: Tx) -> Directory:
