@@ -3,6 +3,7 @@
 from bot.planner.facts import fit
 from bot.planner.facts.claims import Claim, claim_of
 from bot.planner.facts.clauses import Clause
+from bot.planner.facts.lexicon import GUESSES
 from bot.planner.facts.meanings import Clock
 from bot.planner.facts.sentences import Sentence
 from bot.planner.facts.terms import Term, cues_of, may_have
@@ -16,6 +17,10 @@ def may_be_news(sentence: Sentence) -> bool:
         return False
     words = sentence.words
     return bool(sentence.dates) or may_have(words, "action", also="past") or may_have(words, "state", "deed")
+
+
+def is_guess(sentence: Sentence) -> bool:
+    return bool(sentence.words & GUESSES and sentence.words & {"i", "my"})
 
 
 def claims_of(sentence: Sentence, clauses: list[Clause], clock: Clock) -> list[Claim | None]:

@@ -37,9 +37,9 @@ _PIECES = {
 _MARKS_TO_SPACES = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
 # Every form holds one of these, so the grammar is tried only near them.
 _CLUE = re.compile(
-    r"\d(?:[-/.]\d|st|nd|rd|th)|day|week|wk|mon|tue|wed|thu|fri|jan|feb|mar|apr|may|jun|jul|aug|sep|oct"
-    r"|nov|dec"
-    r"|q[1-4u]|tom|tm|night|this [maep]|morning|that [ade]|s when|just now|eo[mwy]|year|[ck]w|w/"
+    r"\d(?:[-/.]\d|st|nd|rd|th)|day|week|wk|mon|tue|wed|thu|fri|jan|feb|mar(?:ch|(?![a-z]))|apr|may|jun|jul"
+    r"|aug|sep(?![a-su-z])|oct|nov|dec(?:em|(?![a-z]))|q(?:[1-4]|uarter)|tomorrow|tm[rw]|night"
+    r"|this (?:morning|af|ev|[ap]m)|morning|that (?:af|da|ev)|s when|just now|eo[mwy]|year|[ck]w|w/"
 )
 # Every form opens with a digit or one of these, which spares most words a try of each form.
 _OPENERS = (

@@ -253,8 +253,8 @@ CUES = {
     "nothing 's changed, nothing has changed, nothing changes, as agreed, all being well, shows, "
     "practical, letter, copy",
 }
-# From a party these mark an estimate; from anyone else, no fact.
-GUESSES = frozenset({"guess", "guessing", "suspect", "hunch", "gut", "imagine"})
+# With "I" or "my". From a party these mark an estimate; from anyone else, no fact.
+GUESSES = frozenset({"guess", "guessing", "suspect", "hunch", "imagine"})
 BULK_SENDERS = frozenset({"news", "newsletter", "marketing", "promo", "promotions", "offers"})
 # Action words that also name the thing.
 PAPERS = frozenset(

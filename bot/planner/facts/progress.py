@@ -6,10 +6,9 @@ from datetime import date
 
 from bot.model.fact import Fact, FactKind
 from bot.planner.facts import fit
-from bot.planner.facts.assertions import before_proviso, claims_of, may_be_news
+from bot.planner.facts.assertions import before_proviso, claims_of, is_guess, may_be_news
 from bot.planner.facts.claims import Claim
 from bot.planner.facts.clauses import Clause, clauses_of
-from bot.planner.facts.lexicon import GUESSES
 from bot.planner.facts.meanings import Clock, counted_from
 from bot.planner.facts.sentences import Sentence, sentences_of
 from bot.planner.facts.steps import COMMON, KINDS, Entry, StepIndex, best, names_in, stems_of
@@ -53,7 +52,7 @@ class Progress:
             return
         last = next((at for at in reversed(range(len(sentences))) if self._claims(sentences[at])), -1)
         for sentence in sentences[: last + 1]:
-            marks = self.index.marks_in(sentence.text) if self.index.is_marked(text) else set()
+            marks = self.index.marks_in_part(sentence.text, text)
             is_named = marks or (names_a_step and self.index.has_name(sentence.words))
             if is_named or (_may_matter(sentence) and self._may_be_tied(sentence)):
                 yield from self._read(sentence, marks)
@@ -65,8 +64,7 @@ class Progress:
     def _parsed(self, sentence: Sentence) -> list[tuple[Clause, Claim | None]]:
         whole = clauses_of(firm) if (firm := before_proviso(sentence)) else sentence.clauses
         clauses = [part for clause in whole for part in self._by_subject(clause)]
-        is_guess = not self.party and not GUESSES.isdisjoint(sentence.words)
-        if is_guess or not may_be_news(sentence):
+        if (not self.party and is_guess(sentence)) or not may_be_news(sentence):
             return [(clause, None) for clause in clauses]
         return list(zip(clauses, claims_of(sentence, clauses, self.clock), strict=True))
 

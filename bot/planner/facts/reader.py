@@ -71,7 +71,7 @@ class FactReader:
         index, body = self._index, _opening(letter.new_text, MOST_READ)
         found = dict.fromkeys(_plainly_named(index.subject(letter.subject[:LONGEST])[1]))
         for sentence in sentences_of(body) if index.is_named_in(body) else ():
-            marks = index.marks_in(sentence.text) if index.is_marked(body) else set()
+            marks = index.marks_in_part(sentence.text, body)
             if not index.may_name(sentence.words, marks) <= found.keys():
                 found |= dict.fromkeys(_plainly_named(index.matches_of(sentence.terms, marks)))
         return tuple(found)

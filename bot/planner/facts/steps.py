@@ -75,7 +75,7 @@ class StepIndex:
         self.project = project
         self.subject = lru_cache(maxsize=512)(self._subject)  # A thread repeats its subject.
         self.is_named_in = lru_cache(maxsize=4)(self._is_named_in)  # `read` and `steps_in` both ask.
-        self.is_marked = lru_cache(maxsize=4)(lambda text: bool(self.marks_in(text)))
+        self._marks_in_whole = lru_cache(maxsize=4)(self.marks_in)
         self._party_words = {
             party.key: stems_of(
                 t for t in terms_of(fold(f"{party.key} {party.name}")) if t.text == party.key or not t.cues
@@ -134,17 +134,22 @@ class StepIndex:
             return True
         return not (self.party_words & stems) <= self._project_words
 
-    def marks_in(self, text: str) -> set[str]:
+    def marks_in_part(self, part: str, whole: str) -> set[str]:
+        """Looks in a sentence only for the sorts of mark that its whole text holds."""
+        marks = self._marks_in_whole(whole)
+        return self.marks_in(part, codes=min(marks)[0] == "#") if marks else set()
+
+    def marks_in(self, text: str, codes: bool = True) -> set[str]:
         """The references and acronyms of steps that a text holds."""
         marks = {found.replace(" of ", "O").upper() for found in _CAPITALS.findall(text)}
-        if self._has_codes and _DIGIT.search(text):
+        if codes and self._has_codes and _DIGIT.search(text):
             numbered = filter(_DIGIT.search, filterfalse(str.isalpha, text.split()))
             marks.update(_codes(fold(" ".join(numbered))))
         return self._by_name.keys() & marks
 
     def _is_named_in(self, text: str) -> bool:
         """Whether the text holds a name, an acronym or a reference of any step."""
-        return self.has_name(words_of(text)) or self.is_marked(text)
+        return self.has_name(words_of(text)) or bool(self._marks_in_whole(text))
 
     def is_project_in(self, text: str) -> bool:
         return any(name <= words_of(text) for name in self._project_names)

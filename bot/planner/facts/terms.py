@@ -87,20 +87,24 @@ def words_of(text: str) -> set[str]:
 
 def may_have(words: set[str], *cues: str, also: str = "") -> bool:
     """Whether a text's bare words could spell a phrase with any of these cues (and `also`). Cheap."""
-    phrases = _by_longest_word(cues, also)
-    found = phrases.keys() & words
-    return bool(found) and any(phrase <= words for word in found for phrase in phrases[word])
+    keywords, phrases = _by_longest_word(cues, also)
+    for word in keywords & words:  # A loop costs half of what `any` does, and every sentence comes here.
+        for phrase in phrases[word]:
+            if phrase <= words:
+                return True
+    return False
 
 
 @cache
-def _by_longest_word(cues: tuple[str, ...], also: str) -> dict[str, list[set[str]]]:
+def _by_longest_word(cues: tuple[str, ...], also: str) -> tuple[frozenset[str], dict[str, list[set[str]]]]:
     phrases: dict[str, list[set[str]]] = {}
     for phrase, has in _phrases()[0].items():
+        if has.isdisjoint(cues) or (also and also not in has):
+            continue
         # Bare words cut "don't" elsewhere than terms do, so what stands before "n't" cannot be asked for.
-        words = plain_words(phrase.rpartition("n't")[2])
-        if words and not has.isdisjoint(cues) and (not also or also in has):
+        if words := plain_words(phrase.rpartition("n't")[2]):
             phrases.setdefault(max(sorted(words), key=len), []).append(words)
-    return phrases
+    return frozenset(phrases), phrases
 
 
 def _words(folded: str) -> list[str]:
