@@ -124,3 +124,22 @@ def test_a_full_sqlite_file_is_unavailable(tmp_path):
     with opened(tmp_path) as open_at, pytest.raises(UNAVAILABLE, match="full"), open_at(None).write() as tx:
         tx.run(text("PRAGMA max_page_count = 1")).close()
         tx.append(RawMail, id=1, data=bytes(2**20))
+
+
+def test_find_takes_values_and_conditions_together(store):
+    with store.write() as tx:
+        for ref, project in (("a", "cafe"), ("b", "cafe"), ("c", "cafe"), ("b", "shop")):
+            tx.append(ThreadRef, ref=ref, project=project, steps=())
+        assert [row.ref for row in tx.find(ThreadRef, project="shop")] == ["b"]
+        assert [row.ref for row in tx.find(ThreadRef, ThreadRef.ref > "a", project="cafe", limit=1)] == ["b"]
+        assert [row.ref for row in tx.find(ThreadRef, project="cafe")] == ["a", "b", "c"]
+
+
+def test_a_mark_holds_its_latest_value_however_long_its_name(store):
+    name = random.Random(1).randbytes(3000).hex()
+    with store.write() as tx:
+        for value in ("first", "second", "second"):
+            tx.set_mark(name, value)
+            assert tx.mark(name) == value
+    with store.read() as tx:
+        assert (tx.mark(name), tx.mark("other")) == ("second", None)
