@@ -76,7 +76,10 @@ def _effects(row: ProjectRow, old: Mandate, new: Mandate) -> list[str]:
         for contact, (kind, words) in product(party.contacts, _CHASES.items()):
             chase = Proposal(kind, contact.email, "Status", "Where does this stand?", Author.TEMPLATE)
             before, after = (_OUTCOMES[decide(each, row.terms, chase).verdict] for each in (old, new))
-            if before != after:
+            is_possible = kind is not ActionKind.PRESS or any(
+                p.reached_via == party.key for p in row.terms.parties
+            )
+            if before != after and is_possible:
                 lines.append(f"{words} {party.name} ({contact.email}) is {after}; it was {before}")
     return lines
 
