@@ -4,7 +4,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from sqlalchemy import Executable, Insert, SQLColumnExpression, bindparam, delete, insert, update
@@ -18,7 +18,6 @@ from bot.store.tables.projects import ProjectRow
 Row = TypeVar("Row", bound=SQLModel)
 Condition = SQLColumnExpression[bool] | bool
 
-_RECORD_COLUMNS = [getattr(RecordRow, name) for name in Record._fields]
 _MOST_PARAMETERS = 5000
 
 # Building a statement takes longer than running it, so those that run all the time are built once.
@@ -29,6 +28,12 @@ _HEAD = (
     .where(RecordRow.project == bindparam("project"))
     .order_by(col(RecordRow.seq).desc())
     .limit(1)
+)
+_RECORDS = (
+    select(*[getattr(RecordRow, name) for name in Record._fields])
+    .where(RecordRow.project == bindparam("chain"))
+    .order_by(RecordRow.seq)
+    .execution_options(yield_per=2000)
 )
 _DUE_ROUND = (
     select(ProjectRow)
@@ -41,6 +46,11 @@ _DUE_ROUND = (
 def _select(table: type[SQLModel], *columns: str) -> Any:
     keys = table.__table__.primary_key  # type: ignore[attr-defined]
     return select(table).filter_by(**{name: bindparam(name) for name in columns}).order_by(*keys)
+
+
+@lru_cache(maxsize=64)
+def _among(query: Any, column: Any) -> Any:
+    return query.where(column.in_(bindparam("among")))
 
 
 @cache
@@ -90,7 +100,7 @@ class Tx:
         """The query's rows whose column has one of any number of values."""
         for start in range(0, len(values), _MOST_PARAMETERS):
             some = values[start : start + _MOST_PARAMETERS]
-            yield from self.run(query.where(column.in_(some)), **parameters).all()
+            yield from self.run(_among(query, column), among=some, **parameters).all()
 
     def add(self, row: Row) -> Row:
         self.session.add(row)
@@ -147,9 +157,7 @@ class Tx:
         return self._heads[project]
 
     def records(self, project: str, *where: Condition) -> Iterator[Record]:
-        query = select(*_RECORD_COLUMNS).where(RecordRow.project == project, *where)
-        rows = self.run(query.order_by(RecordRow.seq).execution_options(yield_per=2000))
-        return map(Record._make, rows)
+        return map(Record._make, self.run(_RECORDS.where(*where), chain=project))
 
     def chains(self) -> list[str]:
         return sorted(self.run(select(RecordRow.project).distinct()).scalars())

@@ -143,3 +143,10 @@ def test_a_mark_holds_its_latest_value_however_long_its_name(store):
             assert tx.mark(name) == value
     with store.read() as tx:
         assert (tx.mark(name), tx.mark("other")) == ("second", None)
+
+
+def test_among_finds_a_key_that_was_too_long_to_store_whole(store):
+    ref = random.Random(1).randbytes(3000).hex()
+    with store.write() as tx:
+        tx.append(ThreadRef, ref=ref, project="cafe", steps=())
+        assert list(tx.among(select(ThreadRef.project), col(ThreadRef.ref), ["other", ref])) == [("cafe",)]

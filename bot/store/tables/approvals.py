@@ -4,6 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
 from bot.model.notice import Block
@@ -33,9 +34,11 @@ class ItemState(StrEnum):
 class Item(SQLModel, table=True):
     """One thing that needs a person."""
 
+    __table_args__ = (Index("ix_item_project_state", "project", "state"),)
+
     id: int = own_id()
     kind: ItemKind = as_text(ItemKind)
-    project: str | None = Field(default=None, index=True)
+    project: str | None = None
     title: str
     blocks: tuple[Block, ...] = as_json(tuple[Block, ...], default=())
     payload: dict[str, Any] = as_json(dict[str, Any], default_factory=dict)

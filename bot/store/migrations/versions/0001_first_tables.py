@@ -148,7 +148,7 @@ def upgrade() -> None:
             "ix_item_action": ["action"],
             "ix_item_fact": ["fact"],
             "ix_item_mail_at": ["mail_at"],
-            "ix_item_project": ["project"],
+            "ix_item_project_state": ["project", "state"],
             "ix_item_state": ["state"],
         },
     )
