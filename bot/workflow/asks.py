@@ -44,18 +44,19 @@ def cards_for(tx: Tx, member: str, items: Sequence[Item]) -> list[tuple[Item, Ca
     free = (number for number in count(1) if number not in taken)
     named = {item.project for item in items if item.kind is not ItemKind.FILING}
     names = {key: tx.one(ProjectRow, key).terms.name for key in named if key}
-    cards = []
+    cards: list[tuple[Item, Card]] = []
     for item in items:
         name = names[item.project] if item.project and item.kind is not ItemKind.FILING else ""
         caption = " · ".join(filter(None, (name, "asked before" if item.id in kept else "")))
-        cards.append(
-            (
-                item,
-                Card(
-                    numbers.get(item.id) or next(free), item.title, caption, item.blocks, BUTTONS[item.kind]
-                ),
-            )
+        repeats = cards and item.choice and cards[-1][0].blocks == item.blocks  # "1 or 2?" quotes once.
+        card = Card(
+            numbers.get(item.id) or next(free),
+            item.title,
+            caption,
+            () if repeats else item.blocks,
+            BUTTONS[item.kind],
         )
+        cards.append((item, card))
     return sorted(cards, key=lambda pair: pair[1].number)
 
 

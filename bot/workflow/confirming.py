@@ -52,7 +52,7 @@ def record_fact(tx: Tx, row: ProjectRow, fact: Fact, message: int | None, state:
 
 def unconfirmed(tx: Tx, row: ProjectRow) -> list[FactRow]:
     """Those tied to a step, in the order in which they were written."""
-    found = tx.find(FactRow, FactRow.project == row.key, FactRow.state == FactState.UNCONFIRMED)
+    found = tx.find(FactRow, project=row.key, state=FactState.UNCONFIRMED)
     return sorted((each for each in found if each.step), key=lambda each: each.fact.written or date.min)
 
 
@@ -87,9 +87,7 @@ def blank_items(tx: Tx, row: ProjectRow, stored: FactRow, forwarder: str, quietl
 def refresh_items(tx: Tx, row: ProjectRow) -> None:
     """Keep "the finish if confirmed" true after the schedule has changed."""
     outdated = []
-    for item in tx.find(
-        Item, Item.project == row.key, Item.kind == ItemKind.FACT, Item.state == ItemState.OPEN
-    ):
+    for item in tx.find(Item, project=row.key, kind=ItemKind.FACT, state=ItemState.OPEN):
         if item.payload["step"] not in plan_of(tx, row).steps:
             close_all(tx, "its step has left the schedule", Item.id == item.id)
         elif item.payload["basis"] != _basis(row):

@@ -144,12 +144,8 @@ def test_text_in_the_workbook_never_becomes_a_formula(new_world):
     world.add(schedule=SCHEDULE.replace("Oven delivery", "=1+1").replace("Building permit", "{=2+2}"))
     [file] = digest(world).iter_attachments()
     data = file.get_content()
-    titles = {
-        row[2]
-        for row in CalamineWorkbook.from_filelike(BytesIO(data), load_merged_cells=False)
-        .get_sheet_by_index(0)
-        .to_python()
-    }
+    sheet = CalamineWorkbook.from_filelike(BytesIO(data)).get_sheet_by_index(0, load_merged_cells=False)
+    titles = {row[2] for row in sheet.to_python()}
     assert {"=1+1", "{=2+2}"} <= titles
     assert b"<f" not in ZipFile(BytesIO(data)).read("xl/worksheets/sheet1.xml")
 
