@@ -53,7 +53,8 @@ def sheet_pages(data: bytes) -> list[str]:
     if data.startswith(b"PK"):
         _package(data).close()
     book = CalamineWorkbook.from_filelike(BytesIO(data))
-    return _gathered("\n".join(_rows(book.get_sheet_by_name(name).to_python())) for name in book.sheet_names)
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+    return _gathered("\n".join(_rows(sheet.to_python())) for sheet in sheets)
 
 
 def rtf_pages(data: bytes) -> list[str]:
