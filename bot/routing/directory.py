@@ -49,6 +49,9 @@ class Directory:
         name, _, tag = local.partition("+")
         return tag if (name, domain) == (self._own_local, self._own_domain) else None
 
+    def has_own(self, addresses: Iterable[str]) -> bool:
+        return any(self.tag_of(address) is not None for address in addresses)
+
     def teams_of(self, address: str) -> set[str]:
         return self._teams.get(address) or set()
 

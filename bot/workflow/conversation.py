@@ -40,9 +40,7 @@ def is_for_the_bot(settings: Settings, directory: Directory, letter: Letter) -> 
     others = [address for address in letter.recipients if directory.tag_of(address) is None]
     if not all(address == letter.sender or directory.teams_of(address) & teams for address in others):
         return False
-    return any(directory.tag_of(address) is not None for address in letter.to) or bool(
-        tokens.cited_by(letter)
-    )
+    return directory.has_own(letter.to) or bool(tokens.cited_by(letter))
 
 
 def _is_a_persons(letter: Letter) -> bool:
@@ -75,8 +73,10 @@ def converse(app: App, tx: Tx, incoming: Incoming) -> bool:
 
 def _keep(tx: Tx, incoming: Incoming, reason: str) -> None:
     keep_message(tx, incoming, Filed.COMMAND, None, reason)
-    about = {"message": incoming.id, "digest": incoming.digest, "sender": incoming.letter.sender}
-    tx.record(HOME_CHAIN, "mail.command", reason=reason, **about)  # type: ignore[arg-type]
+    sender = incoming.letter.sender
+    tx.record(
+        HOME_CHAIN, "mail.command", message=incoming.id, digest=incoming.digest, sender=sender, reason=reason
+    )
 
 
 def _token_cited(tx: Tx, letter: Letter) -> Token | None:
@@ -135,10 +135,8 @@ def warn_of_outsiders(app: App, tx: Tx, directory: Directory, incoming: Incoming
         hint(
             tx,
             incoming,
-            (
-                "That mail also went to someone outside the team, so I took no answer or command from it. "
-                "Please reply to me alone."
-            ),
+            "That mail also went to someone outside the team, so I took no answer or command from it. "
+            "Please reply to me alone.",
         )
 
 

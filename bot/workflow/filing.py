@@ -120,7 +120,7 @@ class Filer:
     def _is_unseen(self, incoming: Incoming, row: ProjectRow) -> bool:
         """Whether it is to the bot, and no member has it in their own inbox."""
         letter = incoming.letter
-        is_to_bot = any(self.directory.tag_of(address) is not None for address in letter.to)
+        is_to_bot = self.directory.has_own(letter.to)
         is_news = is_to_bot and letter.kind is Kind.HUMAN and not incoming.history
         return is_news and not any(map(row.terms.member, (letter.sender, *letter.recipients)))
 

@@ -100,19 +100,17 @@ def _read(pending: _Pending) -> tuple[Incoming, str]:
 
 def _unread(pending: _Pending, why: str) -> tuple[Incoming, str]:
     arrival, letter = pending.arrival, Letter("", sender_of(pending.raw), "", None, "", "")
-    return Incoming(
-        arrival.id, letter, sha256(pending.raw).hexdigest(), arrival.received_at, arrival.history
-    ), why
+    digest = sha256(pending.raw).hexdigest()
+    return Incoming(arrival.id, letter, digest, arrival.received_at, arrival.history), why
 
 
 def _process(app: App, tx: Tx, read: Sequence[tuple[Incoming, str]]) -> None:
     ids = col(Arrival.id).in_([incoming.id for incoming, _ in read])
     waiting = set(tx.run(select(Arrival.id).where(ids)).scalars())  # `import` may have got there first.
     tx.delete(Arrival, ids)
-    seen = {
-        d for (d,) in tx.among(select(Message.digest), col(Message.digest), [each.digest for each, _ in read])
-    }
     batch = [incoming for incoming, _ in read]
+    known = tx.among(select(Message.digest), col(Message.digest), [each.digest for each in batch])
+    seen = {digest for (digest,) in known}
     filer, receipts = Filer(app, tx, batch), Receipts(tx)
     for incoming, problem in read:
         if incoming.id not in waiting:
@@ -142,11 +140,10 @@ def _file(tx: Tx, filer: Filer, incoming: Incoming) -> None:
     route = filer.route(incoming)
     if route.project:
         filer.file(incoming, route.project, route.reason)
+        keep_message(tx, incoming, Filed.FILED, route.project, route.reason)
     else:
         filer.read_unfiled(incoming, route.options)
         _leave_unfiled(tx, filer, incoming, route.reason, route.options)
-        return
-    keep_message(tx, incoming, Filed.FILED, route.project, route.reason)
 
 
 def _file_members_mail(app: App, tx: Tx, filer: Filer, receipts: Receipts, incoming: Incoming) -> None:
@@ -184,8 +181,7 @@ def _set_aside(app: App, tx: Tx, incoming: Incoming, why: str) -> None:
     if not incoming.history:
         text = (
             f"Message {incoming.id}, from {sender or 'an unknown sender'}, could not be read: {why}. "
-            "It is kept, and "
-            "still in the mailbox; please look at it there. Other mail is going on as usual. "
+            "It is kept, and still in the mailbox; please look at it there. Other mail is going on as usual. "
             "`groundwork inbox` lists any more like it."
         )
         is_known = bool(app.directory(tx).parties_of(sender) or app.directory(tx).teams_of(sender))
