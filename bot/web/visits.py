@@ -46,9 +46,8 @@ class Visit:
         self.form = FormData()
         known = request.cookies.get(self._entrance.cookie_name)
         self.is_new = not known
-        self.cookie = (
-            known or new_cookie()
-        )  # Until it is enrolled, it only ties forms and codes to a browser.
+        # Until it is enrolled, it only ties forms and codes to a browser.
+        self.cookie = known or new_cookie()
 
     @property
     def is_post(self) -> bool:

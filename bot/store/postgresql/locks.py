@@ -1,4 +1,4 @@
-"""Advisory locks. Each key is a purpose and an organisation's role."""
+"""Advisory locks. Each key is a purpose and an organisation's role, or 0 where all share the lock."""
 
 import threading
 from contextlib import suppress

@@ -55,7 +55,7 @@ class FactState(StrEnum):
 
 
 class FactRow(SQLModel, table=True):
-    """Never overwritten: only its state changes."""
+    """A newer statement is a new row. This one's state can change, and so can the step that it is about."""
 
     __tablename__ = "fact"
 
