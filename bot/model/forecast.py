@@ -10,7 +10,7 @@ class Times(NamedTuple):
     start: datetime
     finish: datetime
     late_finish: datetime  # "Needed by".
-    float_minutes: int | None  # Working minutes on its own calendar. None if it is done or cancelled.
+    float_minutes: int | None  # Working minutes on its calendar. None if done, cancelled or level of effort.
 
 
 @dataclass(frozen=True, slots=True)

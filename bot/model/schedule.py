@@ -81,9 +81,8 @@ class Link:
 class ConstraintType(StrEnum):
     START_NO_EARLIER = "start_no_earlier"
     FINISH_NO_EARLIER = "finish_no_earlier"
-    START_NO_LATER = (
-        "start_no_later"  # These two cut float and move nothing, but see `Rules.dates_beat_links`.
-    )
+    # These two cut float and move nothing, but see `Rules.dates_beat_links`.
+    START_NO_LATER = "start_no_later"
     FINISH_NO_LATER = "finish_no_later"
     MUST_START = "must_start"  # These two hold whatever the links say.
     MUST_FINISH = "must_finish"
@@ -131,7 +130,7 @@ class Step:
     estimated: bool = False  # Its dates are somebody's guess rather than the performer's word.
     external: bool = False  # Belongs to another project, and stands here only for its links.
     extra: tuple[tuple[str, str], ...] = ()  # The file's other columns: header and value.
-    stored_start: datetime | None = None  # What the file's own tool computed. Compared, never used.
+    stored_start: datetime | None = None  # What the file's own tool computed. No forecast reads it.
     stored_finish: datetime | None = None
 
     @property

@@ -128,7 +128,7 @@ class Calendar:
 def public_holidays(place: str) -> frozenset[date]:
     if not place:
         return frozenset()
-    import holidays  # Slow to import, and a lone schedule file never needs it.
+    import holidays  # Slow to import, and a country need not be named.
 
     country, _, subdivision = place.strip().upper().partition("-")
     try:

@@ -62,7 +62,7 @@ def read_moment(text: str, day_first: bool) -> datetime:
         return _EXCEL_EPOCH + timedelta(minutes=round(float(plain) * 1440))
     try:
         moment = _parse(plain, day_first)
-    except (ValueError, OverflowError, ArithmeticError):
+    except (ValueError, ArithmeticError):
         moment = None
     if moment is None or not 1950 <= moment.year <= 2199:
         raise BadDate(f'"{text}" is not a whole date. Write it with day, month and year, as 2027-03-12.')

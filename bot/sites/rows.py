@@ -10,13 +10,8 @@ from bot.sites.keywords import is_total
 from bot.sites.text import folded, tidy
 
 _NO_VALUE = {"-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nv", "none", "null", "nil", "tbd", "tbc", "tba"}
-_NO_VALUE |= {
-    "00:00:00",
-    "1899-12-30",
-    "1899-12-31",
-    "1/0/1900",
-    "00/01/1900",
-}  # A formula over an empty date.
+# What a formula over an empty date gives.
+_NO_VALUE |= {"00:00:00", "1899-12-30", "1899-12-31", "1/0/1900", "00/01/1900"}
 _NAMES = ("key", "number", "title")
 _LISTS = ("predecessors", "successors", "references")
 _LEAST_INDENT = 2  # One space is a slip of the thumb.
