@@ -19,11 +19,11 @@ def open_item(tx: Tx, kind: ItemKind, project: str | None, title: str, *blocks: 
     return tx.add(Item(id=tx.next_id(Item), kind=kind, project=project, title=title, blocks=blocks, **fields))
 
 
-def ask_again(tx: Tx, item: Item, mail_at: datetime) -> Item:
+def ask_again(tx: Tx, item: Item, mail_at: datetime) -> None:
     """A copy under a new id, for which no earlier token works."""
     kept = ("payload", "action", "fact", "message", "choice", "role", "addressee", "weighty", "expires_at")
     fields = {name: getattr(item, name) for name in kept}
-    return open_item(tx, item.kind, item.project, item.title, *item.blocks, mail_at=mail_at, **fields)
+    open_item(tx, item.kind, item.project, item.title, *item.blocks, mail_at=mail_at, **fields)
 
 
 def close(item: Item, outcome: str, by: str = "") -> None:

@@ -45,7 +45,7 @@ def settle(tx: Tx, action: Action, outcome: Outcome) -> None:
         return  # A standby took over in mid-send, and has asked a person.
     elif outcome.result is Result.RETRY:
         move(tx, action, State.QUEUED, outcome.detail)
-        if not outcome.outage:  # Then all sending rests, and this keeps its place.
+        if not outcome.outage:  # In an outage all sending rests, and this keeps its place.
             action.not_before = tx.now + retry_delay(action.attempts, longest=timedelta(hours=1))
     else:
         move(tx, action, State.FAILED if outcome.result is Result.FAILED else State.UNKNOWN, outcome.detail)

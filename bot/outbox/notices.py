@@ -82,7 +82,7 @@ def settle(tx: Tx, row: NoticeRow, outcome: Outcome) -> None:
     elif outcome.result is Result.FAILED:
         row.detail = REFUSED + row.detail
         row.due_at = tx.now + retry_delay(row.attempts, timedelta(hours=6))
-    elif not outcome.outage:  # Then all sending rests, and this keeps its place.
+    elif not outcome.outage:  # In an outage all sending rests, and this keeps its place.
         row.due_at = tx.now + retry_delay(row.attempts, timedelta(minutes=10))
 
 

@@ -31,12 +31,10 @@ def move(tx: Tx, action: Action, state: State, detail: str = "", **facts: Value)
         close_all(tx, f"{state}: {detail}", Item.action == action.id)
 
 
-def withdraw(tx: Tx, why: str, *where: Condition) -> list[Action]:
+def withdraw(tx: Tx, why: str, *where: Condition) -> None:
     """Withdraw the matching actions that have not left yet, each with its approval."""
-    stale = list(tx.find(Action, WAITING, *where))
-    for action in stale:
+    for action in tx.find(Action, WAITING, *where):
         move(tx, action, State.WITHDRAWN, why)
-    return stale
 
 
 def current_fingerprint(action: Action, row: ProjectRow) -> str:

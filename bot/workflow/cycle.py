@@ -220,7 +220,7 @@ def _skip_round(key: str, tx: Tx) -> None:
 
 def _write_to_members(app: App) -> None:
     with contained(app, "upkeep"), app.store.write() as tx:
-        upkeep.run_due(app, tx)
+        upkeep.run_due(tx)
         prune(tx, app.settings)
     with contained(app, "asks"), app.store.write() as tx:
         mail_due_items(tx)

@@ -107,8 +107,7 @@ def _yes(given: _Given) -> str:
             f"This one is not a question. Reply {'SENT' if item.action else 'DONE'} once you have dealt "
             "with it."
         )
-    if item.choice and tx.first(Item, Item.choice == item.choice, Item.state == ItemState.APPROVED):
-        raise UserError("Another of these choices has been approved.")
+    _refuse_second_choice(tx, item)
     if "restated" in item.payload and (outcome := obey(given.app, tx, item, given.member)):
         item.state, item.decided_by, item.effective_at = ItemState.DONE, given.member, tx.now
         return outcome
@@ -123,6 +122,11 @@ def _yes(given: _Given) -> str:
     seconds = int(undo_time.total_seconds())
     wait = count(seconds // 60, "minute") if seconds % 60 == 0 else count(seconds, "second")
     return f"{said} You have {wait} to undo it."
+
+
+def _refuse_second_choice(tx: Tx, item: Item) -> None:
+    if item.choice and tx.first(Item, Item.choice == item.choice, Item.state == ItemState.APPROVED):
+        raise UserError("Another of these choices has been approved.")
 
 
 def _pick(given: _Given) -> str:
@@ -154,8 +158,7 @@ def _correct(given: _Given) -> str:
         raise UserError(
             f"{day(earliest)} has not come yet. Reply NO, and mail EXPECT with the step and the date."
         )
-    if item.choice and given.tx.first(Item, Item.choice == item.choice, Item.state == ItemState.APPROVED):
-        raise UserError("Another of these choices has been approved.")
+    _refuse_second_choice(given.tx, item)
     item.payload = item.payload | {"corrected": [earliest.isoformat(), latest.isoformat(), given.words]}
     return f"Corrected to {span(earliest, latest)}. {_yes(given)}"
 

@@ -21,7 +21,7 @@ from bot.store.transaction import Tx
 from bot.workflow.absences import note_absence
 from bot.workflow.actions import submit
 from bot.workflow.confirming import blank_items, describe, record_fact
-from bot.workflow.plans import plan_of
+from bot.workflow.plans import plan_of, today_of
 from bot.workflow.staleness import make_stale
 
 ABOUT_STEPS = (FactKind.EXPECTED, FactKind.DONE, FactKind.STARTED)
@@ -166,7 +166,7 @@ def _refer_to_a_person(tx: Tx, row: ProjectRow, stored: FactRow, forwarder: str)
         blocks.append(Text(f"I have not answered. Denied: {action.decision.clause}", "muted"))
     party = row.terms.party_of(fact.author)
     title = statement(replace(fact, author=party.name if party else fact.author), "")
-    due_soon = bool(fact.due and (fact.due - row.local(tx.now).date()).days <= 1)
+    due_soon = bool(fact.due and (fact.due - today_of(tx, row)).days <= 1)
     open_item(
         tx, ItemKind.TODO, row.key, title, *blocks, fact=stored.id, message=stored.message, urgent=due_soon
     )

@@ -11,7 +11,7 @@ from bot.store.tables.actions import Action
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.people import named_project
+from bot.workflow.people import active_projects, named_project
 from bot.workflow.status import Status, status_of
 
 Row = dict[str, Any]
@@ -22,7 +22,7 @@ def project_named(tx: Tx, words: str) -> ProjectRow:
 
 
 def statuses(tx: Tx, project: str | None) -> Iterator[Status]:
-    rows = [project_named(tx, project)] if project else [r for r in tx.find(ProjectRow) if not r.archived]
+    rows = [project_named(tx, project)] if project else active_projects(tx)
     return (status_of(tx, row) for row in rows)
 
 

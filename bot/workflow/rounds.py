@@ -12,7 +12,7 @@ from bot.workflow.actions import submit
 from bot.workflow.claude.planning import wait_for_planner
 from bot.workflow.confirming import refresh_items
 from bot.workflow.people import Desk
-from bot.workflow.plans import note_drift
+from bot.workflow.plans import note_drift, today_of
 from bot.workflow.snapshots import snapshot_of
 
 
@@ -38,5 +38,5 @@ def run_round(tx: Tx, key: str, with_claude: bool = False) -> None:
 
 def schedule_next(tx: Tx, row: ProjectRow) -> None:
     desk = Desk.at(row.terms)
-    this_morning = datetime.combine(row.local(tx.now).date(), DAY_START, desk.zone)
+    this_morning = datetime.combine(today_of(tx, row), DAY_START, desk.zone)
     row.round_due_at = this_morning if tx.now < this_morning else desk.morning(tx.now)

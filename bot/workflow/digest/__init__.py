@@ -1,1 +1,1 @@
-"""What the weekly digest says."""
+"""What the weekly digest says, and when it goes."""
