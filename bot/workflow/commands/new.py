@@ -11,7 +11,6 @@ from sqlmodel import select
 from bot.approvals.items import close_all
 from bot.gateway import describe, parse_mandate, preset_text
 from bot.model.errors import UserError
-from bot.model.letter import Attachment
 from bot.model.notice import Block, Pairs, Text
 from bot.model.project import Member, PartyClass, Project, Role
 from bot.model.schedule import Step
@@ -47,14 +46,11 @@ _HOW = (
 
 
 def new(request: Request) -> Change:
-    return propose_project(request, request.argument, request.below, one_file(request.letter))
-
-
-def propose_project(request: Request, name: str, text: str, file: Attachment | None = None) -> Change:
-    """`text` holds lines of who owes what by when; beside a file, only addresses and a target."""
+    """The lines below the name say who owes what by when; beside a file, their waits are not used."""
+    text, file = request.below, one_file(request.letter)
     tx, letter, own_address = request.tx, request.letter, request.app.settings.address
     theirs = [row for row in tx.find(ProjectRow) if row.terms.member(request.member)]
-    name = _checked_name(request, name, theirs)
+    name = _checked_name(request, request.argument, theirs)
     place = place_of(request.member, theirs, (letter and letter.date) or tx.now, settings_in(text))
     today = tx.now.astimezone(ZoneInfo(place.zone)).date()
     lines = read_lines(text, today, place.country)

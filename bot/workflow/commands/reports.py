@@ -21,6 +21,7 @@ from bot.workflow.people import named_project
 from bot.workflow.proof import evidence as packs
 
 LARGEST_MAILED = 15 * 2**20  # Encoded, it then stays under the usual 25 MB.
+_BYTES_A_RECORD = 400  # An estimate.
 
 
 def digest(request: Request) -> Said:
@@ -54,9 +55,8 @@ def receipt(request: Request) -> Said:
 def evidence(request: Request) -> Said:
     tx, row = request.tx, named_project(request.projects(), "")
     size = select(func.sum(func.length(RawMail.data))).join(Message, col(Message.id) == RawMail.id)
-    if (tx.run(size.where(Message.project == row.key)).scalar() or 0) + 400 * tx.head(
-        row.key
-    ).seq > LARGEST_MAILED:
+    mail_bytes = tx.run(size.where(Message.project == row.key)).scalar() or 0
+    if mail_bytes + _BYTES_A_RECORD * tx.head(row.key).seq > LARGEST_MAILED:
         raise UserError(
             f"That pack is too large to mail. Ask whoever runs me for `groundwork evidence {row.key} "
             "--out pack.zip`."
