@@ -76,9 +76,8 @@ def _pages(part: Part, suffix: str, data: bytes, allowance: Allowance) -> list[s
 def _document(suffix: str, data: bytes, allowance: Allowance) -> list[str]:
     if suffix == "pdf" and b"endobj" not in data:
         raise Unreadable("it is damaged")
-    if suffix != "xls" and data.startswith(
-        OLE_SIGNATURE
-    ):  # Office wraps an encrypted file in its old format.
+    # Office wraps an encrypted file in its old format.
+    if suffix != "xls" and data.startswith(OLE_SIGNATURE):
         raise Unreadable("it is protected by a password, or in an old Office format")
     pages: list[str] = isolated("documents", _READERS[suffix], data, allowance)
     return pages

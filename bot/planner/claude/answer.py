@@ -53,9 +53,8 @@ class Answer(Generic[T]):
     failure: str = ""  # Fit for a member to read.
     usages: tuple[Usage, ...] = ()  # A failed call can cost money too.
     notes: tuple[str, ...] = ()  # What a member should look at, such as the words of a scan.
-    dropped: tuple[
-        str, ...
-    ] = ()  # Why parts of the output were thrown away. Holds none of the model's words.
+    # Why parts of the output were thrown away. Holds none of the model's words.
+    dropped: tuple[str, ...] = ()
 
 
 class UnusableError(Exception):

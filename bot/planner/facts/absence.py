@@ -85,7 +85,7 @@ def _return(sentences: Sequence[Sentence], clock: Clock) -> tuple[date | None, S
                 found.append(
                     (
                         2,
-                        len(found) * -1,
+                        -len(found),
                         days[1] if term.when.is_length else add_weekdays(days[1], 1),
                         sentence,
                     )

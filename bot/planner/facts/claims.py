@@ -35,7 +35,7 @@ class Claim:
 
 def claim_of(clause: Clause, clock: Clock) -> Claim | None:
     terms, cues = clause.terms, clause.cues
-    if not cues.isdisjoint({"elsewhere"}):
+    if "elsewhere" in cues:
         return None
     at = _news_date(terms)
     if _is_denied(clause, at):
@@ -116,7 +116,7 @@ def _is_denied(clause: Clause, at: int | None) -> bool:
         return True
     if "maybe" in clause.cues and not any(term.text in ("expect", "estimate", "say") for term in terms):
         return True
-    if at is not None and at and "until" in terms[at - 1].cues:
+    if at and "until" in terms[at - 1].cues:
         return False  # "Not until Friday" is Friday.
     return "not" in clause.inherits or any(
         "not" in term.cues and not _denies_other_date(terms, place, at) for place, term in enumerate(terms)

@@ -70,7 +70,7 @@ def _number(words: str) -> int:
 
 
 def _offset(which: str) -> int:
-    return {"next": 1, "following": 1, "coming": 1, "last": -1}.get(which, 0)
+    return {"next": 1, "last": -1}.get(which, 0)
 
 
 def iso(parts: Parts, clock: Clock) -> Range:

@@ -75,18 +75,18 @@ def _asks(clause: Clause, sentence: Sentence, follows: bool) -> Asks | None:
                 ):
                     break
                 if not verb.cues.isdisjoint(_ASKS):
-                    return _kind(terms[place:], sentence)
+                    return _kind(terms[place:])
     first = next((at for at, term in enumerate(terms) if term.text not in ("just", "also", "now")), 0)
     if words[0] in ("to", "in") and "," in words[:-1]:  # "To proceed, sign ..."
         first = words.index(",") + 1
     if "order" in terms[first].cues and (
         follows or not cues & {"aux", "future"} or words[1:2] in (["me"], ["us"], ["the"], ["your"])
     ):
-        return _kind(terms[first:], sentence) if _has_object(terms[first + 1 :]) else None
+        return _kind(terms[first:]) if _has_object(terms[first + 1 :]) else None
     lacks = next((at for at, term in enumerate(terms) if "lack" in term.cues), None)
     if lacks is None or sentence.is_question or "not" in cues or "if" in cues_of(terms[:lacks]):
         return None
-    return _lacking(terms, words, sentence)
+    return _lacking(terms, words, lacks, sentence)
 
 
 def _has_object(rest: list[Term]) -> bool:
@@ -96,23 +96,20 @@ def _has_object(rest: list[Term]) -> bool:
     return not (rest[0].when and rest[0].when.is_length)
 
 
-def _lacking(terms: list[Term], words: list[str], sentence: Sentence) -> Asks | None:
+def _lacking(terms: list[Term], words: list[str], at: int, sentence: Sentence) -> Asks | None:
     """A need put as a statement: "the fee is due", "we need your drawings", "an officer must sign"."""
     cues = cues_of(terms)
     if any(words in sentence.folded for words in ("was paid", "been paid", "paid in full", "thank you for")):
         return None
     if "paying" in cues and not _MONEY_OWED.isdisjoint(words):
         return None if _NOTHING_OWED.search(sentence.text) else Asks.PAY
-    at = next(at for at, term in enumerate(terms) if "lack" in term.cues)
     after = terms[at + 1 :]
     if words[at + 1 : at + 2] in (["to be"], ["be"]) and not cues_of(after[1:3]).isdisjoint(_ASKS):
-        return (
-            None if {"our", "us"} & set(words[at:]) and "giving" not in cues else _kind(after[1:], sentence)
-        )
+        return None if {"our", "us"} & set(words[at:]) and "giving" not in cues else _kind(after[1:])
     if any(term.when and term.when.is_length for term in after[:3]) and "within" not in words:
         return None  # "We need another week".
     if words[at + 1 : at + 3] in _NEEDS_TO_HAVE and "your" in words[at:]:
-        return _kind(after, sentence)
+        return _kind(after)
     if words[at] in ("due", "has to", "have to") or (
         after and after[0].text == "to" and _YOU.isdisjoint(words[:at])
     ):
@@ -122,19 +119,19 @@ def _lacking(terms: list[Term], words: list[str], sentence: Sentence) -> Asks | 
         return (
             None
             if ours or ("paying" not in cues and cues_of(after).isdisjoint({*_ASKS, "aside"}))
-            else _kind(terms, sentence)
+            else _kind(terms)
         )
     if not _YOU.isdisjoint(" ".join(words).split()):
-        return _kind(terms, sentence)
+        return _kind(terms)
     # A person needs something of us; a machine that "needs a new seal" does not.
     is_person = not {"we", "i"}.isdisjoint(words[:at]) or "staff" in cues_of(terms[:at])
     needs = ((at == 0 or is_person) and bool(after)) or words[at] in _ALWAYS_OF_US
     if not needs or words[at].startswith(("wait", "await")) or "time" in words or "signing" in terms[at].cues:
         return None
-    return _kind(terms, sentence) if words[at + 1 : at + 2] not in _MORE_TIME else None
+    return _kind(terms) if words[at + 1 : at + 2] not in _MORE_TIME else None
 
 
-def _kind(terms: list[Term], sentence: Sentence) -> Asks:
+def _kind(terms: list[Term]) -> Asks:
     """To send a deposit is to pay, and to return it signed is to sign; proof of payment is neither."""
     words = {term.text for term in terms}
     if words.isdisjoint({"proof", "details", "copy of", "evidence", "stamped", "sealed", "number"}):
