@@ -1,1 +1,1 @@
-"""Claims, sends and recovers: the only way to SMTP."""
+"""Claims, builds and settles all that is sent. `workflow.dispatch` drives it."""

@@ -132,7 +132,9 @@ def public_holidays(place: str) -> frozenset[date]:
 
     country, _, subdivision = place.strip().upper().partition("-")
     try:
-        return frozenset(holidays.country_holidays(country, subdivision or None, years=HOLIDAY_YEARS))
+        spelt = {name.upper(): name for name in holidays.country_holidays(country).subdivisions}
+        region = spelt.get(subdivision, subdivision) or None
+        return frozenset(holidays.country_holidays(country, region, years=HOLIDAY_YEARS))
     except NotImplementedError as error:
         raise UserError(
             f"holidays: no public holidays are known for {place!r}. "

@@ -37,3 +37,8 @@ def test_adding_days_agrees_with_counting_them(day, count):
 def test_an_unknown_place_is_named(place):
     with pytest.raises(UserError, match=place):
         office_calendar(place)
+
+
+def test_a_region_whose_name_is_not_in_capitals_has_its_holidays():
+    assert not office_calendar("DE-Augsburg").is_working_day(date(2028, 8, 8))
+    assert office_calendar("DE-BY").is_working_day(date(2028, 8, 8))
