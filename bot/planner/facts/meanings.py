@@ -20,7 +20,15 @@ _PARTS = {
     "beginning": "early", "start": "early", "middle": "mid", "later": "late", "close": "end",
     "1st": "first", "2nd": "second", "3rd": "third", "4th": "fourth", "final": "last", "latter": "second",
 }  # fmt: skip
-_NEAR_DAYS = {"yesterday": -1, "last night": -1, "tomorrow": 1, "tmrw": 1, "tmw": 1, "day after tomorrow": 2}
+_NEAR_DAYS = {
+    "yesterday": -1,
+    "last night": -1,
+    "tomorrow": 1,
+    "tmrw": 1,
+    "tmw": 1,
+    "tmr": 1,
+    "day after tomorrow": 2,
+}
 
 
 @dataclass(frozen=True, slots=True)

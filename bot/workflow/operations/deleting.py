@@ -1,4 +1,4 @@
-"""Deletes a project for good. Only its ledger's last hash stays, to account for old receipts."""
+"""Deletes a project for good. Its ledger's last hash stays, for old receipts, as does what Claude cost."""
 
 import json
 

@@ -78,11 +78,7 @@ def _start_quiet_time(tx: Tx, row: ProjectRow) -> None:
 
 
 def _tell_approver(tx: Tx, address: str, rows: list[ProjectRow], taken: datetime | None) -> None:
-    names = [
-        row.terms.name
-        for row in rows
-        if (member := row.terms.member(address)) and Role.APPROVER in member.roles
-    ]
+    names = [row.terms.name for row in rows if row.terms.member(address) in row.terms.holders(Role.APPROVER)]
     if not names:
         return
     blocks = (
