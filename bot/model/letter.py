@@ -11,7 +11,7 @@ class Kind(StrEnum):
     HUMAN = "human"
     AUTO_REPLY = "auto_reply"
     BOUNCE = "bounce"
-    RECEIPT = "receipt"
+    RECEIPT = "receipt"  # Of reading or delivery, or an emoji reaction: it says only that mail was seen.
     CALENDAR = "calendar"
 
 
@@ -46,6 +46,7 @@ class Bounce:
     message_id: str = ""  # Of the returned message.
     stamp: str = ""  # The returned message's STAMP_HEADER.
     diagnostic: str = ""
+    status: str = ""  # The enhanced status code, such as "5.7.708", if the report has one.
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +71,13 @@ class Letter:
     sole_author: bool = True  # One From header, holding one address.
     authentication_results: tuple[str, ...] = ()  # Unfolded, topmost first.
     exchange_auth_as: str = ""  # X-MS-Exchange-Organization-AuthAs.
+    own_text: str = ""  # All that the sender typed: `new_text` with the signature and postscripts kept.
+    unread: tuple[str, ...] = ()  # Each thing that went unread and why, in plain words.
+    claimed_author: str = ""  # Who wrote it, according to a list that rewrote From. Never proven.
+
+    def __post_init__(self) -> None:
+        if not self.own_text:
+            object.__setattr__(self, "own_text", self.new_text)
 
     @property
     def recipients(self) -> tuple[str, ...]:

@@ -67,15 +67,18 @@ def _letter(message: Part, allowance: Allowance, depth: int) -> Letter:
         raw = part.content()
         allowance.admit_attached(len(raw))
         inner = None if is_report else _message(raw, allowance, inner_depth)
-        unread = "" if inner or is_report else "it is not a message that can be read"
-        if part.filename or unread:
-            attachments.append(Attachment(part.filename, part.media_type, raw, unread=unread))
+        why = "" if inner or is_report else "it is not a message that can be read"
+        if part.filename or why:
+            attachments.append(Attachment(part.filename, part.media_type, raw, unread=why))
         if inner:
             attached = _letter(inner, allowance, inner_depth)
             forwarded += [_as_forward(attached), *attached.forwarded]
             attachments += attached.attachments
     history = () if is_report else tuple(forwarded)
-    return replace(letter, new_text=new_text, forwarded=history, attachments=tuple(attachments))
+    unread = tuple(f"{file.name or 'A file'}: {file.unread}" for file in attachments if file.unread)
+    return replace(
+        letter, new_text=new_text, forwarded=history, attachments=tuple(attachments), unread=unread
+    )
 
 
 def _from_header(message: Part, text: str) -> Letter:
