@@ -17,6 +17,7 @@ class Incoming:
     letter: Letter
     digest: str
     received_at: datetime
+    written_at: datetime  # Its Date, but no later than its arrival in the mailbox.
     history: bool = False
     junk: bool = False
 
@@ -57,7 +58,9 @@ def digest_of(letter: Letter) -> str:
 
 def stored_incoming(tx: Tx, message: Message) -> Incoming:
     letter = read_letter(tx.one(RawMail, message.id).data)
-    return Incoming(message.id, letter, message.digest, message.received_at, message.history)
+    return Incoming(
+        message.id, letter, message.digest, message.received_at, message.written_at, message.history
+    )
 
 
 def keep_message(tx: Tx, incoming: Incoming, state: Filed, project: str | None, reason: str) -> None:
@@ -72,7 +75,7 @@ def keep_message(tx: Tx, incoming: Incoming, state: Filed, project: str | None, 
         author=incoming.author[:320],
         subject=incoming.subject,
         kind=letter.kind,
-        written_at=written_at(letter.date, incoming.received_at),
+        written_at=incoming.written_at,
         received_at=incoming.received_at,
         history=incoming.history,
         state=state,

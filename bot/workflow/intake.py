@@ -95,13 +95,15 @@ def _read(pending: _Pending) -> tuple[Incoming, str]:
     written = written_at(letter.date, arrival.received_at)
     history = arrival.history or bool(arrival.history_before and written < arrival.history_before)
     received = written if history else arrival.received_at
-    return Incoming(arrival.id, letter, digest_of(letter), received, history, arrival.junk), ""
+    return Incoming(arrival.id, letter, digest_of(letter), received, written, history, arrival.junk), ""
 
 
 def _unread(pending: _Pending, why: str) -> tuple[Incoming, str]:
     arrival, letter = pending.arrival, Letter("", sender_of(pending.raw), "", None, "", "")
     digest = sha256(pending.raw).hexdigest()
-    return Incoming(arrival.id, letter, digest, arrival.received_at, arrival.history), why
+    return Incoming(
+        arrival.id, letter, digest, arrival.received_at, arrival.received_at, arrival.history
+    ), why
 
 
 def _process(app: App, tx: Tx, read: Sequence[tuple[Incoming, str]]) -> None:

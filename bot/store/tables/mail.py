@@ -36,6 +36,7 @@ class Filed(StrEnum):
     SET_ASIDE = "set_aside"
     COMMAND = "command"  # A member's words to the bot.
     OWN = "own"  # The bot's own mail, come back.
+    DELETED = "deleted"  # Of a deleted project. Only its digest is kept, so that it is never filed again.
 
 
 class Message(SQLModel, table=True):
