@@ -12,6 +12,7 @@ from bot.model.errors import UserError
 from bot.sites.text import read_text
 
 _SEPARATORS = ",;\t|"
+_WORKBOOK = "PK\x03\x04"  # How a zip archive begins.
 _END = "\uffff"  # Follows the text. If it is not a row of its own, a quotation has swallowed it.
 _THOUSAND_OR_FRACTION = re.compile(r"^([1-9]\d{0,2})[.,](\d{3})(?![\d.,]|[eE][+-])")
 _FEWEST_FOR_A_PATTERN = 4  # Rows.
@@ -36,6 +37,8 @@ class Grid:
 
 def read_delimited(path: Path) -> Grid:
     text = re.sub(r"(?m)^(```\w*|sep=.)(?=\r?$)", "", read_text(path))
+    if text.startswith(_WORKBOOK):
+        raise UserError(f"{path.name}: this is a workbook, not text. Save it as .xlsx, or as CSV.")
     separator = max(_SEPARATORS, key=lambda separator: _filled(text[:20_000], separator))
     rows: list[list[str]] = []
     try:

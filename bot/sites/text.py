@@ -6,22 +6,15 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
-from bot.model.errors import UserError
+from bot.model.text import decode
 from bot.model.wording import listed
 
-# What Excel and Notepad write. With more to choose from, Western names are often mistaken for others.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
 
 def read_text(path: Path) -> str:
-    text = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if text is None:
-        raise UserError(f"{path.name}: this is not text that I can read. Save it again as UTF-8.")
-    return str(text)
+    return decode(path.read_bytes())
 
 
 def tidy(text: str) -> str:
