@@ -70,13 +70,16 @@ def _row(letter: Letter) -> Row:
     row = _message(letter) | {
         "kind": letter.kind,
         "automatic": letter.automatic,
+        "claimed_author": letter.claimed_author or None,
+        "own_text": letter.own_text,
+        "unread": letter.unread,
         "message_id": letter.message_id,
         "references": letter.references,
         "forwarded": [_message(forward) for forward in letter.forwarded],
         "attachments": [_attachment(attachment) for attachment in letter.attachments],
     }
     if bounce := letter.bounce:
-        row["bounce"] = {"failed": bounce.failed, "delayed": bounce.delayed, "message_id": bounce.message_id}
+        row["bounce"] = {key: getattr(bounce, key) for key in ("failed", "delayed", "message_id", "status")}
     return row
 
 
@@ -100,6 +103,8 @@ def _show(row: Row) -> None:
     automatic = ", automatic" if row["automatic"] else ""
     show(f"{row['file']} ({row['kind']}{automatic}, thread {row['thread']})")
     _show_message("From", row)
+    if row["claimed_author"]:
+        show(f"  Written by {row['claimed_author']}, says the list that passed it on")
     for forward in row["forwarded"]:
         _show_message("Forwarded from", forward)
     if bounce := row.get("bounce"):
@@ -107,8 +112,9 @@ def _show(row: Row) -> None:
         show("  Delayed, and still being tried" if bounce["delayed"] else f"  Not delivered to {failed}")
     for file in row["attachments"]:
         state = f"{len(file['text'].split()):,} words" if file["text"] else "no text"
-        problem = f", not read: {file['unread']}" if file["unread"] else ""
-        show(f"  File {file['name'] or '(no name)'}: {state}{problem}")
+        show(f"  File {file['name'] or '(no name)'}: {state}")
+    for unread in row["unread"]:
+        show(f"  Not read: {unread}")
     for fact in row.get("facts", ()):
         details = (f"{key} {value}" for key, value in fact.items() if value and key not in ("kind", "quote"))
         show(f"  Fact ({fact['kind']}): {', '.join(details)}")

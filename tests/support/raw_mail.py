@@ -54,11 +54,13 @@ def pdf(*pages, stream=None, trailer=b""):
     return b"%PDF-1.4\n" + body + b"trailer<</Root 1 0 R" + trailer + b">>\n%%EOF"
 
 
-def docx(body):
+def docx(body, **other_parts):
     namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
     file = BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
         package.writestr("word/document.xml", f'<document xmlns="{namespace}"><body>{body}</body></document>')
+        for name, xml in other_parts.items():
+            package.writestr(f"word/{name}.xml", f'<{name} xmlns="{namespace}">{xml}</{name}>')
     return file.getvalue()
 
 

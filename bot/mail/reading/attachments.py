@@ -23,7 +23,16 @@ _READERS |= dict.fromkeys(("xlsx", "xlsm", "xls", "ods"), "sheet_pages")
 _TEXT = {"txt", "csv", "md", "htm", "html"}
 _PICTURES = {"png", "jpg", "jpeg", "gif", "bmp", "tif", "tiff", "heic", "emz", "wmz"}
 _NO_NEWS = {"p7s", "asc", "sig", "vcf", "ics", "mso"}
-_NO_NEWS_TYPES = ("signature", "vcard", "calendar", "/ics", "applefile", "pgp-keys", "-headers")
+_NO_NEWS_TYPES = (
+    "signature",
+    "vcard",
+    "calendar",
+    "/ics",
+    "applefile",
+    "pgp-keys",
+    "-headers",
+    "reaction+json",
+)
 
 
 def read_attachment(part: Part, allowance: Allowance) -> Attachment:
@@ -42,7 +51,8 @@ def read_attachment(part: Part, allowance: Allowance) -> Attachment:
     pages = [storable(page).replace("\r\n", "\n").strip() for page in pages]
     blank = [str(number) for number, page in enumerate(pages, start=1) if not page]
     if data.startswith(b"%PDF") and blank and any(pages):
-        unread = f"there is no text on page {', '.join(blank[:10])}, which may be a scan"
+        more = f" and {len(blank) - 10} more" if len(blank) > 10 else ""
+        unread = f"there is no text on page {', '.join(blank[:10])}{more}, which may be a scan"
         return Attachment(name, part.media_type, data, tuple(pages), unread)
     if not any(pages):
         return Attachment(name, part.media_type, data, unread="it holds no text, and may be a scan")
@@ -61,7 +71,7 @@ def _pages(part: Part, suffix: str, data: bytes, allowance: Allowance) -> list[s
         return _document(suffix, data, allowance)
     if suffix in _NO_NEWS or part.media_type.endswith(_NO_NEWS_TYPES) or not data:
         return None
-    if suffix in _TEXT or part.media_type.startswith("text/"):
+    if suffix in _TEXT or part.media_type.startswith(("text/", "message/")):
         text = to_text(data, part.parameters.get("charset", ""))
         return [html_to_text(text) if suffix in ("htm", "html") else text]
     if suffix in _PICTURES or part.media_type.startswith("image/"):

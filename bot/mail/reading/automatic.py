@@ -3,6 +3,7 @@
 import re
 
 from bot.mail.reading.bounces import only_reports_success
+from bot.mail.reading.gateways import without_warning
 from bot.mail.reading.languages import any_of
 from bot.mail.reading.parts import Part
 from bot.mail.reading.subjects import TAGS, says_forward, says_reply
@@ -35,6 +36,12 @@ _ABSENCE = re.compile(
     r"|\bis no longer with\b|no longer (?:works?|working|employed) (?:at|for|with|by|here)\b"
     r"|ha(?:s|ve) left (?:the )?(?:company|firm|organi)",
     re.IGNORECASE,
+)
+_EMOJI = r"[^\w\s\x00-\x7f]{1,12}"
+_REACTION = re.compile(  # Outlook's line in any language, then the English of Outlook and Gmail.
+    r"\[(?:like|heart|celebrate|laugh|surprised|sad)\]\s.{1,150}:[ \t]*+$"
+    rf"|(?:\[.{{1,40}}\]|{_EMOJI})\s++.{{1,100}} reacted (?:to your message:?|via Gmail)\s*?(?:<\S+>)?$",
+    re.MULTILINE,
 )
 _RESPONDER_FIELDS = {"x-autoreply", "x-autorespond", "x-autoresponder", "x-autoreply-from", "x-vacation"}
 _LIST_FIELDS = {"list-id", "list-unsubscribe"}
@@ -72,12 +79,16 @@ def _reported_kind(message: Part) -> Kind | None:
             return Kind.RECEIPT if only_reports_success(message) else Kind.BOUNCE
         if label.endswith(("disposition-notification", "feedback-report")):
             return Kind.RECEIPT
+        if label.endswith("email-reaction+json") or part.header("content-disposition").lower() == "reaction":
+            return Kind.RECEIPT  # An emoji reaction: Gmail's, or that of RFC 9078.
         if label == "text/calendar" and ("method" in part.parameters or not part.filename):
             return Kind.CALENDAR
     return Kind.BOUNCE if "x-failed-recipients" in message.fields else None
 
 
 def _written_kind(message: Part, sender: str, subject: str, text: str, automatic: bool) -> Kind:
+    if _REACTION.match(without_warning(text)):
+        return Kind.RECEIPT
     responder = _AUTO_REPLY.match(subject)
     # A person may well write "Out of office next week", or "Auto: the quote".
     is_prefix = responder and responder["colon"] and not subject.lower().startswith("auto:")

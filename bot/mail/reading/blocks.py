@@ -12,7 +12,7 @@ CLOCK = re.compile(r"\d:\d\d|\s\d\d?[.h]\d\d(?![.\d]\d{3})")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202c]")  # Windows puts them around each piece of a date.
 _NAMES = ("other", "to", "subject", "date", "from")
 _NAME_OF_LABEL = {label: name for name in _NAMES for label in words(name)}
-_LABEL = re.compile(r"[\s*]{0,12}+([^:：*<>@]{1,24}+)\*?\s?[:：]\*{0,2}")
+_LABEL = re.compile(r"[\s*_]{0,12}+([^:：*_<>@]{1,24}+)[*_]{0,2}\s?[:：](?:[*_]{1,2}| \*(?= ))?")
 _RUN_ON_LABEL = re.compile(rf"({any_of(*_NAMES)})\s?[:：]|(?<=[A-Z\d])(Assunto) ", re.IGNORECASE)
 _MAILBOX = re.compile(r"[^<\[]{0,100}+[<\[][^@]{1,100}+@\S+[>\]]")
 _LONGEST_BLOCK = 60  # Lines.
@@ -28,8 +28,20 @@ def header_block(lines: list[str], start: int, *, announced: bool = False) -> tu
     if first[0] in ("to", "other") and not announced and "@" not in first[1]:
         return None  # The sender's own "When: Monday", just above a real block.
     fields, end = _read_fields(lines, start)
+    if len(fields) == 1:
+        fields, end = _run_on_block(lines, start) or (fields, end)
     is_block = (len(fields) > 1 or "from" in fields) if announced else _is_mail_header(fields)
     return (fields, end) if is_block else None
+
+
+def _run_on_block(lines: list[str], start: int) -> tuple[Fields, int] | None:
+    """A block that lost its line breaks, and may have been wrapped again."""
+    for end in range(start + 1, start + 5):
+        if not "".join(lines[end - 1 : end]).strip():
+            break
+        if "subject" in (fields := run_on_fields(" ".join(lines[start:end]).replace("*", ""))):
+            return fields, end
+    return None
 
 
 def run_on_fields(line: str) -> Fields:
@@ -90,7 +102,11 @@ def _continues(lines: list[str], index: int, name: str, fields: Fields) -> bool:
     line, coming = lines[index], lines[index + 1 : index + 6]
     is_whole = {"from", "subject", "date"} <= fields.keys()
     if not line.strip():
-        return not is_whole and any(_name(each) not in ("", *fields) for each in coming[:1])
+        below = next(filter(str.strip, coming), "")
+        awaits_value = name != "subject" and not fields[name].strip()
+        return not is_whole and (awaits_value or _name(below) not in ("", *fields))
+    if not fields[name].strip() and not lines[index - 1].strip():
+        return True  # A table's cells, each a paragraph: the value stands below its label.
     for each in coming:
         if not each.strip():
             break
@@ -100,7 +116,7 @@ def _continues(lines: list[str], index: int, name: str, fields: Fields) -> bool:
         return len(fields[name]) > 60 and line[0].islower() and not "".join(coming[:1]).strip()
     if "@" not in line:
         return False
-    return fields[name].rstrip().endswith((",", ";", "<")) or line.rstrip().endswith(">")
+    return fields[name].rstrip().endswith((",", ";", "<")) or line.rstrip().endswith((">", "]"))
 
 
 def _is_mail_header(fields: Fields) -> bool:

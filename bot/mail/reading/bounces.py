@@ -20,6 +20,7 @@ _STILL_TRYING = re.compile(
 )
 _GAVE_UP = re.compile(r"permanent|giv(?:en|ing) up|gave up|will not be retried", re.IGNORECASE)
 _SMTP_REPLY = re.compile(r"\b[45]\d\d[ -].{0,300}")
+_STATUS = re.compile(r"(?<![\w.])[45]\.\d{1,3}\.\d{1,3}(?!\.?\d)")  # RFC 3463, and no part of an IP address.
 
 
 def read_bounce(message: Part, subject: str, text: str, own_addresses: tuple[str, ...]) -> Bounce:
@@ -38,11 +39,13 @@ def read_bounce(message: Part, subject: str, text: str, own_addresses: tuple[str
         delayed = not failed and any(_action(each) == "delayed" for each in recipients)
         report = (failed or recipients)[0]
         diagnostic = report.header("diagnostic-code").split(";", 1)[-1].strip() or report.header("status")
+        codes = _STATUS.findall(f"{report.header('status')} {diagnostic}")
     else:
         delayed = bool(_STILL_TRYING.search(f"{subject}\n{notice}")) and not _GAVE_UP.search(notice)
         named = ADDRESS.findall(message.header("x-failed-recipients") or notice)
         addresses = [] if delayed else _addressed(named, returned, own_addresses)
         diagnostic = reply[0] if (reply := _SMTP_REPLY.search(notice)) else ""
+        codes = _STATUS.findall(f"{diagnostic} {notice}")
     ids = ids_in(_field("message-id", returned)) or ids_in(message.header("in-reply-to"))
     return Bounce(
         failed=tuple(dict.fromkeys(filter(None, addresses))),
@@ -50,6 +53,8 @@ def read_bounce(message: Part, subject: str, text: str, own_addresses: tuple[str
         message_id=ids[0] if ids else "",
         stamp=_field(STAMP_HEADER, returned),
         diagnostic=one_line(diagnostic)[:500],
+        # Relays report "5.0.0" when the code that they were given is only in the diagnostic.
+        status=min(codes, key=lambda code: code.endswith(".0.0"), default=""),
     )
 
 

@@ -7,11 +7,12 @@ from bot.mail.reading.isolation import isolated
 from bot.mail.reading.limits import Allowance, Unreadable
 from bot.mail.reading.markup import html_to_text
 from bot.mail.reading.parts import Part, parse
+from bot.mail.reading.placeholders import fuller_text, may_be_placeholder
 
 _BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/richtext")
 _REPORT_TYPES = ("delivery-status", "disposition-notification", "feedback-report")
-_RUN_ON_BLOCK = re.compile(r"---- ?\w{1,12}\s?: ")
-_ONLY_A_POINTER = re.compile(r"\bhtml\b.*\b(?:view|client|reader)|\b(?:view|client|reader|support).*\bhtml\b")
+_RICH_TYPES = ("text/html", "multipart/related", "multipart/mixed")
+_UUENCODED_FILE = re.compile(r"^begin [0-7]{3,4} (.{1,200})\n(?:[ -`]{0,62}\n)++end$", re.MULTILINE)
 
 
 @dataclass(slots=True)
@@ -19,30 +20,28 @@ class Contents:
     texts: list[str] = field(default_factory=list)
     files: list[Part] = field(default_factory=list)
     messages: list[tuple[Part, int]] = field(default_factory=list)  # Each with its depth.
+    reports: list[str] = field(default_factory=list)  # The fields of a delivery or read report.
 
 
 def contents_of(message: Part, allowance: Allowance, depth: int) -> Contents:
     contents = Contents()
-    _sort(message, contents, allowance, depth, wants_text=True)
+    _sort(_without_signature(message, allowance, depth), contents, allowance, depth, wants_text=True)
     return contents
 
 
 def _sort(part: Part, contents: Contents, allowance: Allowance, depth: int, wants_text: bool) -> None:
     if part.media_type == "multipart/alternative":
-        # Plain text is the quickest to read. The others may still hold files.
-        before = len(contents.texts)
-        for child in sorted(part.children, key=lambda child: child.media_type != "text/plain"):
-            is_richer = child.media_type in ("text/html", "multipart/related", "multipart/mixed")
-            held = len(contents.texts)
-            is_poor = is_richer and _is_poor_stand_in("".join(contents.texts[before:]))
-            _sort(child, contents, allowance, depth + 1, wants_text and (held == before or is_poor))
-            if len(contents.texts) > held:
-                del contents.texts[before:held]
+        _sort_alternatives(part, contents, allowance, depth, wants_text)
     elif part.children:
         for child in part.children:
-            _sort(child, contents, allowance, depth + 1, wants_text)
+            # A report's first part is its notice for people, even if it is named like a file (RFC 6522).
+            is_notice = part.media_type == "multipart/report" and child is part.children[0]
+            if is_notice and child.media_type in _BODY_TYPES:
+                contents.texts.append(_body_text(child))
+            else:
+                _sort(child, contents, allowance, depth + 1, wants_text)
     elif _is_body(part, depth):
-        if wants_text and (text := _body_text(part)).strip():
+        if wants_text and (text := _without_uuencoded_files(_body_text(part), contents, allowance)).strip():
             contents.texts.append(text)
     elif part.media_type in ("message/rfc822", "message/global", "application/vnd.ms-outlook") or (
         part.filename.lower().endswith((".eml", ".msg"))
@@ -50,8 +49,27 @@ def _sort(part: Part, contents: Contents, allowance: Allowance, depth: int, want
         contents.messages.append((part, depth + 1))
     elif winmail := _unpacked_winmail(part, allowance, depth):
         _sort(winmail, contents, allowance, depth + 1, wants_text=not contents.texts)
-    elif not part.media_type.endswith(_REPORT_TYPES):
+    elif part.media_type.endswith(_REPORT_TYPES):
+        contents.reports.append(part.text().replace("\r", ""))
+        if part.filename:
+            contents.files.append(part)
+    else:
         contents.files.append(part)
+
+
+def _sort_alternatives(
+    part: Part, contents: Contents, allowance: Allowance, depth: int, wants_text: bool
+) -> None:
+    """Plain text comes first, since it is the quickest to read. The others may still hold files."""
+    before, text = len(contents.texts), ""
+    for child in sorted(part.children, key=lambda child: child.media_type != "text/plain"):
+        is_needed = not text or (child.media_type in _RICH_TYPES and may_be_placeholder(text))
+        _sort(child, contents, allowance, depth + 1, wants_text and is_needed)
+        if found := contents.texts[before:]:
+            text = fuller_text(text, "\n".join(found))
+            del contents.texts[before:]
+    if text:
+        contents.texts.append(text)
 
 
 def _is_body(part: Part, depth: int) -> bool:
@@ -61,11 +79,28 @@ def _is_body(part: Part, depth: int) -> bool:
     return not part.is_attached and (depth == 0 or not part.filename)
 
 
-def _is_poor_stand_in(text: str) -> bool:
-    """Plain text that only points to the HTML, or whose line breaks Yahoo's or Samsung's program dropped."""
-    if len(text) < 120 and _ONLY_A_POINTER.search(text.lower()):
-        return True
-    return _RUN_ON_BLOCK.search(text) is not None
+def _without_signature(message: Part, allowance: Allowance, depth: int) -> Part:
+    """Only a whole message is unwrapped: the words in a signed file are not the sender's."""
+    if not message.media_type.endswith("pkcs7-mime"):
+        return message
+    try:
+        mime = isolated("smime", "signed_content", message.content(), allowance)
+    except Unreadable:
+        return message  # It is listed as a file that was not read.
+    signed = parse(mime, allowance, depth)
+    return signed if "content-type" in signed.fields else message
+
+
+def _without_uuencoded_files(text: str, contents: Contents, allowance: Allowance) -> str:
+    """Scripts and old systems put files straight into the body."""
+
+    def take_file(found: re.Match[str]) -> str:
+        allowance.admit_part(depth=0)
+        fields = {"content-transfer-encoding": [b"uuencode"]}
+        contents.files.append(Part(fields, found[0].encode(), "application/octet-stream", {"name": found[1]}))
+        return ""
+
+    return _UUENCODED_FILE.sub(take_file, text) if "\nend" in text else text
 
 
 def _unpacked_winmail(part: Part, allowance: Allowance, depth: int) -> Part | None:

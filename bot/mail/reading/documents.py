@@ -1,14 +1,17 @@
 """The text of documents, page by page. These run in the isolated process."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time
 from io import BytesIO
+from typing import IO
 from xml.etree.ElementTree import iterparse
 from zipfile import ZipFile
 
 from bot.mail.reading.limits import MAX_DOCUMENT_CHARACTERS, MAX_PAGES, MAX_UNPACKED_BYTES, Unreadable
 
 _WORD_MARKS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "lastRenderedPageBreak": "\f"}
+_WORD_MARGINS = re.compile(r"word/(?:header|footer|footnotes|endnotes|comments)\d*\.xml")
 
 
 def pdf_pages(data: bytes) -> list[str]:
@@ -27,24 +30,29 @@ def pdf_pages(data: bytes) -> list[str]:
 
 
 def word_pages(data: bytes) -> list[str]:
-    """Pages end where Word last drew them. Deleted text has a tag of its own, and is left out."""
-    pieces = []
+    """Pages end where Word last drew them. Headers, footers, notes and comments follow the last."""
+    with _package(data) as package:
+        names = ["word/document.xml", *filter(_WORD_MARGINS.fullmatch, package.namelist())]
+        text = "".join(piece for name in names for piece in _word_text(package.open(name)))
+    return _gathered(page for page in text.split("\f") if page.strip())
+
+
+def _word_text(xml: IO[bytes]) -> Iterator[str]:
+    """Deleted text has a tag of its own, and is left out."""
     cells = 0
-    with _package(data) as package, package.open("word/document.xml") as xml:
-        for event, element in iterparse(xml, ("start", "end")):
-            tag = element.tag.rpartition("}")[2]
-            if event == "start":
-                cells += tag == "tc"
-                continue
-            cells -= tag == "tc"
-            if tag == "t":
-                pieces.append(element.text or "")
-            elif tag in ("p", "tr"):
-                pieces.append(" " if cells else "\n")  # A table's row stays one line.
-            elif tag in _WORD_MARKS:
-                pieces.append("\f" if "page" in element.attrib.values() else _WORD_MARKS[tag])
-            element.clear()
-    return _gathered(page for page in "".join(pieces).split("\f") if page.strip())
+    for event, element in iterparse(xml, ("start", "end")):
+        tag = element.tag.rpartition("}")[2]
+        if event == "start":
+            cells += tag == "tc"
+            continue
+        cells -= tag == "tc"
+        if tag == "t":
+            yield element.text or ""
+        elif tag in ("p", "tr"):
+            yield " " if cells else "\n"  # A table's row stays one line.
+        elif tag in _WORD_MARKS:
+            yield "\f" if "page" in element.attrib.values() else _WORD_MARKS[tag]
+        element.clear()
 
 
 def sheet_pages(data: bytes) -> list[str]:

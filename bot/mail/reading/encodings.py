@@ -2,8 +2,9 @@
 
 import codecs
 import string
-from binascii import a2b_base64
+from binascii import a2b_base64, a2b_uu
 from contextlib import suppress
+from itertools import takewhile
 
 import webencodings
 
@@ -51,3 +52,13 @@ def from_base64(data: bytes) -> bytes:
         decoded += a2b_base64(letters[start : end - lone_letter] + b"==")
         start = end + 1
     return bytes(decoded)
+
+
+def from_uuencode(data: bytes) -> bytes:
+    """The lines between "begin" and "end", or `data` itself if it is not uuencoded after all."""
+    lines = takewhile(lambda line: line.strip() != b"end", data.partition(b"begin ")[2].splitlines()[1:])
+    try:
+        # A line's first character gives its length. Some encoders write padding past that.
+        return b"".join(a2b_uu(line[: ((line[0] - 32) % 64 * 4 + 5) // 3]) for line in lines if line) or data
+    except ValueError:
+        return data

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from bot.mail.reading.attributions import attributed_name
 from bot.mail.reading.dates import written_date
 from bot.mail.reading.encodings import one_line
+from bot.mail.reading.gateways import without_insertions
 from bot.mail.reading.headers import ADDRESS, NOBODY, Person
 from bot.mail.reading.limits import MAX_DEPTH, MAX_PARTS, Allowance
-from bot.mail.reading.openings import Opening, attributed_name, is_quoted, next_filled, opening_at
-from bot.mail.reading.quotes import Passage, Quote, lines_of, passages
-from bot.mail.reading.signatures import own_words
+from bot.mail.reading.lines import is_quoted, next_filled
+from bot.mail.reading.openings import Opening, opening_at
+from bot.mail.reading.quotes import Passage, Quote, lines_of, passages, typed_lines
+from bot.mail.reading.signatures import own_words, typed_text
 from bot.mail.reading.subjects import says_forward, says_reply, without_first_prefix
 from bot.model.letter import Forward, Letter
 
@@ -20,21 +23,18 @@ _COPIES_PER_LINE = 4  # Quoted lines that can be unmarked in the time that one l
 _ON_BEHALF = re.compile(r" on behalf of ", re.IGNORECASE)
 
 
-def read_body(letter: Letter, allowance: Allowance, *, with_history: bool) -> tuple[str, list[Forward]]:
-    """The author's own words and, for a forward or if asked, every earlier message, outermost first."""
-    lines = lines_of(letter.text)
-    found = passages(lines, allowance)
-    own = next(found)
-    new_text = own_words(own.own)
-    if not own.quotes and own.end == len(lines):
-        return new_text, []
-    earlier = list(islice(found, MAX_PARTS))
-    if not (with_history or _is_forward(letter, own, earlier)):
-        return new_text, []
-    history = list(islice(_history(letter, lines, own, earlier, allowance, depth=0), MAX_PARTS))
+def read_body(letter: Letter, allowance: Allowance, *, with_history: bool) -> tuple[str, str, list[Forward]]:
+    """Its new text, its own text and, for a forward or if asked, every earlier message, outermost first."""
+    lines = lines_of(without_insertions(letter.text))
+    own, *earlier = islice(passages(lines, allowance), MAX_PARTS + 2)
+    new_text, own_text = own_words(own.own), typed_text(typed_lines(lines, own, earlier))
+    if not (own.quotes or earlier) or not (with_history or _is_forward(letter, own, earlier)):
+        return new_text, own_text, []
+    history = list(islice(_history(letter, lines, own, earlier, allowance, depth=0), MAX_PARTS + 1))
+    allowance.text_is_cut |= len(history) > MAX_PARTS or allowance.lines <= 0
     if history and not history[0].subject and says_forward(letter.subject):
         history[0] = replace(history[0], subject=without_first_prefix(letter.subject))
-    return new_text, history
+    return new_text, own_text, history[:MAX_PARTS]
 
 
 def _is_forward(letter: Letter, own: Passage, earlier: list[Passage]) -> bool:
@@ -73,9 +73,10 @@ def _history(
 
 def _quoted(letter: Letter, quote: Quote, allowance: Allowance, depth: int) -> Iterator[Forward]:
     if depth > MAX_DEPTH or (depth > 1 and _is_too_much(quote, allowance, depth)):
+        allowance.text_is_cut = True
         return  # It stays in the text of the message that quotes it.
     lines = quote.lines()
-    own, *earlier = islice(passages(lines, allowance), MAX_PARTS)
+    own, *earlier = islice(passages(lines, allowance), MAX_PARTS + 2)
     allowance.lines -= len(lines) // _COPIES_PER_LINE
     is_named = quote.opening and (quote.opening.fields or quote.opening.attribution)
     if is_named or own_words(own.own):

@@ -1,22 +1,26 @@
 """Joins the readers into one `Letter`."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from bot.mail.reading.attachments import read_attachment
 from bot.mail.reading.automatic import classify
 from bot.mail.reading.bounces import read_bounce
-from bot.mail.reading.contents import contents_of
+from bot.mail.reading.contents import Contents, contents_of
 from bot.mail.reading.forwards import read_body
-from bot.mail.reading.headers import NOBODY, decoded, ids_in, people_in, sent_at
+from bot.mail.reading.headers import NOBODY, Person, decoded, ids_in, people_in, sent_at
 from bot.mail.reading.isolation import isolated
 from bot.mail.reading.limits import MAX_HEADER_BYTES, MAX_MESSAGE_BYTES, Allowance, Unreadable
 from bot.mail.reading.parts import OLE_SIGNATURE, Part, parse, split_head
+from bot.mail.reading.placeholders import why_body_is_unread
+from bot.mail.reading.subjects import says_forward, says_reply, without_gateway_tags
 from bot.model.letter import STAMP_HEADER, Attachment, Forward, Kind, Letter
 
 # What saving leaves above the first field: a byte order mark, blank lines, an mbox's envelope line.
 _BEFORE_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:>?From (?! *:).*\n)?")
 _MAIL_FIELDS = {"from", "to", "subject", "date", "message-id", "received", "content-type", "mime-version"}
+_TOO_LONG = "Its earlier messages: there are too many, or they are too long, to tell them all apart"
 
 
 def read_letter(raw: bytes) -> Letter:
@@ -27,7 +31,8 @@ def read_letter(raw: bytes) -> Letter:
     message = _message(raw, allowance, depth=0)
     if message is None:
         raise Unreadable("This is not mail: it has no mail header. Save the message as .eml or .msg.")
-    return _letter(message, allowance, depth=0)
+    letter = _letter(message, allowance, depth=0)
+    return replace(letter, unread=(*letter.unread, _TOO_LONG)) if allowance.text_is_cut else letter
 
 
 def sender_of(raw: bytes) -> str:
@@ -58,27 +63,46 @@ def _letter(message: Part, allowance: Allowance, depth: int) -> Letter:
     contents = contents_of(message, allowance, depth)
     letter = _from_header(message, "\n".join(contents.texts))
     attachments = [read_attachment(part, allowance) for part in contents.files]
-    if letter.kind is Kind.BOUNCE:
-        bounce = read_bounce(message, letter.subject, letter.text, (letter.sender, *letter.recipients))
-        letter = replace(letter, bounce=bounce)
-    new_text, forwarded = read_body(letter, allowance, with_history=depth > 0)
-    is_report = letter.kind in (Kind.BOUNCE, Kind.RECEIPT)  # What it returns is our own mail, and no news.
+    unread = [f"{file.name or 'A file'}: {file.unread}" for file in attachments if file.unread]
+    new_text, own_text, forwarded = read_body(letter, allowance, with_history=depth > 0)
+    letter = replace(letter, new_text=new_text, own_text=own_text, attachments=tuple(attachments))
+    if letter.kind in (Kind.BOUNCE, Kind.RECEIPT):
+        return _report(letter, message, contents, allowance)
+    if why := why_body_is_unread(new_text or letter.text):
+        unread.insert(0, f"{'The text of an attached message' if depth else 'Its text'}: {why}")
     for part, inner_depth in contents.messages:
         raw = part.content()
         allowance.admit_attached(len(raw))
-        inner = None if is_report else _message(raw, allowance, inner_depth)
-        why = "" if inner or is_report else "it is not a message that can be read"
+        inner = _message(raw, allowance, inner_depth)
+        why = "" if inner else "it is not a message that can be read"
         if part.filename or why:
             attachments.append(Attachment(part.filename, part.media_type, raw, unread=why))
         if inner:
             attached = _letter(inner, allowance, inner_depth)
             forwarded += [_as_forward(attached), *attached.forwarded]
             attachments += attached.attachments
-    history = () if is_report else tuple(forwarded)
-    unread = tuple(f"{file.name or 'A file'}: {file.unread}" for file in attachments if file.unread)
-    return replace(
-        letter, new_text=new_text, forwarded=history, attachments=tuple(attachments), unread=unread
-    )
+            unread += attached.unread
+        else:
+            unread.append(f"{part.filename or 'A file'}: {why}")
+    return replace(letter, forwarded=tuple(forwarded), attachments=tuple(attachments), unread=tuple(unread))
+
+
+def _report(letter: Letter, message: Part, contents: Contents, allowance: Allowance) -> Letter:
+    """What a bounce or receipt returns is our own mail. It is part of the text, and never a forward."""
+    texts, files = [*contents.texts, *contents.reports], []
+    for part, depth in contents.messages:
+        files += [part] if part.filename else []
+        with suppress(Unreadable):  # The report counts, however large or broken the returned mail is.
+            returned = contents_of(
+                parse(_from_first_field(part.content()), allowance, depth), allowance, depth
+            )
+            texts += returned.texts
+            files += returned.files
+    if letter.kind is Kind.BOUNCE:
+        bounce = read_bounce(message, letter.subject, letter.text, (letter.sender, *letter.recipients))
+        letter = replace(letter, bounce=bounce)
+    listed = (Attachment(part.filename, part.media_type, part.content()) for part in files)
+    return replace(letter, text="\n".join(texts), attachments=(*letter.attachments, *listed))
 
 
 def _from_header(message: Part, text: str) -> Letter:
@@ -87,6 +111,8 @@ def _from_header(message: Part, text: str) -> Letter:
     subject = decoded(message.header("subject"))
     kind, automatic = classify(message, author.address, subject, text)
     cited = ids_in(message.header("references")) + ids_in(message.header("in-reply-to"))
+    if kind is Kind.HUMAN and not (cited or says_reply(subject) or says_forward(subject)):
+        subject = without_gateway_tags(subject)  # Only such a subject can be a command.
     own_id = message.header("message-id")
     return Letter(
         message_id=next(iter(ids_in(own_id)), own_id.strip("<> ")),
@@ -106,7 +132,18 @@ def _from_header(message: Part, text: str) -> Letter:
         sole_author=len(authors) == 1 and len(message.fields["from"]) == 1,
         authentication_results=tuple(message.headers("authentication-results")),
         exchange_auth_as=message.header("x-ms-exchange-organization-authas"),
+        claimed_author=_claimed_author(message, author),
     )
+
+
+def _claimed_author(message: Part, author: Person) -> str:
+    """Lists put their own address in From, as "Ann via Fit-out", so that the mail passes DMARC."""
+    says_via = " via " in author.name
+    if not says_via and "list-id" not in message.fields:
+        return ""
+    fields = ["x-original-from", "x-original-sender", "x-mailfrom", *(["reply-to"] if says_via else [])]
+    claimed = "".join(_addresses(message, *fields)[:1])
+    return "" if claimed == author.address else claimed
 
 
 def _addresses(message: Part, *names: str) -> tuple[str, ...]:

@@ -30,6 +30,7 @@ class Allowance:
         self.seconds = MAX_READER_SECONDS
         self.characters = MAX_DOCUMENT_CHARACTERS
         self.lines = MAX_EXAMINED_LINES
+        self.text_is_cut = False  # A limit left earlier messages in a body unread.
         self._parts = -1  # The message itself is none of its parts.
         self._attached_bytes = 0
 

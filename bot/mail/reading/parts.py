@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from email.utils import decode_params, unquote
 from functools import lru_cache
 
-from bot.mail.reading.encodings import from_base64, to_text
+from bot.mail.reading.encodings import from_base64, from_uuencode, to_text
 from bot.mail.reading.headers import decoded
 from bot.mail.reading.limits import MAX_HEADER_BYTES, Allowance, Unreadable
 
@@ -54,6 +54,8 @@ class Part:
         encoding = self.header("content-transfer-encoding").lower()
         if "base64" in encoding:
             return from_base64(self.body)
+        if "uue" in encoding:
+            return from_uuencode(self.body)
         return a2b_qp(self.body) if "quoted" in encoding else self.body
 
     def text(self) -> str:

@@ -3,11 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 
+from bot.mail.reading.gateways import without_warning
 from bot.mail.reading.limits import MAX_EXAMINED_LINES, MAX_LINES, MAX_PARTS, Allowance, Unreadable
-from bot.mail.reading.openings import Opening, is_quoted, next_filled, opening_at, unjoined
+from bot.mail.reading.lines import is_quoted, next_filled
+from bot.mail.reading.openings import Opening, opening_at, unjoined
+from bot.mail.reading.tickets import TICKET_NOTICE, comment_time
 
 _ONE_MARK = re.compile(r"^ {0,4}> ?")
+_TOP_LINES = 12
 _WRAP_WIDTH = 60  # A quoted line as long as this may have been broken by a mail program.
 
 
@@ -31,6 +36,8 @@ class Passage:
     end: int = 0
     own: list[str] = field(default_factory=list)
     quotes: list[Quote] = field(default_factory=list)
+    is_ticket: bool = False  # A help desk's notice, which lists the older comments below the newest.
+    commented: datetime | None = None  # When the comment that is being read was written.
 
 
 def lines_of(text: str) -> list[str]:
@@ -62,14 +69,14 @@ def passages(lines: list[str], allowance: Allowance) -> Iterator[Passage]:
             passage.quotes[-1].marked += lines[index:end]
             passage.own.append("")
             index = end
-        elif opening := opening_at(lines, index):
+        elif opening := _opening(passage, lines, index):
             below = next_filled(lines, opening.end)
             if not opening.fields and below < len(lines) and is_quoted(lines[below]):
                 passage.quotes.append(Quote(opening))
             else:
                 passage.end = index
                 yield passage
-                passage = Passage(opening, below)
+                passage = Passage(opening, below, is_ticket=passage.is_ticket, commented=passage.commented)
             index = below
         else:
             passage.own.append(lines[index])
@@ -77,6 +84,43 @@ def passages(lines: list[str], allowance: Allowance) -> Iterator[Passage]:
     passage.own += lines[index:]
     passage.end = len(lines)
     yield passage
+
+
+def _opening(passage: Passage, lines: list[str], index: int) -> Opening | None:
+    """As `opening_at`, but a help desk's own notice is no quote, and its older comments are."""
+    if passage.is_ticket and (written := comment_time(lines, index)):
+        is_older = passage.commented is not None and written < passage.commented
+        passage.commented = written
+        return Opening(index + 1, attribution=lines[index]) if is_older else None
+    is_near_top = index - passage.start < _TOP_LINES
+    if is_near_top and TICKET_NOTICE.match(lines[index]):
+        passage.is_ticket = True
+    opening = opening_at(lines, index)
+    if opening and opening.is_reply_marker and is_near_top and not without_warning("\n".join(passage.own)):
+        passage.is_ticket = True  # Nothing is typed above the line, so this is the notice and not a reply.
+        return None
+    return opening
+
+
+def typed_lines(lines: list[str], own: Passage, earlier: list[Passage]) -> list[str]:
+    """The author's lines, then those that were left out on a guess.
+
+    Each of the latter is labelled, so that it can put a yes in doubt and can never be one.
+    """
+    guessed = _guessed_quotes(own)
+    for passage in earlier:
+        if passage.opening and not passage.opening.is_certain:
+            guessed.append(passage.opening.attribution)
+        elif not any(map(is_quoted, lines[passage.start : passage.end][:1])):
+            break  # In an unmarked quote, nothing tells the sender's words from the rest.
+        guessed += passage.own + _guessed_quotes(passage)
+    return own.own + [f"(with the quoted mail) {line}" for line in guessed if line.strip()]
+
+
+def _guessed_quotes(passage: Passage) -> list[str]:
+    openings = [quote.opening for quote in passage.quotes if quote.opening]
+    unmarked = [line for quote in passage.quotes for line in quote.marked if not is_quoted(line)]
+    return [opening.attribution for opening in openings if not opening.is_certain] + unmarked
 
 
 def _end_of_quote(lines: list[str], start: int) -> int:

@@ -2,24 +2,21 @@
 
 import re
 
-from bot.mail.reading.languages import any_of, words
+from bot.mail.reading.gateways import without_warning
+from bot.mail.reading.languages import words
+from bot.mail.reading.taglines import without_tagline
 
 _TAIL = 40  # Lines in which a signature is looked for.
 _LONGEST_NOTICE = 3000
 _CLOSINGS = words("closing")
-_SENT_FROM = tuple(words("sent_from"))
-_DEVICE_LINES = words("device")
-_DEVICE = re.compile(
-    rf"{any_of('sent_from')}\b[^,.]{{0,40}}?(?:ipad|android|blackberry|samsung|galaxy|huawei|outlook"
-    r"|windows|yahoo|gmail|proton|phone|mobil|device|tablet|ios\b|mailbox)[\w']*(?: [\w®™-]+){0,4}"
-    r"(?:[.,] (?:please )?(?:excuse|forgive|pardon) [a-z ]{1,25})?\.?\s?(?:<\S+>)?",
-    re.IGNORECASE,
-)
 _CONTACT = re.compile(r"\d[\d ().-]{8}\d|@\w|www\.|https?:")
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_NEWS = re.compile(  # What a name, a title or an address does not hold, in lower case.
-    r"\?$|\b(?:(?:p\.?\s?s|i|we|it|is|are|was|will|has|have|not|by|until|due|now|please|done|next)\b"
-    rf"|\d\d?(?:(?:st|nd|rd|th)? {_MONTH}|\d\d-\d\d-\d\d|[/.]\d\d?[/.]\d{{2,4}}\b)|{_MONTH}\w* \d)"
+_DATE = re.compile(
+    rf"\b(?:\d\d?(?:(?:st|nd|rd|th)? {_MONTH}|\d\d-\d\d-\d\d|[/.]\d\d?[/.]\d{{2,4}}\b)|{_MONTH}\w* \d)",
+    re.IGNORECASE,
+)
+_SENTENCE_WORD = re.compile(  # What a name, a title or an address does not hold.
+    r"\?$|\b(?:i|we|it|is|are|was|will|has|have|not|by|until|due|now|please|done|next)\b", re.IGNORECASE
 )
 _POSTSCRIPT = re.compile(r"p\.?\s?s\b", re.IGNORECASE)
 _DISCLAIMER = re.compile(
@@ -33,33 +30,36 @@ _FOR_WHOM = re.compile(
     r"|richtige adressat|irrtümlich|destinataires?\b.{0,200}\bconfidenti|confiden[tc]i.{0,200}\bdestinat",
     re.IGNORECASE,
 )
-_GATEWAY_WARNING = re.compile(
-    r"\W{0,5}(?:(?:caution|warning|attention|external(?: e-?mail| sender)?)\W{1,5}){0,2}"
-    r"(?:this (?:e-?mail|message) (?:originated|was sent|came|is) from (?:outside|an external)"
-    r"|you don.t often get email from)|\W{1,5}external(?: e-?mail| sender)?\W{1,5}$",
-    re.IGNORECASE,
-)
-_WARNING_GOES_ON = re.compile(r"click|attachment|sender|is safe|learn why", re.IGNORECASE)
+# How mail programs write a link's target or a picture into plain text. Nobody types these.
+_LINK_OR_PICTURE = re.compile(r"(?<=\S)<(?:https?|mailto|tel):[^\s<>]++>|\[cid:[^\s\[\]]++\]")
 _BLANK_LINES = re.compile(r"\n\n\n+")
 
 
+def typed_text(lines: list[str]) -> str:
+    """Without only what a program surely added. A yes is judged on this, so a signature stays."""
+    kept = map(without_tagline, _unwarned(lines))
+    return _tidied(_LINK_OR_PICTURE.sub("", "\n".join(kept)).split("\n"))
+
+
 def own_words(lines: list[str]) -> str:
-    text = "\n".join(["" if line.isspace() else line for line in lines])
-    lines = (_BLANK_LINES.sub("\n\n", text) if "\n\n\n" in text else text).strip("\n").split("\n")
-    _drop_gateway_warning(lines)
+    """Without the signature and legal notices too."""
+    lines = _unwarned(lines)
     _drop_disclaimers(lines)
     del lines[_signature_start(lines) :]
+    return _tidied(lines)
+
+
+def _unwarned(lines: list[str]) -> list[str]:
+    text = without_warning("\n".join(["" if line.isspace() else line for line in lines]))
+    return _BLANK_LINES.sub("\n\n", text).split("\n")
+
+
+def _tidied(lines: list[str]) -> str:
     _drop_trailing_rules(lines)
-    return "\n".join(lines).strip().lstrip("\ufeff")
-
-
-def _drop_gateway_warning(lines: list[str]) -> None:
-    """It would stand where a command is looked for, on the first line."""
-    if _GATEWAY_WARNING.match(lines[0][:200]):
-        end = 1
-        while end < min(len(lines), 4) and _WARNING_GOES_ON.search(lines[end]):
-            end += 1
-        del lines[:end]
+    while lines and (kept := without_tagline(lines[-1])) != lines[-1]:
+        lines[-1] = kept
+        _drop_trailing_rules(lines)
+    return _BLANK_LINES.sub("\n\n", "\n".join(lines)).strip()
 
 
 def _drop_trailing_rules(lines: list[str]) -> None:
@@ -73,7 +73,7 @@ def _drop_disclaimers(lines: list[str]) -> None:
     for index in range(len(lines) - 1, max(len(lines) - _TAIL, 0), -1):
         if index >= len(lines):
             continue  # It went with a notice below.
-        if not lines[index]:
+        if not lines[index] or _is_afterthought(lines[index]):
             return
         if _DISCLAIMER.match(lines[index]) and _FOR_WHOM.search(" ".join(lines[index:])[:_LONGEST_NOTICE]):
             del lines[index:]
@@ -85,25 +85,28 @@ def _signature_start(lines: list[str]) -> int:
         line = lines[index].strip()
         if not line or len(line) > 90:
             continue
-        if lines[index] == "-- " and not any(map(_POSTSCRIPT.match, lines[index:])):
+        if lines[index] == "-- " and not any(map(_is_afterthought, lines[index:])):
             return index
-        lowered = line.lower()
-        is_device = lowered in _DEVICE_LINES or (lowered.startswith(_SENT_FROM) and _DEVICE.fullmatch(line))
-        if (line == "--" or is_device) and _holds_no_news(lines[index + 1 :]):
+        if line == "--" and _holds_no_news(lines[index + 1 :]):
             return index
         if line.startswith("__") and "".join(lines[index + 1 : index + 2]).endswith(" mailing list"):
             return index
-        if lowered.rstrip(",.!") in _CLOSINGS:
+        if line.lower().rstrip(",.!") in _CLOSINGS:
             card = index + 2 + (lines[index + 1 : index + 2] == [""])  # The sign-off and the name stay.
             if _holds_no_news(lines[card:]) and any(map(_CONTACT.search, lines[card:])):
                 return card
     return len(lines)
 
 
+def _is_afterthought(line: str) -> bool:
+    """A postscript or a date, which may be news wherever it stands."""
+    return bool(_POSTSCRIPT.match(line) or _DATE.search(line, 0, _LONGEST_NOTICE))
+
+
 def _holds_no_news(lines: list[str]) -> bool:
-    return not any(len(line) > 200 or _is_sentence(line) or _NEWS.search(line.lower()) for line in lines)
+    return not any(len(line) > 200 or _is_sentence(line) or _is_afterthought(line) for line in lines)
 
 
 def _is_sentence(line: str) -> bool:
-    pieces = line.split()
-    return len(pieces) > 3 and sum(word.isalpha() and word.islower() for word in pieces) > 3
+    lower_case_words = sum(word.isalpha() and word.islower() for word in line.split())
+    return lower_case_words > 3 or _SENTENCE_WORD.search(line) is not None

@@ -53,7 +53,7 @@ def test_plain_form_shows_unread_files_and_no_control_characters(tmp_path, capsy
     assert main(["read", str(tmp_path)]) == 0
     out = capsys.readouterr().out
     assert "| Hi[2J" in out
-    assert "File a.pdf: no text, not read: it is damaged" in out
+    assert "File a.pdf: no text\n  Not read: a.pdf: it is damaged" in out
 
 
 def test_folder_without_mail_is_an_error(tmp_path, capsys):
