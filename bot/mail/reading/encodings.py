@@ -8,6 +8,8 @@ from itertools import takewhile
 
 import webencodings
 
+from bot.model.text import decode
+
 # Labels that mail still carries and that browsers have dropped or never had.
 _MAIL_ONLY = {
     label: webencodings.Encoding(label, codecs.lookup(label))
@@ -26,8 +28,10 @@ _NOT_BASE64 = bytes(set(range(256)) - set(f"{string.ascii_letters}{string.digits
 
 
 def to_text(data: bytes, charset: str = "") -> str:
-    """Reads the label as browsers do. Bytes that do not fit it show as replacement marks."""
-    encoding = _MAIL_ONLY.get(charset.lower()) or webencodings.lookup(charset) or webencodings.UTF8
+    """Reads the label as browsers do. "us-ascii" and "latin-1" are often defaults, and count as none."""
+    encoding = _MAIL_ONLY.get(charset.lower()) or webencodings.lookup(charset)
+    if encoding is None or encoding.name == "windows-1252":
+        return storable(data.decode() if data.isascii() else decode(data))
     return storable(webencodings.decode(data, encoding)[0])
 
 

@@ -69,7 +69,7 @@ class Part:
 
 
 def _unfolded(value: bytes) -> str:
-    text = value.decode(errors="replace").strip()
+    text = (value.decode() if value.isascii() else to_text(value)).strip()
     if text.isprintable():
         return text
     text = text.replace("\x00", "")

@@ -98,8 +98,18 @@ def test_charset_labels_are_read_as_browsers_do(label, codec, text):
     assert (read.subject, read.text) == (text, text)
 
 
-def test_unknown_charset_shows_replacement_marks():
-    assert letter(b"Z\xe4hler", Content_Type="text/plain; charset=unknown-8bit").text == "Z\ufffdhler"
+@pytest.mark.parametrize("codec", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("label", ["", "unknown-8bit", "us-ascii", "iso-8859-1"])
+def test_missing_or_default_label_garbles_nothing(label, codec):
+    data = "Zähler €40".encode(codec)
+    raw = (
+        b"Subject: " + data + b"\r\n" + mail(data, Subject=None, Content_Type=f"text/plain; charset={label}")
+    )
+    assert (read_letter(raw).subject, read_letter(raw).text) == ("Zähler €40", "Zähler €40")
+
+
+def test_stray_byte_costs_only_itself():
+    assert letter("Zähler ".encode() + b"\x9d due").text == "Zähler \ufffd due"
 
 
 def test_character_cut_between_encoded_words_is_joined():
