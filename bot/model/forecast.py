@@ -9,7 +9,7 @@ from typing import NamedTuple
 class Times(NamedTuple):
     start: datetime
     finish: datetime
-    late_finish: datetime  # "Needed by".
+    late_finish: datetime  # As P6 and MS Project count it. Members see `needed_by` instead.
     float_minutes: int | None  # Working minutes on its calendar. None if done, cancelled or level of effort.
 
 

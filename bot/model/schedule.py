@@ -4,7 +4,7 @@ Durations and lags are working minutes on a calendar. Where a file gives a day w
 that day at `DAY_START` and a finish is that day at `DAY_END`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from enum import StrEnum
 
@@ -138,6 +138,10 @@ class Step:
         return self.status in (Status.NOT_STARTED, Status.IN_PROGRESS)
 
 
+# Ends a project that was set up from typed lines. It is nobody's work, so it is never late.
+FINISH_MARKER = Step("finish", "Finish", duration=0)
+
+
 class OutOfSequence(StrEnum):
     """What the rest of a step does when it started before its predecessor finished."""
 
@@ -187,6 +191,9 @@ class Schedule:
     stored_finish: datetime | None = None  # The finish that the file's own tool computed.
     rules: Rules = Rules()
     notes: tuple[str, ...] = ()  # What the reader wants the user to know about the file.
+
+    def is_finish_marker(self, step: Step) -> bool:
+        return step.key == self.finish_step and bool(step.links) and replace(step, links=()) == FINISH_MARKER
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,7 +36,7 @@ class Wait:
     planned: date | None  # The schedule's own finish for it, where it states one.
     needed_by: date
     forecast: date
-    float_days: int  # Working days.
+    float_days: int  # Working days from `forecast` to `needed_by`; negative if it will come too late.
     ready: bool  # Under way, or nothing that it waits on is still open.
     starts: date | None = None  # The earliest that the steps before it allow.
     promises: tuple[Promise, ...] = ()  # Oldest first; refused ones are left out.

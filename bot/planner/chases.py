@@ -40,7 +40,7 @@ def next_rung(snapshot: Snapshot, timing: Timing, waits: Sequence[Wait]) -> list
     """For waits behind one first hop: ask the lead to call, and write to a senior contact if there is one."""
     hop = timing.hops[waits[0].party]
     chases = count(max(wait.unanswered for wait in waits), "chase")
-    why = f"{hop.name} has not answered {chases}. {_effect(snapshot, waits[0])}"
+    why = f"{hop.name} has not answered {chases}."
     proposals = [_call(snapshot, hop, waits, why)]
     if senior := timing.senior(hop):
         proposals.append(proposal_to(snapshot, ActionKind.ESCALATE, senior, waits, why))
@@ -53,18 +53,20 @@ def next_step(snapshot: Snapshot, wait: Wait, timing: Timing | None = None) -> s
     move = timing.move(wait)
     if move.on is None:
         return _why_not(snapshot, timing, move)
-    verb = "chase" if wait.unanswered < CHASES_BEFORE_ESCALATING else "suggest a call"
-    if timing.is_due(move):
-        return f"{verb} now"
     quiet = {
         Reason.REPLIED: "they replied",
         Reason.CONTACTED: _why_quiet(wait),
         Reason.SNOOZED: "snoozed",
         Reason.AWAY: f"{move.to} is away",
     }
-    if move.reason in quiet:
+    if move.reason in quiet and not timing.is_due(move):
         return f"quiet until {day(move.on)}: {quiet[move.reason]}"
-    return f"{verb} on {day(move.on)}"
+    return planned_move(timing, move)
+
+
+def planned_move(timing: Timing, move: Move) -> str:
+    verb = "chase" if move.wait.unanswered < CHASES_BEFORE_ESCALATING else "suggest a call"
+    return f"{verb} on {day(move.on)}" if move.on and not timing.is_due(move) else f"{verb} now"
 
 
 def _why_quiet(wait: Wait) -> str:
@@ -141,10 +143,15 @@ def _why(snapshot: Snapshot, waits: Sequence[Wait]) -> str:
     else:
         cause = f"I have seen no word on {wait.title} since {day(wait.last_heard or snapshot.watching_since)}"
     also = f" (with {count(len(others), 'more step')} to ask about)" if others else ""
-    return f"{cause}{also}. {_effect(snapshot, wait)}"
+    return f"{cause}{also}."
 
 
-def _effect(snapshot: Snapshot, wait: Wait) -> str:
-    if wait.float_days <= 0:
-        return f"Any further delay moves the finish, now {day(snapshot.finish)}."
-    return f"It can slip {count(wait.float_days, 'working day')} before the finish moves."
+def at_stake(snapshot: Snapshot, wait: Wait) -> str:
+    """True only on the snapshot's day, so it is no part of a proposal's `why`, which is stored."""
+    needed = (
+        f"{wait.title} {'was' if wait.needed_by < snapshot.today else 'is'} needed by {day(wait.needed_by)}"
+    )
+    if wait.step == snapshot.gate and wait.float_days <= 0:
+        return f"{needed}. Any further delay moves the finish, now {day(snapshot.finish)}."
+    slack = f", so it can slip {count(wait.float_days, 'working day')}" if wait.float_days > 0 else ""
+    return f"{needed}{slack}. The project finishes {day(snapshot.finish)}."

@@ -4,6 +4,7 @@ from bot.schedule.calendars import calendars_of
 from bot.schedule.checks import faults
 from bot.schedule.explanation import explain
 from bot.schedule.forecasting import forecast
+from bot.schedule.needed import needed_by
 from bot.schedule.network import default_as_of
 from bot.schedule.office import OfficeCalendar, office_calendar
 from bot.schedule.progress import with_facts
@@ -16,6 +17,7 @@ __all__ = [
     "explain",
     "faults",
     "forecast",
+    "needed_by",
     "office_calendar",
     "outlook",
     "with_facts",

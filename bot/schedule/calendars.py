@@ -87,9 +87,10 @@ class Calendar:
         return bool(self._week[day % 7]) and not self.shifts(day)
 
     def end_of(self, day: date) -> int:
-        """When work stops on a day; on a day off, when an office would."""
-        shifts = self.shifts(day_number(day))
-        return day_number(day) * DAY + shifts[-1][1] if shifts else moment(datetime.combine(day, DAY_END))
+        """When work stops on a day, short of midnight; on a day off, when an office would."""
+        if shifts := self.shifts(day_number(day)):
+            return day_number(day) * DAY + min(shifts[-1][1], DAY - 1)
+        return moment(datetime.combine(day, DAY_END))
 
     def between(self, start: int, finish: int) -> int:
         return self.worked(finish) - self.worked(start)

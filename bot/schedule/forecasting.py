@@ -15,7 +15,7 @@ from bot.schedule.spans import spanning_times
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """A forecast makes many small objects and no cycles. Searching them for garbage would double its time."""
     was_running = gc.isenabled()
     gc.disable()
@@ -26,7 +26,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
+@collector_paused()
 def forecast(schedule: Schedule, as_of: datetime | None = None) -> Forecast:
     """`as_of` is naive and local. None means the data date, else the schedule's first date."""
     network = build(schedule, as_of)

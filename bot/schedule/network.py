@@ -59,6 +59,9 @@ def build(schedule: Schedule, as_of: datetime | None) -> Network:
         if position in children or step.kind is StepKind.LEVEL_OF_EFFORT:
             nodes.append(terms.relay(step))
             continue
+        if schedule.is_finish_marker(step):
+            nodes.append(terms.relay(step, floor=LONG_AGO))
+            continue
         asks = step.expected or step.remaining is not None
         waits = bool(asks) and any(
             _holds_up(steps[index[link.predecessor]], link.type, step)

@@ -13,7 +13,7 @@ from bot.model.schedule import (
     StepKind,
     Tool,
 )
-from bot.schedule.calendars import Calendar, Calendars, moment
+from bot.schedule.calendars import LONG_AGO, Calendar, Calendars, moment
 from bot.schedule.nodes import Node, Shape
 
 _MILESTONES = {StepKind.START_MILESTONE: Shape.OPENING, StepKind.FINISH_MILESTONE: Shape.CLOSING}
@@ -64,13 +64,15 @@ class Terms:
             self.constrain(node)
         return node
 
-    def relay(self, step: Step, shape: Shape = Shape.POINT) -> Node:
-        return Node(step, self.calendars[ELAPSED], shape, 0, self.now, [], is_work=False)
+    def relay(self, step: Step, shape: Shape = Shape.POINT, floor: int | None = None) -> Node:
+        """A node that is no work, and only passes its predecessors' dates on."""
+        floor = self.now if floor is None else floor
+        return Node(step, self.calendars[ELAPSED], shape, 0, floor, [], is_work=False)
 
     def _cancelled(self, step: Step) -> Node:
-        node = self.relay(step)
-        node.floor = self.now if step.links else self.start
-        return node
+        if self.schedule.finish_step and self.schedule.rules.tool is Tool.NONE:
+            return self.relay(step, floor=LONG_AGO)  # Or it would drag a finished project along with today.
+        return self.relay(step, floor=self.now if step.links else self.start)
 
     def _instant(self) -> Shape:
         """Where work that takes no time sits."""

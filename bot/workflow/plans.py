@@ -13,7 +13,7 @@ from bot.model.forecast import Forecast
 from bot.model.project import Project
 from bot.model.schedule import ReferenceProject, Schedule, Step
 from bot.planner.facts import FactReader
-from bot.schedule import forecast, with_facts
+from bot.schedule import forecast, needed_by, with_facts
 from bot.store.tables.projects import Movement, PlanRow, ProjectRow
 from bot.store.transaction import Tx
 
@@ -25,6 +25,7 @@ class Plan:
         self.baseline: Mapping[str, date] = dict(row.baseline)
         self.reference_projects: tuple[ReferenceProject, ...] = row.reference_projects
         self._forecast: tuple[date, Forecast] | None = None
+        self._needed_by: tuple[tuple[date, date | None], Mapping[str, date]] | None = None
         self._reader: tuple[Project, FactReader] | None = None
 
     @cached_property
@@ -42,6 +43,13 @@ class Plan:
         known = self._forecast
         if known is None or known[0] != today:
             known = self._forecast = today, forecast_on(self.schedule, today)
+        return known[1]
+
+    def needed_by(self, today: date, target: date | None) -> Mapping[str, date]:
+        known = self._needed_by
+        if known is None or known[0] != (today, target):
+            days = needed_by(self.schedule, self.forecast(today).as_of, target)
+            known = self._needed_by = (today, target), days
         return known[1]
 
     def forecast_with(self, facts: Iterable[Fact], today: date) -> Forecast:
@@ -75,6 +83,16 @@ def today_of(tx: Tx, row: ProjectRow) -> date:
     return row.local(tx.now).date()
 
 
+def finish_of(tx: Tx, row: ProjectRow) -> date:
+    """The finish as of today. `row.finish` is only the last one recorded, and late work moves it daily."""
+    return plan_of(tx, row).forecast(today_of(tx, row)).finish.date()
+
+
+def needed_by_of(tx: Tx, row: ProjectRow) -> Mapping[str, date]:
+    """For each step that is still to be done."""
+    return plan_of(tx, row).needed_by(today_of(tx, row), row.terms.target)
+
+
 def due_date(step: Step, forecast: Forecast) -> date:
     """Its forecast finish; or, where it is overdue, the date that it missed."""
     given = step.expected[1] if step.expected else step.planned_finish and step.planned_finish.date()
@@ -105,10 +123,9 @@ def change_schedule(
 def note_drift(tx: Tx, row: ProjectRow) -> None:
     """Record what the passing of time alone has done to the finish."""
     plan = plan_of(tx, row)
-    expected = plan.forecast(today_of(tx, row))
-    _note_finish(
-        tx, row, expected.finish.date(), f"{plan.title(expected.gate)} is late, with no new date", None
-    )
+    gate = plan.forecast(today_of(tx, row)).gate
+    cause = f"{plan.title(gate)} is late, with no new date" if gate else "the work that sets it is done"
+    _note_finish(tx, row, finish_of(tx, row), cause, None)
 
 
 def _note_finish(tx: Tx, row: ProjectRow, finish: date, cause: str, message: int | None) -> None:

@@ -10,9 +10,9 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.actions import submit
 from bot.workflow.claude.planning import wait_for_planner
-from bot.workflow.confirming import refresh_items
 from bot.workflow.people import Desk
-from bot.workflow.plans import note_drift, today_of
+from bot.workflow.plans import today_of
+from bot.workflow.refreshing import refresh_figures
 from bot.workflow.snapshots import snapshot_of
 
 
@@ -25,14 +25,15 @@ def run_round(tx: Tx, key: str, with_claude: bool = False) -> None:
     row = tx.claim_round(key)
     if row is None:
         return
-    note_drift(tx, row)
-    refresh_items(tx, row)
+    refresh_figures(tx, row)
     due = () if row.paused else plan_chases(snapshot_of(tx, row))
     if due and with_claude and (until := wait_for_planner(tx, row)):
         row.round_due_at = until  # If Claude has not answered by then, the rules go ahead.
         return
     for proposal in due:
         submit(tx, row, proposal)
+    if due:
+        refresh_figures(tx, row)
     schedule_next(tx, row)
 
 

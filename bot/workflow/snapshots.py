@@ -16,7 +16,7 @@ from bot.store.tables.actions import Action
 from bot.store.tables.mail import Message, Touch, TouchKind
 from bot.store.tables.projects import AbsenceRow, FactRow, FactState, Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.plans import plan_of, today_of
+from bot.workflow.plans import finish_of, needed_by_of, plan_of, today_of
 
 _IN_HAND = {
     State.HELD: "a chase awaits approval",
@@ -55,17 +55,16 @@ _LATEST_THREADS = (
 
 def snapshot_of(tx: Tx, row: ProjectRow) -> Snapshot:
     plan, today = plan_of(tx, row), today_of(tx, row)
-    forecast = plan.forecast(today)
     history = _History(tx, row)
-    outside = {party.key for party in row.terms.parties}
-    waits = (history.wait(step) for step in plan.schedule.steps if _is_wait(step, outside))
+    outside, to_do = {party.key for party in row.terms.parties}, needed_by_of(tx, row)
+    waits = (history.wait(s) for s in plan.schedule.steps if s.key in to_do and _is_wait(s, outside))
     return Snapshot(
         project=row.terms,
         version=row.version,
         today=today,
         watching_since=row.local(row.created_at).date(),
-        finish=forecast.finish.date(),
-        gate=forecast.gate,
+        finish=finish_of(tx, row),
+        gate=plan.forecast(today).gate,
         waits=tuple(waits),
         absences={each.address: Absence(each.back, each.stand_in) for each in tx.find(AbsenceRow)},
         recent_chases=_recent_chases(tx, [c.email for party in row.terms.parties for c in party.contacts]),
@@ -73,8 +72,7 @@ def snapshot_of(tx: Tx, row: ProjectRow) -> Snapshot:
 
 
 def _is_wait(step: Step, outside: set[str]) -> bool:
-    spans_others = step.kind in (StepKind.SUMMARY, StepKind.LEVEL_OF_EFFORT)
-    return step.performer in outside and step.is_open and not spans_others and not step.external
+    return step.performer in outside and step.kind is not StepKind.SUMMARY and not step.external
 
 
 def _recent_chases(tx: Tx, addresses: Sequence[str]) -> Mapping[str, int]:
@@ -88,6 +86,7 @@ class _History:
     def __init__(self, tx: Tx, row: ProjectRow) -> None:
         self._row, self._plan = row, plan_of(tx, row)
         self._times = self._plan.forecast(today_of(tx, row)).times
+        self._needed_by = needed_by_of(tx, row)
         self._office = office_calendar(row.terms.holidays)
         self._routes = {p.key: [hop.key for hop in row.terms.route(p.key)] for p in row.terms.parties}
         self._touched = {(kind, party): at for kind, party, at in tx.run(_LAST_TOUCHES, project=row.key)}
@@ -135,9 +134,9 @@ class _History:
             references=step.references,
             baseline=self._plan.baseline.get(step.key, times.finish.date()),
             planned=step.planned_finish.date() if step.planned_finish else None,
-            needed_by=times.late_finish.date(),
+            needed_by=self._needed_by[step.key],
             forecast=times.finish.date(),
-            float_days=self._office.days_between(times.finish.date(), times.late_finish.date()),
+            float_days=self._office.days_between(times.finish.date(), self._needed_by[step.key]),
             ready=step.status is Status.IN_PROGRESS or not any(each and each.is_open for each in before),
             starts=times.start.date(),
             promises=tuple(promises),

@@ -14,7 +14,7 @@ from bot.planner.timing import Timing
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.confirming import unconfirmed
-from bot.workflow.plans import plan_of
+from bot.workflow.plans import needed_by_of, plan_of
 from bot.workflow.snapshots import snapshot_of
 
 MOST_WAITS_IN_A_MAIL = 40
@@ -26,6 +26,7 @@ class Status:
     forecast: Forecast
     forecast_if_confirmed: Forecast
     gate_title: str
+    is_finished: bool
     paused: bool
 
     @property
@@ -37,13 +38,17 @@ class Status:
         """Those with the least float first."""
         return sorted(self.snapshot.waits, key=lambda wait: (wait.float_days, wait.forecast))
 
-    def next_step(self, wait: Wait) -> str:
-        return "paused" if self.paused else self._next_steps[wait.step]
+    @property
+    def finishes(self) -> str:
+        """The project's name and the verb that leads to its date."""
+        return f"{self.snapshot.project.name} {'finished' if self.is_finished else 'finishes'}"
 
     @cached_property
-    def _next_steps(self) -> dict[str, str]:
-        timing = Timing(self.snapshot)
-        return {wait.step: next_step(self.snapshot, wait, timing) for wait in self.snapshot.waits}
+    def timing(self) -> Timing:
+        return Timing(self.snapshot)
+
+    def next_step(self, wait: Wait) -> str:
+        return "paused" if self.paused else next_step(self.snapshot, wait, self.timing)
 
     def party_name(self, wait: Wait) -> str:
         party = self.snapshot.project.party(wait.party)
@@ -53,7 +58,10 @@ class Status:
 def status_of(tx: Tx, row: ProjectRow) -> Status:
     plan, snapshot = plan_of(tx, row), snapshot_of(tx, row)
     hoped = plan.forecast_with((each.fact for each in unconfirmed(tx, row)), snapshot.today)
-    return Status(snapshot, plan.forecast(snapshot.today), hoped, plan.title(snapshot.gate), row.paused)
+    is_finished = not needed_by_of(tx, row)
+    return Status(
+        snapshot, plan.forecast(snapshot.today), hoped, plan.title(snapshot.gate), is_finished, row.paused
+    )
 
 
 def against_target(finish: date, target: date | None) -> str:
@@ -76,7 +84,8 @@ def headline(status: Status) -> Pairs:
     rows = [("Finish", against_target(snapshot.finish, project.target))]
     if status.finish_if_confirmed != snapshot.finish:
         rows.append(("If confirmed", against_target(status.finish_if_confirmed, project.target)))
-    rows.append(("Set by", status.gate_title or "nothing: all steps are done"))
+    ungated = "nothing: all steps are done" if status.is_finished else "work that is already done"
+    rows.append(("Set by", status.gate_title or ungated))
     sending = "live" if project.sending is Sending.LIVE else "dry run: nothing goes outside the team"
     rows.append(("Sending", "paused: RESUME starts it again" if status.paused else sending))
     return Pairs(tuple(rows))

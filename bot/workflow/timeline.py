@@ -10,7 +10,7 @@ from bot.model.wording import count, day, movement
 from bot.notices.charts import Scale
 from bot.store.tables.projects import Movement, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.plans import plan_of, today_of
+from bot.workflow.plans import finish_of, needed_by_of, plan_of, today_of
 
 MOST_BARS = 10
 TREND_WEEKS = 8
@@ -20,19 +20,26 @@ def timeline_of(tx: Tx, row: ProjectRow) -> Block:
     """The open steps that matter most: those that set the date, then those with the least float."""
     plan, today = plan_of(tx, row), today_of(tx, row)
     forecast = plan.forecast(today)
-    times, critical, finish = forecast.times, set(forecast.critical_path), forecast.finish.date()
-    steps = [s for s in plan.schedule.steps if s.is_open and s.kind is not StepKind.SUMMARY]
+    times, critical, finish = forecast.times, set(forecast.critical_path), finish_of(tx, row)
+    needed_by = needed_by_of(tx, row)
+    steps = [s for s in plan.schedule.steps if s.key in needed_by and s.kind is not StepKind.SUMMARY]
     if not steps:
         return Text("Every step is done.")
-    steps.sort(key=lambda s: (s.key not in critical, times[s.key].float_minutes or 0, times[s.key].finish))
+    steps.sort(
+        key=lambda s: (
+            s.key not in critical,
+            needed_by[s.key] - times[s.key].finish.date(),
+            times[s.key].finish,
+        )
+    )
     shown = sorted(steps[:MOST_BARS], key=lambda s: (times[s.key].start, times[s.key].finish))
     scale = Scale(today, max(finish, row.terms.target or finish))
     bars = []
     for step in shown:
-        start, end, needed_by = (moment.date() for moment in times[step.key][:3])
+        start, end = times[step.key].start.date(), times[step.key].finish.date()
         tone: Tone = "critical" if step.key in critical else "work"
         note = day(end) + (", sets the date" if step.key in critical else "")
-        bars.append(scale.bar(step.title, note, (start, "gap"), (end, tone), (needed_by, "slack")))
+        bars.append(scale.bar(step.title, note, (start, "gap"), (end, tone), (needed_by[step.key], "slack")))
     more = (
         f" {count(len(steps) - len(shown), 'more open step')} not shown." if len(steps) > len(shown) else ""
     )

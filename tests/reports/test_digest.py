@@ -78,7 +78,7 @@ def test_the_subject_gives_the_date_the_movement_and_the_count(world):
     for words in (
         "Target: 14 May 2027\nLast week: 3 May 2027\nNow: 24 May 2027",
         "(mail 1, “Fwd: Update”",
-        "Promised 23 Apr 2027; needed by 23 Apr 2027",
+        "Promised 23 Apr 2027; needed by 15 Apr 2027",
         "Last heard 1 Mar 2027; moved 1 time",
         "asks us to sign by 5 Mar 2027: 3 days overdue",
         "ledger:cafe:",

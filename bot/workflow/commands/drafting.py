@@ -6,20 +6,18 @@ from datetime import datetime
 
 from bot.model.errors import UserError
 from bot.model.project import Project
-from bot.model.schedule import DAY_END, Link, Schedule, Step
+from bot.model.schedule import DAY_END, FINISH_MARKER, Link, Schedule, Step
 from bot.schedule import faults
 from bot.workflow.commands.owed import Owed
 from bot.workflow.commands.parties import party_named
 from bot.workflow.commands.phrases import slug, stems
-
-FINISH = Step("finish", "Finish", duration=0)
 
 
 def step_for(owed: Owed, project: Project, steps: Sequence[Step]) -> Step:
     """Without links. The party must be in the project."""
     party = party_named(project, owed.who)
     step = Step(
-        slug(owed.what, {FINISH.key, *(step.key for step in steps)}, "step"),
+        slug(owed.what, {FINISH_MARKER.key, *(step.key for step in steps)}, "step"),
         owed.what,
         party.key if party else "",
         planned_finish=datetime.combine(owed.by[1], DAY_END) if owed.by else None,
@@ -54,8 +52,8 @@ def schedule_for(owed: Sequence[Owed], project: Project) -> tuple[Schedule, list
             later = _named(steps, project, each.before, index)
             steps[later] = following(steps[later], steps[index].key)
     inferred.append("The project finishes when the last of these is done.")
-    finish = following(FINISH, *_ends(steps))
-    return checked(Schedule(project.name, (*steps, finish), FINISH.key, holidays=project.holidays)), inferred
+    finish = following(FINISH_MARKER, *_ends(steps))
+    return checked(Schedule(project.name, (*steps, finish), finish.key, holidays=project.holidays)), inferred
 
 
 def checked(schedule: Schedule) -> Schedule:

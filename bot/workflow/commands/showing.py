@@ -8,7 +8,7 @@ from bot.model.schedule import Schedule
 from bot.model.wording import day, movement
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.plans import forecast_on, plan_of, today_of
+from bot.workflow.plans import finish_of, forecast_on, today_of
 from bot.workflow.status import against_target
 
 MOST_LINES = 40
@@ -21,8 +21,7 @@ def section(title: str, lines: Sequence[str]) -> list[Block]:
 
 
 def effect_on_finish(tx: Tx, row: ProjectRow, schedule: Schedule) -> Pairs:
-    today = today_of(tx, row)
-    old, new = plan_of(tx, row).forecast(today).finish.date(), forecast_on(schedule, today).finish.date()
+    old, new = finish_of(tx, row), forecast_on(schedule, today_of(tx, row)).finish.date()
     if new == old:
         return Pairs((("Finish", f"{day(old)}, unchanged"),))
     after = f"{against_target(new, row.terms.target)} ({movement(old, new)})"

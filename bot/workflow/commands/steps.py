@@ -22,7 +22,7 @@ from bot.workflow.commands.showing import effect_on_finish
 from bot.workflow.commands.terms import apply_terms, terms_payload
 from bot.workflow.commands.words import Change, Request
 from bot.workflow.confirming import unconfirmed
-from bot.workflow.plans import change_schedule, plan_of, today_of
+from bot.workflow.plans import change_schedule, finish_of, plan_of, today_of
 from bot.workflow.staleness import make_stale
 
 
@@ -140,4 +140,4 @@ def _edit(tx: Tx, row: ProjectRow, item: Item, schedule: Schedule, step: Step, w
     tx.record(row.key, f"step.{what}", step=step.key, title=step.title, by=item.decided_by)
     change_schedule(tx, row, schedule, cause)
     make_stale(tx, row, cause, steps=[step.key])
-    return f"{step.title} is {what}. The finish is {day(row.finish)}."
+    return f"{step.title} is {what}. The finish is {day(finish_of(tx, row))}."

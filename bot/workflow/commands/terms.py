@@ -18,7 +18,7 @@ from bot.workflow.commands.naming import only_project, own_projects, split_proje
 from bot.workflow.commands.phrases import split_date
 from bot.workflow.commands.words import Change, Request
 from bot.workflow.people import named_project
-from bot.workflow.plans import today_of
+from bot.workflow.plans import finish_of, today_of
 from bot.workflow.projects import set_terms
 from bot.workflow.status import against_target
 
@@ -90,7 +90,7 @@ def target(request: Request) -> Change:
     shown = Pairs(
         (
             ("Target now", day(row.terms.target) if row.terms.target else "none"),
-            ("Finish", against_target(row.finish, days[1])),
+            ("Finish", against_target(finish_of(request.tx, row), days[1])),
         )
     )
     payload = terms_payload(row, replace(row.terms, target=days[1]))

@@ -22,6 +22,7 @@ from bot.workflow.commands.showing import basis, effect_on_finish, section
 from bot.workflow.commands.terms import apply_terms, terms_payload
 from bot.workflow.commands.words import Change, Request, Said
 from bot.workflow.people import named_project
+from bot.workflow.plans import finish_of
 from bot.workflow.projects import reissue_schedule
 
 
@@ -93,4 +94,4 @@ def apply_update(app: App, tx: Tx, item: Item) -> str:
         raise UserError("The schedule has changed since I showed you the difference. Mail UPDATE again.")
     apply_terms(app, tx, item)
     reissue_schedule(tx, row, issued, item.decided_by, item.message)
-    return f"Loaded. The finish is now {day(row.finish)}."
+    return f"Loaded. The finish is now {day(finish_of(tx, row))}."

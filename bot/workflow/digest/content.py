@@ -59,9 +59,9 @@ class Digests:
         moved = movement(worst.last_week, worst.finish)
         needs = f"{len(items)} need{'s' if len(items) == 1 else ''} you" if items else "nothing needs you"
         more = f" (and {count(len(weeks) - 1, 'more project')})" if len(weeks) > 1 else ""
-        name = worst.row.terms.name
+        finishes = worst.status.finishes
         lead: list[Block] = [
-            Text(f"{name} finishes {against_target(worst.finish, worst.row.terms.target)}.", "strong")
+            Text(f"{finishes} {against_target(worst.finish, worst.row.terms.target)}.", "strong")
         ]
         lead += [Heading("Needs you")] if items else [Text("Nothing needs you this week.")]
         rest: list[Block] = []
@@ -77,7 +77,7 @@ class Digests:
         if unseen := tuple(mailbox_blind_spots(tx, member, rows)):
             rest += [Heading("Mail that I could not use"), Bullets(unseen)]
         rest += ledger_heads(tx, [week.row.key for week in weeks])
-        subject = f"Weekly digest: {name} finishes {day(worst.finish)}, {moved}; {needs}{more}"
+        subject = f"Weekly digest: {finishes} {day(worst.finish)}, {moved}; {needs}{more}"
         return Digest(subject, tuple(lead), items[:MOST_ITEMS], tuple(rest), (self._workbook(weeks),))
 
     def _week(self, row: ProjectRow) -> Week:

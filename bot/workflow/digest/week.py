@@ -7,6 +7,7 @@ from itertools import pairwise
 from bot.model.notice import Block, Bullets, Entries, Heading, Link, Pairs, Text
 from bot.model.snapshot import Wait
 from bot.model.wording import count, day, movement
+from bot.planner.chases import planned_move
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import FactRow, Movement, ProjectRow
 from bot.store.transaction import Tx
@@ -117,18 +118,15 @@ class Week:
                     )
 
     def _plans(self) -> list[str]:
-        soon = {day(self._today + timedelta(days=ahead)) for ahead in range(7)}
-        steps = ((wait, self.status.next_step(wait)) for wait in self.status.waits)
+        if self.row.paused:
+            return ["Nothing, until an approver mails RESUME."]
+        timing = self.status.timing
         due = [
-            f"{wait.title}: {step}."
-            for wait, step in steps
-            if step.endswith(" now") or step.partition(" on ")[2] in soon
+            f"{move.wait.title}: {planned_move(timing, move)}."
+            for move in map(timing.move, self.status.waits)
+            if move.on and move.on < self._today + WEEK
         ]
-        return due or [
-            "Nothing, until an approver mails RESUME."
-            if self.row.paused
-            else "No new chase falls due this week."
-        ]
+        return due or ["No new chase falls due this week."]
 
 
 def _delay_known_since(wait: Wait, today: date) -> date | None:

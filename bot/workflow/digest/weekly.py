@@ -10,7 +10,7 @@ from bot.workflow.app import App
 from bot.workflow.asks import offer
 from bot.workflow.digest.content import Digests
 from bot.workflow.people import active_projects, desk_of
-from bot.workflow.plans import note_drift
+from bot.workflow.refreshing import refresh_figures
 
 SENT_AT = time(7)
 
@@ -41,7 +41,7 @@ def queue_digests(app: App, members: Sequence[str], is_weekly: bool = False) -> 
     """Written under a read, as it can take a while and writers would wait."""
     with app.store.write() as tx:
         for row in active_projects(tx):
-            note_drift(tx, row)  # So that next week's "last week" is the date that this digest gives.
+            refresh_figures(tx, row)  # The digest goes before Monday's round, which would do this.
     with app.store.read() as tx:
         writer, rows = Digests(app, tx), active_projects(tx)
         written = {m: writer.for_member(m, [row for row in rows if row.terms.member(m)]) for m in members}

@@ -17,7 +17,7 @@ from bot.store.transaction import Tx
 from bot.workflow.actions import draft_of
 from bot.workflow.app import App
 from bot.workflow.pages.clicks import Refusal
-from bot.workflow.plans import plan_of, today_of
+from bot.workflow.plans import needed_by_of, plan_of, today_of
 from bot.workflow.proof.verifying import check_receipt
 from bot.workflow.status import headline, promised, status_of
 from bot.workflow.timeline import timeline_of
@@ -80,15 +80,17 @@ def _overview(tx: Tx, row: ProjectRow, asked: Asked) -> Content:
 
 def _steps(tx: Tx, row: ProjectRow, asked: Asked) -> Content:
     plan = plan_of(tx, row)
-    forecast = plan.forecast(today_of(tx, row))
-    paging = Paging.over(len(plan.schedule.steps), STEPS_A_PAGE, asked.page)
+    forecast, needed_by = plan.forecast(today_of(tx, row)), needed_by_of(tx, row)
+    listed = [step for step in plan.schedule.steps if not plan.schedule.is_finish_marker(step)]
+    paging = Paging.over(len(listed), STEPS_A_PAGE, asked.page)
     steps = [
         (
             step,
             party.name if (party := row.terms.party(step.performer)) else step.performer,
             forecast.times[step.key],
+            needed_by.get(step.key),
         )
-        for step in paging.of(plan.schedule.steps)
+        for step in paging.of(listed)
     ]
     return {"steps": steps, "critical": set(forecast.critical_path), "paging": paging}
 
