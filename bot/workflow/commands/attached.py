@@ -14,7 +14,7 @@ from bot.model.schedule import Schedule, Step
 from bot.model.wording import listed
 from bot.workflow.commands.owed import Who
 from bot.workflow.commands.parties import evident_class, parties_named, with_parties
-from bot.workflow.commands.phrases import EDGES, split_addresses, stems
+from bot.workflow.commands.phrases import split_addresses, stems, trimmed
 
 _SHEETS = (".xlsx", ".xlsm", ".csv", ".tsv")
 SCHEDULE_FILES = (*_SHEETS, ".xer", ".xml", ".mpp", ".xls")  # The last two get the reader's "save it as".
@@ -90,4 +90,4 @@ def _performer(step: Step) -> tuple[str, list[str]]:
     for heading, cell in step.extra:
         if _ADDRESS_HEADING.search(heading):
             addresses += split_addresses(cell)[1]
-    return name.strip(EDGES) or next(iter(addresses), "").partition("@")[2], addresses
+    return trimmed(name) or next(iter(addresses), "").partition("@")[2], addresses

@@ -16,7 +16,7 @@ from bot.store.tables.projects import ProjectRow
 from bot.workflow.commands.holds import chase_step
 from bot.workflow.commands.naming import only_project, own_projects, split_project
 from bot.workflow.commands.owed import Owed, Who
-from bot.workflow.commands.phrases import EDGES, sentence_case, split_date
+from bot.workflow.commands.phrases import sentence_case, split_date, trimmed
 from bot.workflow.commands.steps import propose_step
 from bot.workflow.commands.words import Change, Request, Said
 from bot.workflow.filing import Filer
@@ -107,4 +107,4 @@ def _name(forward: Forward, address: str) -> str:
 def _bare(subject: str) -> str:
     while (shorter := without_first_prefix(subject)) != subject:
         subject = shorter
-    return subject.strip(EDGES)
+    return trimmed(subject)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bot.model.errors import UserError
 from bot.model.schedule import Step, StepKind
 from bot.store.tables.projects import ProjectRow
-from bot.workflow.commands.phrases import EDGES, stems
+from bot.workflow.commands.phrases import main_words, stems, trimmed
 from bot.workflow.commands.words import Request
 from bot.workflow.people import named_projects, projects_of
 from bot.workflow.plans import plan_of
@@ -56,7 +56,7 @@ def named_step(
     rows: Sequence[ProjectRow] = (),
 ) -> Named:
     """Every word must fit, so that a sentence which merely mentions a step names none."""
-    rows, words = rows or own_projects(request), words.strip(EDGES)
+    rows, words = rows or own_projects(request), trimmed(words)
     if not words:
         raise UserError("Which step? Name it by its key or a few words of its title. STATUS lists the waits.")
     fits = _fitting(request, rows, words)
@@ -75,24 +75,43 @@ def named_step(
 
 
 def _fitting(request: Request, rows: Sequence[ProjectRow], words: str) -> list[list[Named]]:
-    """The best fits first: the key or the whole title; words of the title; of its party too; an acronym."""
-    wanted = stems(words)
-    exact, titled, loose = ranks = list[Named](), list[Named](), list[Named]()
+    """The best fits first: the key or the whole title; words of the title; of its party too; an acronym.
+
+    A title that fits only by its stem ("Finish" for "finishes") is no better than one that holds the word.
+    """
+    typed, wanted = main_words(words), stems(words)
+    exact, close, titled, loose = ranks = tuple(list[Named]() for _ in range(4))
     for row in rows:
-        project = stems(" ".join((row.key, row.terms.name, *row.terms.aliases)))
+        schedule, names = (
+            plan_of(request.tx, row).schedule,
+            " ".join((row.key, row.terms.name, *row.terms.aliases)),
+        )
+        project, project_words = stems(names), main_words(names)
         parties = {party.key: stems(f"{party.key} {party.name}") for party in row.terms.parties}
-        for step in plan_of(request.tx, row).schedule.steps:
+        for step in schedule.steps:
             if step.kind in (StepKind.SUMMARY, StepKind.LEVEL_OF_EFFORT):
                 continue
             key, title = stems(step.key), stems(step.title)
             own = key | title | stems(" ".join(step.references))
-            if any(name <= wanted and wanted - name <= project for name in (key, title) if name):
+            if not wanted <= own | project | parties.get(step.performer, frozenset()):
+                continue
+            spelt = main_words(step.key), main_words(step.title)
+            if _is_whole(typed, spelt, project_words):
                 exact.append(Named(row, step))
+            elif schedule.is_finish_marker(step):
+                continue
+            elif _is_whole(wanted, (key, title), project) or typed <= spelt[1]:
+                close.append(Named(row, step))
             elif wanted & own and wanted <= own | project:
                 titled.append(Named(row, step))
-            elif wanted - project and wanted <= own | project | parties.get(step.performer, frozenset()):
+            elif wanted - project:
                 loose.append(Named(row, step))
     return [*ranks, _near(request, rows, words) if words.isupper() and words.isalpha() else []]
+
+
+def _is_whole(words: frozenset[str], names: Iterable[frozenset[str]], project: frozenset[str]) -> bool:
+    """Whether the words are all of one name, with nothing else but the project's."""
+    return any(name <= words and words - name <= project for name in names if name)
 
 
 def _near(request: Request, rows: Sequence[ProjectRow], words: str) -> list[Named]:

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from pydantic import TypeAdapter
 from sqlmodel import select
 
-from bot.approvals.items import close_all
+from bot.approvals.items import close
 from bot.gateway import describe, parse_mandate, preset_text
 from bot.model.errors import UserError
 from bot.model.notice import Block, Pairs, Text
@@ -27,9 +27,9 @@ from bot.workflow.commands.attached import adopt, one_file, read_attached
 from bot.workflow.commands.drafting import schedule_for
 from bot.workflow.commands.owed import read_lines, settings_in
 from bot.workflow.commands.parties import party_line, with_parties
-from bot.workflow.commands.phrases import EDGES, slug
+from bot.workflow.commands.phrases import slug, trimmed
 from bot.workflow.commands.places import Place, place_of
-from bot.workflow.commands.showing import section
+from bot.workflow.commands.showing import reader_warnings, section
 from bot.workflow.commands.words import Change, Request
 from bot.workflow.plans import forecast_on
 from bot.workflow.projects import add_site
@@ -61,7 +61,7 @@ def new(request: Request) -> Change:
         schedule, project = adopt(read_attached(file, place.country, name), project, file, own_address)
         target = schedule.must_finish_by and schedule.must_finish_by.date()
         schedule, project = replace(schedule, name=name), replace(project, target=lines.target or target)
-        inferred = [*schedule.notes, *(fault.message for fault in faults(schedule))]
+        inferred = [fault.message for fault in faults(schedule)]
         lines.unread += [
             f"{each.what} (the file is the schedule; ADD can add it later)" for each in lines.owed
         ]
@@ -72,10 +72,12 @@ def new(request: Request) -> Change:
             f"I found nothing to track for {name}. {_HOW}", *(f"Not read: {x}" for x in lines.unread)
         )
     site = Site(project, schedule, preset_text(FIRST_MANDATE))
-    earlier = (Item.kind == ItemKind.CHANGE, Item.addressee == request.member, Item.state == ItemState.OPEN)
-    close_all(tx, "you sent it again", *earlier, Item.title == f"Start {name}?")
+    for item in tx.find(Item, kind=ItemKind.CHANGE, addressee=request.member, state=ItemState.OPEN):
+        if "site" in item.payload and _site_of(item).project.name.casefold() == name.casefold():
+            close(item, "you sent it again")
     blocks = (
         *_summary(site, place, today),
+        *reader_warnings(schedule),
         *section("What I inferred", inferred),
         *section("Lines that I could not use", lines.unread),
         *section("Questions", list(_questions(site, place))[:MOST_QUESTIONS]),
@@ -87,11 +89,15 @@ def new(request: Request) -> Change:
     return Change(None, f"Start {name}?", blocks, {"site": TypeAdapter(Site).dump_json(site).decode()})
 
 
+def _site_of(item: Item) -> Site:
+    return TypeAdapter(Site).validate_json(item.payload["site"])
+
+
 def _checked_name(request: Request, name: str, theirs: Sequence[ProjectRow]) -> str:
     is_by_mail = request.message is not None
     if is_by_mail and not theirs and request.member not in request.app.settings.starters:
         raise UserError("Only a member of a project, or an address in the `starters` setting, can start one.")
-    name = name.strip(EDGES)
+    name = trimmed(name)
     if not 0 < len(name) <= LONGEST_NAME:
         raise UserError(f"Put a short name after NEW, alone on the first line: NEW Quay Cafe. {_HOW}")
     if twin := next((row for row in theirs if row.terms.name.casefold() == name.casefold()), None):
@@ -121,7 +127,7 @@ def _summary(site: Site, place: Place, today: date) -> Iterator[Block]:
         (
             ("Finish", against_target(forecast.finish.date(), project.target)),
             ("Set by", steps[forecast.gate].title if forecast.gate else "nothing: all steps are done"),
-            ("Schedule", count(len(steps), "step")),
+            ("Schedule", count(sum(not site.schedule.is_finish_marker(s) for s in steps.values()), "step")),
             ("Calendar", f"{place.zone}, {holidays} ({place.basis})"),
         )
     )
@@ -160,7 +166,7 @@ def _questions(site: Site, place: Place) -> Iterator[str]:
 
 
 def apply_new(app: App, tx: Tx, item: Item) -> str:
-    site = TypeAdapter(Site).validate_json(item.payload["site"])
+    site = _site_of(item)
     key, name = site.project.key, site.project.name
     if tx.get(ProjectRow, key):  # `add_site` would load it over that project.
         raise UserError(f"A project has been started as {key} since. Mail NEW again.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from bot.model.errors import UserError
-from bot.workflow.commands.phrases import EDGES, sentence_case, split_addresses, split_date, stems
+from bot.workflow.commands.phrases import sentence_case, split_addresses, split_date, stems, trimmed, without
 
 MOST_LINES = 200
 LONGEST_LINE = 400
@@ -90,7 +90,8 @@ _LOOSE_SENTENCES = tuple(
         ),
     )
 )
-_SEPARATOR = _pattern(r" ?(?:[|;,:]|[–—→]|->| - | / |- ) ?")
+# Not within a number ("1,000", "1:50") or within brackets.
+_SEPARATOR = _pattern(r" ?(?:[|;—→]|(?<!\d)[,:–]|[,:–](?!\d)|->| - | / |- )(?![^(]*\)) ?")
 _LABEL = _pattern(r"\((routine|vendor|supplier|binding|landlord|utility|lender|regulator)\)")
 _VIA = _pattern(r"[ ,(]+via ([^,;|()–—:]+?)(?:\)|(?= - |[,;|–—:]| owes?\b| by\b|$))")
 _LINK = _pattern(
@@ -100,7 +101,7 @@ _REFERENCE = re.compile(
     r"[ ,(]+(?:(?i:ref(?:erence)?)[.:]? (?P<bare>[\w/-]*\d[\w/-]*)"
     r"|(?P<code>PO ?#?\d{3,}|[A-Z]{2,4}-\d[\d-]{2,}))\)?"
 )
-_ARTICLE = _pattern(r"^(?:the|a|an|our|their) ")
+_ARTICLE = re.compile(r"^(?!The [A-Z])(?i:the|a|an|our|their) ")  # "The Oven Company" is a name.
 _THING = _pattern(
     r"\b(?:deliver(?:y|ies)|permits?|consents?|approvals?|licen[cs]es?|certificates?|inspections?|connections?"
     r"|drawings?|reports?|surveys?|install(?:ation)?|quotes?|sign-?off|agreements?|meters?|lease|letter|tests?)$"
@@ -122,7 +123,8 @@ def read_lines(text: str, today: date, country: str, known: Collection[str] = ()
     for line in lines:
         if found.owed and _SIGN_OFF.fullmatch(line.strip(" ,.!")):
             break  # "Dana Ruiz | Project Manager" would read as a wait.
-        if _SETTING.fullmatch(line) or _CHATTER.fullmatch(line):
+        # "Best Buy, TV, 3 May" looks like a sign-off but for its date.
+        if _SETTING.fullmatch(line) or (_CHATTER.fullmatch(line) and not re.search(r"\d", line)):
             continue
         names = {stems(name) for name in (*known, *(party.name for party in found.parties))}
         if len(line) > LONGEST_LINE or not _read(line, today, country, names, found):
@@ -138,15 +140,15 @@ def _read(line: str, today: date, country: str, known: Collection[frozenset[str]
     line, addresses = split_addresses(line)
     references = tuple(each["bare"] or each["code"] for each in _REFERENCE.finditer(line))
     label, via = _LABEL.search(line), _VIA.search(line)
-    line = _VIA.sub(" ", _LABEL.sub("", _REFERENCE.sub("", line)))
+    line = without(_VIA, without(_LABEL, without(_REFERENCE, line)))
     party = Who("", tuple(addresses), label[1].lower() if label else "", _name(via[1]) if via else "")
     dated = split_date(line, today, country)
     if dated.days and _TARGET.fullmatch(dated.before) and not dated.after:
         found.target = dated.days[1]
         return True
     rest = " ".join(" | ".join(filter(None, (dated.before, dated.after))).split())
-    links = {each["word"].lower(): each["steps"].strip(EDGES) for each in _LINK.finditer(rest)}
-    rest = _LINK.sub("", rest).strip(EDGES)
+    links = {each["word"].lower(): trimmed(each["steps"]) for each in _LINK.finditer(rest)}
+    rest = trimmed(without(_LINK, rest))
     who, what = _who_and_what(rest, known)
     if party != Who("") and not dated.days and rest and (not what or _is_a_person(what, addresses)):
         found.parties.append(replace(party, name=_name(who or rest)))
@@ -175,10 +177,10 @@ def _read(line: str, today: date, country: str, known: Collection[frozenset[str]
 
 
 def _who_and_what(words: str, known: Collection[frozenset[str]]) -> tuple[str, str]:
-    parts = [part for part in (each.strip(EDGES) for each in _SEPARATOR.split(words)) if part]
+    parts = [part for part in map(trimmed, _SEPARATOR.split(words)) if part]
     for sentence in _SENTENCES if len(parts) > 1 else (*_SENTENCES, *_LOOSE_SENTENCES):
         if match := sentence.fullmatch(words):
-            return match["who"].strip(EDGES), match["what"].replace(" | ", ", ").strip(EDGES)
+            return trimmed(match["who"]), trimmed(match["what"].replace(" | ", ", "))
     if len(parts) < 2:
         return "", ""
     first, last = parts[0], parts[-1]
@@ -197,4 +199,4 @@ def _is_a_person(words: str, addresses: Collection[str]) -> bool:
 
 
 def _name(words: str) -> str:
-    return sentence_case(_ARTICLE.sub("", words.strip(EDGES)))[:120]
+    return sentence_case(trimmed(_ARTICLE.sub("", trimmed(words))))

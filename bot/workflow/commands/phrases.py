@@ -17,10 +17,14 @@ from bot.planner.facts.terms import stem
 from bot.workflow.settings import Address
 
 EDGES = " \t,;:.!?|–—-=>→\"'“”*"
+_PUNCTUATION = " \t,;:.!?|–—-=→*"
+_QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'|“[^“”]*”|‘[^‘’]*’")
 _SMALL = frozenset({"a", "an", "the", "of", "for", "on", "in", "at", "to", "from", "our", "and", "s", "re"})
+# A hyphen joins a name ("rough-in by Friday"), and "in" or "on" before a comma or "by" ends one ("move in").
 _BEFORE_A_DATE = re.compile(
-    r"(?:(?:^|[\s,:;(–—-]+)(?:by|on|until|till|til|to|for|in|at|is|was|now|due|back|before|around|about|the"
-    r"|expected|promised|eta|through|takes?|within|between|no later than)){0,5}[\s,:;(]*$",
+    r"(?:(?:^|[\s,:;(–—][\s,:;(–—-]*)(?:(?:in|on)(?![,;]|\s+(?:by|before|on|takes?)\b)|by|until|till|til|to|for"
+    r"|at|is|was|now|due|back|before|around|about|the|expected|promised|eta|through|takes?|within|between"
+    r"|no later than)){0,5}(?:[\s,:;(]|[-=]+>|\s>)*$",
     re.IGNORECASE,
 )
 # Outlook writes `a@b.example<mailto:a@b.example>` for what was typed once.
@@ -48,23 +52,42 @@ def split_date(words: str, today: date, country: str, *, past: bool = False) -> 
         days = when.resolve(clock.looking_back() if past else clock)
         if days is None:
             raise UserError(f"No calendar has “{phrase}”. Write a date such as 12 March.")
-        after = words[when.end :].lstrip(")").strip(EDGES)
-        return Dated(_lead_in(words[: when.start]), days, phrase, after, when.is_length)
-    before, _, last = words.strip(EDGES).rpartition(" ")
+        before, after = _lead_in(words[: when.start]), words[when.end :]
+        if after.startswith(")") and before.count("(") > before.count(")"):
+            before += ")"  # "oven (gas, by 12 March)".
+        return Dated(before, days, phrase, trimmed(after.removeprefix(")")), when.is_length)
+    before, _, last = trimmed(words).rpartition(" ")
     if not past and (days := read_date(last, today, country)):  # A month alone.
         return Dated(_lead_in(before), days, last)
-    return Dated(words.strip(EDGES))
+    return Dated(trimmed(words))
 
 
 def _lead_in(words: str) -> str:
-    return _BEFORE_A_DATE.sub("", words).strip(EDGES)
+    return trimmed(_BEFORE_A_DATE.sub("", words))
+
+
+def trimmed(words: str) -> str:
+    """Without the punctuation around it. Brackets stay, and so do quotes unless they enclose all of it."""
+    words = words.strip(_PUNCTUATION).lstrip(">" + _PUNCTUATION)
+    return words[1:-1].strip() if _QUOTED.fullmatch(words) else words
+
+
+def without(pattern: re.Pattern[str], words: str) -> str:
+    """The words without the pattern's matches, keeping any bracket whose partner lies outside a match."""
+
+    def unpaired(match: re.Match[str]) -> str:
+        opened = match[0].count("(") - match[0].count(")")
+        return " " + "(" * opened + ")" * -opened
+
+    spaced = " ".join(pattern.sub(unpaired, words).split())
+    return re.sub(r"(?<=\()[ ,]+| (?=[),])", "", spaced) if pattern.search(words) else spaced
 
 
 def split_addresses(words: str) -> tuple[str, list[str]]:
     """The words without their mail addresses, and those, checked."""
     words = _MAILTO.sub("", words)
     addresses = [checked_address(each.strip(EDGES)) for each in _ADDRESS.findall(words)]
-    return " ".join(_ADDRESS.sub(" ", words).split()), list(dict.fromkeys(addresses))
+    return without(_ADDRESS, words), list(dict.fromkeys(addresses))
 
 
 def checked_address(text: str) -> str:
@@ -74,10 +97,14 @@ def checked_address(text: str) -> str:
         raise UserError(f"“{text}” is not a mail address. Write one such as sam@company.example.") from None
 
 
+def main_words(words: str) -> frozenset[str]:
+    found = frozenset(re.findall(r"[^\W\d_]+|\d+", words.casefold()))
+    return found - _SMALL or found
+
+
 def stems(words: str) -> frozenset[str]:
     """What must match for a few words to name a thing."""
-    found = re.findall(r"[^\W\d_]+|\d+", words.casefold())
-    return frozenset(stem(word) for word in [each for each in found if each not in _SMALL] or found)
+    return frozenset(map(stem, main_words(words)))
 
 
 def slug(words: str, taken: Container[str], fallback: str) -> str:
@@ -91,4 +118,5 @@ def slug(words: str, taken: Container[str], fallback: str) -> str:
 
 
 def sentence_case(words: str) -> str:
-    return words[:1].upper() + words[1:]
+    """A word with capitals of its own, such as iPad, is left alone."""
+    return words[:1].upper() + words[1:] if words.partition(" ")[0].islower() else words

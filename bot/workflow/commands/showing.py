@@ -5,19 +5,33 @@ from hashlib import sha256
 
 from bot.model.notice import Block, Bullets, Pairs, Text
 from bot.model.schedule import Schedule
-from bot.model.wording import day, movement
+from bot.model.wording import count, day, movement
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.plans import finish_of, forecast_on, today_of
 from bot.workflow.status import against_target
 
 MOST_LINES = 40
+MAX_WARNINGS = 100
 
 
 def section(title: str, lines: Sequence[str]) -> list[Block]:
     """Nothing, if there are no lines."""
     more = (f"And {len(lines) - MOST_LINES:,} more.",) if len(lines) > MOST_LINES else ()
     return [Text(title, "strong"), Bullets((*lines[:MOST_LINES], *more))] if lines else []
+
+
+def reader_warnings(schedule: Schedule) -> list[Block]:
+    """Warnings on single rows can run to thousands. Those on whole columns come before or after them."""
+    notes = both_ends(schedule.notes, MAX_WARNINGS, "warning")
+    return [Text("Check these in your file", "strong"), Bullets(notes)] if notes else []
+
+
+def both_ends(lines: Sequence[str], limit: int, noun: str) -> tuple[str, ...]:
+    """The lines, less the middle if there are too many."""
+    if len(lines) <= limit:
+        return tuple(lines)
+    return (*lines[: limit // 2], f"… {count(len(lines) - limit, f'more {noun}')} …", *lines[-(limit // 2) :])
 
 
 def effect_on_finish(tx: Tx, row: ProjectRow, schedule: Schedule) -> Pairs:

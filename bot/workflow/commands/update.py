@@ -18,7 +18,7 @@ from bot.workflow.commands.attached import adopt, is_sheet, one_file, read_attac
 from bot.workflow.commands.drafting import checked
 from bot.workflow.commands.naming import only_project, own_projects, split_project
 from bot.workflow.commands.parties import party_line
-from bot.workflow.commands.showing import basis, effect_on_finish, section
+from bot.workflow.commands.showing import basis, effect_on_finish, reader_warnings, section
 from bot.workflow.commands.terms import apply_terms, terms_payload
 from bot.workflow.commands.words import Change, Request, Said
 from bot.workflow.people import named_project
@@ -40,11 +40,15 @@ def update(request: Request) -> Said | Change:
     issued, terms = _issued(file, row, stored.loaded, request.app.settings.address)
     merged = reissue(stored.loaded, issued, stored.schedule)
     if not (merged.changes or merged.conflicts or terms != row.terms):
+        if warnings := reader_warnings(issued):
+            words = f"I found nothing new in {file.name}, but I may not have read all of it."
+            return Said(f"Check {file.name}: nothing was loaded", (Text(words), *warnings))
         return Said(
             f"{row.terms.name} is unchanged", (Text(f"{file.name} says nothing that I did not have."),)
         )
     blocks = (
         effect_on_finish(request.tx, row, checked(merged.schedule)),
+        *reader_warnings(issued),
         *section("What changes", merged.changes),
         *section("Where I keep what the team told me", merged.conflicts),
         *section(

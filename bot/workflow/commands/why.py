@@ -1,12 +1,13 @@
 """WHY: what sets the finish, what has moved it, and how sure it is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from bot.model.notice import Block, Bullets, Heading, Text
 from bot.model.wording import count, day, movement
 from bot.schedule import explain
 from bot.store.tables.projects import Movement, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.commands.showing import both_ends
 from bot.workflow.commands.words import Request, Said
 from bot.workflow.explaining import how_sure, movement_lines
 from bot.workflow.plans import note_drift, plan_of, today_of
@@ -19,13 +20,14 @@ MOST_MOVEMENTS = 30
 def why(request: Request) -> Said:
     tx, rows = request.tx, request.projects()
     blocks: list[Block] = []
+    finishes = []
     for row in rows:
         note_drift(tx, row)
-        blocks += [Heading(row.terms.name), headline(status_of(tx, row))]
+        status = status_of(tx, row)
+        finishes.append(f"{status.finishes} {day(status.snapshot.finish)}")
+        blocks += [Heading(row.terms.name), headline(status)]
         blocks += [*_what_sets_it(tx, row), *_what_moved_it(tx, row), *how_sure(tx, row)]
-    return Said(
-        "Why " + "; ".join(f"{row.terms.name} finishes {day(row.finish)}" for row in rows), tuple(blocks)
-    )
+    return Said(f"Why {'; '.join(finishes)}", tuple(blocks))
 
 
 def _what_sets_it(tx: Tx, row: ProjectRow) -> Iterator[Block]:
@@ -39,7 +41,7 @@ def _what_sets_it(tx: Tx, row: ProjectRow) -> Iterator[Block]:
     if not lines:
         return
     yield Text("The chain that sets the date", "strong")
-    yield Bullets(_cut(lines, MOST_LINKS, "step"))
+    yield Bullets(both_ends(lines, MOST_LINKS, "step"))
     if found.runner_up and found.margin_days is not None:
         margin = f"{found.margin_days:g} working day{'' if found.margin_days == 1 else 's'}"
         yield Text(
@@ -56,10 +58,4 @@ def _what_moved_it(tx: Tx, row: ProjectRow) -> Iterator[Block]:
         yield Text(f"It has not moved from {baseline}.")
         return
     yield Text(f"Since {baseline}: {movement(row.baseline_finish, row.finish)}", "strong")
-    yield Bullets(_cut(lines, MOST_MOVEMENTS, "movement"))
-
-
-def _cut(lines: Sequence[str], most: int, noun: str) -> tuple[str, ...]:
-    if len(lines) <= most:
-        return tuple(lines)
-    return (*lines[: most // 2], f"… {count(len(lines) - most, f'more {noun}')} …", *lines[-(most // 2) :])
+    yield Bullets(both_ends(lines, MOST_MOVEMENTS, "movement"))
