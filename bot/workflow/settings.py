@@ -21,6 +21,7 @@ from pydantic_core import ErrorDetails
 
 from bot.mail.settings import ImapSettings, MailSettings, OAuthSettings, SmtpSettings
 from bot.model.errors import UserError
+from bot.model.text import decode
 from bot.planner.claude.settings import ClaudeSettings
 
 FILE_NAME = "groundwork.toml"
@@ -127,9 +128,7 @@ def trial_warning(home: Path, settings: Settings) -> str:
 def load_settings(home: Path, environment: Mapping[str, str] = os.environ) -> Settings:
     path = home / FILE_NAME
     try:
-        values = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
-    except UnicodeDecodeError:
-        raise UserError(f"{path}: it is not UTF-8 text; save it as UTF-8") from None
+        values = tomllib.loads(decode(path.read_bytes())) if path.exists() else {}
     except tomllib.TOMLDecodeError as error:
         raise UserError(f'{path}: {error}; write each setting as name = "text", in straight quotes') from None
     _overlay(values, environment)
