@@ -96,10 +96,10 @@ def test_a_forward_under_new_is_filed_to_the_new_project(world):
 
 
 def test_new_and_update_pass_on_what_the_reader_did_not_read(world):
-    sheet = b"ID,Task,Performer,Duration,Predecessors,Lag\n1,Wiring,Volt,5,,\n2,Paint,Lux,3,1,2\n"
-    warning = 'I do not read the column "Lag"'
+    sheet = b"Task,Performer,Duration\nWiring,Volt,5\nPaint,Lux,3\nAsk about the roof,,\n"
+    warning = "Ask about the roof"
     assert warning in do(world, "NEW Shop", files=[("plan.csv", sheet)])
-    same = told(world, "UPDATE shop", files=[("plan.csv", sheet.replace(b"1,2\n", b"1,9\n"))])
+    same = told(world, "UPDATE shop", files=[("plan.csv", sheet.replace(b"roof", b"roof again"))])
     assert warning in same
     assert "is unchanged" not in same
     assert warning in told(world, "UPDATE shop", files=[("plan.csv", sheet.replace(b"Volt,5", b"Volt,8"))])
