@@ -12,11 +12,11 @@ from bot.cli.output import json_option, print_json, show
 from bot.cli.timeline import timeline
 from bot.model.clock import system_clock
 from bot.model.errors import UserError
-from bot.model.forecast import Forecast, Outlook
+from bot.model.forecast import FinishRange, Forecast
 from bot.model.project import Project
 from bot.model.schedule import DAY_START, ReferenceProject, Schedule, Step
 from bot.model.wording import count, day, movement
-from bot.schedule import default_as_of, explain, faults, forecast, outlook
+from bot.schedule import default_as_of, explain, faults, finish_range, forecast
 from bot.sites import load_site
 from bot.sites.files import check, named, read_file
 from bot.sites.fitting import with_performers
@@ -120,7 +120,7 @@ def _report(subject: Subject, result: Forecast, problems: list[str]) -> Iterator
     schedule = subject.schedule
     steps = {step.key: step for step in schedule.steps}
     finish, why = result.finish.date(), explain(schedule, result)
-    spread = outlook(schedule, result.as_of, subject.target, references=subject.references)
+    spread = finish_range(schedule, result.as_of, subject.target, references=subject.references)
     as_of = f", as of {day(result.as_of)}" if result.as_of else ""
     yield f"{schedule.name}: {count(sum(not step.external for step in schedule.steps), 'step')}{as_of}"
     yield ""
@@ -156,7 +156,7 @@ def _against(target: date | None, finish: date) -> str:
     )
 
 
-def _range(spread: Outlook | None) -> str:
+def _range(spread: FinishRange | None) -> str:
     if not spread:
         return "One date only: no three-point durations, stated ranges or past projects to base a range on."
     chance = "" if spread.chance is None else f"; {spread.chance:.0%} chance of meeting the target"

@@ -42,7 +42,7 @@ class Explanation:
 
 
 @dataclass(frozen=True, slots=True)
-class Outlook:
+class FinishRange:
     p50: date
     p80: date
     chance: float | None  # Of finishing by the target, 0 to 1. None without a target.

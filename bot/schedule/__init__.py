@@ -8,7 +8,7 @@ from bot.schedule.needed import needed_by
 from bot.schedule.network import default_as_of
 from bot.schedule.office import OfficeCalendar, office_calendar
 from bot.schedule.progress import with_facts
-from bot.schedule.ranges import outlook
+from bot.schedule.ranges import finish_range
 
 __all__ = [
     "OfficeCalendar",
@@ -16,9 +16,9 @@ __all__ = [
     "default_as_of",
     "explain",
     "faults",
+    "finish_range",
     "forecast",
     "needed_by",
     "office_calendar",
-    "outlook",
     "with_facts",
 ]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from types import MappingProxyType
 
-from bot.model.forecast import Outlook
+from bot.model.forecast import FinishRange
 from bot.model.schedule import ReferenceProject, Schedule
 from bot.model.wording import count
 from bot.schedule.calendars import clock_time
@@ -17,13 +17,13 @@ _FEWEST_RUNS = 100
 _MOST_CELLS = 5_000_000  # Runs times steps, to bound memory.
 
 
-def outlook(
+def finish_range(
     schedule: Schedule,
     as_of: datetime | None,
     target: date | None,
     slips: Mapping[str, Sequence[int]] = MappingProxyType({}),
     references: Sequence[ReferenceProject] = (),
-) -> Outlook | None:
+) -> FinishRange | None:
     """`slips` holds, for each party, the calendar days by which it has missed its dates. None: no basis."""
     records = {party: days for party, days in slips.items() if party and len(days) >= SMALLEST_SAMPLE}
     ratios = [
@@ -61,7 +61,7 @@ def outlook(
         _overruns(ratios) if ratios else "",
     ]
     days = [clock_time(finish).date() for finish in finishes]
-    return Outlook(
+    return FinishRange(
         p50=days[(runs - 1) // 2],
         p80=days[(runs * 4 - 1) // 5],
         chance=sum(day <= target for day in days) / runs if target else None,

@@ -9,7 +9,7 @@ from bot.model.fact import FactKind
 from bot.model.notice import Block, Pairs, Text
 from bot.model.schedule import Status
 from bot.model.wording import day, movement
-from bot.schedule import outlook
+from bot.schedule import finish_range
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import FactRow, FactState, Movement, ProjectRow
 from bot.store.transaction import Tx
@@ -38,7 +38,7 @@ def _mail(tx: Tx, row: ProjectRow, move: Movement) -> str:
 def how_sure(tx: Tx, row: ProjectRow) -> Iterator[Block]:
     plan, target = plan_of(tx, row), row.terms.target
     as_of = plan.forecast(today_of(tx, row)).as_of
-    found = outlook(plan.schedule, as_of, target, _slips_of(tx, row, plan), plan.reference_projects)
+    found = finish_range(plan.schedule, as_of, target, _slips_of(tx, row, plan), plan.reference_projects)
     if found is None:
         yield Text(
             "This is one date, not a range: nobody has given a range, and no party has a record of three "

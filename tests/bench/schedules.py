@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
 
-from bot.schedule import forecast, outlook
+from bot.schedule import finish_range, forecast
 from bot.workflow.cycle import run_rounds
 from bot.workflow.digest import weekly
 from tests.bench.cache import peer
@@ -49,8 +49,8 @@ def simulation(bench):
     schedule = _schedule(bench.size(1000))
     spread = (replace(s, three_point=(s.duration // 2, s.duration, s.duration * 2)) for s in schedule.steps)
     schedule = replace(schedule, steps=tuple(spread))
-    runs = outlook(schedule, None, None).runs
-    cost = bench.median(call, outlook, schedule, None, None)
+    runs = finish_range(schedule, None, None).runs
+    cost = bench.median(call, finish_range, schedule, None, None)
     yield within(f"{runs:,} simulated runs of {len(schedule.steps):,} steps", cost.clock, 1)
 
 

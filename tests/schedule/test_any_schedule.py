@@ -18,7 +18,7 @@ from bot.model.schedule import (
     Step,
     StepKind,
 )
-from bot.schedule import explain, faults, forecast, outlook
+from bot.schedule import explain, faults, finish_range, forecast
 from tests.support.schedules import MONDAY
 
 STORED = TypeAdapter(Schedule)
@@ -90,7 +90,7 @@ def schedules(draw):
 @given(schedules(), moments)
 def test_a_schedule_without_fatal_faults_has_a_sound_forecast(schedule, as_of):
     result = forecast(schedule, as_of)
-    spread = outlook(schedule, as_of, as_of.date(), {"utility": [-2, 0, 9]})
+    spread = finish_range(schedule, as_of, as_of.date(), {"utility": [-2, 0, 9]})
 
     assert list(result.times) == [step.key for step in schedule.steps]
     assert all(abs(at.year - 2027) <= 1 for times in result.times.values() for at in times[:3])
@@ -118,7 +118,7 @@ def test_a_simulation_in_which_nothing_varies_gives_the_forecast(schedule, as_of
     )
     schedule = replace(schedule, steps=tuple(steps))
 
-    spread = outlook(schedule, as_of, None, {"utility": [0, 0, 0]})
+    spread = finish_range(schedule, as_of, None, {"utility": [0, 0, 0]})
 
     assume(spread)
     assert spread.p50 == spread.p80 == forecast(schedule, as_of).finish.date()
