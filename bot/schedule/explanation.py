@@ -54,7 +54,7 @@ def _days_lost(network: Network, forecast: Forecast) -> int:
     since = None
     for key in forecast.critical_path:
         times, calendar = forecast.times[key], network.nodes[network.index[key]].calendar
-        first = max(network.terms.as_of, moment(times.start) if since is None else since)
+        first = max(network.as_of, moment(times.start) if since is None else since)
         lost.update(filter(calendar.is_day_lost, range(first // DAY, moment(times.finish) // DAY)))
         since = max(first, moment(times.finish))
     return len(lost)

@@ -42,7 +42,7 @@ def forecast(schedule: Schedule, as_of: datetime | None = None) -> Forecast:
         times=_times(network, early, late),
         critical_path=tuple(step.key for step in path),
         gate=next((step.key for step in path if step.is_open and not step.external), None),
-        as_of=clock_time(network.terms.as_of),
+        as_of=clock_time(network.as_of),
     )
 
 
@@ -55,7 +55,7 @@ def last_to_finish(network: Network, early: Dates) -> tuple[int | None, int]:
         at = ended or finishes[position]
         if at > finish or (at == finish and not ended):
             last, finish = position, at
-    return last, finish or network.terms.start
+    return last, finish or network.start
 
 
 def chain_to(network: Network, early: Dates, last: int | None, stop_at: Container[str] = ()) -> list[int]:
@@ -73,7 +73,7 @@ def chain_to(network: Network, early: Dates, last: int | None, stop_at: Containe
 
 def _due(network: Network, early: Dates, finish: int) -> list[int]:
     """Work is due at the project's finish. What runs on past it is due when the last of that ends."""
-    schedule, nodes = network.terms.schedule, network.nodes
+    schedule, nodes = network.schedule, network.nodes
     horizon = max(
         (at for at, node in zip(early.finishes, nodes, strict=True) if node.is_work), default=finish
     )
@@ -89,7 +89,7 @@ def _due(network: Network, early: Dates, finish: int) -> list[int]:
 
 
 def _times(network: Network, early: Dates, late: Dates) -> dict[str, Times]:
-    schedule = network.terms.schedule
+    schedule = network.schedule
     times: dict[str, Times] = {}
     rows = zip(schedule.steps, network.nodes, early.starts, early.finishes, late.finishes, strict=False)
     for step, node, start, finish, late_finish in rows:
@@ -100,7 +100,7 @@ def _times(network: Network, early: Dates, late: Dates) -> dict[str, Times]:
                 clock_time(node.began or start), clock_time(finish), clock_time(late_finish), slack
             )
         else:
-            ended = clock_time(node.ended or finish or network.terms.start)
+            ended = clock_time(node.ended or finish or network.start)
             times[step.key] = Times(clock_time(node.began) if node.began else ended, ended, ended, None)
     if schedule.rules.tool is not Tool.P6:
         # A date that holds a step against its links shows as negative float.

@@ -6,10 +6,10 @@ from datetime import datetime
 
 from bot.model.errors import UserError
 from bot.model.schedule import LinkType, OutOfSequence, Schedule, Status, Step, StepKind, Tool
-from bot.schedule.calendars import LONG_AGO, calendars_of, moment
+from bot.schedule.calendars import LONG_AGO, Calendars, calendars_of, moment
+from bot.schedule.node_builder import NodeBuilder
 from bot.schedule.nodes import Edge, Node, Shape
 from bot.schedule.ordering import cycle_message, cycles, in_order
-from bot.schedule.terms import Terms
 
 ENDS = {  # Whether a link leaves its predecessor's finish, and whether it binds its successor's.
     LinkType.FS: (True, False),
@@ -21,7 +21,11 @@ ENDS = {  # Whether a link leaves its predecessor's finish, and whether it binds
 
 @dataclass(frozen=True, slots=True)
 class Network:
-    terms: Terms
+    schedule: Schedule
+    calendars: Calendars
+    as_of: int  # These three are moments, as `NodeBuilder` defines them.
+    now: int
+    start: int
     nodes: list[Node]  # One for each step, in the schedule's order; then the summaries' extra nodes.
     order: list[int]  # Predecessors first.
     index: dict[str, int]
@@ -50,17 +54,17 @@ def children_of(schedule: Schedule, index: dict[str, int]) -> dict[int, list[int
 
 
 def build(schedule: Schedule, as_of: datetime | None) -> Network:
-    terms = _terms(schedule, as_of)
+    builder = _builder(schedule, as_of)
     steps = schedule.steps
     index = {step.key: position for position, step in enumerate(steps)}
     children = children_of(schedule, index)
     nodes = []
     for position, step in enumerate(steps):
         if position in children or step.kind is StepKind.LEVEL_OF_EFFORT:
-            nodes.append(terms.relay(step))
+            nodes.append(builder.relay(step))
             continue
         if schedule.is_finish_marker(step):
-            nodes.append(terms.relay(step, floor=LONG_AGO))
+            nodes.append(builder.relay(step, floor=LONG_AGO))
             continue
         asks = step.expected or step.remaining is not None
         waits = bool(asks) and any(
@@ -68,8 +72,8 @@ def build(schedule: Schedule, as_of: datetime | None) -> Network:
             for link in step.links
             if link.predecessor in index
         )
-        nodes.append(terms.node(step, waits))
-    _Wiring(terms, nodes, index, children).connect()
+        nodes.append(builder.node(step, waits))
+    _Wiring(builder, nodes, index, children).connect()
     sources = [[edge[0] for edge in node.edges] for node in nodes]
     order = in_order(sources)
     if len(order) < len(nodes):
@@ -78,7 +82,8 @@ def build(schedule: Schedule, as_of: datetime | None) -> Network:
         ends = [index[schedule.finish_step]]
     else:
         ends = [at for at in order if nodes[at].is_work and not nodes[at].step.external]
-    return Network(terms, nodes, order, index, children, ends)
+    moments = builder.as_of, builder.now, builder.start
+    return Network(schedule, builder.calendars, *moments, nodes, order, index, children, ends)
 
 
 def _holds_up(before: Step, kind: LinkType, step: Step) -> bool:
@@ -88,14 +93,14 @@ def _holds_up(before: Step, kind: LinkType, step: Step) -> bool:
     return kind is LinkType.SS and before.status is Status.NOT_STARTED
 
 
-def _terms(schedule: Schedule, as_of: datetime | None) -> Terms:
+def _builder(schedule: Schedule, as_of: datetime | None) -> NodeBuilder:
     when = as_of or default_as_of(schedule)
     if when is None:
         raise UserError(f"{schedule.name} has no dates. Give a day to count from, as with --as-of.")
     # MS Project leaves unfinished work in the past until somebody moves it.
     untouched = schedule.rules.tool is Tool.MS_PROJECT and when == schedule.start
     start = max(when, schedule.start or when, schedule.data_date or when)
-    return Terms(
+    return NodeBuilder(
         schedule, calendars_of(schedule), moment(when), LONG_AGO if untouched else moment(when), moment(start)
     )
 
@@ -108,10 +113,10 @@ class _Wiring:
     """
 
     def __init__(
-        self, terms: Terms, nodes: list[Node], index: dict[str, int], children: dict[int, list[int]]
+        self, builder: NodeBuilder, nodes: list[Node], index: dict[str, int], children: dict[int, list[int]]
     ) -> None:
-        self.terms, self.nodes, self.index, self.children = terms, nodes, index, children
-        self.rules = terms.schedule.rules
+        self.builder, self.nodes, self.index, self.children = builder, nodes, index, children
+        self.rules = builder.schedule.rules
         # In P6, a step finished out of turn still passes its predecessors' dates on.
         self.done_relays = (
             self.rules.tool is Tool.P6
@@ -122,13 +127,13 @@ class _Wiring:
         self.firsts = {summary: self._add(summary, Shape.FIRST) for summary in children}
 
     def _add(self, summary: int, shape: Shape) -> int:
-        self.nodes.append(self.terms.relay(self.nodes[summary].step, shape))
+        self.nodes.append(self.builder.relay(self.nodes[summary].step, shape))
         return len(self.nodes) - 1
 
     def connect(self) -> None:
-        nodes, index, calendars = self.nodes, self.index, self.terms.calendars
+        nodes, index, calendars = self.nodes, self.index, self.builder.calendars
         plain = [node.is_work and node.began is None for node in nodes]
-        for position, step in enumerate(self.terms.schedule.steps):
+        for position, step in enumerate(self.builder.schedule.steps):
             edges, is_plain = nodes[position].edges, plain[position]
             for link in step.links:
                 source = index.get(link.predecessor)
@@ -147,7 +152,7 @@ class _Wiring:
 
     def _enclose(self, summary: int) -> None:
         node, entry = self.nodes[summary], self.nodes[self.entries[summary]]
-        self.terms.constrain(node)
+        self.builder.constrain(node)
         entry.floor, node.floor = node.floor, LONG_AGO
         for child in self.children[summary]:
             step = self.nodes[child].step
@@ -163,7 +168,7 @@ class _Wiring:
             first = Edge(self.firsts.get(child, child), False, False, 0, entry.calendar, began)
             self.nodes[self.firsts[summary]].edges.append(first)
         if not node.edges:
-            node.floor = self.nodes[self.firsts[summary]].floor = self.terms.start
+            node.floor = self.nodes[self.firsts[summary]].floor = self.builder.start
 
     def _connect(self, position: int, edge: Edge, from_parent: bool = False) -> None:
         before, after = self.nodes[edge.source], self.nodes[position]
@@ -197,7 +202,7 @@ class _Wiring:
             follows_work = self.done_relays
         if not follows_work:
             return edge._replace(fixed=happened)
-        until, data_date = self.terms.as_of, self.terms.schedule.data_date
+        until, data_date = self.builder.as_of, self.builder.schedule.data_date
         if data_date and self.nodes[edge.source].ended is None:
             until = max(until, moment(data_date))  # Its remaining work starts no earlier.
         served = max(edge.calendar.between(happened, until), 0)

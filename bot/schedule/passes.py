@@ -111,14 +111,14 @@ class _Placer:
         finish = later(finish, limits.finish_floor)
         worked = later(worked, calendar.worked(later(finish, start)) - work)
         # P6 ends work with the working period; MS Project and a promise keep the very moment.
-        exact = self.network.terms.schedule.rules.tool is not Tool.P6 or bool(node.step.expected)
+        exact = self.network.schedule.rules.tool is not Tool.P6 or bool(node.step.expected)
         if min(limits.held_start, limits.held_finish) < FAR_OFF:
             latest = (
                 calendar.worked(limits.held_start)
                 if limits.held_finish == FAR_OFF
                 else calendar.worked(limits.held_finish) - work
             )
-            held = self.earlier(worked, later(latest, calendar.worked(self.network.terms.now)))
+            held = self.earlier(worked, later(latest, calendar.worked(self.network.now)))
             self.early.overruns[position], worked, exact = worked - held, held, False
         self.early.work[position] = work
         ends = calendar.finish_at(worked + work)
@@ -128,7 +128,7 @@ class _Placer:
         calendar = node.calendar
         at = self.later(at, limits.finish_floor)
         if (latest := min(limits.held_start, limits.held_finish)) < FAR_OFF:
-            held = self.earlier(at, max(latest, self.network.terms.now))
+            held = self.earlier(at, max(latest, self.network.now))
             self.early.overruns[position], at = calendar.worked(at) - calendar.worked(held), held
         if node.shape not in (Shape.OPENING, Shape.CLOSING):
             return at
@@ -200,7 +200,7 @@ def driver(network: Network, early: Dates, position: int) -> int | None:
         own = early.finishes[position] if edge.to_finish else early.starts[position]
         if at == own if node.shape is Shape.FIRST else worked(at + delay) >= worked(own):
             before = network.nodes[edge.source]
-            if at <= network.terms.now and (before.ended or not before.is_work) and not edge.fixed:
+            if at <= network.now and (before.ended or not before.is_work) and not edge.fixed:
                 continue  # It only passes on "now".
             rank = (before.ended is None and not edge.fixed, at)
             if best is None or rank > best[0]:

@@ -9,7 +9,7 @@ from bot.schedule.passes import Dates, allows, forward
 
 def postponed(network: Network, early: Dates, late: Dates, finish: int) -> Dates:
     """In MS Project such a step uses up all its float; in P6, only what delays no successor."""
-    if network.terms.schedule.rules.tool is not Tool.MS_PROJECT:
+    if network.schedule.rules.tool is not Tool.MS_PROJECT:
         return _into_free_float(network, early, late, finish)
     for node, late_start in zip(network.nodes, late.starts, strict=True):
         if _is_movable(node):

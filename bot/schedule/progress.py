@@ -7,7 +7,7 @@ from datetime import date, datetime
 from bot.model.fact import Fact, FactKind
 from bot.model.schedule import DAY_START, Schedule, Status, Step
 from bot.schedule.calendars import Calendar, calendars_of, clock_time
-from bot.schedule.terms import planned_duration
+from bot.schedule.node_builder import planned_duration
 
 
 def with_facts(schedule: Schedule, facts: Iterable[Fact]) -> Schedule:

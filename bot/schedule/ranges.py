@@ -36,7 +36,7 @@ def finish_range(
         return None
     network = build(schedule, as_of)
     open_nodes = [node for node in network.nodes if node.is_work and node.ended is None]
-    ranged = [node for node in open_nodes if _has_range(node, network.terms.as_of)]
+    ranged = [node for node in open_nodes if _has_range(node, network.as_of)]
     estimated = [node for node in open_nodes if _has_three_points(node)]
     slipping = [node for node in open_nodes if node.step.performer in records]
     if not open_nodes or not (ranged or estimated or slipping or ratios):

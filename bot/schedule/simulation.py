@@ -10,9 +10,9 @@ import numpy as np
 from bot.schedule.calendars import DAY, Calendar
 from bot.schedule.forecasting import last_to_finish
 from bot.schedule.network import Network
+from bot.schedule.node_builder import planned_duration
 from bot.schedule.nodes import Minutes, Node
 from bot.schedule.passes import forward
-from bot.schedule.terms import planned_duration
 
 _SEED = 0  # The same schedule always gives the same range.
 
@@ -75,7 +75,7 @@ class Simulation:
         earliest, latest = node.step.expected
         calendar, limits = node.calendar, node.limited()
         ends = [calendar.end_of(earliest + timedelta(days)) for days in range((latest - earliest).days + 1)]
-        ahead = [end for end in ends if end >= self._network.terms.as_of]
+        ahead = [end for end in ends if end >= self._network.as_of]
         working = [end for end in ahead if calendar.shifts((end - 1) // DAY)]
         limits.finish_floor = self._random.choice(working or ahead, self._runs)
 
@@ -96,7 +96,7 @@ class Simulation:
         if ratios:
             # Past projects' overruns already hold their steps' slips, so the two views share the runs.
             count = self._runs // 2 if steps_vary else self._runs
-            as_of = self._network.terms.as_of
+            as_of = self._network.as_of
             left = max(self._planned_finish - as_of, 0)
             overrun_days = (left * (self._random.choice(ratios, count) - 1) / DAY).round().astype(np.int64)
             finishes[:count] = self._planned_finish + overrun_days * DAY

@@ -11,7 +11,7 @@ from bot.schedule.network import ENDS, Network
 
 def spanning_times(network: Network, times: dict[str, Times]) -> None:
     """Fills in `times` for them, from the steps that they span."""
-    steps = network.terms.schedule.steps
+    steps = network.schedule.steps
     if efforts := {step.key: step for step in steps if step.kind is StepKind.LEVEL_OF_EFFORT}:
         _span_efforts(network, efforts, times)
     if not network.children:
@@ -28,7 +28,7 @@ def _around(network: Network, summary: Step, inside: list[Times]) -> Times:
     slacks = [(each.start, each.float_minutes) for each in inside if each.float_minutes is not None]
     if not slacks:
         return Times(start, finish, finish, None)
-    between = network.terms.calendars[summary.calendar].between
+    between = network.calendars[summary.calendar].between
     at_start = min(between(moment(start), moment(begins)) + slack for begins, slack in slacks)
     at_finish = between(moment(finish), moment(late_finish))
     choices = {FloatType.START: at_start, FloatType.FINISH: at_finish}
@@ -36,15 +36,15 @@ def _around(network: Network, summary: Step, inside: list[Times]) -> Times:
         start,
         finish,
         late_finish,
-        choices.get(network.terms.schedule.rules.float_type, min(at_start, at_finish)),
+        choices.get(network.schedule.rules.float_type, min(at_start, at_finish)),
     )
 
 
 def _span_efforts(network: Network, efforts: dict[str, Step], times: dict[str, Times]) -> None:
     """Each runs from the earliest moment that a link ties its start to, to the latest for its finish."""
-    calendars = network.terms.calendars
+    calendars = network.calendars
     tied: defaultdict[tuple[str, bool], list[datetime]] = defaultdict(list)
-    for step in network.terms.schedule.steps:
+    for step in network.schedule.steps:
         for link in step.links:
             if (step.key in efforts) == (link.predecessor in efforts) or link.predecessor not in times:
                 continue
@@ -54,7 +54,7 @@ def _span_efforts(network: Network, efforts: dict[str, Step], times: dict[str, T
             else:
                 end, other, lag = (link.predecessor, from_finish), _end(times[step.key], to_finish), -link.lag
             tied[end].append(clock_time(calendars[link.calendar or step.calendar].after(moment(other), lag)))
-    now = clock_time(network.terms.start)
+    now = clock_time(network.start)
     for key, step in efforts.items():
         calendar = calendars[step.calendar]
         first = calendar.worked(moment(min(tied[key, False], default=now)))

@@ -11,7 +11,7 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
 from bot.workflow.commands.naming import own_projects
-from bot.workflow.commands.showing import effect_on_finish
+from bot.workflow.commands.previews import effect_on_finish
 from bot.workflow.commands.words import Change, Request, Said
 from bot.workflow.people import named_project
 from bot.workflow.plans import plan_of

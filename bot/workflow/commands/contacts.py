@@ -26,8 +26,8 @@ from bot.workflow.commands.parties import (
     with_party,
 )
 from bot.workflow.commands.phrases import EDGES, split_addresses, stems
-from bot.workflow.commands.showing import section
-from bot.workflow.commands.terms import apply_terms, terms_payload
+from bot.workflow.commands.previews import section
+from bot.workflow.commands.project_changes import apply_terms, terms_payload
 from bot.workflow.commands.words import Change, Request, Said
 from bot.workflow.plans import change_schedule, plan_of
 

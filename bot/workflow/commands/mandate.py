@@ -17,7 +17,7 @@ from bot.workflow.app import App
 from bot.workflow.commands.attached import on_disk, one_file
 from bot.workflow.commands.naming import only_project, own_projects
 from bot.workflow.commands.phrases import EDGES
-from bot.workflow.commands.showing import section
+from bot.workflow.commands.previews import section
 from bot.workflow.commands.words import Change, Request, Said
 from bot.workflow.projects import set_mandate
 

@@ -15,7 +15,7 @@ from bot.store.transaction import Tx
 from bot.workflow.app import App
 from bot.workflow.commands.naming import MOST_CHOICES, only_project, own_projects, split_project
 from bot.workflow.commands.phrases import EDGES, stems
-from bot.workflow.commands.showing import basis, effect_on_finish, section
+from bot.workflow.commands.previews import basis, effect_on_finish, section
 from bot.workflow.commands.words import Change, Request
 from bot.workflow.people import named_projects
 from bot.workflow.refiling import facts_from, refile, schedule_without, with_followers

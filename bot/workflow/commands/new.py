@@ -29,7 +29,7 @@ from bot.workflow.commands.owed import read_lines, settings_in
 from bot.workflow.commands.parties import party_line, with_parties
 from bot.workflow.commands.phrases import slug, trimmed
 from bot.workflow.commands.places import Place, place_of
-from bot.workflow.commands.showing import reader_warnings, section
+from bot.workflow.commands.previews import reader_warnings, section
 from bot.workflow.commands.words import Change, Request
 from bot.workflow.plans import forecast_on
 from bot.workflow.projects import add_site

@@ -17,7 +17,7 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
 from bot.workflow.commands.naming import only_project, own_projects
-from bot.workflow.commands.showing import basis, section
+from bot.workflow.commands.previews import basis, section
 from bot.workflow.commands.words import Change, Request, Said
 from bot.workflow.people import named_projects
 from bot.workflow.projects import set_sending

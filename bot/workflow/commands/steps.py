@@ -18,8 +18,8 @@ from bot.workflow.commands.drafting import checked, following, step_for
 from bot.workflow.commands.naming import named_step, only_project, own_projects, split_project
 from bot.workflow.commands.owed import Owed, Who, read_lines
 from bot.workflow.commands.parties import party_line, with_parties
-from bot.workflow.commands.showing import effect_on_finish
-from bot.workflow.commands.terms import apply_terms, terms_payload
+from bot.workflow.commands.previews import effect_on_finish
+from bot.workflow.commands.project_changes import apply_terms, terms_payload
 from bot.workflow.commands.words import Change, Request
 from bot.workflow.confirming import unconfirmed
 from bot.workflow.plans import change_schedule, finish_of, plan_of, today_of

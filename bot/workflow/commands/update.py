@@ -18,8 +18,8 @@ from bot.workflow.commands.attached import adopt, is_sheet, one_file, read_attac
 from bot.workflow.commands.drafting import checked
 from bot.workflow.commands.naming import only_project, own_projects, split_project
 from bot.workflow.commands.parties import party_line
-from bot.workflow.commands.showing import basis, effect_on_finish, reader_warnings, section
-from bot.workflow.commands.terms import apply_terms, terms_payload
+from bot.workflow.commands.previews import basis, effect_on_finish, reader_warnings, section
+from bot.workflow.commands.project_changes import apply_terms, terms_payload
 from bot.workflow.commands.words import Change, Request, Said
 from bot.workflow.people import named_project
 from bot.workflow.plans import finish_of

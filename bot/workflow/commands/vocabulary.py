@@ -15,14 +15,15 @@ from bot.workflow.commands import (
     reports,
     sending,
     steps,
-    terms,
 )
 from bot.workflow.commands.attached import files_in
 from bot.workflow.commands.chase_this import chase_this
 from bot.workflow.commands.mandate import apply_mandate, mandate
 from bot.workflow.commands.move import apply_move, move
 from bot.workflow.commands.new import apply_new, new
+from bot.workflow.commands.project_changes import apply_terms
 from bot.workflow.commands.prose import is_prose
+from bot.workflow.commands.target import target
 from bot.workflow.commands.update import apply_update, update
 from bot.workflow.commands.why import why
 from bot.workflow.commands.words import Command, Request, Said, Word
@@ -98,7 +99,7 @@ GROUPS = {
         Word("CANCEL", "step", "it is no longer needed", steps.cancel, steps.apply_status, "CANCEL permit"),
         Word("RESTORE", "step", "open a cancelled or finished step again", steps.restore, steps.apply_status,
              "RESTORE permit"),
-        Word("TARGET", "[project] date", "the date to finish by", terms.target, terms.apply_terms,
+        Word("TARGET", "[project] date", "the date to finish by", target, apply_terms,
              "TARGET 14 May"),
     ),
     "Change the terms": (
@@ -107,7 +108,7 @@ GROUPS = {
         Word("MANDATE", "[project] [preset]", "what I may do; a preset or an attached file changes it",
              mandate, apply_mandate, "MANDATE supervised"),
         Word("TEAM", "[add or remove] [address] [role]", "list the members, or change one", contacts.team,
-             terms.apply_terms, "TEAM add Sam Lee sam@owner.example approver"),
+             apply_terms, "TEAM add Sam Lee sam@owner.example approver"),
         Word("AWAY", "until date, deputy", "a member answers for you until that morning", away.away,
              away.apply_away, "AWAY until 12 March, sam@owner.example"),
         Word("BACK", "", "end that early, and catch up", away.back),

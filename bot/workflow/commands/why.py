@@ -7,7 +7,7 @@ from bot.model.wording import count, day, movement
 from bot.schedule import explain
 from bot.store.tables.projects import Movement, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.commands.showing import both_ends
+from bot.workflow.commands.previews import both_ends
 from bot.workflow.commands.words import Request, Said
 from bot.workflow.explaining import how_sure, movement_lines
 from bot.workflow.plans import note_drift, plan_of, today_of

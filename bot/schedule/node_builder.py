@@ -1,4 +1,4 @@
-"""What one step's own status, dates, constraints and promise ask of it, before any link is followed."""
+"""Turns a step into a node, from its own status, dates, constraints and promise. Links are added later."""
 
 from dataclasses import dataclass
 
@@ -37,7 +37,7 @@ def in_working_time(calendar: Calendar, at: int) -> int:
 
 
 @dataclass(frozen=True, slots=True)
-class Terms:
+class NodeBuilder:
     schedule: Schedule
     calendars: Calendars
     as_of: int

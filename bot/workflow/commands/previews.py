@@ -1,4 +1,4 @@
-"""What the changes that are shown back have in common."""
+"""Parts of the preview that a member sees before saying yes to a change."""
 
 from collections.abc import Sequence
 from hashlib import sha256

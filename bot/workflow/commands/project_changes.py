@@ -1,4 +1,4 @@
-"""A change to a project's people or target, carried from its showing to its yes; and TARGET."""
+"""Stores a proposed change to a project's people or target, and applies it after the yes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,20 +7,12 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from bot.model.errors import UserError
-from bot.model.notice import Pairs
 from bot.model.project import Member, Party, Project
-from bot.model.wording import day
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
-from bot.workflow.commands.naming import only_project, own_projects, split_project
-from bot.workflow.commands.phrases import split_date
-from bot.workflow.commands.words import Change, Request
-from bot.workflow.people import named_project
-from bot.workflow.plans import finish_of, today_of
 from bot.workflow.projects import set_terms
-from bot.workflow.status import against_target
 
 Entry = TypeVar("Entry", Member, Party)
 _MOVED_ON = "That part of the project has changed since I showed you. Send the command again."
@@ -78,20 +70,3 @@ def apply_terms(app: App, tx: Tx, item: Item) -> str:
     changes = list(project_changes(row.terms, terms))
     set_terms(tx, row, terms, item.decided_by, changes)
     return " ".join(changes)
-
-
-def target(request: Request) -> Change:
-    rows, words = split_project(own_projects(request), request.argument)
-    named = split_date(words, today_of(request.tx, rows[0]), rows[0].terms.holidays).before
-    row = named_project(rows, named) if named else only_project(rows, f"TARGET {{}} {words}")
-    days = split_date(words, today_of(request.tx, row), row.terms.holidays).days
-    if days is None:
-        raise UserError("Name the date, as in: TARGET 14 May.")
-    shown = Pairs(
-        (
-            ("Target now", day(row.terms.target) if row.terms.target else "none"),
-            ("Finish", against_target(finish_of(request.tx, row), days[1])),
-        )
-    )
-    payload = terms_payload(row, replace(row.terms, target=days[1]))
-    return Change(row.key, f"Make {day(days[1])} the target?", (shown,), payload)

@@ -1,0 +1,31 @@
+"""TARGET: the day by which a project should finish."""
+
+from dataclasses import replace
+
+from bot.model.errors import UserError
+from bot.model.notice import Pairs
+from bot.model.wording import day
+from bot.workflow.commands.naming import only_project, own_projects, split_project
+from bot.workflow.commands.phrases import split_date
+from bot.workflow.commands.project_changes import terms_payload
+from bot.workflow.commands.words import Change, Request
+from bot.workflow.people import named_project
+from bot.workflow.plans import finish_of, today_of
+from bot.workflow.status import against_target
+
+
+def target(request: Request) -> Change:
+    rows, words = split_project(own_projects(request), request.argument)
+    named = split_date(words, today_of(request.tx, rows[0]), rows[0].terms.holidays).before
+    row = named_project(rows, named) if named else only_project(rows, f"TARGET {{}} {words}")
+    days = split_date(words, today_of(request.tx, row), row.terms.holidays).days
+    if days is None:
+        raise UserError("Name the date, as in: TARGET 14 May.")
+    shown = Pairs(
+        (
+            ("Target now", day(row.terms.target) if row.terms.target else "none"),
+            ("Finish", against_target(finish_of(request.tx, row), days[1])),
+        )
+    )
+    payload = terms_payload(row, replace(row.terms, target=days[1]))
+    return Change(row.key, f"Make {day(days[1])} the target?", (shown,), payload)
