@@ -42,8 +42,9 @@ class Attribution(NamedTuple):
 
 def attribution_at(lines: list[str], index: int) -> Attribution | None:
     first = line = _bare(lines[index])
-    may_wrap = _may_wrap(first, lines, index)
-    if not (may_wrap or line.endswith((*_COLONS, "--")) or _DATED.search(line)):
+    is_dated = _DATED.search(line)
+    may_wrap = _may_wrap_dated(line) if is_dated else _may_wrap_undated(line, lines, index)
+    if not (may_wrap or is_dated or line.endswith((*_COLONS, "--"))):
         return None
     for end in range(index + 1, index + 1 + _MAX_LINES):
         wraps = may_wrap and end < len(lines) and _wraps_onto(line, lines, end)
@@ -70,9 +71,11 @@ def _bare(line: str) -> str:
     return line.strip(INVISIBLE + _EMPHASIS)
 
 
-def _may_wrap(line: str, lines: list[str], index: int) -> bool:
-    if _DATED.search(line):
-        return bool(_ON.match(line) or CLOCK.search(line) or "<" in line or _WROTE.search(line))
+def _may_wrap_dated(line: str) -> bool:
+    return bool(_ON.match(line) or CLOCK.search(line) or "<" in line or _WROTE.search(line))
+
+
+def _may_wrap_undated(line: str, lines: list[str], index: int) -> bool:
     if len(line) > 100 or index + 1 == len(lines):
         return False
     below = lines[index + 1][:MAX_OPENING_CHARACTERS].strip()
@@ -82,7 +85,7 @@ def _may_wrap(line: str, lines: list[str], index: int) -> bool:
     if below.startswith("<") and index and not lines[index - 1].strip():
         return " " in line and _NAME_ONLY.fullmatch(line) is not None
     # "On Wed, Mar 3," above the rest of its date.
-    return bool(_ON.match(line) and line.count(" ") < 4 and _YEAR.search(below[:20]) and not _ON.match(below))
+    return bool(line.count(" ") < 4 and _ON.match(line) and _YEAR.search(below[:20]) and not _ON.match(below))
 
 
 def _wraps_onto(line: str, lines: list[str], index: int) -> bool:

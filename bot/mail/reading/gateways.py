@@ -52,6 +52,9 @@ def without_warning(text: str) -> str:
 
 
 def _warning_end(text: str) -> int:
+    opening = text[:_LONGEST_WARNING].lower()
+    if not any(word in opening for word in ("ext", "outside", "often", "link", "attachment", "untrusted")):
+        return 0  # As for most mail, and much quicker.
     text = text[:_LONGEST_WARNING].replace("’", "'").replace("\xa0", " ")
     end, is_sure = 0, False
     while (sentence := _warning_at(text, end)) or (sentence := _RULE.match(text, end)):

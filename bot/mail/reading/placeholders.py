@@ -8,13 +8,11 @@ _WORD = re.compile(r"\w+")
 _POINTS_TO_HTML = re.compile(
     r"\bhtml\b[^.]{0,60}\b(?:client|reader|program|viewer|version|format|only)"
     r"|\b(?:view|show|display|support|read)\w*\b[^.]{0,40}\bhtml\b"
-    r"|\b(?:view|open|read) (?:this|the|it) ?(?:e-?mail|message)? (?:online|in (?:a|your) (?:web )?browser)",
-    re.IGNORECASE,
+    r"|\b(?:view|open|read) (?:this|the|it) ?(?:e-?mail|message)? (?:online|in (?:a|your) (?:web )?browser)"
 )
 _POINTS_TO_PORTAL = re.compile(
     r"(?:you have(?: received)?|you.ve received|sent you|this is) an? (?:new )?"
-    r"(?:secure|encrypted|protected) (?:e-?mail|message)",
-    re.IGNORECASE,
+    r"(?:secure|encrypted|protected) (?:e-?mail|message)"
 )
 _PGP = re.compile(r"^-----BEGIN PGP MESSAGE-----", re.MULTILINE)
 # Yahoo and Samsung drop the line breaks of a copied header from the plain part only.
@@ -28,7 +26,7 @@ def may_be_placeholder(plain: str) -> bool:
 
 def fuller_text(plain: str, rich: str) -> str:
     """The alternative that says more, or both if they differ, so that no placeholder hides news."""
-    if not plain or _POINTS_TO_HTML.search(plain) or _RUN_ON_HEADER.search(plain):
+    if not plain or _points_to_html(plain) or _RUN_ON_HEADER.search(plain):
         return rich
     plain_words, rich_words = set(_WORD.findall(plain.lower())), set(_WORD.findall(rich.lower()))
     if len(rich_words - plain_words) <= len(rich_words) / 3:
@@ -40,8 +38,14 @@ def why_body_is_unread(text: str) -> str:
     """Empty for an ordinary body."""
     if "-----BEGIN" in text and _PGP.search(text):
         return "it is encrypted"
-    if _POINTS_TO_PORTAL.search(text, 0, MAX_PLACEHOLDER_CHARACTERS):
+    opening = text[:MAX_PLACEHOLDER_CHARACTERS].lower()
+    if _POINTS_TO_PORTAL.search(opening):
         return "it only points to a secure message, which a person must open"
-    if len(text) < MAX_PLACEHOLDER_CHARACTERS and _POINTS_TO_HTML.search(text):
+    if len(text) < MAX_PLACEHOLDER_CHARACTERS and _points_to_html(text):
         return "it only points to another version of itself"
     return ""
+
+
+def _points_to_html(text: str) -> bool:
+    text = text.lower()
+    return any(word in text for word in ("html", "online", "browser")) and bool(_POINTS_TO_HTML.search(text))

@@ -37,7 +37,8 @@ _BLANK_LINES = re.compile(r"\n\n\n+")
 
 def typed_text(lines: list[str]) -> str:
     """Without only what a program surely added. A yes is judged on this, so a signature stays."""
-    kept = map(without_tagline, _unwarned(lines))
+    kept = _unwarned(lines)
+    kept[-_TAIL:] = map(without_tagline, kept[-_TAIL:])
     return _tidied(_LINK_OR_PICTURE.sub("", "\n".join(kept)).split("\n"))
 
 
@@ -73,9 +74,11 @@ def _drop_disclaimers(lines: list[str]) -> None:
     for index in range(len(lines) - 1, max(len(lines) - _TAIL, 0), -1):
         if index >= len(lines):
             continue  # It went with a notice below.
-        if not lines[index] or _is_afterthought(lines[index]):
+        if not lines[index]:
             return
         if _DISCLAIMER.match(lines[index]) and _FOR_WHOM.search(" ".join(lines[index:])[:_LONGEST_NOTICE]):
+            if any(map(_is_afterthought, lines[index:])):
+                return
             del lines[index:]
             _drop_trailing_rules(lines)
 

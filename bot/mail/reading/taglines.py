@@ -25,7 +25,7 @@ _MODEL = re.compile(r"[a-z]?\d{1,2}[a-z]?")  # "10", "S23", "4G".
 
 def without_tagline(line: str) -> str:
     """Some apps join it to the last word typed: "YesSent from my Galaxy"."""
-    if len(line) > _LONGEST_LINE:
+    if not 5 < len(line) <= _LONGEST_LINE:
         return line
     if line.strip().lower() in _WHOLE_LINES:
         return ""
