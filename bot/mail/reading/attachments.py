@@ -1,9 +1,9 @@
 """A file's text, or the reason why it was not read."""
 
 from bot.mail.reading.encodings import storable, to_text
+from bot.mail.reading.html_text import html_to_text
 from bot.mail.reading.isolation import isolated
 from bot.mail.reading.limits import MAX_DOCUMENT_CHARACTERS, Allowance, Unreadable
-from bot.mail.reading.markup import html_to_text
 from bot.mail.reading.parts import OLE_SIGNATURE, Part
 from bot.model.letter import Attachment
 

@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from bot.mail.reading.blocks import CLOCK, INVISIBLE
+from bot.mail.reading.header_blocks import CLOCK, INVISIBLE
 from bot.mail.reading.headers import ADDRESS
 from bot.mail.reading.languages import any_of
-from bot.mail.reading.lines import MAX_OPENING_CHARACTERS, is_quoted, quote_follows
+from bot.mail.reading.quote_marks import MAX_OPENING_CHARACTERS, is_quoted, quote_follows
 
 _MAX_LINES = 5
 _COLONS = (":", "：")
@@ -109,7 +109,7 @@ def _wraps_onto(line: str, lines: list[str], index: int) -> bool:
 
 
 def _is_attribution(line: str, lines: list[str], end: int) -> bool:
-    """Cutting at an unmarked quote takes all that follows, so that asks for more proof."""
+    """Without ">" marks below it, all that follows is cut, so more evidence is needed."""
     is_marked = quote_follows(lines, end)
     if not _DATED.search(line):
         return _is_undated_attribution(line, is_marked)

@@ -49,7 +49,7 @@ _OPENING = 1500  # Characters of the body in which a notice says what it is.
 
 
 def classify(message: Part, sender: str, subject: str, text: str) -> tuple[Kind, bool]:
-    """Its kind, and whether it is automatic. X-Auto-Response-Suppress proves neither."""
+    """Its kind, and whether it is automatic. People's mail has X-Auto-Response-Suppress too."""
     automatic = _is_automatic(message, sender)
     subject, text = subject[:300], text[:_OPENING]
     kind = _reported_kind(message) or _written_kind(message, sender, subject, text, automatic)
@@ -72,7 +72,7 @@ def _has_null_path(message: Part) -> bool:
 
 
 def _reported_kind(message: Part) -> Kind | None:
-    """What its structure says, in any language."""
+    """The kind that its MIME types and headers show, whatever its language."""
     for part in message.walk():
         label = part.parameters.get("report-type", part.media_type).lower()
         if label.endswith("delivery-status"):

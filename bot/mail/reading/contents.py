@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
+from bot.mail.reading.html_text import html_to_text
 from bot.mail.reading.isolation import isolated
 from bot.mail.reading.limits import Allowance, Unreadable
-from bot.mail.reading.markup import html_to_text
 from bot.mail.reading.parts import Part, parse
 from bot.mail.reading.placeholders import fuller_text, may_be_placeholder
 
@@ -25,7 +25,7 @@ class Contents:
 
 def contents_of(message: Part, allowance: Allowance, depth: int) -> Contents:
     contents = Contents()
-    _sort(_without_signature(message, allowance, depth), contents, allowance, depth, wants_text=True)
+    _sort(_unwrapped_smime(message, allowance, depth), contents, allowance, depth, wants_text=True)
     return contents
 
 
@@ -79,7 +79,7 @@ def _is_body(part: Part, depth: int) -> bool:
     return not part.is_attached and (depth == 0 or not part.filename)
 
 
-def _without_signature(message: Part, allowance: Allowance, depth: int) -> Part:
+def _unwrapped_smime(message: Part, allowance: Allowance, depth: int) -> Part:
     """Only a whole message is unwrapped: the words in a signed file are not the sender's."""
     if not message.media_type.endswith("pkcs7-mime"):
         return message

@@ -11,15 +11,15 @@ from bot.mail.reading.encodings import one_line
 from bot.mail.reading.gateways import without_insertions
 from bot.mail.reading.headers import ADDRESS, NOBODY, Person
 from bot.mail.reading.limits import MAX_DEPTH, MAX_PARTS, Allowance
-from bot.mail.reading.lines import is_quoted, next_filled
 from bot.mail.reading.openings import Opening, opening_at
+from bot.mail.reading.quote_marks import is_quoted, next_filled
 from bot.mail.reading.quotes import Passage, Quote, lines_of, passages, typed_lines
-from bot.mail.reading.signatures import own_words, typed_text
+from bot.mail.reading.signatures import typed_text, without_signature
 from bot.mail.reading.subjects import says_forward, says_reply, without_first_prefix
 from bot.model.letter import Forward, Letter
 
 _MOST_REPEATED = 5_000_000  # Characters. Each level of quotation holds another copy of those below it.
-_COPIES_PER_LINE = 4  # Quoted lines that can be unmarked in the time that one line is examined.
+_COPIES_PER_LINE = 4  # Removing a line's quote mark costs about a quarter of examining it.
 _ON_BEHALF = re.compile(r" on behalf of ", re.IGNORECASE)
 
 
@@ -27,7 +27,7 @@ def read_body(letter: Letter, allowance: Allowance, *, with_history: bool) -> tu
     """Its new text, its own text and, for a forward or if asked, every earlier message, outermost first."""
     lines = lines_of(without_insertions(letter.text))
     own, *earlier = islice(passages(lines, allowance), MAX_PARTS + 2)
-    new_text, own_text = own_words(own.own), typed_text(typed_lines(lines, own, earlier))
+    new_text, own_text = without_signature(own.own), typed_text(typed_lines(lines, own, earlier))
     if not (own.quotes or earlier) or not (with_history or _is_forward(letter, own, earlier)):
         return new_text, own_text, []
     history = list(islice(_history(letter, lines, own, earlier, allowance, depth=0), MAX_PARTS + 1))
@@ -53,7 +53,7 @@ def _is_forward(letter: Letter, own: Passage, earlier: list[Passage]) -> bool:
         return False
     if opening.says_forwarded or not letter.references:
         return opening.says_forwarded or bool(opening.fields)
-    # Outlook opens both alike, and the subject was retyped. A reply goes to the person whom it quotes.
+    # Outlook's replies and forwards look alike. Only a reply is sent to the person whom it quotes.
     return _author(opening).address not in ("", letter.sender, *letter.recipients)
 
 
@@ -72,19 +72,19 @@ def _history(
 
 
 def _quoted(letter: Letter, quote: Quote, allowance: Allowance, depth: int) -> Iterator[Forward]:
-    if depth > MAX_DEPTH or (depth > 1 and _is_too_much(quote, allowance, depth)):
+    if depth > MAX_DEPTH or (depth > 1 and _is_past_limit(quote, allowance, depth)):
         allowance.text_is_cut = True
         return  # It stays in the text of the message that quotes it.
     lines = quote.lines()
     own, *earlier = islice(passages(lines, allowance), MAX_PARTS + 2)
     allowance.lines -= len(lines) // _COPIES_PER_LINE
     is_named = quote.opening and (quote.opening.fields or quote.opening.attribution)
-    if is_named or own_words(own.own):
+    if is_named or without_signature(own.own):
         yield _forward(letter, quote.opening, lines[: own.end], own)
     yield from _history(letter, lines, own, earlier, allowance, depth)
 
 
-def _is_too_much(quote: Quote, allowance: Allowance, depth: int) -> bool:
+def _is_past_limit(quote: Quote, allowance: Allowance, depth: int) -> bool:
     return allowance.lines <= 0 or (depth - 1) * sum(map(len, quote.marked)) > _MOST_REPEATED
 
 
@@ -97,7 +97,7 @@ def _forward(letter: Letter, opening: Opening | None, body: list[str], passage: 
         subject=opening.fields.get("subject", ""),
         date=written_date(opening.fields.get("date", opening.attribution), letter.date),
         text="\n".join(body).strip(),
-        new_text=own_words(passage.own),
+        new_text=without_signature(passage.own),
         recipients=tuple(dict.fromkeys(_addresses(opening.fields.get("to", "")))),
     )
 

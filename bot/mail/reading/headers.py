@@ -1,4 +1,4 @@
-"""Header values as text. Structure is read first and encoded words last, so a name cannot pose as syntax."""
+"""Parses header values. Encoded words are decoded last, so that a name cannot pass for an address."""
 
 import re
 from binascii import a2b_qp
@@ -57,7 +57,7 @@ def people_in(value: str) -> tuple[Person, ...]:
 def _people(value: str) -> tuple[Person, ...]:
     people: list[Person] = []
     words: list[str] = []
-    bare: list[str] = []  # Addresses without brackets, which are only a name if one in brackets follows.
+    bare: list[str] = []  # Addresses without <>. They are part of the name if one with <> follows.
     for token in _TOKEN.finditer(value + ","):
         kind, text = token.lastgroup, token[0]
         if kind == "angled":
@@ -77,7 +77,7 @@ def _people(value: str) -> tuple[Person, ...]:
     return tuple(people)
 
 
-_remembered_people = lru_cache(maxsize=4096)(_people)  # The same few people write all the time.
+_remembered_people = lru_cache(maxsize=4096)(_people)  # Most mail has the same few addresses.
 
 
 def ids_in(value: str) -> list[str]:
@@ -92,6 +92,6 @@ def sent_at(value: str) -> datetime | None:
         moment = parsedate_to_datetime(value[:200])
     except (ValueError, OverflowError, IndexError):
         return None
-    if not 1900 < moment.year < 9000:  # Such a date overflows the first sum that is done with it.
+    if not 1900 < moment.year < 9000:  # Date arithmetic would overflow.
         return None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -44,7 +44,7 @@ def isolated(module: str, function: str, data: bytes, allowance: Allowance) -> A
             _stop()
             raise Unreadable(_TOO_COSTLY) from None
         except BaseException:
-            _stop()  # Or its answer would be taken for the next document's.
+            _stop()  # Otherwise its late result would be read as the next document's.
             raise
     if problem:
         raise Unreadable(problem)

@@ -1,4 +1,4 @@
-"""Joins the readers into one `Letter`."""
+"""Builds a `Letter` from a message's headers, body and attachments."""
 
 import re
 from contextlib import suppress

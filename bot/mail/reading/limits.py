@@ -1,4 +1,4 @@
-"""What one message may cost. Past a limit the refusal is quick and names it."""
+"""Limits on the size of a message, and on the time and memory spent reading it."""
 
 import time
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ class Unreadable(UserError):
 
 
 class Allowance:
-    """What one message has left, shared with the messages attached to it."""
+    """How much of each limit one message has left. Its attached messages draw on it too."""
 
     def __init__(self) -> None:
         self.seconds = MAX_READER_SECONDS

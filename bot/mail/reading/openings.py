@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, field
 
 from bot.mail.reading.attributions import attribution_at
-from bot.mail.reading.blocks import INVISIBLE, Fields, header_block, run_on_fields
+from bot.mail.reading.header_blocks import INVISIBLE, Fields, header_block, run_on_fields
 from bot.mail.reading.languages import any_of, words
-from bot.mail.reading.lines import GROUPWISE, MAX_OPENING_CHARACTERS, is_quoted, next_filled
-from bot.mail.reading.notes import notes_header
+from bot.mail.reading.lotus_notes import notes_header
+from bot.mail.reading.quote_marks import GROUPWISE, MAX_OPENING_CHARACTERS, is_quoted, next_filled
 
 _RULES = "-_=—–‐*#"
 _RULE_STARTS = ("--", "- -", "__", "==", "—", "‐‐")

@@ -78,7 +78,7 @@ def _msg(file: Any, path: list[str], storage: Any, preamble: int) -> bytes:
                 head += f"{label}: {_address(recipient, _RECIPIENT_ADDRESSES)}\n"
         elif child.name.startswith("__attach"):
             parts.append(_msg_attachment(file, inside, child))
-    # The headers that it arrived with say more, and a draft or an internal mail has none.
+    # Prefer the original Internet headers. A draft or an internal mail has none.
     arrived = values.get(_HEADERS, "").replace("\r", "").strip() + "\n"
     first = re.search(r"^[\w-]+:", arrived, re.MULTILINE)
     if first and re.search(r"^from:", arrived, re.IGNORECASE | re.MULTILINE):

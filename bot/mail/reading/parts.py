@@ -95,7 +95,7 @@ def _parse(raw: bytes, start: int, end: int, allowance: Allowance, depth: int, d
         part.children = [_parse(raw, *span, allowance, depth + 1, inner_type) for span in spans]
         if part.children:
             return part
-        part.media_type = "text/plain"  # Its boundary never came, but its words must not be lost.
+        part.media_type = "text/plain"  # The boundary was never found, so keep the whole body as text.
     part.body = raw[start:end]
     return part
 
@@ -143,7 +143,7 @@ def parameters_of(value: str) -> dict[str, str]:
     pairs = [(name.lower(), text.strip()) for name, text in _PARAMETER.findall(value[:_LONGEST_PARAMETERS])]
     if "*" not in value:
         return {name: unquote(text) for name, text in reversed(pairs)}
-    # A whole value is piece 0; the library cannot sort one among numbered pieces.
+    # Treat "name*" as "name*0*": decode_params fails on a mix of the two forms.
     pairs = [(re.sub(r"^([^*]+)\*$", r"\1*0*", name), text) for name, text in pairs if len(name) < 40]
     parameters = {}
     for name, joined in decode_params([("", ""), *pairs])[1:]:

@@ -1,4 +1,4 @@
-"""Parts a body into what its author wrote and the earlier messages that it carries."""
+"""Splits a body into what its author wrote and the earlier messages that it carries."""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +7,8 @@ from datetime import datetime
 
 from bot.mail.reading.gateways import without_warning
 from bot.mail.reading.limits import MAX_EXAMINED_LINES, MAX_LINES, MAX_PARTS, Allowance, Unreadable
-from bot.mail.reading.lines import is_quoted, next_filled
 from bot.mail.reading.openings import Opening, opening_at, unjoined
+from bot.mail.reading.quote_marks import is_quoted, next_filled
 from bot.mail.reading.tickets import TICKET_NOTICE, comment_time
 
 _ONE_MARK = re.compile(r"^ {0,4}> ?")
@@ -29,7 +29,7 @@ class Quote:
 
 @dataclass(slots=True)
 class Passage:
-    """One message's share of a body: from its opening to the next whose text is not marked as a quote."""
+    """The lines of one message in a body. It ends where an earlier message starts without ">" marks."""
 
     opening: Opening | None
     start: int

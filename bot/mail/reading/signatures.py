@@ -1,4 +1,4 @@
-"""Trims what a program or a lawyer added to the author's words. Whatever is in doubt is kept."""
+"""Removes signatures and legal notices from the author's words. Whatever is in doubt is kept."""
 
 import re
 
@@ -36,21 +36,21 @@ _BLANK_LINES = re.compile(r"\n\n\n+")
 
 
 def typed_text(lines: list[str]) -> str:
-    """Without only what a program surely added. A yes is judged on this, so a signature stays."""
-    kept = _unwarned(lines)
+    """Removes only what a program surely added. A yes is judged on this, so the signature stays."""
+    kept = _without_warnings(lines)
     kept[-_TAIL:] = map(without_tagline, kept[-_TAIL:])
     return _tidied(_LINK_OR_PICTURE.sub("", "\n".join(kept)).split("\n"))
 
 
-def own_words(lines: list[str]) -> str:
-    """Without the signature and legal notices too."""
-    lines = _unwarned(lines)
+def without_signature(lines: list[str]) -> str:
+    """Removes gateway warnings, legal notices, the signature and a closing tagline."""
+    lines = _without_warnings(lines)
     _drop_disclaimers(lines)
     del lines[_signature_start(lines) :]
     return _tidied(lines)
 
 
-def _unwarned(lines: list[str]) -> list[str]:
+def _without_warnings(lines: list[str]) -> list[str]:
     text = without_warning("\n".join(["" if line.isspace() else line for line in lines]))
     return _BLANK_LINES.sub("\n\n", text).split("\n")
 
@@ -69,11 +69,11 @@ def _drop_trailing_rules(lines: list[str]) -> None:
 
 
 def _drop_disclaimers(lines: list[str]) -> None:
-    """Closing paragraphs that open as a legal notice does and speak of their intended reader."""
+    """Removes closing paragraphs that start like a legal notice and mention the intended recipient."""
     _drop_trailing_rules(lines)
     for index in range(len(lines) - 1, max(len(lines) - _TAIL, 0), -1):
         if index >= len(lines):
-            continue  # It went with a notice below.
+            continue  # Already removed with a notice below it.
         if not lines[index]:
             return
         if _DISCLAIMER.match(lines[index]) and _FOR_WHOM.search(" ".join(lines[index:])[:_LONGEST_NOTICE]):

@@ -1,4 +1,4 @@
-"""What a subject's prefixes say."""
+"""Reads a subject's prefixes: Re, Fwd and a gateway's tags."""
 
 import re
 

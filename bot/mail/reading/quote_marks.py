@@ -1,8 +1,8 @@
-"""Small questions about a body's lines: which are marked as quotes, and where the next text is."""
+"""Finds the lines of a body that are marked as quoted with ">"."""
 
 import re
 
-from bot.mail.reading.blocks import INVISIBLE
+from bot.mail.reading.header_blocks import INVISIBLE
 
 MAX_OPENING_CHARACTERS = 400  # Of a banner or an attribution. No pattern sees more, so all stay quick.
 GROUPWISE = re.compile(r">>> [^>]{1,150}(?:> )?[\d/.-]{6,10} [\d:]{4,8}(?: [AP]M)? >>>")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from html import unescape
 
 from bot.mail.reading.encodings import storable
+from bot.mail.reading.hidden_html import Visibility
 from bot.mail.reading.limits import MAX_DEPTH
-from bot.mail.reading.sight import Sight
 
 # Tags are only scanned. A parser that builds a tree takes quadratic time on deep or unclosed ones.
 _MARKUP = re.compile(
@@ -29,23 +29,23 @@ def html_to_text(html: str) -> str:
     for text, tag, closes, attributes in _visible(html):
         if text:
             page.write(text)
-        page.meet(tag, closes, attributes)
+        page.handle_tag(tag, closes, attributes)
     page.end_line()
     return storable("\n".join(page.lines)).strip()
 
 
 def _visible(html: str) -> Iterator[tuple[str, str, bool, str]]:
     """Each run of text with the tag that ends it."""
-    position, sight = 0, Sight()
+    position, visibility = 0, Visibility()
     for found in _MARKUP.finditer(html):
-        text, position = html[position : found.start()] if sight.shows_text else "", found.end()
+        text, position = html[position : found.start()] if visibility.shows_text else "", found.end()
         tag, closes, attributes = (
             (found["tag"] or "").lower(),
             bool(found["closes"]),
             found["attributes"] or "",
         )
-        yield text, tag if sight.meet(tag, closes, attributes) else "", closes, attributes
-    yield html[position:] if sight.shows_text else "", "", False, ""
+        yield text, tag if visibility.handle_tag(tag, closes, attributes) else "", closes, attributes
+    yield html[position:] if visibility.shows_text else "", "", False, ""
 
 
 def _tidied(text: str) -> str:
@@ -72,7 +72,7 @@ class _Page:
             self.end_line(even_if_empty=True)
         self._line.append(rest)
 
-    def meet(self, tag: str, closes: bool, attributes: str) -> None:
+    def handle_tag(self, tag: str, closes: bool, attributes: str) -> None:
         if tag == "br" or tag in _BLOCKS:
             self.end_line(even_if_empty=tag == "br")
         if tag in ("td", "th") and not closes:

@@ -20,7 +20,7 @@ _MOST_LABELS = 12
 
 
 def header_block(lines: list[str], start: int, *, announced: bool = False) -> tuple[Fields, int] | None:
-    """Its fields and the line after it. Below a banner it is `announced`, and needs less proof."""
+    """Its fields and the line after it. Fewer fields are enough if a banner above has `announced` it."""
     if start >= len(lines) or not (first := _labelled(lines[start])):
         return None
     if not first[0]:

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.mail.reading.blocks import CLOCK, Fields, field_named
+from bot.mail.reading.header_blocks import CLOCK, Fields, field_named
 
 _LONGEST_HEADER = 24  # Lines.
 _LONGEST_LINE = 200
