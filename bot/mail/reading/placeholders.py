@@ -14,6 +14,7 @@ _POINTS_TO_PORTAL = re.compile(
     r"(?:you have(?: received)?|you.ve received|sent you|this is) an? (?:new )?"
     r"(?:secure|encrypted|protected) (?:e-?mail|message)"
 )
+_NUMBER = re.compile(r"(?<!\S)\d")  # A date or an amount: the text says something itself.
 _PGP = re.compile(r"^-----BEGIN PGP MESSAGE-----", re.MULTILINE)
 # Yahoo and Samsung drop the line breaks of a copied header from the plain part only.
 _RUN_ON_HEADER = re.compile(r"---- ?\w{1,12}\s?: ")
@@ -40,8 +41,8 @@ def why_body_is_unread(text: str) -> str:
         return "it is encrypted"
     opening = text[:MAX_PLACEHOLDER_CHARACTERS].lower()
     if _POINTS_TO_PORTAL.search(opening):
-        return "it only points to a secure message, which a person must open"
-    if len(text) < MAX_PLACEHOLDER_CHARACTERS and _points_to_html(text):
+        return "it points to a secure message, which a person must open"
+    if len(text) < MAX_PLACEHOLDER_CHARACTERS and _points_to_html(text) and not _NUMBER.search(text):
         return "it only points to another version of itself"
     return ""
 

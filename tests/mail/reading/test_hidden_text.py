@@ -87,6 +87,10 @@ def test_body_that_holds_no_message_is_unread(body, why):
     assert why in unread
 
 
+def test_notice_that_also_links_to_itself_is_read():
+    assert letter(f"View this email in your browser\n\n{NEWS}").unread == ()
+
+
 @pytest.fixture(scope="module")
 def signer():
     key = rsa.generate_private_key(65537, 2048)
