@@ -8,6 +8,7 @@ from bot.model.notice import Block, Bullets, Entries, Heading, Link, Pairs, Text
 from bot.model.snapshot import Wait
 from bot.model.wording import count, day, movement
 from bot.planner.chases import planned_move
+from bot.planner.timing import Reason
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import FactRow, Movement, ProjectRow
 from bot.store.transaction import Tx
@@ -37,7 +38,7 @@ class Week:
 
     @property
     def trouble(self) -> tuple[int, int]:
-        """How late it is if all that has been said is true, and how far it moved this week."""
+        """For sorting: days late, counting unconfirmed dates too, then days moved this week."""
         latest = max(self.finish, self.status.finish_if_confirmed)
         return (latest - (self.row.terms.target or self.row.baseline_finish)).days, (
             self.finish - self.last_week
@@ -120,12 +121,12 @@ class Week:
     def _plans(self) -> list[str]:
         if self.row.paused:
             return ["Nothing, until an approver mails RESUME."]
-        timing = self.status.timing
-        due = [
-            f"{move.wait.title}: {planned_move(timing, move)}."
-            for move in map(timing.move, self.status.waits)
-            if move.on and move.on < self._today + WEEK
-        ]
+        timing, due = self.status.timing, []
+        for move in map(timing.move, self.status.waits):
+            if move.on and move.on < self._today + WEEK:
+                due.append(f"{move.wait.title}: {planned_move(timing, move)}.")
+            elif move.reason is Reason.CAPPED:  # It is due, and the cap lifts within a week.
+                due.append(f"{move.wait.title}: {self.status.next_step(move.wait)}.")
         return due or ["No new chase falls due this week."]
 
 
