@@ -44,7 +44,7 @@ class Wait:
     last_contact: date | None = None  # Our last chase (recorded and expired ones too) or a member's mail.
     last_asked: date | None = None  # Our last chase that really went.
     unanswered: int = 0  # Chases that really went since we last heard.
-    escalated: bool = False  # The next rung has been proposed since we last heard.
+    escalated: bool = False  # The lead has been asked to call since we last heard.
     held_until: date | None = None  # Snoozed.
     hands_off: str = ""  # Why the bot must leave it: an open chase, a refusal, MINE or NEVER.
     threads: Mapping[str, Thread] = field(default_factory=dict)  # By address: its latest mail on this step.

@@ -49,7 +49,7 @@ def _item(wait: Wait, recipient: str, onward: tuple[str, ...]) -> Item:
 
 
 def _known_promise(wait: Wait, recipient: str) -> tuple[date, date] | None:
-    """Only the newest word counts: to cite an older date would show that we had not listened."""
+    """The newest promise, if it is confirmed and the recipient knows it. An older one is never cited."""
     if not wait.promises:
         return None
     promise = wait.promises[-1]

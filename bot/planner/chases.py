@@ -37,7 +37,7 @@ def proposals_for(snapshot: Snapshot, timing: Timing, moves: Iterable[Move]) -> 
 
 
 def next_rung(snapshot: Snapshot, timing: Timing, waits: Sequence[Wait]) -> list[Proposal]:
-    """For waits behind one first hop: ask the lead to call, and write to a senior contact if there is one."""
+    """Escalate waits chased through one party: ask the lead to call, and write to any senior contact."""
     hop = timing.hops[waits[0].party]
     chases = count(max(wait.unanswered for wait in waits), "chase")
     why = f"{hop.name} has not answered {chases}."

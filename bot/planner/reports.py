@@ -1,6 +1,6 @@
 """Checks a prose report, line by line, against the ledger records that each line cites.
 
-It errs towards finding fault: a true line that is refused costs only the prose, since the plain report goes.
+It is strict on purpose: if a true line is refused, the plain report is sent instead and nothing is lost.
 """
 
 import re
@@ -114,7 +114,7 @@ def _faults(line: Line, by_seq: Mapping[int, Record], latest: Mapping[object, st
 
 
 def _unshown_outcomes(text: str, cited: Sequence[Record], latest: Mapping[object, str]) -> Iterator[str]:
-    """An action is judged by its last state in all the records, so that citing around a bounce is no use."""
+    """An action is judged by its latest state, cited or not, so that a line cannot hide a bounce."""
     actions = {_action(record) for record in cited if record["type"].startswith("action.")}
     states = {latest.get(action, State.PROPOSED).removeprefix("action.") for action in actions}
     cited_as_sent = {_action(record) for record in cited if record["type"] == "action.sent"}

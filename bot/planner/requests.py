@@ -1,4 +1,4 @@
-"""A request to sign or pay, as the action that was asked of us, so that its denial is on record."""
+"""Turns an outsider's request to sign or pay into a proposal, so that the gateway records its denial."""
 
 from bot.model.action import ActionKind, Author, Proposal
 from bot.model.fact import Asks, Fact, FactKind

@@ -18,7 +18,7 @@ WEEKLY_CAP = 3  # Chases to one person, over all projects.
 
 
 class Reason(Enum):
-    """What settles a wait's next move."""
+    """Why a wait is chased on a given day, or not at all."""
 
     PROMISE = auto()
     PLAN = auto()
@@ -39,11 +39,11 @@ class Move:
     wait: Wait
     reason: Reason
     on: date | None = None  # None: not until something changes.
-    to: str = ""  # Empty for the next rung, which is the lead's to climb.
+    to: str = ""  # Empty when the next move is to ask the lead to escalate.
 
 
 def standing_promise(wait: Wait) -> Fact | None:
-    """The newest word, unless it is unconfirmed and sooner than the confirmed one: doubt keeps us quiet."""
+    """The newest promise. An unconfirmed earlier date does not count, so nobody is chased too soon."""
     newest = None
     for promise in reversed(wait.promises):
         fact = promise.fact
@@ -69,13 +69,13 @@ class Timing:
         routes = {key: project.route(key) for key in {wait.party for wait in snapshot.waits}}
         # A route that goes round in a circle has no first hop.
         self.hops = {key: route[0] for key, route in routes.items() if route and not route[0].reached_via}
-        self._contacted: dict[str, date] = {}  # By hop: mail on any wait quiets them all, so chases bundle.
+        self._contacted: dict[str, date] = {}  # By party written to, so that its waits share one chase.
         for wait in snapshot.waits:
             if wait.last_contact and (hop := self.hops.get(wait.party)):
                 self._contacted[hop.key] = max(wait.last_contact, self._contacted.get(hop.key, date.min))
 
     def move(self, wait: Wait, *, early: bool = False) -> Move:
-        """`early` waives the need for a lapse or a long silence, and nothing else."""
+        """With `early`, it need not be overdue or long silent. Every other rule still applies."""
         if wait.hands_off:
             return Move(wait, Reason.HANDS_OFF)
         hop = self.hops.get(wait.party)
@@ -119,13 +119,13 @@ class Timing:
             return self._snapshot.today
         if wait.float_days > SHORT_FLOAT:
             return None
-        if wait.unanswered and wait.last_asked:  # A question that we did put is followed up sooner.
+        if wait.unanswered and wait.last_asked:  # An unanswered chase is followed up sooner.
             return wait.last_asked
         since = max(self._snapshot.watching_since, wait.last_heard or date.min, wait.last_contact or date.min)
         return self._after(since, LONG_SILENCE)
 
     def _quiet_times(self, wait: Wait, hop: Party) -> list[tuple[Reason, date]]:
-        """Each with the first day on which it no longer holds."""
+        """Each reason to keep quiet, with the first day on which a chase may go again."""
         times = []
         if wait.last_heard:
             times.append((Reason.REPLIED, self._after(wait.last_heard, QUIET_DAYS + 1)))

@@ -30,7 +30,7 @@ def acceptance(brief: Brief, amount: str) -> str:
 
 
 def framed(brief: Brief, text: str) -> str:
-    """Only the last line speaks of an assistant, so a member who sends it themselves changes only that."""
+    """Adds the greeting and signature. A member who sends it themselves need change only the last line."""
     name = brief.recipient_name
     is_a_person = name and "@" not in name and all(word[0].isupper() for word in name.split())
     greeting = f"Hello {name}," if is_a_person else "Hello,"

@@ -75,7 +75,7 @@ class NodeBuilder:
         return self.relay(step, floor=self.now if step.links else self.start)
 
     def _instant(self) -> Shape:
-        """Where work that takes no time sits."""
+        """The shape of a step that takes no time."""
         return Shape.OPENING if self.schedule.rules.tool is Tool.P6 else Shape.POINT
 
     def _not_started(self, step: Step, calendar: Calendar) -> Node:
@@ -183,7 +183,7 @@ class NodeBuilder:
             node.shape = Shape.POINT
 
     def constrain(self, node: Node) -> None:
-        """Once started, a step ignores constraints on its start. A promise beats all but late dates."""
+        """Once started, a step ignores constraints on its start. A promise overrides all but deadlines."""
         limits, step = node.limited(), node.step
         movable = node.began is None and not step.expected
         holds = movable and node.is_work and self.schedule.rules.dates_beat_links

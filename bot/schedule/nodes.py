@@ -29,7 +29,7 @@ class Edge(NamedTuple):
 
 @dataclass(slots=True)
 class Limits:
-    """What only some steps have. The rest skip these tests."""
+    """Date limits that only some steps have. They are kept apart so that other steps skip the checks."""
 
     finish_floor: Minutes = LONG_AGO
     held_start: int = FAR_OFF  # It starts no later, whatever its links say.
@@ -49,7 +49,7 @@ class Node:
     calendar: Calendar
     shape: Shape
     duration: Minutes  # What is left to do.
-    floor: int  # That starts no earlier.
+    floor: int  # The remaining work starts no earlier.
     edges: list[Edge]
     limits: Limits | None = None
     began: int | None = None  # The actual start and finish.

@@ -74,7 +74,7 @@ def forward(network: Network, later: Pick = _later, earlier: Pick = min) -> Date
 
 @dataclass(frozen=True, slots=True)
 class _Placer:
-    """Places whatever is more than plain work after its predecessors."""
+    """Places milestones, and steps with date limits or links to their finish."""
 
     network: Network
     early: Dates
@@ -201,7 +201,7 @@ def driver(network: Network, early: Dates, position: int) -> int | None:
         if at == own if node.shape is Shape.FIRST else worked(at + delay) >= worked(own):
             before = network.nodes[edge.source]
             if at <= network.now and (before.ended or not before.is_work) and not edge.fixed:
-                continue  # It only passes on "now".
+                continue  # Its date is just today's, so it drives nothing.
             rank = (before.ended is None and not edge.fixed, at)
             if best is None or rank > best[0]:
                 best = (rank, edge.source)

@@ -62,7 +62,7 @@ class _ArrayCalendar:
 
 
 class Simulation:
-    """Takes over a network, whose nodes it fills with samples."""
+    """Overwrites the network's nodes with samples, so the network cannot be used again."""
 
     def __init__(self, network: Network, runs: int) -> None:
         self._network, self._runs = network, runs

@@ -17,7 +17,7 @@ from bot.workflow.plans import Plan, plan_of, today_of
 
 
 def movement_lines(tx: Tx, row: ProjectRow, movements: Sequence[Movement]) -> list[str]:
-    moves: list[tuple[Movement, date]] = []  # Each with the finish before it; days of drift count as one.
+    moves: list[tuple[Movement, date]] = []  # With the finish before each. Daily slips are merged.
     for move in movements:
         drifts_on = moves and not move.message and moves[-1][0].cause == move.cause
         moves.append((move, moves.pop()[1] if drifts_on else move.before))

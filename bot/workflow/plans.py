@@ -94,7 +94,7 @@ def needed_by_of(tx: Tx, row: ProjectRow) -> Mapping[str, date]:
 
 
 def due_date(step: Step, forecast: Forecast) -> date:
-    """Its forecast finish; or, where it is overdue, the date that it missed."""
+    """The step's forecast finish or, if it is overdue, the date that it missed."""
     given = step.expected[1] if step.expected else step.planned_finish and step.planned_finish.date()
     is_overdue = given and step.is_open and forecast.as_of and given < forecast.as_of.date()
     return given if given and is_overdue else forecast.times[step.key].finish.date()
@@ -111,7 +111,7 @@ def new_revision() -> str:
 def change_schedule(
     tx: Tx, row: ProjectRow, schedule: Schedule, cause: str, message: int | None = None
 ) -> None:
-    """Store it, and put any movement of the finish down to `cause` and the mail behind it."""
+    """Store the schedule. If the finish moves, record `cause` and `message` as the reason."""
     note_drift(tx, row)
     expected = forecast_on(schedule, today_of(tx, row))
     stored = tx.one(PlanRow, row.key)
@@ -121,7 +121,7 @@ def change_schedule(
 
 
 def note_drift(tx: Tx, row: ProjectRow) -> None:
-    """Record what the passing of time alone has done to the finish."""
+    """Record any movement of the finish that comes only from late work as days pass."""
     plan = plan_of(tx, row)
     gate = plan.forecast(today_of(tx, row)).gate
     cause = f"{plan.title(gate)} is late, with no new date" if gate else "the work that sets it is done"

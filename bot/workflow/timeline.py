@@ -47,7 +47,7 @@ def timeline_of(tx: Tx, row: ProjectRow) -> Block:
 
 
 def finish_on(row: ProjectRow, moves: Sequence[Movement], when: date) -> date:
-    """What the forecast was as that working day began, which is what a digest of that morning said."""
+    """The finish as recorded at 08:00 on that day, so that it matches that morning's digest."""
     began = datetime.combine(when, DAY_START, ZoneInfo(row.terms.timezone))
     return next((move.before for move in moves if move.at >= began), row.finish)
 

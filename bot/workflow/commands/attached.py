@@ -40,7 +40,7 @@ def is_sheet(file: Attachment) -> bool:
 
 @contextmanager
 def on_disk(file: Attachment) -> Iterator[Path]:
-    """Under its own name, as far as that is safe, since the readers' messages quote it."""
+    """A temporary copy under a safe form of its own name, which the readers quote in their messages."""
     with TemporaryDirectory() as folder:
         path = Path(folder) / re.sub(r"[^\w .()-]", "_", file.name)[-60:]
         path.write_bytes(file.data)
@@ -64,7 +64,8 @@ def adopt(
 ) -> tuple[Schedule, Project]:
     """Ties performers to parties, adding those that are new.
 
-    A sheet's performers are firms. A planning tool's resources are mostly crews, so there it takes a sign.
+    A sheet's performers are firms. P6 and MS Project resources are mostly our own crews, so one becomes a
+    party only if it has an outside address or a name such as "City of Marl".
     """
     from bot.sites import fit_schedule
 

@@ -60,7 +60,7 @@ def chase_this(request: Request) -> Said | Change:
 
 
 def _routed(request: Request, rows: list[ProjectRow]) -> list[ProjectRow]:
-    """The one that the usual rules choose, if they choose one of these."""
+    """The project that routing would file this mail under, if it is among `rows`; else all of them."""
     if len(rows) == 1 or request.message is None:
         return rows
     incoming = stored_incoming(request.tx, request.tx.one(Message, request.message))

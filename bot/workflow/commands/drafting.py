@@ -14,7 +14,7 @@ from bot.workflow.commands.phrases import slug, stems
 
 
 def step_for(owed: Owed, project: Project, steps: Sequence[Step]) -> Step:
-    """Without links. The party must be in the project."""
+    """The step for one line, without links. Its party must already be in the project."""
     party = party_named(project, owed.who)
     step = Step(
         slug(owed.what, {FINISH_MARKER.key, *(step.key for step in steps)}, "step"),

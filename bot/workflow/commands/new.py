@@ -46,7 +46,7 @@ _HOW = (
 
 
 def new(request: Request) -> Change:
-    """The lines below the name say who owes what by when; beside a file, their waits are not used."""
+    """The lines below the name say who owes what by when. If a file is attached, it gives the steps."""
     text, file = request.below, one_file(request.letter)
     tx, letter, own_address = request.tx, request.letter, request.app.settings.address
     theirs = [row for row in tx.find(ProjectRow) if row.terms.member(request.member)]

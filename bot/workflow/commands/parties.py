@@ -1,4 +1,4 @@
-"""Parties from what a member typed. Doubt makes a party stricter, never looser. Pure."""
+"""Parties from what a member typed. A party of unknown class counts as binding, the safer guess."""
 
 import re
 from collections.abc import Iterable
@@ -75,7 +75,7 @@ def with_party(project: Project, party: Party) -> Project:
 
 
 def check_outside(project: Project, party: Party, address: str, own_address: str) -> None:
-    """An address has one place in a project: that decides what it may be told and what it may command."""
+    """An address belongs to the team or to one party, since that decides what it may see and do."""
     refuse_own(address, own_address)
     if project.member(address):
         raise UserError(f"{address} is on the team, so it cannot be a contact at {party.name}.")

@@ -9,7 +9,7 @@ from bot.model.errors import UserError
 from bot.store.tables.projects import ProjectRow
 from bot.workflow.people import desk_of
 
-# An offset names no place, so it stands for one that keeps its daylight saving. The first to fit is taken.
+# A mail gives only a UTC offset. The first of these zones with that offset supplies daylight saving.
 _LIKELY = {
     "America/New_York": "US",
     "America/Chicago": "US",

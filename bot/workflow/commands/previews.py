@@ -43,5 +43,5 @@ def effect_on_finish(tx: Tx, row: ProjectRow, schedule: Schedule) -> Pairs:
 
 
 def basis(*shown: object) -> str:
-    """Of the frozen values that a change rests on, to tell later whether they still hold."""
+    """A hash of what a preview showed, to check at the yes that it is still true."""
     return sha256(repr(shown).encode()).hexdigest()[:16]

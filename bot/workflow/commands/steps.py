@@ -103,7 +103,7 @@ def restore(request: Request) -> Change:
 
 
 def _status_mark(row: ProjectRow, step: Step) -> str:
-    """Holds the status that a cancelled step had."""
+    """The name of the mark that remembers a cancelled step's earlier status."""
     return f"cancelled:{row.key}:{step.key}"
 
 

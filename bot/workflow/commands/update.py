@@ -65,7 +65,7 @@ def update(request: Request) -> Said | Change:
 def _issued(
     file: Attachment, row: ProjectRow, loaded: Schedule, own_address: str
 ) -> tuple[Schedule, Project]:
-    """The file, with what was settled beside it at first: the finish step, and who performs what."""
+    """The file's schedule, keeping the finish step and the performers that the project already has."""
     from bot.sites import fit_schedule
 
     schedule = fit_schedule(read_attached(file, row.terms.holidays, row.terms.name), row.terms)

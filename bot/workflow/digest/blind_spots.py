@@ -62,7 +62,7 @@ def mailbox_blind_spots(tx: Tx, member: str, rows: Sequence[ProjectRow]) -> Iter
         member,
         *{contact.email for row in rows for party in row.terms.parties for contact in party.contacts},
     ]
-    # Without subjects, since an unfiled mail may be another team's.
+    # Subjects are left out, since an unfiled mail may belong to another team.
     found = sorted(tx.among(_UNUSED, col(Message.author), people, since=tx.now - WEEK))
     for number, state, author in found[:_MOST_NAMED]:
         yield f"Mail {number}, from {author}, " + (

@@ -37,7 +37,7 @@ class Digest:
     files: tuple[File, ...]
 
     def copy(self) -> Notice:
-        """With nothing to click or answer, so that it can be passed on."""
+        """The digest without links or items to answer, so that it is safe to forward."""
         titles = [Bullets(tuple(item.title for item in self.items))] if self.items else []
         return Notice(self.subject, (*self.lead, *titles, *self.rest), self.files)
 

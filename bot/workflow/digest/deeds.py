@@ -1,4 +1,4 @@
-"""What the bot did this week, from the ledger alone. Each action is told by the last thing that befell it."""
+"""What the bot did this week, from the ledger alone. Each action is shown in its latest state."""
 
 import json
 from collections import Counter

@@ -38,7 +38,7 @@ def queue_due(app: App) -> None:
 
 
 def queue_digests(app: App, members: Sequence[str], is_weekly: bool = False) -> None:
-    """Written under a read, as it can take a while and writers would wait."""
+    """The digests are built in a read transaction, since that is slow and would block other writers."""
     with app.store.write() as tx:
         for row in active_projects(tx):
             refresh_figures(tx, row)  # The digest goes before Monday's round, which would do this.

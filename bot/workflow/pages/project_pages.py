@@ -32,7 +32,7 @@ Content = Mapping[str, Any]
 
 @dataclass(frozen=True, slots=True)
 class Asked:
-    """As the browser gave it, unchecked."""
+    """A page request, as the browser sent it and not yet checked."""
 
     cookie: str
     key: str
