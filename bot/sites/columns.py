@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import accumulate, chain, repeat
+from itertools import accumulate, chain, pairwise, repeat
 
 from bot.sites.grid import Grid
 from bot.sites.text import folded, tidy
@@ -21,45 +21,57 @@ STEP_COLUMNS: Synonyms = {
     "activities, step, item name, task description, activity description, milestone description, "
     "milestone name, primary column, primary, item, what, waiting for, wait, deliverable, action, "
     "action item, work item, description, subject, summary, milestone, milestones, vorgangsname, vorgang, "
-    "aufgabe, nom de la tâche, nom, tâche, nombre de tarea, nombre, tarea, actividad, nome da tarefa, "
-    "nome, taaknaam",
+    "aufgabe, nom de la tâche, nom, tâche, nombre de tarea, nombre, tarea, actividad, nome da tarefa, nome, "
+    "taaknaam",
     "performer": "performer, party, waiting on, vendor, supplier, responsible party, responsible, "
     "responsibility, who, owner, task owner, ball in court, company, organisation, organization, agency, "
-    "contractor, subcontractor, assigned to, assignee, assigned, resource names, resources, resource",
+    "contractor, subcontractor, assigned to, assignee, assigned, resource names, resources, resource, "
+    "vendor name, supplier name, sub, manufacturer, fournisseur, lieferant, proveedor",
     "status": "status, activity status, task status, state",
     "percent": "% complete, percent complete, percent comp, % completed, % done, activity % complete, "
-    "pct of task complete, pct complete, progress, complete, completed, done, completion",
+    "pct of task complete, pct complete, progress, complete, completed, done, completion, avancement, "
+    "fortschritt, avance",
     "duration": "duration, durations, original duration, planned duration, orig dur, od, dur, "
     "estimated duration, task duration, lead time, working days, work days, business days, calendar days, "
-    "days, no days, no of days, number of days, # of days, weeks, dauer, durée, duración, duração, "
-    "durata, duur, plan duration, activity duration, at completion duration, expected duration, "
-    "expected time, activity time, time",
+    "days, no days, no of days, number of days, # of days, weeks, dauer, durée, duración, duração, durata, "
+    "duur, plan duration, activity duration, at completion duration, expected duration, expected time, "
+    "activity time, time",
     "remaining": "remaining duration, rem dur, rd",
     "shortest": "optimistic, optimistic duration, optimistic time, best case, min duration, minimum, min",
     "likely": "most likely, most likely duration, most likely time, likely, likely duration",
     "longest": "pessimistic, pessimistic duration, pessimistic time, worst case, max duration, maximum, max",
-    "start": "planned start, start, scheduled start, plan start, forecast start, early start, "
-    "target start, estimated start, expected start, starts, start on, begin, timeline start, from, "
-    "baseline start, anfang, beginn, début, comienzo, inicio, início, inizio",
+    "start": "planned start, start, scheduled start, plan start, forecast start, early start, target start, "
+    "estimated start, expected start, starts, start on, begin, timeline start, from, order by, "
+    "planned order, baseline start, anfang, anfangs, beginn, début, comienzo, inicio, início, inizio",
     "finish": "planned finish, finish, planned end, end, scheduled finish, plan finish, plan end, "
-    "forecast finish, early finish, due, due on, due by, expected finish, expected, promised, eta, "
-    "target finish, target end, target, estimated finish, estimated completion, expected completion, "
-    "target completion, completion date, delivery date, ends, timeline end, deadline, needed by, need by, "
-    "by when, when, date, to, baseline finish, ende, fertig stellen, fin, término, fine, einddatum",
+    "forecast finish, early finish, due, due on, due by, expected finish, expected, promised, promise date, "
+    "original promise, promised delivery, confirmed delivery, committed delivery, scheduled delivery, "
+    "planned delivery, target finish, target end, target, estimated finish, estimated completion, "
+    "expected completion, target completion, completion date, delivery date, delivery to site, "
+    "site delivery, ends, timeline end, by when, when, date, to, baseline finish, ende, fertig stellen, "
+    "fin, término, fine, einddatum, échéance, date de livraison, liefertermin, lieferdatum, fecha de entrega",
+    "forecast": "revised delivery, revised eta, revised promise, forecast delivery, forecast on site, "
+    "current eta, eta, expected delivery, estimated delivery, anticipated delivery, forecast, delivery",
+    "deadline": "required on site, ros, required on job, roj, needed on site, need on site, "
+    "required at site, site need, required delivery, required by, required, needed by, need by, needed, "
+    "need, deadline",
+    "ordered": "ordered on, order date, order placed, po date, po issued, po issue date, po placed, "
+    "purchase order date, ordered, date de commande, bestelldatum, fecha de pedido",
     "actual_start": "actual start, started, started on",
     "actual_finish": "actual finish, actual end, actual completion, completed at, completed on, "
-    "date completed, completed date, finished, finished on",
+    "date completed, completed date, finished, finished on, actual delivery, delivered on, date delivered, "
+    "delivered date, received on site",
     "predecessors": "predecessor details, predecessors, predecessor, predecessor ids, predecessor id, "
     "immediate predecessors, immediate predecessor, preds, pred, predecessor 1, pred 1, dependency 1, "
-    "depends on, dependent on, dependencies, "
-    "dependency, blocked by, after, prerequisites, vorgänger, prédécesseurs, predecesoras, predecessoras, "
-    "predecessori, preceding activity, preceding activities, preceded by, predecessor activity, "
-    "predecessor task, precedence, depends",
+    "depends on, dependent on, dependencies, dependency, blocked by, after, prerequisites, vorgänger, "
+    "prédécesseurs, predecesoras, predecessoras, predecessori, preceding activity, preceding activities, "
+    "preceded by, predecessor activity, predecessor task, precedence, depends",
     "successors": "successor details, successors, successor, blocking, blocks",
     "link_type": "dependency type, link type, relationship type",
     "lag": "lag, lag time, lead/lag, lag/lead",
     "calendar": "calendar, task calendar, calendar name",
-    "references": "references, reference, refs, ref, reference number, ref no, po, po number",
+    "references": "references, reference, refs, ref, reference number, ref no, po, po number, po no, "
+    "purchase order, order number, order no, rfq, rfq no",
     "estimated": "estimated",
     "level": "outline level, level, indent, indent level",
     "wbs": "outline number, wbs, wbs number, wbs code, wbs id, wbs #",
@@ -69,10 +81,24 @@ STEP_COLUMNS: Synonyms = {
     "constraint_date": "constraint date, primary constraint date",
     "data_date": "data date, status date",
 }
-DATE_FIELDS = ("start", "finish", "actual_start", "actual_finish", "constraint_date", "data_date")
+# A procurement log's dates. Their headings are also used for amounts and ticks.
+LOG_FIELDS = ("ordered", "forecast", "deadline")
+DATE_FIELDS = (
+    "start",
+    "finish",
+    "actual_start",
+    "actual_finish",
+    "constraint_date",
+    "data_date",
+    *LOG_FIELDS,
+)
+NAMING_FIELDS = ("key", "number", "title")
+TIMING_FIELDS = {"duration", "likely", "start", "finish", "predecessors", "successors", *LOG_FIELDS}
 _HEADER_SEARCH_ROWS = 50
 _BRACKETS = re.compile(r"[(\[].*?[)\]]")
-_TRAILER = re.compile(r"(date|(in)?(working|work|business|calendar)?(days|weeks|hours|months))$")
+_UNIT_WORDS = re.compile(r"(in)?(working|work|business|calendar)?(days|weeks|hours|months)$")
+_DATE_WORDS = re.compile(r"^(date|fecha|data)(of|de(?!liver|adline)|di)?|(date|datum|termin)$")
+_LESS_SURE = 1000  # Added to a rank.
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +108,7 @@ class Table:
     headings: list[str]
     columns: dict[str, int]
     more_links: tuple[int, ...] = ()  # Further columns of predecessors, where each has a cell of its own.
+    last_row: int | None = None  # Set where another table follows this one.
 
     def heading(self, field: str) -> str:
         return self.headings[self.columns[field]] if field in self.columns else ""
@@ -89,9 +116,18 @@ class Table:
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row under the header that holds something, with its number, at least as wide as the header."""
         header = self.grid.rows[self.header_row - 1]
-        for number, cells in enumerate(self.grid.rows[self.header_row :], self.header_row + 1):
-            if "".join(cells).strip() and cells != header:  # A printed list repeats its header.
+        for number, cells in enumerate(self.grid.rows[self.header_row : self.last_row], self.header_row + 1):
+            is_second_tier = number == self.header_row + 1 and self.is_header(cells)  # Of merged headings.
+            if "".join(cells).strip() and cells != header and not is_second_tier:  # Printing repeats it.
                 yield number, cells + [""] * (len(header) - len(cells))
+
+    def is_header(self, cells: list[str]) -> bool:
+        """Whether a row has the header's own words where a step has its key and title, and no figures."""
+        header = self.grid.rows[self.header_row - 1]
+        others = [cells[n] for n in self.columns.values() if n < len(cells) and cells[n] != header[n]]
+        named = [self.columns[name] for name in NAMING_FIELDS if name in self.columns]
+        is_named_alike = bool(named) and all(header[n] and cells[n : n + 1] == [header[n]] for n in named)
+        return is_named_alike and not any(map(str.isdigit, "".join(others)))
 
 
 def find_table(grid: Grid, synonyms: Synonyms) -> Table | None:
@@ -102,7 +138,17 @@ def find_table(grid: Grid, synonyms: Synonyms) -> Table | None:
         columns = match_columns(headings, synonyms)
         if len(columns) > (len(best.columns) if best else 0):
             best = Table(grid, number, headings, columns)
-    return best
+    return best and replace(best, last_row=_last_row(best, synonyms))
+
+
+def _last_row(table: Table, synonyms: Synonyms) -> int | None:
+    """Another table begins at a gap and a header of other columns, as GanttProject's list of people does."""
+    rows = table.grid.rows
+    for number, (above, cells) in enumerate(pairwise(rows[table.header_row :]), table.header_row + 1):
+        is_new = not "".join(above).strip() and table.is_header(cells) and cells != rows[table.header_row - 1]
+        if is_new and match_columns(cells, synonyms) != table.columns:
+            return number
+    return None
 
 
 def _qualified(headings: list[str], above: list[str]) -> list[str]:
@@ -130,14 +176,21 @@ def _ranks(synonyms: tuple[tuple[str, str], ...]) -> dict[str, tuple[str, int]]:
     }
 
 
+def _field(heading: str, ranks: Mapping[str, tuple[str, int]]) -> tuple[str, int] | None:
+    """The field that a heading names, and its rank among that field's headings."""
+    bare = _spelling(_BRACKETS.sub("", heading))
+    for spelling in (_spelling(heading), bare, _UNIT_WORDS.sub("", bare)):
+        if spelling in ranks:
+            return ranks[spelling]
+    if (found := ranks.get(_DATE_WORDS.sub("", bare))) and found[0] in DATE_FIELDS:  # "PO date" is no PO.
+        return found
+    if (found := ranks.get(_spelling(heading.partition("/")[0]))) and found[0] in ("performer", "title"):
+        return found[0], found[1] + _LESS_SURE  # "Vendor / Sub"
+    return None
+
+
 def match_columns(headings: list[str], synonyms: Synonyms) -> dict[str, int]:
     ranks = _ranks(tuple(synonyms.items()))
-    found = []
-    for column, heading in enumerate(headings):
-        bare = _spelling(_BRACKETS.sub("", heading))
-        for spelling in (_spelling(heading), bare, _TRAILER.sub("", bare)):
-            if spelling in ranks:
-                found.append((*ranks[spelling], column))
-                break
+    found = [(*field, column) for column, heading in enumerate(headings) if (field := _field(heading, ranks))]
     # Of two columns for one field, the surer heading is written last and stays.
     return {field: column for field, _, column in sorted(found, reverse=True)}

@@ -5,28 +5,27 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from bot.sites.columns import DATE_FIELDS, STEP_COLUMNS, Table, match_columns
-from bot.sites.durations import is_unit
-from bot.sites.links import LINK_TYPES
+from bot.sites.columns import DATE_FIELDS, LOG_FIELDS, NAMING_FIELDS, STEP_COLUMNS, Table, match_columns
+from bot.sites.dates import looks_like_date
+from bot.sites.durations import is_lead_time, is_unit
+from bot.sites.links import LINK_TARGET, LINK_TYPES
 from bot.sites.text import folded
 
 _SAMPLE_ROWS = 500
-_LINK_TARGET = re.compile(r"(?:^|[;,])\s*(\w[\w.]*?)(?=FS|SS|FF|SF|[^\w.]|$)")
 _DIGIT = re.compile(r"\d")
+_SERIAL = re.compile(r"[45]\d{4}")  # Excel's number for a day of these decades.
+_DATE_HEADING = re.compile(r"(?i)date|datum|fecha|deadline|\b(eta|by)\b")
+_DUE_HEADING = re.compile(r"deadline|need(ed)?by")
+_VAGUE_FINISHES = ("date", "when", "to", "baselinefinish")
 _PERIOD = re.compile(r"(?i)(?:day|week|wk|w|month)? ?\d{1,4}(?:\.\d+)?")
 
 
 def judged_by_contents(table: Table) -> Table:
-    rows = [cells for _, cells in islice(table.rows(), _SAMPLE_ROWS)]
-    filled = [[text for cells in rows if (text := cells[n].strip())] for n in range(len(table.headings))]
-    columns = {
-        field: column
-        for field, column in table.columns.items()
-        if field not in DATE_FIELDS or not _counts_periods(filled[column])
-    }
+    rows, filled = _sample(table)
+    columns = _with_dates_checked(table, filled)
     spare = [n for n in range(len(filled)) if n not in table.columns.values() and filled[n]]
     if "predecessors" in columns and not columns.keys() & {"key", "number", "wbs"}:
-        targets = [name for text in filled[columns["predecessors"]] for name in _LINK_TARGET.findall(text)]
+        targets = [name for text in filled[columns["predecessors"]] for name in LINK_TARGET.findall(text)]
         candidates = [*spare, columns["title"]] if "title" in columns else spare
         if (key := next((n for n in candidates if _holds(filled[n], targets)), None)) is not None:
             columns["number"] = key
@@ -35,7 +34,7 @@ def judged_by_contents(table: Table) -> Table:
             if (named := match_columns(others, STEP_COLUMNS).get("title")) is not None:
                 columns["title"] = named
     if columns and not columns.keys() & {"title", "key"}:
-        titles = (n for n in spare if n not in columns.values() and _reads_as_titles(filled[n], len(rows)))
+        titles = (n for n in spare if n not in columns.values() and _reads_as_titles(filled[n], rows))
         if (title := next(titles, None)) is not None:
             columns["title"] = title
     for column in (n for n in spare if n not in columns.values()):
@@ -51,6 +50,56 @@ def judged_by_contents(table: Table) -> Table:
         columns.setdefault("performer", columns.pop("start"))
     table = replace(table, columns=columns)
     return replace(table, more_links=tuple(_more_links(table, filled)))
+
+
+def unused_dates(table: Table) -> list[int]:
+    """The columns that hold dates, and that no date of a step is taken from."""
+    used = {
+        column for field, column in table.columns.items() if field in (*DATE_FIELDS, *NAMING_FIELDS, "wbs")
+    }
+    _, filled = _sample(table, None)
+    return [n for n, cells in enumerate(filled) if n not in used and _holds_dates(table.headings[n], cells)]
+
+
+def _sample(table: Table, size: int | None = _SAMPLE_ROWS) -> tuple[int, list[list[str]]]:
+    """How many rows were looked at, and each column's filled cells."""
+    rows = [cells for _, cells in islice(table.rows(), size)]
+    return len(rows), [
+        [text for cells in rows if (text := cells[n].strip())] for n in range(len(table.headings))
+    ]
+
+
+def _with_dates_checked(table: Table, filled: list[list[str]]) -> dict[str, int]:
+    columns = dict(table.columns)
+    for field, column in table.columns.items():
+        cells, heading = filled[column], table.headings[column]
+        if field in DATE_FIELDS and _counts_periods(cells):
+            del columns[field]
+        elif field in LOG_FIELDS and cells and not _DATE_HEADING.search(heading):
+            if not _holds_dates(heading, cells):
+                del columns[field]
+        elif field == "percent" and _holds_dates(heading, cells):  # "Completed" may say when.
+            columns.setdefault("actual_finish", columns.pop(field))
+    if "finish" not in columns or folded(table.heading("finish")) in _VAGUE_FINISHES:
+        is_log = "ordered" in columns or is_lead_time(table.heading("duration"))
+        if "forecast" in columns:
+            columns["finish"] = columns.pop("forecast")
+        elif "deadline" in columns and not is_log and _DUE_HEADING.match(folded(table.heading("deadline"))):
+            columns["finish"] = columns.pop("deadline")  # A to-do list has no other date.
+    if all(field in columns and filled[columns[field]] for field in ("start", "finish")):
+        # Beside a task's own dates, these are its materials'.
+        return {field: column for field, column in columns.items() if field not in ("ordered", "forecast")}
+    return columns
+
+
+def _holds_dates(heading: str, cells: list[str]) -> bool:
+    """Words such as "TBC" may stand among them. A number is a date only if the heading says so."""
+    numbered = [text for text in cells if _DIGIT.search(text)][:_SAMPLE_ROWS]
+    allows_serials = _DATE_HEADING.search(heading)
+    dates = sum(
+        bool(looks_like_date(text) or (allows_serials and _SERIAL.fullmatch(text))) for text in numbered
+    )
+    return dates > 0 and 2 * dates >= len(numbered)
 
 
 def _more_links(table: Table, filled: list[list[str]]) -> Iterator[int]:

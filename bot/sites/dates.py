@@ -7,11 +7,20 @@ from datetime import date, datetime, timedelta
 
 from dateutil.parser import parse, parserinfo
 
+from bot.model.months import MONTH_NAMES
+
 _MONTH_FIRST_COUNTRIES = {"US", "PH", "PR", "GU", "VI", "AS", "MP", "FM", "MH", "PW"}
 _MIXED_COUNTRIES = {"", "CA"}  # Nothing is known, or both orders are in daily use.
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _NUMERIC = re.compile(r"(?:([^\W\d]+)[.,]* *)?(\d\d?)([./-]) ?(\d\d?)\3 ?(\d{4}|\d\d)\b\.?(.*)")
 _YEAR_FIRST = re.compile(r"(\d{4})[./年-] ?(\d\d?)[./月-] ?(\d\d?)[日.]?(.*)")
+_MONTH = rf"(?:{'|'.join(name for names in MONTH_NAMES for name in names)})(?![a-z])"
+_DATE_SHAPE = re.compile(
+    r"(?i)(?:[a-z]{2,10}[.,]* +)?(?:"  # Perhaps after a weekday.
+    r"\d{4}[./年-] ?\d\d?[./月-] ?\d\d?(?!\d)|\d\d?([./-]) ?\d\d?\1 ?(?:\d{4}|\d\d)(?!\d)|\d\d?/\d\d?$"
+    rf"|\d\d?(?:st|nd|rd|th|er)?[ ./-]*(?:de )?{_MONTH}|{_MONTH}[ ./-]*\d)"
+)
+_LONGEST_DATE = 45
 _SERIAL = re.compile(r"[2-7]\d{4}(\.\d+)?")
 _TOOL_MARKS = re.compile(r"( A|\*)+$")  # P6 marks actual and constrained dates.
 _EXCEL_EPOCH = datetime(1899, 12, 30)
@@ -23,25 +32,7 @@ class BadDate(ValueError):
 
 
 class _Months(parserinfo):
-    """English, German, French, Spanish, Portuguese, Italian and Dutch, without accents."""
-
-    MONTHS = [  # noqa: RUF012
-        tuple(names.split())  # type: ignore[misc]
-        for names in (
-            "jan january januar janv janvier ene enero janeiro gen gennaio januari",
-            "feb february februar fev fevr fevrier febrero fevereiro febbraio februari",
-            "mar march marz mrz mars marzo marco mrt maart",
-            "apr april avr avril abr abril aprile",
-            "may mai mayo maio mag maggio mei",
-            "jun june juni juin junio junho giu giugno",
-            "jul july juli juil juillet julio julho lug luglio",
-            "aug august aout ago agosto augustus",
-            "sep sept september septembre septiembre set setembro settembre",
-            "oct october okt oktober octobre octubre out outubro ott ottobre",
-            "nov november novembre noviembre novembro",
-            "dec december dez dezember decembre dic diciembre dezembro dicembre",
-        )
-    ]
+    MONTHS = list(MONTH_NAMES)  # type: ignore[arg-type]  # noqa: RUF012
     JUMP = [*parserinfo.JUMP, "de"]  # noqa: RUF012
 
     def convertyear(self, year: int, century_specified: bool = False) -> int:
@@ -64,9 +55,22 @@ def read_moment(text: str, day_first: bool) -> datetime:
         moment = _parse(plain, day_first)
     except (ValueError, ArithmeticError):
         moment = None
-    if moment is None or not 1950 <= moment.year <= 2199:
+    if moment is None:
+        if _NUMERIC.fullmatch(plain) or _YEAR_FIRST.fullmatch(plain):
+            raise BadDate(f'"{text}" is no day or time in the calendar. Write it as 2027-03-12.')
         raise BadDate(f'"{text}" is not a whole date. Write it with day, month and year, as 2027-03-12.')
+    if not 1950 <= moment.year <= 2199:
+        raise BadDate(f'"{text}" is in the year {moment.year}. Correct the year.')
     return moment.replace(second=0, microsecond=0, tzinfo=None)
+
+
+def looks_like_date(text: str) -> bool:
+    """Whether it is written as a date, with or without its year. A bare number is not."""
+    return len(text) <= _LONGEST_DATE and bool(_DATE_SHAPE.match(_unaccented(text)))
+
+
+def _unaccented(text: str) -> str:
+    return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
 
 
 def _parse(text: str, day_first: bool) -> datetime | None:
@@ -78,7 +82,7 @@ def _parse(text: str, day_first: bool) -> datetime | None:
         return _at(datetime(int(match[1]), int(match[2]), int(match[3])), match[4].removeprefix("T"))
     if text.isdecimal():
         return datetime.strptime(text, "%Y%m%d") if len(text) == 8 else None
-    text = "".join(letter for letter in text if not unicodedata.combining(letter))
+    text = _unaccented(text)
     # What the text leaves out comes from the default, so two defaults show whether it is whole.
     one, other = (parse(text, _MONTHS, default=default, ignoretz=True) for default in _DEFAULTS)
     return one if one == other else None

@@ -56,6 +56,10 @@ def is_unit(text: str) -> bool:
     return folded(text) in _UNITS and folded(text) not in ("m", "cm", "t", "g", "sm")
 
 
+def is_lead_time(heading: str) -> bool:
+    return folded(heading).startswith("lead")
+
+
 def heading_unit(heading: str) -> Span:
     """What a bare number means under `Duration (weeks)` or `Calendar days`."""
     words = re.findall(r"[^\W\d_]+", heading.casefold())

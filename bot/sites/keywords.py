@@ -18,7 +18,8 @@ STATUSES = _words(
         "upcoming, backlog, open, pending, on hold, deferred, blocked, incomplete, not done, no, false",
         Status.IN_PROGRESS: "in progress, started, active, ongoing, under way, doing, wip, working on it, "
         "in review, under review, waiting, submitted, requested, ordered, on schedule, on track, at risk, "
-        "off track, late, behind, delayed, overdue, stuck",
+        "off track, late, behind, delayed, overdue, stuck, released, in fabrication, in production, "
+        "in manufacture, on order, shipped, in transit",
         Status.DONE: "done, complete, completed, finished, closed, resolved, received, delivered, yes, true",
         Status.CANCELLED: "cancelled, canceled, dropped, abandoned, inactive, not needed, not required",
     }

@@ -23,10 +23,13 @@ LINK_TYPES = {
     )
     for name in names.split()
 }
+LINK_TARGET = re.compile(r"(?:^|[;,])\s*(\w[\w.]*?)(?=FS|SS|FF|SF|[^\w.]|$)")
+_GANTTPROJECT = re.compile(r"(\d+)-(FS|SS|FF|SF)(?:[=>]P(-?\d+)D)?")  # As `4-FS=P-1D`.
 _TYPED = re.compile(
     r"(.+?)[ :(\[]*((?i:FS|SS|FF|SF)|(?<=\d)(?:EA|AA|EE|AE|FD|DD|DF|FC|CC|CF))[ :]*([+-]? ?[\d.].*?)?[)\]]?"
 )
 _LAG_ONLY = re.compile(r"(.+?) ?()(\+ ?\d.*|(?<= )- ?\d.*|- ?[\d.]+ ?[a-z%].*)")
+_DOTTED = re.compile(r"\d+\.\d")
 _SEPARATOR = re.compile(r"([;,])")
 _DECIMAL_LAG = re.compile(r"([+-] ?\d+),(\d+ ?(?!FS|SS|FF|SF)[A-Za-z%])")
 _OTHER_JOINTS = re.compile(r"\band\b|[ &/|]")
@@ -103,13 +106,38 @@ class LinkReader:
         if folded(table.heading("key")) in ("uniqueid", "uid"):  # MS Project links by the other number.
             return keys | numbers
         outline = {row.cells["wbs"]: row.key for row in self._rows if "wbs" in row.cells}
-        if numbers or "key" in table.columns:
-            return outline | numbers | keys
-        # Smartsheet links by the position of the row, and leaves that out of the export.
+        # Smartsheet and MS Project link by the position of the row, which an export may leave out.
         positions = {str(row.number - table.header_row): row.key for row in self._rows}
-        named = (part for row in self._rows for part in re.split("[;,]", row.cells.get("predecessors", "")))
-        by_outline = any(re.match(r"\s*\d+\.\d", part) for part in named)
-        return (outline if by_outline else positions) | keys
+        targets = [
+            (row.key, name)
+            for row in self._rows
+            for name in LINK_TARGET.findall(row.cells.get("predecessors", ""))
+        ]
+        by_outline = any(_DOTTED.match(name) for _, name in targets)
+        if not numbers and "key" not in table.columns:
+            return (outline if by_outline else positions) | keys
+        names = outline | numbers | keys
+        may_be_rows = (
+            not by_outline and not self._findings.is_ours and any(map(_DOTTED.match, numbers | keys))
+        )
+        if may_be_rows and self._misfits(targets, positions) < self._misfits(targets, names):
+            self._findings.note(
+                "its links fit the rows' positions and not their outline numbers, so I count rows."
+            )
+            return names | positions
+        return names
+
+    def _misfits(self, targets: list[tuple[str, str]], names: Mapping[str, str]) -> int:
+        """How many links would name no step, the step's own summary, or a step that starts after it."""
+
+        def fits(step: Step, before: Step | None) -> bool:
+            if before is None or f"{step.key}.".startswith(f"{before.key}."):
+                return False
+            return not (
+                step.planned_start and before.planned_start and before.planned_start > step.planned_start
+            )
+
+        return sum(not fits(self._steps[key], self._steps.get(names.get(name, ""))) for key, name in targets)
 
     def _keys_for(self, name: str) -> set[str]:
         if not self._loose:
@@ -143,6 +171,8 @@ class LinkReader:
         if key := self._find(text):
             kind = LINK_TYPES.get(folded(row.cells["link_type"])) if "link_type" in row.cells else LinkType.FS
             return self._lagged(Link(key, kind), row.cells.get("lag", ""), row) if kind else None
+        if match := _GANTTPROJECT.fullmatch(text):
+            text = f"{match[1]} {match[2]} {match[3] or 0}"
         for pattern in (_TYPED, _LAG_ONLY) if len(text) < _LONGEST_LINK else ():
             if (match := pattern.fullmatch(text.replace("−", "-"))) and (key := self._find(match[1])):
                 return self._lagged(Link(key, LINK_TYPES[match[2].lower() or "fs"]), match[3] or "", row)

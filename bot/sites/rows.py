@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 
 from bot.model.errors import UserError
 from bot.model.schedule import MAX_STEPS
-from bot.sites.columns import Table
+from bot.sites.columns import LOG_FIELDS, NAMING_FIELDS, Table
 from bot.sites.keywords import is_total
 from bot.sites.text import folded, tidy
 
 _NO_VALUE = {"-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nv", "none", "null", "nil", "tbd", "tbc", "tba"}
 # What a formula over an empty date gives.
 _NO_VALUE |= {"00:00:00", "1899-12-30", "1899-12-31", "1/0/1900", "00/01/1900"}
-_NAMES = ("key", "number", "title")
 _LISTS = ("predecessors", "successors", "references")
 _LEAST_INDENT = 2  # One space is a slip of the thumb.
 
@@ -58,7 +57,10 @@ class Findings:
         if self.is_ours:
             self.problem(number, message)
         else:
-            self.notes.append(f"{self.place(number)}: {message} {instead}")
+            self.warn(number, f"{message} {instead}")
+
+    def warn(self, number: int, message: str) -> None:
+        self.notes.append(f"{self.place(number)}: {message}")
 
     def in_order(self) -> list[str]:
         return [message for _, message in sorted(self.problems, key=lambda problem: problem[0])]
@@ -68,7 +70,7 @@ def read_rows(table: Table, findings: Findings) -> list[Row]:
     width = len(table.headings)
     used = {*table.columns.values(), *table.more_links}
     others = [(n, name) for n, name in enumerate(table.headings) if name and n not in used]
-    named = [table.columns[name] for name in _NAMES if name in table.columns]
+    named = [table.columns[name] for name in NAMING_FIELDS if name in table.columns]
     rows = []
     for number, raw in table.rows():
         if len(raw) > width and "".join(raw[width:]).strip():
@@ -78,7 +80,7 @@ def read_rows(table: Table, findings: Findings) -> list[Row]:
         for name, column in table.columns.items():
             if text := raw[column]:
                 text = tidy(text.replace("\n", ";") if name in _LISTS else text)
-                if text and (name in _NAMES or text.lower() not in _NO_VALUE):
+                if text and (name in NAMING_FIELDS or text.lower() not in _NO_VALUE):
                     cells[name] = text
         if more := [
             text for n in table.more_links if (text := tidy(raw[n])) and text.lower() not in _NO_VALUE
@@ -119,8 +121,10 @@ def _is_step(row: Row, findings: Findings) -> bool:
     name = cells.get("title") or cells.get("key")
     is_linked = "predecessors" in cells or "successors" in cells
     if name:
-        return is_linked or not is_total(name) or sum(field in cells for field in _NAMES) > 1
-    has_times = any(cells.get(field, "0") != "0" for field in ("duration", "likely", "start", "finish"))
+        return is_linked or not is_total(name) or sum(field in cells for field in NAMING_FIELDS) > 1
+    has_times = any(
+        cells.get(field, "0") != "0" for field in ("duration", "likely", "start", "finish", *LOG_FIELDS)
+    )
     if "number" in cells or "wbs" in cells:  # A template numbers its empty rows too.
         is_filled = is_linked or has_times or "title" not in findings.table.columns
         return is_filled and not is_total(cells.get("number", ""))

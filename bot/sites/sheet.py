@@ -8,8 +8,18 @@ from pathlib import Path
 
 from bot.model.errors import UserError
 from bot.model.schedule import DAY_START, Link, Schedule, Status, Step, StepKind
-from bot.sites.columns import DATE_FIELDS, STEP_COLUMNS, Table, find_table, match_columns
-from bot.sites.contents import judged_by_contents
+from bot.model.wording import listed
+from bot.sites.columns import (
+    DATE_FIELDS,
+    LOG_FIELDS,
+    NAMING_FIELDS,
+    STEP_COLUMNS,
+    TIMING_FIELDS,
+    Table,
+    find_table,
+    match_columns,
+)
+from bot.sites.contents import judged_by_contents, unused_dates
 from bot.sites.dates import BadDate, read_moment
 from bot.sites.grid import Grid
 from bot.sites.links import LinkReader, add_relations, typed_by_dates
@@ -19,9 +29,9 @@ from bot.sites.steps import StepReader
 from bot.sites.text import folded, some, tidy
 from bot.sites.workweek import with_workweek
 
-_NAMING = {"key", "number", "title", "wbs"}
-_TIMING = {"duration", "likely", "start", "finish", "predecessors", "successors"}
-_GARBLED = re.compile("[\xa1-\xff]{4}")  # Another script, read as Western European.
+_NAMING = {*NAMING_FIELDS, "wbs"}
+# Another script read as Western European, or UTF-8 read so because of a stray byte.
+_GARBLED = re.compile("[\xa1-\xff]{4}|Ã[\xa1-\xbf]|â€")
 _LAG = re.compile(r"(?i)lag(?![a-z])")
 _DATA_DATE = re.compile(r"(?i)\b(?:data date|status date|as of)\b[\s:=]*([^\t]+)")
 
@@ -42,9 +52,9 @@ class Reading:
 
 
 def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
-    table = _step_table(grids, path.name)
+    table, *others = _step_tables(grids, path.name)
     findings = Findings(table)
-    _report_unread_columns(table, findings)
+    _report_unread(table, others, findings)
     rows = read_rows(table, findings)
     if not rows:
         raise UserError(*findings.in_order(), f"{table.grid.place}: it has a header but no steps. Add a row.")
@@ -79,14 +89,14 @@ def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
     )
 
 
-def _step_table(grids: list[Grid], file: str) -> Table:
-    """Of several tabs, the first that has most to say about time."""
+def _step_tables(grids: list[Grid], file: str) -> list[Table]:
+    """The tabs that could be the schedule. The one that has most to say about time comes first."""
     tables = [judged_by_contents(table) for grid in grids if (table := find_table(grid, STEP_COLUMNS))]
-    usable = [table for table in tables if _NAMING & table.columns.keys() and _TIMING & table.columns.keys()]
+    usable = [
+        table for table in tables if _NAMING & table.columns.keys() and TIMING_FIELDS & table.columns.keys()
+    ]
     if usable:
-        return max(
-            usable, key=lambda t: (any(t.rows()), "title" in t.columns, len(_TIMING & t.columns.keys()))
-        )
+        return sorted(usable, key=_likelihood, reverse=True)
     if not any(cell.strip() for grid in grids for row in grid.rows for cell in row):
         raise UserError(f"{file}: the file is empty. Save the schedule again.")
     lacks = "a title or key column"
@@ -98,9 +108,33 @@ def _step_table(grids: list[Grid], file: str) -> Table:
     )
 
 
-def _report_unread_columns(table: Table, findings: Findings) -> None:
+def _likelihood(table: Table) -> tuple[bool, bool, int]:
+    timing = _filled_timing(table)
+    return bool(timing), "title" in table.columns, len(timing)
+
+
+def _filled_timing(table: Table) -> set[str]:
+    fields = TIMING_FIELDS & table.columns.keys()
+    return {name for name in fields if any(cells[table.columns[name]].strip() for _, cells in table.rows())}
+
+
+def _report_unread(table: Table, other_tabs: list[Table], findings: Findings) -> None:
+    if unused := [table.headings[column] or f"column {column + 1}" for column in unused_dates(table)]:
+        names = listed(f'"{name}"' for name in unused)
+        findings.note(
+            f"I do not use the dates under {names}. To have a column used, call it Start, Finish or Deadline."
+        )
+    for other in other_tabs:
+        if _filled_timing(other) - {"predecessors", "successors"}:
+            findings.notes.append(f"{other.grid.place}: I read one tab only, so this one is left out.")
+    if table.last_row:
+        findings.note(f"I left out the second table, which begins on row {table.last_row + 1}.")
     for name, column in match_columns(table.headings, STEP_COLUMNS).items():
-        if name in DATE_FIELDS and name not in table.columns and column != table.columns.get("performer"):
+        if (
+            name in DATE_FIELDS
+            and name not in (*table.columns, *LOG_FIELDS)
+            and column != table.columns.get("performer")
+        ):
             message = f"{table.headings[column]} holds numbers, not dates."
             findings.doubt(table.header_row, message, "It is left out.")
     for column, heading in enumerate(table.headings):
@@ -138,7 +172,7 @@ def _remarks(steps: tuple[Step, ...]) -> Iterator[str]:
     undated = [
         f'"{step.title}"'
         for step in steps
-        if step.performer
+        if (step.performer or step.constraints)
         and step.is_open
         and step.kind is StepKind.TASK
         and step.duration is None

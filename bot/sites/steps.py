@@ -3,11 +3,20 @@
 import re
 from datetime import datetime, time
 
-from bot.model.schedule import DAY_END, DAY_START, MINUTES_PER_DAY, Constraint, ConstraintType, Status, Step
+from bot.model.schedule import (
+    CALENDAR,
+    DAY_END,
+    DAY_START,
+    MINUTES_PER_DAY,
+    Constraint,
+    ConstraintType,
+    Status,
+    Step,
+)
 from bot.model.wording import day, listed
 from bot.sites.columns import DATE_FIELDS
 from bot.sites.dates import BadDate, ambiguity, country_orders, possible_orders, read_moment
-from bot.sites.durations import Span, heading_unit, read_estimate, read_span
+from bot.sites.durations import Span, heading_unit, is_lead_time, read_estimate, read_span
 from bot.sites.keywords import CALENDARS, CONSTRAINTS, NO, STATUSES, YES
 from bot.sites.rows import Findings, Row
 from bot.sites.text import folded, suggestion
@@ -24,6 +33,7 @@ class StepReader:
         self._units = {
             name: heading_unit(self._heading(name)) for name in ("duration", "remaining", *_THREE_POINTS)
         }
+        self._has_lead_times = is_lead_time(self._heading("duration")) and not findings.is_ours
         self.day_first = self._date_order(rows, country)
         # A workbook stores 50% as 0.5.
         shares = [m for row in rows if (m := _PERCENT.fullmatch(row.cells.get("percent", ""))) and not m[2]]
@@ -31,8 +41,8 @@ class StepReader:
 
     def read(self, row: Row) -> Step:
         cells = row.cells
-        start, finish = self.moment(row, "start", DAY_START), self.moment(row, "finish", DAY_END)
-        actual_start = self.moment(row, "actual_start", DAY_START)
+        start, actual_start = self._starts(row)
+        finish = self.moment(row, "forecast", DAY_END) or self.moment(row, "finish", DAY_END)
         actual_finish = self.moment(row, "actual_finish", DAY_END)
         if start and finish and finish.date() < start.date():
             message = f"it finishes on {day(finish)}, before it starts on {day(start)}. Correct one date."
@@ -45,8 +55,10 @@ class StepReader:
             actual_finish = actual_finish or finish
         if status is Status.IN_PROGRESS and (percent or "remaining" in cells) and not self._findings.is_ours:
             actual_start = actual_start or start
-        spans = self._spans(row)
+        spans = () if finish and self._is_delivery(row) else self._spans(row)
         calendar = (spans[0].calendar if spans else "") or self._calendar(row)
+        if spans and "ordered" in cells and "start" not in cells:  # A supplier's weeks include the holidays.
+            calendar = calendar or CALENDAR
         lengths = [span.minutes(calendar) for span in spans]
         remaining = self._span(row, "remaining") if status is Status.IN_PROGRESS else None
         return Step(
@@ -65,11 +77,24 @@ class StepReader:
             actual_finish=actual_finish,
             percent_complete=percent if status is Status.IN_PROGRESS else None,
             remaining=remaining.minutes(calendar) if remaining and not finish else None,
-            constraints=self._constraints(row, start),
+            constraints=(*self._constraints(row, start), *self._deadline(row)),
             references=_references(cells["references"]) if "references" in cells else (),
             estimated=cells.get("estimated", "").casefold() in YES or "?" in cells.get("duration", ""),
             extra=row.extra,
         )
+
+    def _starts(self, row: Row) -> tuple[datetime | None, datetime | None]:
+        """Planned and actual. An order starts its step, and the lead time runs from the next day."""
+        start, actual = self.moment(row, "start", DAY_START), self.moment(row, "actual_start", DAY_START)
+        if start or actual:
+            return start, actual
+        ordered = self.moment(row, "ordered", DAY_END)
+        is_to_come = STATUSES.get(folded(row.cells.get("status", ""))) is Status.NOT_STARTED
+        return (ordered, None) if is_to_come else (None, ordered)
+
+    def _is_delivery(self, row: Row) -> bool:
+        """If so, the supplier's date beats the lead time."""
+        return self._has_lead_times or "ordered" in row.cells or "forecast" in row.cells
 
     def moment(self, row: Row, name: str, usual: time) -> datetime | None:
         if not (text := row.cells.get(name)):
@@ -80,7 +105,9 @@ class StepReader:
             moment = read_moment(text, self.day_first)
         except BadDate as error:
             message = f"{self._heading(name)} {error}"
-            if any(map(str.isdigit, text)):
+            if name in ("ordered", "deadline"):  # The step can be scheduled without them.
+                self._findings.warn(row.number, f"{message} It is read as empty.")
+            elif any(map(str.isdigit, text)):
                 self._findings.problem(row.number, message)
             else:
                 self._findings.doubt(row.number, message, "It is read as empty.")
@@ -181,6 +208,10 @@ class StepReader:
             self._unknown_words.add(text)
             mend = suggestion(text, choices) or f" Write {listed(choices, 'or')}."
             self._findings.doubt(row.number, f'I do not know the {name} "{text}".{mend}', instead)
+
+    def _deadline(self, row: Row) -> tuple[Constraint, ...]:
+        at = self.moment(row, "deadline", DAY_END)
+        return (Constraint(ConstraintType.DEADLINE, at),) if at else ()
 
     def _constraints(self, row: Row, start: datetime | None) -> tuple[Constraint, ...]:
         if start and row.cells.get("mode", "").startswith("Manual"):  # MS Project leaves it where it was put.

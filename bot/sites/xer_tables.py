@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 from bot.model.errors import UserError
@@ -24,12 +25,19 @@ _WANTED = {
     "ACTVCODE",
     "TASKACTV",
 }
+_LONE_DIGIT = re.compile(r"(?<![\d.])\d(?!\d)")
 _LARGEST = 1e15
 _NEEDED = {
     "PROJECT": ("proj_id",),
     "TASK": ("task_id", "proj_id", "task_code"),
     "TASKPRED": ("task_id", "pred_task_id", "pred_type"),
 }
+
+
+@lru_cache(maxsize=4096)
+def _moment(text: str) -> datetime:
+    """Programs other than P6 leave out the leading zeros."""
+    return datetime.fromisoformat(_LONE_DIGIT.sub(r"0\g<0>", text)).replace(tzinfo=None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +73,7 @@ class Row:
 
     def time(self, column: str) -> datetime | None:
         try:
-            return datetime.fromisoformat(text).replace(tzinfo=None) if (text := self[column]) else None
+            return _moment(text) if (text := self[column]) else None
         except ValueError:
             raise self.error(column, "a date like 2027-03-12 17:00") from None
 

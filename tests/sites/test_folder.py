@@ -64,7 +64,7 @@ def test_people_carry_their_zone_seniority_and_notice_period(tmp_path):
         ("GB", "GB\nmandate: standrd", 5, 'Did you mean "standard"?'),
         ("GB", "GB\nschedule: plan.xer", 5, 'no file "plan.xer"'),
         ("step: open", "step: opne", 5, 'Did you mean "open"?'),
-        ("2027-04-30", "2027-04-31", 5, "not a whole date"),
+        ("2027-04-30", "2027-04-31", 5, "no day or time in the calendar"),
         ("ada@bakery.example", "ada@bakery", 7, "not an email address"),
         ("[approver]", "[boss]", 7, "approver or counsel"),
         ("class: regulator", "class: utility", 11, "routine, binding or regulator"),

@@ -24,8 +24,8 @@ def test_a_date_reads_the_same_however_it_is_spelled(tmp_path, text):
     assert step.planned_finish == datetime(2027, 3, 15, 17)
 
 
-@pytest.mark.parametrize("text", ["15 March", "March 2027", "31/02/2027", "2027-13-01", "Q3 2027"])
-def test_a_partial_or_impossible_date_is_named(tmp_path, text):
+@pytest.mark.parametrize("text", ["15 March", "March 2027", "Q3 2027"])
+def test_a_partial_date_is_named(tmp_path, text):
     (problem,) = problems_of(sheet, tmp_path, f"Task,Due\nPermit,{text}\n")
     assert problem.startswith(f'plan.csv, row 2: Due "{text}" is not a whole date')
 
