@@ -61,25 +61,36 @@ def _days_lost(network: Network, forecast: Forecast) -> int:
 
 
 def _agreement(schedule: Schedule, forecast: Forecast) -> str:
-    stored = schedule.stored_finish
-    if stored is None:
+    if schedule.stored_finish is None:
         return ""
     mine = _as_the_file_stood(schedule, forecast)
+    stored = _stored_finish(schedule, schedule.stored_finish, mine)
+    if stored is None:
+        return ""
     says = f"Your file says {day(stored)}"
     if stored.date() != mine.finish.date() and not _same(calendars_of(schedule)[""], stored, mine.finish):
         return f"{says}; I make it {day(mine.finish)}. {_first_difference(schedule, mine)}"
-    if schedule.finish_step or mine.finish.date() == forecast.finish.date():
+    if mine.finish.date() == forecast.finish.date():
         return f"{says}, and so do I."
     return f"{says}, and so do I as of its own date. As things stand I make it {day(forecast.finish)}."
+
+
+def _stored_finish(schedule: Schedule, of_last_step: datetime, mine: Forecast) -> datetime | None:
+    """The file's date for the step that ends the project, which other work may follow."""
+    final = next((step for step in schedule.steps if step.key == schedule.finish_step), None)
+    if final and final.stored_finish:
+        return final.stored_finish
+    is_last = all(times.finish <= mine.finish for times in mine.times.values())
+    return of_last_step if not final or is_last else None
 
 
 def _as_the_file_stood(schedule: Schedule, forecast: Forecast) -> Forecast:
     """Time that has passed and promises made since are no disagreement with the file."""
     steps = tuple(replace(step, expected=None) if step.expected else step for step in schedule.steps)
     own_date = default_as_of(schedule) or forecast.as_of
-    if own_date == forecast.as_of and steps == schedule.steps and not schedule.finish_step:
+    if own_date == forecast.as_of and steps == schedule.steps:
         return forecast
-    return forecasting.forecast(replace(schedule, steps=steps, finish_step=""), own_date)
+    return forecasting.forecast(replace(schedule, steps=steps), own_date)
 
 
 def _first_difference(schedule: Schedule, mine: Forecast) -> str:

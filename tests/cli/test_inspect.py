@@ -94,3 +94,41 @@ def test_another_projects_activities_are_left_out_of_the_json(inspect, tmp_path)
     path.write_text(xer([task("A", 1), task("Pave", 5, proj_id=2)], [link("Pave", "A")]), newline="")
     said = json.loads(inspect(path, "--project", "Depot", "--json").out)
     assert [step["key"] for step in said["steps"]] == said["critical_path"] == [said["gate"]] == ["A"]
+
+
+@pytest.mark.parametrize(
+    ("opening", "as_of", "said"),
+    [
+        ("2027-02-17", "2027-02-01", "Your file says 17 Feb 2027, and so do I.\n"),
+        ("2027-02-19", "2027-02-01", "Your file says 19 Feb 2027; I make it 17 Feb 2027."),
+        ("2027-02-17", "2027-03-01", "so do I as of its own date. As things stand I make it 17 Mar 2027."),
+    ],
+)
+def test_the_file_is_compared_at_the_finish_step_though_work_follows_it(
+    inspect, tmp_path, opening, as_of, said
+):
+    schedule = f"""\
+key,title,performer,duration,planned_start,planned_finish,predecessors
+main,Gas main,gas,10,2027-02-01,2027-02-12,
+open,Opening,,3,2027-02-15,{opening},main
+snags,Snagging,,,2027-07-05,2027-07-09,open
+"""
+    report = inspect(write_site(tmp_path, schedule=schedule), "--as-of", as_of).out
+    assert said in report and "9 Jul" not in report
+
+
+def test_a_finish_step_with_no_date_of_its_own_is_not_compared_with_later_work(inspect, tmp_path):
+    schedule = """\
+key,title,performer,duration,planned_start,planned_finish,predecessors
+main,Gas main,gas,10,2027-02-01,2027-02-12,
+open,Opening,,0,,,main
+snags,Snagging,,,2027-07-05,2027-07-09,open
+"""
+    assert (
+        "Your file says" not in inspect(write_site(tmp_path, schedule=schedule), "--as-of", "2027-02-01").out
+    )
+
+
+def test_an_unused_column_of_dates_is_among_the_things_to_check(inspect, tmp_path):
+    report = inspect(write_csv(tmp_path, "Task,Days,Wrap-up\nDig,5,2027-05-14\n")).out
+    assert 'I do not use the dates under "Wrap-up"' in report
