@@ -81,8 +81,7 @@ STEP_COLUMNS: Synonyms = {
     "constraint_date": "constraint date, primary constraint date",
     "data_date": "data date, status date",
 }
-# A procurement log's dates. Their headings are also used for amounts and ticks.
-LOG_FIELDS = ("ordered", "forecast", "deadline")
+LOG_FIELDS = ("ordered", "forecast", "deadline")  # A procurement log's dates.
 DATE_FIELDS = (
     "start",
     "finish",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from bot.sites.columns import DATE_FIELDS, LOG_FIELDS, NAMING_FIELDS, STEP_COLUMNS, Table, match_columns
+from bot.sites.columns import DATE_FIELDS, NAMING_FIELDS, STEP_COLUMNS, Table, match_columns
 from bot.sites.dates import looks_like_date
 from bot.sites.durations import is_lead_time, is_unit
 from bot.sites.links import LINK_TARGET, LINK_TYPES
@@ -14,8 +14,9 @@ from bot.sites.text import folded
 _SAMPLE_ROWS = 500
 _DIGIT = re.compile(r"\d")
 _SERIAL = re.compile(r"[45]\d{4}")  # Excel's number for a day of these decades.
-_DATE_HEADING = re.compile(r"(?i)date|datum|fecha|deadline|\b(eta|by)\b")
+_DATE_HEADING = re.compile(r"(?i)date|datum|fecha|start|finish|ship|\b(end|due|on|by)\b")
 _DUE_HEADING = re.compile(r"deadline|need(ed)?by")
+_ALSO_AMOUNTS = ("ordered", "forecast", "delivery", "required", "needed", "need")  # Or ticks.
 _VAGUE_FINISHES = ("date", "when", "to", "baselinefinish")
 _PERIOD = re.compile(r"(?i)(?:day|week|wk|w|month)? ?\d{1,4}(?:\.\d+)?")
 
@@ -73,11 +74,9 @@ def _with_dates_checked(table: Table, filled: list[list[str]]) -> dict[str, int]
     columns = dict(table.columns)
     for field, column in table.columns.items():
         cells, heading = filled[column], table.headings[column]
-        if field in DATE_FIELDS and _counts_periods(cells):
+        is_amount = folded(heading) in _ALSO_AMOUNTS and cells and not _holds_dates(heading, cells)
+        if field in DATE_FIELDS and (is_amount or _counts_periods(cells)):
             del columns[field]
-        elif field in LOG_FIELDS and cells and not _DATE_HEADING.search(heading):
-            if not _holds_dates(heading, cells):
-                del columns[field]
         elif field == "percent" and _holds_dates(heading, cells):  # "Completed" may say when.
             columns.setdefault("actual_finish", columns.pop(field))
     if "finish" not in columns or folded(table.heading("finish")) in _VAGUE_FINISHES:

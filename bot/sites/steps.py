@@ -14,7 +14,7 @@ from bot.model.schedule import (
     Step,
 )
 from bot.model.wording import day, listed
-from bot.sites.columns import DATE_FIELDS
+from bot.sites.columns import DATE_FIELDS, LOG_FIELDS
 from bot.sites.dates import BadDate, ambiguity, country_orders, possible_orders, read_moment
 from bot.sites.durations import Span, heading_unit, is_lead_time, read_estimate, read_span
 from bot.sites.keywords import CALENDARS, CONSTRAINTS, NO, STATUSES, YES
@@ -105,7 +105,7 @@ class StepReader:
             moment = read_moment(text, self.day_first)
         except BadDate as error:
             message = f"{self._heading(name)} {error}"
-            if name in ("ordered", "deadline"):  # The step can be scheduled without them.
+            if name in LOG_FIELDS:  # Logs keep remarks there, and the step has other dates.
                 self._findings.warn(row.number, f"{message} It is read as empty.")
             elif any(map(str.isdigit, text)):
                 self._findings.problem(row.number, message)

@@ -7,6 +7,7 @@ import pytest
 from bot.model.schedule import Constraint, ConstraintType, Status
 from bot.schedule import forecast
 from bot.sites import load_site, read_schedules
+from tests.support.commanding import do, told
 from tests.support.sheets import sheet, write_site, write_xlsx
 
 TODAY = datetime(2027, 2, 8, 8)
@@ -149,3 +150,15 @@ def test_every_unused_column_of_dates_is_named(tmp_path, cell):
 def test_a_site_warns_of_unused_dates(tmp_path):
     folder = write_site(tmp_path, schedule="key,title,duration,Handover\nopen,Opening,5,2027-05-14\n")
     assert any('under "Handover"' in warning for warning in load_site(folder).warnings)
+
+
+def test_excels_numbers_for_days_are_read_in_a_log(tmp_path):
+    (step,) = sheet(tmp_path, "Item,PO Issued,ETA,Required on Site\nSteel,46401,46510,46521\n").steps
+    days = (step.actual_start, step.planned_finish, step.constraints[0].at)
+    assert [when.date() for when in days] == [date(2027, 1, 14), date(2027, 5, 3), date(2027, 5, 14)]
+
+
+def test_whoever_mails_the_file_is_told_of_unused_dates(world):
+    log = b"Item,Vendor,Lead time,Ex works\nSteel,Ironvale,20,2027-05-14\n"
+    assert 'under "Ex works"' in do(world, "NEW Shop", files=[("log.csv", log)])
+    assert 'under "Ex works"' in told(world, "UPDATE shop", files=[("log.csv", log.replace(b"05-", b"06-"))])
