@@ -19,9 +19,9 @@ from bot.model.wording import count, day, movement
 from bot.schedule import default_as_of, explain, faults, finish_range, forecast
 from bot.sites import load_site
 from bot.sites.files import check, named, read_file
-from bot.sites.fitting import with_performers
+from bot.sites.labels import label
+from bot.sites.performers import with_performers
 from bot.sites.places import country_code
-from bot.sites.terms import label
 
 _MOST_PROBLEMS_SHOWN = 20
 _MOST_RUNNERS_SHOWN = 4

@@ -2,8 +2,8 @@
 
 from bot.sites.changes import project_changes
 from bot.sites.files import read_schedules
-from bot.sites.fitting import fit_schedule
 from bot.sites.folder import load_site
 from bot.sites.merging import Reissue, reissue
+from bot.sites.performers import fit_schedule
 
 __all__ = ["Reissue", "fit_schedule", "load_site", "project_changes", "read_schedules", "reissue"]

@@ -7,8 +7,9 @@ from bot.model.errors import UserError
 from bot.model.schedule import MAX_STEPS, Schedule
 from bot.model.wording import listed
 from bot.schedule import faults
-from bot.sites.grid import read_delimited
-from bot.sites.sheet import Reading, read_sheet
+from bot.sites.reading import Reading
+from bot.sites.sheet.grid import read_delimited
+from bot.sites.sheet.reader import read_sheet
 
 _DELIMITED, _WORKBOOKS = (".csv", ".tsv", ".txt"), (".xlsx", ".xlsm")
 SUFFIXES = (*_DELIMITED, *_WORKBOOKS, ".xer", ".xml")
@@ -33,15 +34,15 @@ def read_file(path: Path, country: str = "") -> list[Reading]:
     if suffix in _DELIMITED:
         return [read_sheet(path, [read_delimited(path)], country)]
     if suffix in _WORKBOOKS:
-        from bot.sites.workbook import read_workbook
+        from bot.sites.sheet.workbook import read_workbook
 
         return [read_sheet(path, read_workbook(path), country)]
     if suffix == ".xer":
-        from bot.sites.xer import read_xer
+        from bot.sites.p6.reader import read_xer
 
         schedules = read_xer(path)
     elif suffix == ".xml":
-        from bot.sites.msproject import read_msproject
+        from bot.sites.msproject.reader import read_msproject
 
         schedules = read_msproject(path)
     else:

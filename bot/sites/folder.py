@@ -13,10 +13,10 @@ from bot.model.site import Site
 from bot.model.wording import count, listed
 from bot.sites.entries import Entry
 from bot.sites.files import SUFFIXES, check, named, read_file, read_schedules
-from bot.sites.fitting import fit_schedule, steps_matching, with_performers
-from bot.sites.references import read_references
-from bot.sites.settings import Settings, read_settings
-from bot.sites.sheet import Reading
+from bot.sites.performers import fit_schedule, steps_matching, with_performers
+from bot.sites.reading import Reading
+from bot.sites.reference_projects import read_references
+from bot.sites.site_yaml import Settings, read_settings
 from bot.sites.text import read_text, some, suggestion
 
 _PRESETS = ("supervised", "standard", "auto")

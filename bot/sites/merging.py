@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from bot.model.schedule import BUILT_IN_CALENDARS, Schedule, Status, Step
 from bot.model.wording import day, span
 from bot.schedule import faults
-from bot.sites.terms import SCHEDULE_TERMS, STEP_TERMS, day_lengths, label, plain, step_value
+from bot.sites.labels import SCHEDULE_LABELS, STEP_LABELS, day_lengths, label, plain, step_value
 
 Record = TypeVar("Record", Step, Schedule)
 _PROGRESS = ("actual_start", "actual_finish", "remaining", "percent_complete", "resume")
@@ -110,7 +110,7 @@ class _Merge:
 
     def settings(self, previous: Schedule, issued: Schedule, current: Schedule) -> Schedule:
         taken, clashes = _three_way(previous, issued, current)
-        for name, term in SCHEDULE_TERMS.items():
+        for name, term in SCHEDULE_LABELS.items():
             ours, new = plain(getattr(current, name)), plain(getattr(issued, name))
             if name in taken:
                 self.changes.append(f"The schedule: {term} changed from {ours} to {new}.")
@@ -193,7 +193,7 @@ class _Merge:
                 if name not in _PROGRESS or ours.status is new.status
             }
         merged = replace(ours, **taken)
-        for name, term in STEP_TERMS.items():
+        for name, term in STEP_LABELS.items():
             if name not in taken and name not in clashes:
                 continue
             was, says, now = (step_value(step, name, self.lengths) for step in (ours, new, merged))

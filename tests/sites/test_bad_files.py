@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from bot.model.errors import UserError
 from bot.schedule import forecast
-from bot.sites import read_schedules, rows, workbook
+from bot.sites import read_schedules
+from bot.sites.sheet import rows, workbook
 from tests.support.sheets import SCHEDULE, problems_of, sheet, write_xlsx
 
 ROWS = [["Task", "Days"], ["Dig", 1]]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from bot.model.errors import UserError
 from bot.schedule import calendars_of, faults, forecast
 from bot.schedule.calendars import day_number
-from bot.sites.msproject import read_msproject
+from bot.sites.msproject.reader import read_msproject
 from tests.support.schedules import DAY, jan, promised
 
 

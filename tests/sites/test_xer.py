@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from bot.model.errors import UserError
 from bot.schedule import explain, faults, forecast
-from bot.sites.fitting import steps_matching
-from bot.sites.xer import read_xer
+from bot.sites.p6.reader import read_xer
+from bot.sites.performers import steps_matching
 from tests.support.schedules import DAY, jan
 
 HOURS = "(0||0(s|08:00|f|12:00)())(0||1(f|17:00|s|13:00)())"

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from bot.sites.columns import DATE_FIELDS, NAMING_FIELDS, STEP_COLUMNS, Table, match_columns
 from bot.sites.dates import looks_like_date
 from bot.sites.durations import is_lead_time, is_unit
-from bot.sites.links import LINK_TARGET, LINK_TYPES
+from bot.sites.sheet.columns import DATE_FIELDS, NAMING_FIELDS, STEP_COLUMNS, Table, match_columns
+from bot.sites.sheet.links import LINK_TARGET, LINK_TYPES
 from bot.sites.text import folded
 
 _SAMPLE_ROWS = 500

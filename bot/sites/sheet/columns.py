@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate, chain, pairwise, repeat
 
-from bot.sites.grid import Grid
+from bot.sites.sheet.grid import Grid
 from bot.sites.text import folded, tidy
 
 Synonyms = Mapping[str, str]  # A field's headings, separated by commas, the surest first.

@@ -16,7 +16,7 @@ from bot.model.schedule import (
 from bot.model.wording import day, listed, span
 
 # The fields whose change is worth a line, and what they are called.
-STEP_TERMS = {
+STEP_LABELS = {
     "title": "title",
     "performer": "performer",
     "status": "status",
@@ -39,7 +39,7 @@ STEP_TERMS = {
     "as_late_as_possible": "as late as possible",
     "estimated": "estimated",
 }
-SCHEDULE_TERMS = {
+SCHEDULE_LABELS = {
     "finish_step": "finish step",
     "calendar": "calendar",
     "holidays": "holidays",

@@ -1,15 +1,19 @@
 """A spreadsheet as a schedule."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from bot.model.errors import UserError
 from bot.model.schedule import DAY_START, Link, Schedule, Status, Step, StepKind
 from bot.model.wording import listed
-from bot.sites.columns import (
+from bot.sites.dates import BadDate, read_moment
+from bot.sites.reading import Reading
+from bot.sites.sheet.calendars import with_workweek
+from bot.sites.sheet.column_checks import judged_by_contents, unused_dates
+from bot.sites.sheet.columns import (
     DATE_FIELDS,
     LOG_FIELDS,
     NAMING_FIELDS,
@@ -19,36 +23,18 @@ from bot.sites.columns import (
     find_table,
     match_columns,
 )
-from bot.sites.contents import judged_by_contents, unused_dates
-from bot.sites.dates import BadDate, read_moment
-from bot.sites.grid import Grid
-from bot.sites.links import LinkReader, add_relations, typed_by_dates
-from bot.sites.outline import with_outline
-from bot.sites.rows import Findings, Row, read_rows
-from bot.sites.steps import StepReader
+from bot.sites.sheet.grid import Grid
+from bot.sites.sheet.links import LinkReader, add_relations, typed_by_dates
+from bot.sites.sheet.outline import with_outline
+from bot.sites.sheet.rows import Findings, Row, read_rows
+from bot.sites.sheet.steps import StepReader
 from bot.sites.text import folded, some, tidy
-from bot.sites.workweek import with_workweek
 
 _NAMING = {*NAMING_FIELDS, "wbs"}
 # Another script read as Western European, or UTF-8 read so because of a stray byte.
 _GARBLED = re.compile("[\xa1-\xff]{4}|Ã[\xa1-\xbf]|â€")
 _LAG = re.compile(r"(?i)lag(?![a-z])")
 _DATA_DATE = re.compile(r"(?i)\b(?:data date|status date|as of)\b[\s:=]*([^\t]+)")
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """A schedule with what is wrong in it, held back so that the site's problems are listed with these."""
-
-    schedule: Schedule
-    file: str
-    rows: Mapping[str, int] = field(default_factory=dict)  # By key.
-    problems: tuple[str, ...] = ()
-    names_parties: bool = False  # Its performers are meant to be parties' keys.
-    names_staff: bool = False  # Its performers are resources or assignees, who may all be our own.
-
-    def place(self, key: str) -> str:
-        return f"{self.file}, row {self.rows[key]}" if key in self.rows else self.file
 
 
 def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:

@@ -14,7 +14,7 @@ from bot.model.schedule import (
     Shifts,
     SpecialDays,
 )
-from bot.sites.msproject_xml import Record
+from bot.sites.msproject.elements import Record
 from bot.sites.text import tidy
 
 _STANDARD_WEEK = BUILT_IN_CALENDARS[0].week

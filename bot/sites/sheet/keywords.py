@@ -45,7 +45,6 @@ CONSTRAINTS = _words(
 )
 YES = {"yes", "y", "true", "1", "x", "done", "complete", "completed", "estimated", "ja", "oui", "sí", "wahr"}
 NO = {"no", "n", "false", "0", "nein", "non", "falsch"}
-OURSELVES = {"us", "we", "me", "ours", "self", "own", "internal", "inhouse", "unassigned"}
 
 
 def is_total(name: str) -> bool:

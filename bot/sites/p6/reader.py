@@ -17,10 +17,10 @@ from bot.model.schedule import (
     Step,
     StepKind,
 )
-from bot.sites.fitting import BAND_JOINT, BANDS
-from bot.sites.xer_calendars import XerCalendars
-from bot.sites.xer_rules import constraints_of, rules_of
-from bot.sites.xer_tables import Row, Tables, read_tables
+from bot.sites.p6.calendars import XerCalendars
+from bot.sites.p6.rules import constraints_of, rules_of
+from bot.sites.p6.tables import Row, Tables, read_tables
+from bot.sites.performers import BAND_JOINT, BANDS
 
 _KINDS = {
     "TT_Mile": StepKind.START_MILESTONE,

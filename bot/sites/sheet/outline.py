@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from bot.model.schedule import Step, StepKind
-from bot.sites.rows import Row
+from bot.sites.sheet.rows import Row
 
 
 def with_outline(rows: list[Row], steps: Mapping[str, Step]) -> dict[str, Step]:

@@ -25,9 +25,9 @@ from bot.model.schedule import (
 )
 from bot.schedule import faults, forecast
 from bot.schedule.calendars import calendar_for, clock_time, moment
-from bot.sites.msproject_calendars import ProjectCalendars
-from bot.sites.msproject_crews import crew_calendar
-from bot.sites.msproject_xml import SAVE_AGAIN, Record, read_project
+from bot.sites.msproject.calendars import ProjectCalendars
+from bot.sites.msproject.crews import crew_calendar
+from bot.sites.msproject.elements import SAVE_AGAIN, Record, read_project
 from bot.sites.text import tidy
 
 _LINK_TYPES = {0: LinkType.FF, 1: LinkType.FS, 2: LinkType.SF, 3: LinkType.SS}

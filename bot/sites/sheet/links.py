@@ -7,10 +7,10 @@ from dataclasses import replace
 from datetime import datetime
 
 from bot.model.schedule import Link, LinkType, Step
-from bot.sites.columns import find_table
 from bot.sites.durations import heading_unit, read_span
-from bot.sites.grid import Grid
-from bot.sites.rows import Findings, Row
+from bot.sites.sheet.columns import find_table
+from bot.sites.sheet.grid import Grid
+from bot.sites.sheet.rows import Findings, Row
 from bot.sites.text import folded, suggestion, tidy
 
 LINK_TYPES = {

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bot.model.schedule import Constraint, ConstraintType, FloatType, OutOfSequence, Rules, Tool
-from bot.sites.xer_tables import Row
+from bot.sites.p6.tables import Row
 
 _CONSTRAINTS = {
     "CS_MSO": (ConstraintType.START_NO_EARLIER, ConstraintType.START_NO_LATER),  # Start On yields to links.

@@ -18,8 +18,7 @@ from bot.model.schedule import (
 )
 from bot.model.wording import day
 from bot.schedule.calendars import Calendar, calendars_of, moment
-from bot.sites.text import some
-from bot.sites.worktime import (
+from bot.sites.sheet.working_time import (
     EVERY_DAY,
     OFFICE_WEEK,
     SIX_DAYS,
@@ -31,6 +30,7 @@ from bot.sites.worktime import (
     shifts_shown,
     week_shown,
 )
+from bot.sites.text import some
 
 _FEWEST_IN_AN_EXPORT = 20  # Rows.
 

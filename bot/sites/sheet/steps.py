@@ -14,11 +14,11 @@ from bot.model.schedule import (
     Step,
 )
 from bot.model.wording import day, listed
-from bot.sites.columns import DATE_FIELDS, LOG_FIELDS
 from bot.sites.dates import BadDate, ambiguity, country_orders, possible_orders, read_moment
 from bot.sites.durations import Span, heading_unit, is_lead_time, read_estimate, read_span
-from bot.sites.keywords import CALENDARS, CONSTRAINTS, NO, STATUSES, YES
-from bot.sites.rows import Findings, Row
+from bot.sites.sheet.columns import DATE_FIELDS, LOG_FIELDS
+from bot.sites.sheet.keywords import CALENDARS, CONSTRAINTS, NO, STATUSES, YES
+from bot.sites.sheet.rows import Findings, Row
 from bot.sites.text import folded, suggestion
 
 _THREE_POINTS = ("shortest", "likely", "longest")

@@ -21,7 +21,7 @@ from python_calamine import (
 )
 
 from bot.model.errors import UserError
-from bot.sites.grid import Grid
+from bot.sites.sheet.grid import Grid
 
 MAX_UNPACKED_BYTES = 250_000_000
 MAX_CELLS = 20_000_000  # Empty ones between the filled ones take memory too.

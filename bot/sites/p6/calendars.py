@@ -4,7 +4,7 @@ import re
 from datetime import date, timedelta
 
 from bot.model.schedule import MINUTES_PER_DAY, CalendarSpec, Shifts, SpecialDays
-from bot.sites.xer_tables import Row, Tables
+from bot.sites.p6.tables import Row, Tables
 
 _DAY_ZERO = date(1899, 12, 30)
 _P6_DEFAULT_WEEK: tuple[Shifts, ...] = (((480, 960),),) * 5 + ((), ())

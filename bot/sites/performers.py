@@ -7,9 +7,9 @@ from fnmatch import translate
 
 from bot.model.project import Project
 from bot.model.schedule import Schedule, Step, StepKind
-from bot.sites.keywords import OURSELVES
 from bot.sites.text import folded
 
+_OURSELVES = {"us", "we", "me", "ours", "self", "own", "internal", "inhouse", "unassigned"}
 BANDS, BAND_JOINT = "WBS", " > "  # How `Step.extra` holds the bands that a P6 activity lies in.
 
 
@@ -53,7 +53,7 @@ def _labels(step: Step) -> Iterator[str]:
 
 def _performers(project: Project) -> dict[str, str]:
     """Later names are surer, and replace earlier ones."""
-    known = dict.fromkeys(OURSELVES, "")
+    known = dict.fromkeys(_OURSELVES, "")
     known |= {folded(name): "" for member in project.team for name in (member.name, member.email)}
     for party in project.parties:
         known |= {

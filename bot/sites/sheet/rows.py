@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from bot.model.errors import UserError
 from bot.model.schedule import MAX_STEPS
-from bot.sites.columns import LOG_FIELDS, NAMING_FIELDS, Table
-from bot.sites.keywords import is_total
+from bot.sites.sheet.columns import LOG_FIELDS, NAMING_FIELDS, Table
+from bot.sites.sheet.keywords import is_total
 from bot.sites.text import folded, tidy
 
 _NO_VALUE = {"-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nv", "none", "null", "nil", "tbd", "tbc", "tba"}

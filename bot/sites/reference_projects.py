@@ -5,11 +5,11 @@ from pathlib import Path
 
 from bot.model.errors import UserError
 from bot.model.schedule import CALENDAR, MINUTES_PER_DAY, ReferenceProject
-from bot.sites.columns import Table, find_table
 from bot.sites.dates import country_orders, possible_orders, read_date, read_moment
 from bot.sites.durations import heading_unit, read_span
-from bot.sites.grid import read_delimited
-from bot.sites.keywords import is_total
+from bot.sites.sheet.columns import Table, find_table
+from bot.sites.sheet.grid import read_delimited
+from bot.sites.sheet.keywords import is_total
 from bot.sites.text import tidy
 
 _COLUMNS = {

@@ -1,0 +1,1 @@
+"""Reads MS Project .xml files."""

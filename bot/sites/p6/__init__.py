@@ -1,0 +1,1 @@
+"""Reads Primavera P6 .xer files."""

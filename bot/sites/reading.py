@@ -1,0 +1,21 @@
+"""What the reader of any format gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from bot.model.schedule import Schedule
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A schedule and its problems. They are not raised yet, so that site.yaml's can be listed with them."""
+
+    schedule: Schedule
+    file: str
+    rows: Mapping[str, int] = field(default_factory=dict)  # By key.
+    problems: tuple[str, ...] = ()
+    names_parties: bool = False  # Its performers are meant to be parties' keys.
+    names_staff: bool = False  # Its performers are resources or assignees, who may all be our own.
+
+    def place(self, key: str) -> str:
+        return f"{self.file}, row {self.rows[key]}" if key in self.rows else self.file

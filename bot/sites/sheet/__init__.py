@@ -1,0 +1,1 @@
+"""Reads spreadsheets and delimited files."""
