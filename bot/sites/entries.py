@@ -20,7 +20,7 @@ Choice = TypeVar("Choice", bound=StrEnum)
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One value in the file. One that was left out has no node, and the line of what should hold it."""
+    """One value in the file. A missing value has no node, and takes its parent's line."""
 
     node: yaml.Node | None
     name: str
@@ -47,7 +47,7 @@ class Entry:
         found = {name: self._child(None, name) for name in names}
         if self and not self.is_mapping:
             self.complain(f"{self.name} needs settings such as `{names[0]}: ...` and `{names[1]}: ...`.")
-            # Its settings are all missing for that one reason, which has now been given.
+            # Report this once, and not again for each setting that is therefore missing.
             return {name: Entry(None, name, self.file, self.line, []) for name in names}
         known = {folded(name): name for name in names}
         for key, value in self.node.value if self and self.node else ():

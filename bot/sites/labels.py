@@ -1,4 +1,4 @@
-"""A schedule's values as a manager would say them."""
+"""Labels for steps, fields and values, as shown to users."""
 
 from collections.abc import Mapping
 from datetime import date, datetime

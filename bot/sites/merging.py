@@ -151,7 +151,7 @@ class _Merge:
         return tuple(self._tied(step, merged) for step in merged.values())
 
     def without_new_loops(self, schedule: Schedule, issued: Schedule) -> Schedule:
-        """Links made here and links from the file can be sound apart and a loop together."""
+        """Links added by mail may form a loop with the file's new links. The file's then win."""
         theirs = {step.key: step.links for step in issued.steps}
         differs = {
             step.key for step in schedule.steps if set(step.links) - set(theirs.get(step.key, step.links))
@@ -165,7 +165,7 @@ class _Merge:
         return replace(schedule, steps=tuple(self._tied(step, merged) for step in merged.values()))
 
     def _twin(self, ours: Step) -> Step:
-        """The file has caught up with a step added here: its plan applies, and what was confirmed stays."""
+        """A step added by mail is now in the file too. Take the file's plan; keep confirmed progress."""
         self.conflicts.append(
             f"{label(ours)}: it was added here, and now the file has that key. I merged the two."
         )
@@ -221,7 +221,7 @@ class _Merge:
         )
 
     def _tied(self, step: Step, steps: Mapping[str, Step]) -> Step:
-        """Without links to steps that are gone."""
+        """The step, less its links to steps that are gone."""
         lost = [link for link in step.links if link.predecessor not in steps]
         if not lost and (not step.parent or step.parent in steps):
             return step

@@ -56,7 +56,7 @@ def read_parties(entry: Entry, team: tuple[Member, ...]) -> dict[Party, dict[str
 
 
 def _contacts(entry: Entry, party: str, owners: dict[str, str]) -> tuple[Contact, ...]:
-    """An address has one place in a project: that decides what it may be told and what it may command."""
+    """An address may appear only once in a project, because its role decides its permissions."""
     contacts = []
     for item in entry.items("a contact"):
         if item.is_mapping:

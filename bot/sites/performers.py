@@ -41,7 +41,7 @@ def steps_matching(schedule: Schedule, pattern: str) -> list[str]:
     found = [s for s in schedule.steps if any(map(matches, _labels(s)))]
     if "=" in pattern and not found:
         found = [s for s in schedule.steps if any(matches(f"{name}={value}") for name, value in s.extra)]
-    for step in found:  # It grows as it goes.
+    for step in found:  # The list grows, so summaries within summaries are opened too.
         found += under.pop(step.key, [])
     return [step.key for step in found if step.kind is not StepKind.SUMMARY]
 

@@ -17,7 +17,7 @@ _KEY = re.compile(r"[a-z0-9][a-z0-9_-]{0,31}")  # Safe in a plus address and as 
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    """The entries are checked against the other files, and keep their lines for that."""
+    """Values that refer to other files stay as entries, so that an error can name their line."""
 
     project: Project
     finish_step: Entry

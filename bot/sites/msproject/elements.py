@@ -21,7 +21,7 @@ _DEEPEST = 8
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """An element: the text of its plain children, and the children that have their own."""
+    """An XML element: the text of its leaf children, and its nested elements."""
 
     place: str
     values: dict[str, str]
@@ -92,7 +92,7 @@ def _check_root(path: Path) -> None:
 
 
 def _parsed(path: Path) -> Record:
-    """Tasks and assignments are most of a file, so each is boiled down as soon as it has been read."""
+    """Tasks and assignments are most of a file, so each is parsed and freed as soon as it is read."""
     bulk: dict[str, list[Record]] = {"Task": [], "Assignment": []}
     with path.open("rb") as file:
         for _, element in iterparse(file):

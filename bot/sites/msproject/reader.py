@@ -92,7 +92,7 @@ class _Reader:
                 out_of_sequence=OutOfSequence.RETAINED_LOGIC if splits else OutOfSequence.PROGRESS_OVERRIDE,
                 float_type=FloatType.SMALLEST,
                 open_ends_critical=project.flag("MultipleCriticalPaths"),
-                # Programs write HonorConstraints with opposite meanings, so the tasks have to tell.
+                # Programs write HonorConstraints with opposite meanings, so judge by the tasks' dates.
                 dates_beat_links=not any(map(_overruns_constraint, steps)),
             ),
             notes=tuple(f"{path.name}: {note}" for note in self._notes()),
@@ -258,7 +258,7 @@ def _overruns_constraint(step: Step) -> bool:
 
 
 def _yielding(step: Step) -> Step:
-    """Where links beat dates, "must" means no earlier, and late if later."""
+    """Where links override constraints, a "must" date becomes an earliest date and a deadline."""
     pairs = {
         ConstraintType.MUST_START: (ConstraintType.START_NO_EARLIER, ConstraintType.START_NO_LATER),
         ConstraintType.MUST_FINISH: (ConstraintType.FINISH_NO_EARLIER, ConstraintType.FINISH_NO_LATER),

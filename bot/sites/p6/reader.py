@@ -106,7 +106,7 @@ class _Project:
         self.default_calendar = self._use(file.calendars[row["clndr_id"]]) if has_default else BUSINESS
         ids = [task["task_id"] for task in file.tasks_of[row["proj_id"]]]
         if self.looks_outside:
-            # Other projects' activities that follow ours set our float, and all that precede set dates.
+            # Include other projects' activities: successors affect float, and predecessors affect dates.
             ids = file.reached(file.reached(ids, file.links_from, "task_id"), file.links_into, "pred_task_id")
         self.tasks = {task_id: file.tasks[task_id] for task_id in ids}
         self.keys = {task_id: self._key(task) for task_id, task in self.tasks.items()}

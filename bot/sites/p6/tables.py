@@ -119,7 +119,7 @@ def read_tables(path: Path) -> Tables:
         elif cells[0] == "%F":
             columns = {name.strip(): position for position, name in enumerate(cells)}
     has_end_mark = cells[0].startswith("%E")
-    # Some programs leave the end mark out. Links come after all else that a date depends on.
+    # Some programs leave the end mark out. A file that gets as far as its links has all we need.
     if not has_end_mark and not (rows["TASKPRED"] and len(cells) >= len(columns) > 0):
         raise UserError(f"{path.name}: the file is cut short. {_EXPORT_AGAIN}")
     for name, needed in _NEEDED.items():

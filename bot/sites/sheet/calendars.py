@@ -1,4 +1,4 @@
-"""A sheet leaves its calendars out. This gives it those that its dates show."""
+"""Infers a sheet's calendars from its dates, since a sheet does not state them."""
 
 from dataclasses import replace
 from datetime import date
@@ -43,7 +43,7 @@ def with_workweek(schedule: Schedule, file: str, durations_rule: bool) -> Schedu
     shown = week_shown(whole)
     week = shown or OFFICE_WEEK
     days_off = days_off_shown(whole, week) if shown and not schedule.holidays else []
-    # A typed plan with links is held to its logic. A long export or a mere list knows more than it shows.
+    # In a typed plan with links, durations win. In a long export or a plain list, dates do.
     dates_rule = not durations_rule and (
         not shown
         or sum(bool(step.duration and step.planned_finish) for step in schedule.steps) >= _FEWEST_IN_AN_EXPORT

@@ -1,4 +1,4 @@
-"""Where a heading says too little or misleads, what lies under it decides what a column is."""
+"""Checks each column's heading against its cells, and finds the columns that no heading names."""
 
 import re
 from collections.abc import Iterator

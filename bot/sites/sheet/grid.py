@@ -13,7 +13,7 @@ from bot.sites.text import read_text
 
 _SEPARATORS = ",;\t|"
 _WORKBOOK = "PK\x03\x04"  # How a zip archive begins.
-_END = "\uffff"  # Follows the text. If it is not a row of its own, a quotation has swallowed it.
+_END = "\uffff"  # Added after the text. If it is not the last row, a quotation was left open.
 _THOUSAND_OR_FRACTION = re.compile(r"^([1-9]\d{0,2})[.,](\d{3})(?![\d.,]|[eE][+-])")
 _FEWEST_FOR_A_PATTERN = 4  # Rows.
 

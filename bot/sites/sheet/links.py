@@ -93,7 +93,7 @@ class LinkReader:
         for row in self._rows:
             if "predecessors" in row.cells:
                 links[row.key] = list(dict.fromkeys(self._cell(row, "predecessors")))
-        if not links:  # Where a sheet has both columns, one only mirrors the other.
+        if not links:  # Successors only mirror predecessors, so read them if there are none.
             for row in self._rows:
                 for link in self._cell(row, "successors"):
                     links[link.predecessor].append(replace(link, predecessor=row.key))

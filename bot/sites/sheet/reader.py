@@ -76,13 +76,13 @@ def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
 
 
 def _step_tables(grids: list[Grid], file: str) -> list[Table]:
-    """The tabs that could be the schedule. The one that has most to say about time comes first."""
+    """The tabs that could be the schedule. The one with most timing columns filled comes first."""
     tables = [judged_by_contents(table) for grid in grids if (table := find_table(grid, STEP_COLUMNS))]
     usable = [
         table for table in tables if _NAMING & table.columns.keys() and TIMING_FIELDS & table.columns.keys()
     ]
     if usable:
-        return sorted(usable, key=_likelihood, reverse=True)
+        return sorted(usable, key=_timing_score, reverse=True)
     if not any(cell.strip() for grid in grids for row in grid.rows for cell in row):
         raise UserError(f"{file}: the file is empty. Save the schedule again.")
     lacks = "a title or key column"
@@ -94,7 +94,7 @@ def _step_tables(grids: list[Grid], file: str) -> list[Table]:
     )
 
 
-def _likelihood(table: Table) -> tuple[bool, bool, int]:
+def _timing_score(table: Table) -> tuple[bool, bool, int]:
     timing = _filled_timing(table)
     return bool(timing), "title" in table.columns, len(timing)
 

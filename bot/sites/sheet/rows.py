@@ -13,7 +13,7 @@ _NO_VALUE = {"-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nv", "none", "n
 # What a formula over an empty date gives.
 _NO_VALUE |= {"00:00:00", "1899-12-30", "1899-12-31", "1/0/1900", "00/01/1900"}
 _LISTS = ("predecessors", "successors", "references")
-_LEAST_INDENT = 2  # One space is a slip of the thumb.
+_LEAST_INDENT = 2  # A single space is a typo.
 
 
 @dataclass(slots=True)
@@ -36,7 +36,7 @@ class Findings:
 
     @property
     def is_ours(self) -> bool:
-        """Whether the sheet was written for Groundwork, so that an unknown word is a slip of the pen."""
+        """Whether the sheet was written for Groundwork, so that an unknown word is an error."""
         return folded(self.table.heading("key")) == "key" or self.names_parties
 
     @property
@@ -53,7 +53,7 @@ class Findings:
         self.notes.append(f"{self.table.grid.place}: {message}")
 
     def doubt(self, number: int, message: str, instead: str) -> None:
-        """Another tool's sheet has words of its own, so there it is only a note, saying what was done."""
+        """An error in a sheet written for Groundwork; in another tool's, a warning with what was done."""
         if self.is_ours:
             self.problem(number, message)
         else:

@@ -27,7 +27,7 @@ WEEKS = {  # The commonest come first, and win a tie.
         for length in (6, 5, 4)
     },
 }
-_FEWEST_TO_JUDGE = 3  # Rows. Fewer show a slip, not a habit.
+_FEWEST_TO_JUDGE = 3  # Rows. With fewer, one typo would set the working week.
 _MOST_DAYS_OFF = 400
 
 
@@ -48,7 +48,7 @@ class Sample(NamedTuple):
         return self.ends_within(week) and self.surplus(week) == 0
 
     def nearly_fits(self, week: Week) -> bool:
-        """As it would with a holiday or two."""
+        """Whether it fits, allowing for a holiday or two."""
         return self.ends_within(week) and 0 <= self.surplus(week) <= 1 + self.days // 5
 
     def ends_within(self, week: Week) -> bool:
@@ -62,9 +62,7 @@ def sample_of(step: Step) -> Sample | None:
     start, finish = step.planned_start, step.planned_finish
     if step.calendar or not (start and finish and step.duration) or step.duration % MINUTES_PER_DAY:
         return None
-    if (
-        start.hour >= 12 or finish.hour <= 12 or finish < start
-    ):  # It takes only part of its first or last day.
+    if start.hour >= 12 or finish.hour <= 12 or finish < start:  # A part day at either end.
         return None
     return Sample(start.date(), finish.date(), step.duration // MINUTES_PER_DAY)
 
