@@ -63,6 +63,7 @@ class Daemon:
             stack.enter_context(self._holding)
             self._listen(at_start=True)
             stack.enter_context(self._running(partial(work_on, self._app)))  # Standby or not.
+            stack.enter_context(self._running(self._keep_beating))
             is_woken = True
             while not self._should_stop():
                 self._turn(is_woken)
@@ -120,18 +121,21 @@ class Daemon:
         self._breakdown.clear()
         self.vitals.stalled, self._agenda = tuple(done.stalled), done.agenda
         self._poll_at = time.monotonic() + POLL_SECONDS
-        now = datetime.now(UTC)  # The scheduler keeps the system's time, whichever clock the work is on.
-        if done.next_due:
-            at = now + (done.next_due - self._app.clock())
+        if done.next_due:  # The scheduler keeps the system's time, whichever clock the work is on.
+            at = datetime.now(UTC) + (done.next_due - self._app.clock())
             self._scheduler.add_job(self.wake, "date", run_date=at, id="due", replace_existing=True)
-        if self._app.settings.heartbeat_url and not self._scheduler.get_job("heartbeat"):
-            self._scheduler.add_job(
-                self._beat, "interval", seconds=HEARTBEAT_SECONDS, next_run_time=now, id="heartbeat"
-            )
 
-    def _beat(self) -> None:
-        if (url := self._app.settings.heartbeat_url) and not self.vitals.faults:
+    def _keep_beating(self, wake: Callable[[], None], stop: threading.Event) -> None:
+        """Not on the scheduler, which would fall silent if the system's clock went back."""
+        while not stop.is_set():
+            stop.wait(HEARTBEAT_SECONDS if self._beat() else GLANCE_SECONDS)
+
+    def _beat(self) -> bool:
+        """Returns whether the daemon is healthy."""
+        is_healthy = not self.vitals.faults
+        if is_healthy and (url := self._app.settings.heartbeat_url):
             beat(url)
+        return is_healthy
 
     def _listen(self, at_start: bool = False) -> None:
         """A standby on the same host finds the ports taken, and gets them when the other daemon stops."""

@@ -59,6 +59,10 @@ class Directory:
         """By project, the party of a contact or of a colleague at the contact's domain."""
         return self._contacts.get(address) or self._domains.get(domain_of(address)) or {}
 
+    def knows(self, address: str) -> bool:
+        """Whether it is a member's or a party's, on any project."""
+        return bool(self.teams_of(address) or self.parties_of(address) or address in self.retired)
+
     def party_in(self, project: str, address: str) -> str | None:
         listed = self._contacts.get(address, {})
         return listed.get(project) or self._domains.get(domain_of(address), {}).get(project)

@@ -48,7 +48,7 @@ def _by_people(letter: Letter, directory: Directory) -> tuple[set[str], str]:
     of_outsiders: set[str] = set()
     of_members: set[str] = set()
     outsider = member = ""
-    for address in (*originals, letter.sender, *letter.to, *letter.cc):
+    for address in (*originals, letter.claimed_author, letter.sender, *letter.to, *letter.cc):
         if teams := directory.teams_of(address):
             of_members, member = (of_members & teams) or (of_members | teams), member or address
         elif parties := directory.parties_of(address).keys():

@@ -26,6 +26,8 @@ def note_absence(tx: Tx, fact: Fact, message: int | None, history: bool) -> None
     known = tx.get(AbsenceRow, address)
     if not address or fact.stand_in == address or (known and known.reason == LEFT):
         return
+    if not (known or _may_be_chased(tx, address)):
+        return
     if fact.kind is FactKind.AWAY:
         written = fact.written or tx.now.date()
         back = fact.back or office_calendar("").add_days(written, UNDATED_ABSENCE_WORKING_DAYS)
@@ -42,6 +44,15 @@ def note_absence(tx: Tx, fact: Fact, message: int | None, history: bool) -> None
         open_item(
             tx, ItemKind.TODO, row.key, f"{address} has left", *blocks, message=message, mail_at=mail_at
         )
+
+
+def _may_be_chased(tx: Tx, address: str) -> bool:
+    """Anyone can send an absence notice, and a stranger's would only fill the store."""
+    return bool(
+        any(row.terms.party_of(address) for row in active_projects(tx))
+        or tx.first(Action, Action.recipient == address)
+        or tx.first(AbsenceRow, AbsenceRow.stand_in == address)
+    )
 
 
 def note_bounce(tx: Tx, action: Action, diagnostic: str, message: int) -> None:

@@ -12,12 +12,14 @@ from bot.store.database import UNAVAILABLE
 from bot.store.tables.actions import NoticeRow, Purpose
 from bot.store.transaction import Tx
 from bot.workflow.app import App
+from bot.workflow.daily_limits import within_daily_limit
 from bot.workflow.incoming import Incoming
 from bot.workflow.people import active_projects
 from bot.workflow.settings import Settings
 
 REPEAT_AFTER = timedelta(days=1)
 RELAPSE_AFTER = timedelta(hours=1)  # A fault that comes and goes must not flood anyone.
+MAX_ADDRESSES_A_DAY = 3
 log = logging.getLogger(__name__)
 
 
@@ -36,12 +38,17 @@ def tell(tx: Tx, settings: Settings, subject: str, text: str) -> bool:
     return bool([queue(tx, to, Purpose.ALERT, as_notice(subject, text)) for to in operators(tx, settings)])
 
 
-def alert(tx: Tx, settings: Settings, kind: str, subject: str, text: str) -> None:
-    quiet_until = tx.moment(f"alert_quiet:{kind}")
-    if (quiet_until is None or quiet_until <= tx.now) and tell(tx, settings, subject, text):
+def alert(tx: Tx, settings: Settings, kind: str, subject: str, text: str, *, about: str = "") -> None:
+    """With `about`, an address: once a day for each, and for only a few, since mail can be forged."""
+    group, kind = kind, f"{kind} {about}".strip()
+    if (quiet_until := tx.moment(f"alert_quiet:{kind}")) and quiet_until > tx.now:
+        return
+    if about and not within_daily_limit(tx, f"alerts:{group}", MAX_ADDRESSES_A_DAY):
+        return
+    if tell(tx, settings, subject, text):
         tx.set_moment(f"alert_quiet:{kind}", tx.now + REPEAT_AFTER)
         tx.set_moment(f"alerted:{kind}")
-        log.warning("operator alerted", extra={"fault": kind})
+        log.warning("operator alerted", extra={"fault": group})
 
 
 def all_clear(tx: Tx, settings: Settings, kind: str, subject: str, text: str) -> None:
@@ -58,7 +65,7 @@ def member_unreachable(tx: Tx, settings: Settings, notice: NoticeRow, how_known:
         text = (
             f"Mail does not reach {notice.recipient}, who may be missing asks. {how_known} Check the address."
         )
-        alert(tx, settings, f"refused {notice.recipient}", "a member cannot be reached", text)
+        alert(tx, settings, "refused", "a member cannot be reached", text, about=notice.recipient)
 
 
 def note_bounced_notice(tx: Tx, settings: Settings, incoming: Incoming) -> None:

@@ -13,20 +13,22 @@ from sqlmodel import col, func, select
 from bot.approvals.items import close
 from bot.mail.ports import MailError
 from bot.model.action import State
+from bot.outbox.notices import send_unqueued
 from bot.store.tables.actions import Action, NoticeRow
 from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.mail import Arrival
 from bot.store.tables.projects import Cover, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow import dispatch, effects, rounds, upkeep
-from bot.workflow.alerts import contained
+from bot.workflow.alerts import as_notice, contained, operators
 from bot.workflow.app import App
 from bot.workflow.asks import mail_due_items
 from bot.workflow.claude.queue import has_claude
 from bot.workflow.digest import weekly
 from bot.workflow.fetching import fetch_batches
-from bot.workflow.intake import process_arrivals
+from bot.workflow.intake import has_room, process_ahead_of_flood, process_arrivals
 from bot.workflow.operations import health
+from bot.workflow.operations.clock_watch import ClockCheck, check_clock, clock_doubt
 from bot.workflow.operations.pruning import prune
 
 MOST_FETCHES = 3  # Before one send, so that a flood of mail cannot stop all chasing.
@@ -70,14 +72,62 @@ class Cycle:
         self._dispatcher = dispatch.Dispatcher(app)
         self._mailbox_fault = ""
         self._digests_at: datetime | None = None
+        self._sure_until: datetime | None = None
 
     def run(self) -> Pass:
         """For the holder of the mailbox's lock."""
         app, started = self._app, self._app.clock()
+        clock = self._check_clock() if self._may_go_on() else ClockCheck()
+        if clock.is_behind:
+            with app.store.read() as tx:
+                return Pass(None, agenda(tx), {health.CLOCK: clock.doubt})
         if self._may_go_on():
             self._dispatcher.recover()
             self._take_in()
         self._send_notices()  # Answers first: somebody is waiting for those.
+        if not clock.doubt:
+            self._do_what_is_due()
+        with app.store.write() as tx:
+            stalled = health.stalls(tx, self._mailbox_fault)
+            if not self._mailbox_fault:  # However long this pass took, or wherever it was stopped.
+                stalled.pop(health.FETCHING, None)
+            health.report(tx, app.settings, stalled)
+        if clock.doubt:
+            stalled[health.CLOCK] = clock.doubt
+        self._send_notices()
+        with app.store.read() as tx:
+            moments = (*_soonest(tx, started), self._digests_at, self._dispatcher.rests_until)
+            next_due = min((moment for moment in moments if moment and moment > started), default=None)
+            return Pass(next_due, agenda(tx), stalled, self._mailbox_fault, self._dispatcher.outage)
+
+    def stand_by(self) -> Pass:
+        """For a daemon without the lock: it shares the planning while the holder keeps up with the mail."""
+
+        def may_plan() -> bool:
+            with self._app.store.read() as tx:
+                is_current = health.is_freshly_fetched(tx) and not tx.first(Arrival)
+                return is_current and not (self._stopping() or clock_doubt(tx))
+
+        started = self._app.clock()
+        run_rounds(self._app, may_plan)
+        with self._app.store.read() as tx:
+            return Pass(min(filter(None, _soonest(tx, started)), default=None), agenda(tx), health.stalls(tx))
+
+    def _check_clock(self) -> ClockCheck:
+        app = self._app
+        with app.store.write() as tx:
+            check = check_clock(tx)
+            to_tell = operators(tx, app.settings) if check.is_new and check.doubt else []
+        self._sure_until = check.sure_until
+        if check.is_new:
+            self._dispatcher.rests_until = None
+        for to in to_tell:  # Past the queue, which goes by the clock.
+            notice = as_notice("the clock may be wrong", check.doubt)
+            send_unqueued(app.sender, app.settings.address, to, notice, tx.now, "alert")
+        return check
+
+    def _do_what_is_due(self) -> None:
+        app = self._app
         if self._is_up_to_date():  # With the mailbox unread, a NO or a reply may be waiting in it.
             _settle(app)
             run_rounds(app, self._give_way)
@@ -91,28 +141,6 @@ class Cycle:
             _write_to_members(app)
             self._queue_digests()
             self._send_notices()
-        with app.store.write() as tx:
-            stalled = health.stalls(tx, self._mailbox_fault)
-            if not self._mailbox_fault:  # However long this pass took, or wherever it was stopped.
-                stalled.pop(health.FETCHING, None)
-            health.report(tx, app.settings, stalled)
-        self._send_notices()
-        with app.store.read() as tx:
-            moments = (*_soonest(tx, started), self._digests_at, self._dispatcher.rests_until)
-            next_due = min((moment for moment in moments if moment and moment > started), default=None)
-            return Pass(next_due, agenda(tx), stalled, self._mailbox_fault, self._dispatcher.outage)
-
-    def stand_by(self) -> Pass:
-        """For a daemon without the lock: it shares the planning while the holder keeps up with the mail."""
-
-        def may_plan() -> bool:
-            with self._app.store.read() as tx:
-                return not self._stopping() and health.is_freshly_fetched(tx) and not tx.first(Arrival)
-
-        started = self._app.clock()
-        run_rounds(self._app, may_plan)
-        with self._app.store.read() as tx:
-            return Pass(min(filter(None, _soonest(tx, started)), default=None), agenda(tx), health.stalls(tx))
 
     def _may_go_on(self) -> bool:
         return not self._stopping() and self._app.store.mailbox_lock.hold()
@@ -122,12 +150,12 @@ class Cycle:
 
     def _take_in(self) -> bool:
         """Returns whether anything was fetched."""
-        process_arrivals(self._app)
         has_fetched = False
         try:
-            for _ in fetch_batches(self._app):
+            for _ in fetch_batches(self._app, self._sure_until):
                 has_fetched = True
-                process_arrivals(self._app)
+                if not has_room(self._app):
+                    self._process()
                 if not self._may_go_on():
                     break
         except MailError as error:
@@ -136,7 +164,14 @@ class Cycle:
             self._mailbox_fault = str(error)
         else:
             self._mailbox_fault = ""
+        if self._may_go_on():
+            self._process()
         return has_fetched
+
+    def _process(self) -> None:
+        if process_ahead_of_flood(self._app):
+            self._dispatcher.send_notices(self._may_go_on)
+        process_arrivals(self._app)
 
     def _read_news(self) -> bool:
         is_news = self._is_up_to_date() and self._has_news()
@@ -221,6 +256,6 @@ def _skip_round(key: str, tx: Tx) -> None:
 def _write_to_members(app: App) -> None:
     with contained(app, "upkeep"), app.store.write() as tx:
         upkeep.run_due(tx)
-        prune(tx, app.settings)
+        prune(app, tx)
     with contained(app, "asks"), app.store.write() as tx:
         mail_due_items(tx)

@@ -1,17 +1,13 @@
 """Files old mail in date order. It is history, so nothing is sent and nothing is obeyed."""
 
 from collections.abc import Callable, Iterable, Sequence
-from datetime import UTC, datetime
-from email.parser import BytesHeaderParser
-from email.utils import parsedate_to_datetime
 from tempfile import TemporaryFile
 
 from bot.mail.ports import Fetched
 from bot.workflow.app import App
 from bot.workflow.fetching import keep_raw
 from bot.workflow.intake import BATCH_BYTES, BATCH_COUNT, process_arrivals
-
-_HEADER_BYTES = 65536
+from bot.workflow.mail_age import header_time
 
 
 def import_mail(app: App, messages: Iterable[bytes], progress: Callable[[int, int], None]) -> int:
@@ -19,7 +15,7 @@ def import_mail(app: App, messages: Iterable[bytes], progress: Callable[[int, in
     with TemporaryFile(dir=app.home) as spool:  # Sorting needs them all, and they may not fit in memory.
         index = []
         for raw in messages:
-            index.append((_date_of(raw) or app.clock(), spool.tell(), len(raw)))
+            index.append((header_time(raw, "date") or app.clock(), spool.tell(), len(raw)))
             spool.write(raw)
         batch: list[Fetched] = []
         size = 0
@@ -39,15 +35,3 @@ def _file(app: App, batch: Sequence[Fetched]) -> None:
         for fetched in batch:
             keep_raw(tx, fetched, history=True)
     process_arrivals(app)
-
-
-def _date_of(raw: bytes) -> datetime | None:
-    head = raw[:_HEADER_BYTES].replace(b"\r\n", b"\n").partition(b"\n\n")[0]
-    start = (b"\n" + head).lower().find(b"\ndate:")
-    try:
-        written = parsedate_to_datetime(
-            str(BytesHeaderParser().parsebytes(head[start : start + 200])["Date"])
-        )
-        return (written if written.tzinfo else written.replace(tzinfo=UTC)).astimezone(UTC)
-    except (ValueError, OverflowError):
-        return None

@@ -20,6 +20,8 @@ class Incoming:
     written_at: datetime  # Its Date, but no later than its arrival in the mailbox.
     history: bool = False
     junk: bool = False
+    too_old_to_obey: bool = False  # It may still be news.
+    weight: int = 0  # The bytes that it counts towards the limits on strangers' mail.
 
     @property
     def subject(self) -> str:
@@ -27,7 +29,9 @@ class Incoming:
 
     @property
     def author(self) -> str:
-        return next((each.sender for each in self.letter.forwarded if each.sender), self.letter.sender)
+        letter = self.letter
+        claimed = (*(each.sender for each in letter.forwarded), letter.claimed_author)
+        return next(filter(None, claimed), letter.sender)
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -81,7 +85,9 @@ def keep_message(tx: Tx, incoming: Incoming, state: Filed, project: str | None, 
         state=state,
         project=project,
         reason=redact(reason),
-        unread=tuple(f"{each.name}: {each.unread}" for each in letter.attachments if each.unread),
+        unread=tuple(map(redact, letter.unread)),
+        stored_at=tx.now,
+        weight=incoming.weight,
     )
 
 

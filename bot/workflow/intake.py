@@ -5,26 +5,25 @@ from collections.abc import Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-from sqlalchemy import update
-from sqlmodel import col, select
+from sqlalchemy import LargeBinary, update
+from sqlmodel import col, func, select
 
-from bot.ledger.records import HOME_CHAIN
+from bot.mail.cursor import MAX_HEADER_BYTES
 from bot.mail.reading import Unreadable, read_letter, sender_of
-from bot.model.letter import Kind, Letter
+from bot.model.letter import Letter
 from bot.store.database import UNAVAILABLE
-from bot.store.tables.mail import Arrival, Filed, Message, RawMail
-from bot.store.transaction import Tx
-from bot.workflow import conversation
-from bot.workflow.alerts import alert, note_bounced_notice
+from bot.store.tables.mail import Arrival, RawMail
+from bot.store.transaction import Condition
 from bot.workflow.app import App
-from bot.workflow.filing import Filer
-from bot.workflow.incoming import Incoming, digest_of, keep_message, written_at
-from bot.workflow.receipts import Receipts
-from bot.workflow.sorting import ask_which_project
+from bot.workflow.incoming import Incoming, digest_of
+from bot.workflow.mail_age import age_of, header_time
+from bot.workflow.triage import Read, triage
 
 BATCH_COUNT = 400
 BATCH_BYTES = 16 * 2**20
 MOST_ATTEMPTS = 12  # Enough that kills from outside, however frequent, do not condemn a harmless one.
+FLOOD = 100  # More mails from strangers than this, waiting at once, go to the back of the queue.
+MAX_WAITING = 5000  # So many are fetched before any is processed, to find members' mail behind a flood.
 log = logging.getLogger(__name__)
 
 
@@ -33,8 +32,29 @@ class _Pending(NamedTuple):
     raw: bytes
 
 
-def process_arrivals(app: App) -> None:
-    while batch := _take_batch(app):
+def has_room(app: App) -> bool:
+    """Whether more may be fetched before what waits is processed."""
+    with app.store.read() as tx:
+        number, size = tx.run(select(func.count(), func.sum(Arrival.size))).one()
+    return bool(number < MAX_WAITING and (size or 0) < BATCH_BYTES)
+
+
+def process_ahead_of_flood(app: App) -> bool:
+    """In a flood, processes the mail from members and parties, in its own order. Returns whether it did."""
+    with app.store.read() as tx:
+        fresh = ~col(Arrival.history)
+        if tx.run(select(func.count()).where(fresh)).scalar() <= FLOOD:
+            return False
+        directory, head = app.directory(tx), func.substr(RawMail.data, 1, MAX_HEADER_BYTES, type_=LargeBinary)
+        heads = tx.run(select(Arrival.id, head).join(RawMail, col(RawMail.id) == Arrival.id).where(fresh))
+        strangers = [number for number, raw in heads if not directory.knows(sender_of(raw or b""))]
+    if len(strangers) > FLOOD:
+        process_arrivals(app, col(Arrival.id).not_in(strangers))
+    return len(strangers) > FLOOD
+
+
+def process_arrivals(app: App, which: Condition = True) -> None:
+    while batch := _take_batch(app, which):
         try:
             _process_each(app, batch)
         except UNAVAILABLE:
@@ -42,7 +62,7 @@ def process_arrivals(app: App) -> None:
             raise
 
 
-def _take_batch(app: App) -> list[_Pending]:
+def _take_batch(app: App, which: Condition) -> list[_Pending]:
     """The attempt is committed first, so that a message which kills the process is found out."""
     with app.store.read() as tx:
         if not tx.first(Arrival):
@@ -50,7 +70,8 @@ def _take_batch(app: App) -> list[_Pending]:
     with app.store.write() as tx:
         arrivals: list[Arrival] = []
         size = 0
-        for arrival in tx.run(select(*Arrival.__table__.c).order_by(col(Arrival.id)).limit(BATCH_COUNT)):  # type: ignore[attr-defined]
+        waiting = select(*Arrival.__table__.c).where(which)  # type: ignore[attr-defined]
+        for arrival in tx.run(waiting.order_by(col(Arrival.id)).limit(BATCH_COUNT)):
             arrivals.append(arrival)
             size += arrival.size
             if size > BATCH_BYTES or arrival.attempts > 1:
@@ -70,7 +91,7 @@ def _process_each(app: App, batch: Sequence[_Pending]) -> None:
     try:
         read = [_read(each) for each in batch]
         with app.store.write() as tx:
-            _process(app, tx, read)
+            triage(app, tx, read)
     except UNAVAILABLE:
         raise
     except Exception as error:
@@ -80,11 +101,10 @@ def _process_each(app: App, batch: Sequence[_Pending]) -> None:
             return
         log.exception("message set aside", extra={"mail": batch[0].arrival.id})
         with app.store.write() as tx:
-            _process(app, tx, [_unread(batch[0], f"a fault in Groundwork ({type(error).__name__})")])
+            triage(app, tx, [_unread(batch[0], f"a fault in Groundwork ({type(error).__name__})")])
 
 
-def _read(pending: _Pending) -> tuple[Incoming, str]:
-    """The message, and why it could not be read, if so."""
+def _read(pending: _Pending) -> Read:
     arrival = pending.arrival
     if arrival.problem or arrival.attempts >= MOST_ATTEMPTS:
         return _unread(pending, arrival.problem or f"the bot stopped {MOST_ATTEMPTS} times while reading it")
@@ -92,101 +112,16 @@ def _read(pending: _Pending) -> tuple[Incoming, str]:
         letter = read_letter(pending.raw)
     except Unreadable as error:
         return _unread(pending, str(error))
-    written = written_at(letter.date, arrival.received_at)
-    history = arrival.history or bool(arrival.history_before and written < arrival.history_before)
+    return Read(arrival, _incoming(pending, letter, digest_of(letter)))
+
+
+def _unread(pending: _Pending, why: str) -> Read:
+    letter = Letter("", sender_of(pending.raw), "", header_time(pending.raw, "date"), "", "")
+    return Read(pending.arrival, _incoming(pending, letter, sha256(pending.raw).hexdigest()), why)
+
+
+def _incoming(pending: _Pending, letter: Letter, digest: str) -> Incoming:
+    arrival = pending.arrival
+    written, history, too_old_to_obey = age_of(arrival, pending.raw, letter.date)
     received = written if history else arrival.received_at
-    return Incoming(arrival.id, letter, digest_of(letter), received, written, history, arrival.junk), ""
-
-
-def _unread(pending: _Pending, why: str) -> tuple[Incoming, str]:
-    arrival, letter = pending.arrival, Letter("", sender_of(pending.raw), "", None, "", "")
-    digest = sha256(pending.raw).hexdigest()
-    return Incoming(
-        arrival.id, letter, digest, arrival.received_at, arrival.received_at, arrival.history
-    ), why
-
-
-def _process(app: App, tx: Tx, read: Sequence[tuple[Incoming, str]]) -> None:
-    ids = col(Arrival.id).in_([incoming.id for incoming, _ in read])
-    waiting = set(tx.run(select(Arrival.id).where(ids)).scalars())  # `import` may have got there first.
-    tx.delete(Arrival, ids)
-    batch = [incoming for incoming, _ in read]
-    known = tx.among(select(Message.digest), col(Message.digest), [each.digest for each in batch])
-    seen = {digest for (digest,) in known}
-    filer, receipts = Filer(app, tx, batch), Receipts(tx)
-    for incoming, problem in read:
-        if incoming.id not in waiting:
-            continue
-        if incoming.digest in seen:
-            tx.delete(RawMail, RawMail.id == incoming.id)
-        elif problem:
-            _set_aside(app, tx, incoming, problem)
-        elif incoming.letter.sender == app.settings.address:
-            keep_message(tx, incoming, Filed.OWN, None, "the bot's own mail")
-        elif conversation.is_for_the_bot(app.settings, filer.directory, incoming.letter):
-            filer.finish()  # A member's word comes after all the mail before it, and may change the projects.
-            if conversation.converse(app, tx, incoming):
-                filer = Filer(app, tx, batch)
-            else:
-                _file_members_mail(app, tx, filer, receipts, incoming)
-        else:
-            conversation.warn_of_outsiders(app, tx, filer.directory, incoming)
-            note_bounced_notice(tx, app.settings, incoming)
-            _file(tx, filer, incoming)
-        seen.add(incoming.digest)
-    filer.finish()
-    receipts.finish()
-
-
-def _file(tx: Tx, filer: Filer, incoming: Incoming) -> None:
-    route = filer.route(incoming)
-    if route.project:
-        filer.file(incoming, route.project, route.reason)
-        keep_message(tx, incoming, Filed.FILED, route.project, route.reason)
-    else:
-        filer.read_unfiled(incoming, route.options)
-        _leave_unfiled(tx, filer, incoming, route.reason, route.options)
-
-
-def _file_members_mail(app: App, tx: Tx, filer: Filer, receipts: Receipts, incoming: Incoming) -> None:
-    """Mail to the bot that is no command: a forward, a file, or words of their own."""
-    route, letter = filer.route(incoming), incoming.letter
-    facts = filer.file(incoming, route.project, route.reason) if route.project else []
-    brings_mail = bool(letter.forwarded or any(each.pages or each.unread for each in letter.attachments))
-    asked = False
-    if route.project:
-        keep_message(tx, incoming, Filed.FILED, route.project, route.reason)
-    else:
-        asked = _leave_unfiled(tx, filer, incoming, route.reason, route.options if brings_mail else ())
-    if incoming.history or asked:
-        return
-    if brings_mail or facts:
-        filer.finish()  # The receipt says what members are being asked.
-        receipts.add(incoming, route, facts)
-    else:
-        conversation.not_understood(app, tx, incoming)
-
-
-def _leave_unfiled(tx: Tx, filer: Filer, incoming: Incoming, reason: str, options: Sequence[str]) -> bool:
-    """Returns whether members are asked about it."""
-    asked = incoming.letter.kind is Kind.HUMAN and not incoming.history
-    asked = asked and ask_which_project(tx, filer, incoming, options)
-    keep_message(tx, incoming, Filed.UNFILED, None, reason + ("; members were asked which" if asked else ""))
-    tx.record(HOME_CHAIN, "mail.unfiled", message=incoming.id, digest=incoming.digest, reason=reason)
-    return asked
-
-
-def _set_aside(app: App, tx: Tx, incoming: Incoming, why: str) -> None:
-    sender = incoming.letter.sender
-    keep_message(tx, incoming, Filed.SET_ASIDE, None, f"set aside: {why}")
-    tx.record(HOME_CHAIN, "mail.set_aside", message=incoming.id, digest=incoming.digest, reason=why)
-    if not incoming.history:
-        text = (
-            f"Message {incoming.id}, from {sender or 'an unknown sender'}, could not be read: {why}. "
-            "It is kept, and still in the mailbox; please look at it there. Other mail is going on as usual. "
-            "`groundwork inbox` lists any more like it."
-        )
-        is_known = bool(app.directory(tx).parties_of(sender) or app.directory(tx).teams_of(sender))
-        alert(
-            tx, app.settings, f"set aside {sender if is_known else ''}", "a message could not be read", text
-        )
+    return Incoming(arrival.id, letter, digest, received, written, history, arrival.junk, too_old_to_obey)

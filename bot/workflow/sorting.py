@@ -1,6 +1,7 @@
 """Mail whose project is unclear: the "1 or 2?", and filing it on the answer."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from sqlmodel import col
 
@@ -11,11 +12,15 @@ from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.mail import Filed, Message
 from bot.store.transaction import Tx
 from bot.workflow.app import App
+from bot.workflow.daily_limits import within_daily_limit
 from bot.workflow.filing import Filer
 from bot.workflow.incoming import Incoming, stored_incoming
 
 MOST_OPTIONS = 9
 MOST_UNANSWERED_AT_ONCE = 3  # Further questions wait for the daily mail.
+MAX_UNANSWERED = 100  # Past this, only a member's mail raises another question.
+MAX_UNANSWERED_FOR_STRANGERS = 10
+STRANGERS_QUESTION_LASTS = timedelta(days=14)
 _EXCERPT = 200
 
 
@@ -27,7 +32,13 @@ def ask_which_project(tx: Tx, filer: Filer, incoming: Incoming, options: Sequenc
     choice = f"thread:{next(iter(incoming.ids), incoming.id)}"
     if choice in filer.unanswered:
         return True
+    is_stranger = not (filer.directory.knows(letter.sender) or filer.directory.knows(incoming.author))
+    limit = MAX_UNANSWERED_FOR_STRANGERS if is_stranger else MAX_UNANSWERED
+    if len(filer.unanswered) >= limit and not filer.directory.teams_of(letter.sender):
+        return False
     filer.unanswered.add(choice)
+    urgent = len(filer.unanswered) <= MOST_UNANSWERED_AT_ONCE
+    urgent = urgent and (not is_stranger or within_daily_limit(tx, "strangers' questions", 1))
     words = letter.forwarded[0].new_text if letter.forwarded else letter.new_text
     excerpt = redact(" ".join(words[: 2 * _EXCERPT].split()))
     quote = Quote(
@@ -46,7 +57,8 @@ def ask_which_project(tx: Tx, filer: Filer, incoming: Incoming, options: Sequenc
             payload={"subject": incoming.subject},
             choice=choice,
             addressee=next((a for a in (letter.sender, *letter.recipients) if project.member(a)), ""),
-            urgent=len(filer.unanswered) <= MOST_UNANSWERED_AT_ONCE,
+            urgent=urgent,
+            expires_at=tx.now + STRANGERS_QUESTION_LASTS if is_stranger else None,
         )
     return True
 

@@ -84,7 +84,10 @@ def test_nothing_from_the_gap_is_obeyed_or_sent_again(site):
     site.mail(LEAD, "RESUME")
     assert len(site.outside) == 2
     site.restore()
-    assert [mail["Subject"] for mail in site.run()] == ["Paused after a restore: Quay Cafe"]
+    assert [mail["Subject"] for mail in site.run()] == [
+        "Paused after a restore: Quay Cafe",
+        "Not acted on: 2 earlier mails from you",
+    ]
     assert site.status()["paused"]
     site.mail(LEAD, "RESUME")
     site.days(7)
@@ -197,3 +200,20 @@ def test_on_postgresql_the_exact_command_is_given_without_the_password(groundwor
     code, _, errors = groundwork("backup", "copy.dump")
     assert code == 1 and "hush" not in errors
     assert "--enable-row-security --format=custom --file=copy.dump postgresql://bot@127.0.0.1/work" in errors
+
+
+@pytest.mark.parametrize("is_renumbered", [False, True])
+def test_news_from_the_gap_is_put_to_the_lead(site, is_renumbered):
+    site.run()
+    site.back_up()
+    site.wait(hours=1)
+    site.mail(VENDOR, "The oven will now be delivered on 30 April.")
+    site.mail(VENDOR, "Please sign the attached change order by 12 March.")
+    site.mail(LEAD, "NEVER permit")
+    site.wait(days=9)
+    site.restore(lambda: is_renumbered and (site.home / "mail/inbox/groundwork-index").unlink())
+    site.sent.clear()
+    site.days(1)
+    assert site.to(LEAD, "30 April") and site.to(LEAD, "Please sign the attached change order")
+    assert len(site.to(LEAD, "“NEVER permit”")) == 1 and not site.outside
+    assert "not obeyed" in site.inbox()[-1]["reason"]

@@ -83,6 +83,7 @@ def test_expired_tokens_are_pruned(world):
     with world.app.store.read() as tx:
         old = {token.hash for token in tx.find(Token)}
     world.wait(days=31)
+    world.wait(days=1)
     with world.app.store.read() as tx:
         assert old and not old & {token.hash for token in tx.find(Token)}
 

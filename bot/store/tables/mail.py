@@ -21,11 +21,14 @@ class Arrival(SQLModel, table=True):
     """Raw mail that is safely stored and not yet processed."""
 
     id: int = own_id()
-    received_at: datetime
+    received_at: datetime  # When it was fetched; for history, when it reached the mailbox.
+    arrived_at: datetime | None = None  # By the mailbox's clock.
+    last_read: datetime | None = None  # When the mailbox had last been read to its end, before this came.
     problem: str = ""  # Why its body could not be fetched.
     size: int
     history: bool
-    history_before: datetime | None = None  # In a rescan: what was written before this is history.
+    obey_after: datetime | None = None  # A command written before this may have been obeyed already.
+    rescan: bool = False
     junk: bool = False
     attempts: int = 0
 
@@ -56,7 +59,9 @@ class Message(SQLModel, table=True):
     state: Filed = as_text(Filed)
     project: str | None = Field(index=True)
     reason: str
-    unread: tuple[str, ...] = as_json(tuple[str, ...], remember=16)  # Attachments that could not be read.
+    unread: tuple[str, ...] = as_json(tuple[str, ...], remember=16)  # What could not be read, and why.
+    stored_at: datetime | None = None
+    weight: int = 0  # The bytes that it counts towards the limits on strangers' mail.
 
 
 class ThreadRef(SQLModel, table=True):

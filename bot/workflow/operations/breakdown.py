@@ -41,7 +41,7 @@ class Breakdown:
             log.error(
                 "no work is possible", extra={"problem": problem}, exc_info=not isinstance(error, UNAVAILABLE)
             )
-        self._since, self._problem = self._since or now, problem
+        self._since, self._problem = min(self._since or now, now), problem
         if now - self._since < GRACE:
             return
         with suppress(Exception):  # A full disk can still be read.
@@ -51,7 +51,7 @@ class Breakdown:
             "keep trying."
         )
         for to in self._operators:
-            if self._quiet_until.get(to, now) <= now:
+            if not now < self._quiet_until.get(to, now) <= now + REPEAT_AFTER:  # The clock can go back.
                 outcome = send_unqueued(
                     app.sender, app.settings.address, to, as_notice("work has stopped", text), now, "alert"
                 )
@@ -73,5 +73,6 @@ class Breakdown:
     def _read_operators(self) -> None:
         """Ahead of need, since the database may then be out of reach."""
         with self._app.store.read() as tx:
-            if not (self._operators and self._operators_read and tx.now - self._operators_read < TRY_AGAIN):
+            is_fresh = self._operators_read and abs(tx.now - self._operators_read) < TRY_AGAIN
+            if not (self._operators and is_fresh):
                 self._operators, self._operators_read = operators(tx, self._app.settings), tx.now

@@ -16,7 +16,7 @@ from bot.workflow.alerts import alert, all_clear
 from bot.workflow.fetching import FETCHED
 from bot.workflow.settings import Settings
 
-FETCHING, SENDING = "fetching", "sending"
+FETCHING, SENDING, CLOCK = "fetching", "sending", "clock"
 STALLED_AFTER = timedelta(minutes=3)
 LATE_AFTER = timedelta(minutes=30)  # Longer than greylisting, or than a burst under a limit by the minute.
 LATE_ATTEMPTS = 8  # With their growing delays, these take as long.
@@ -37,7 +37,7 @@ _WORDS = {
 
 def is_freshly_fetched(tx: Tx) -> bool:
     fetched = tx.moment(FETCHED)
-    return fetched is not None and tx.now - fetched < STALLED_AFTER
+    return fetched is not None and abs(tx.now - fetched) < STALLED_AFTER
 
 
 def note_outcome(tx: Tx, outcome: Outcome) -> None:

@@ -8,21 +8,25 @@ from bot.outbox.notices import REFUSED
 from bot.store.tables.actions import NoticeRow
 from bot.store.tables.approvals import Browser, Token
 from bot.store.transaction import Tx
+from bot.workflow.app import App
 from bot.workflow.people import active_projects
-from bot.workflow.settings import Settings
+from bot.workflow.strangers import prune_by_age
 
 _PRUNED = "pruned_at"
 
 
-def prune(tx: Tx, settings: Settings) -> None:
+def prune(app: App, tx: Tx) -> None:
+    """Age is judged as of the run before, so that one pass on a wrong clock destroys nothing."""
     if (last := tx.moment(_PRUNED)) and tx.now - last < timedelta(days=1):
         return
     tx.set_moment(_PRUNED)
-    tx.delete(Token, Token.expires_at <= tx.now)
-    tx.delete(Browser, Browser.expires_at <= tx.now)
+    if last:
+        tx.delete(Token, Token.expires_at <= last)
+        tx.delete(Browser, Browser.expires_at <= last)
+        prune_by_age(tx, app.directory(tx), last)
     members = {member.email for row in active_projects(tx) for member in row.terms.team}
     for notice in tx.find(
         NoticeRow, col(NoticeRow.due_at).is_not(None), col(NoticeRow.detail).startswith(REFUSED)
     ):
-        if notice.recipient not in {*members, *settings.starters, settings.operator}:
+        if notice.recipient not in {*members, *app.settings.starters, app.settings.operator}:
             notice.due_at = None  # The mistyped address has been mended.

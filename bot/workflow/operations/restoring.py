@@ -21,7 +21,7 @@ from bot.store.tables.mail import Arrival
 from bot.store.tables.projects import Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.actions import hold_steps
-from bot.workflow.fetching import FETCHED, HISTORY_BEFORE
+from bot.workflow.fetching import FETCHED, NEVER, RESTORED
 from bot.workflow.operations.health import when
 from bot.workflow.people import active_projects
 from bot.workflow.plans import plan_of
@@ -37,9 +37,9 @@ def make_safe(tx: Tx) -> tuple[datetime | None, list[str]]:
     tx.set_mark(BACKED_UP, "")
     for chain in sorted({*tx.chains(), HOME_CHAIN}):
         tx.record(chain, "home.restored", gap_from=taken, gap_to=tx.now, by=OPERATOR)
-    tx.set_moment(HISTORY_BEFORE)
+    tx.set_moment(RESTORED)
     for arrival in tx.find(Arrival):
-        arrival.history = True
+        arrival.obey_after = NEVER
     for table in (Token, Browser, Job):
         tx.delete(table)
     _stop_what_was_under_way(tx)
@@ -87,9 +87,9 @@ def _tell_approver(tx: Tx, address: str, rows: list[ProjectRow], taken: datetime
             f"paused {listed(names)}."
         ),
         Text(
-            "Mail that came since then is filed again, but answers and commands in it are not "
-            "repeated, and the buttons in my earlier mails no longer work. Mail STATUS to see where "
-            "things stand, and then RESUME."
+            "I will read the mail that came since then again, and ask about any news in it. I will not "
+            "repeat its answers and commands, and the buttons in my earlier mails no longer work. Mail "
+            "STATUS to see where things stand, and then RESUME."
         ),
         Text(f"In case I chased somebody in that time, I will chase nobody for {QUIET_DAYS} working days."),
     )
