@@ -106,6 +106,21 @@ def is_loose(entry: Entry, clause: Clause) -> bool:
     return len(stems_of(term for term in clause.terms if not term.cues) - entry.words) > 2
 
 
+def is_adjective(clause: Clause, claim: Claim, from_party: bool) -> bool:
+    """The word for "done" only describes the noun after it: "self-signed certificates", "done ratio"."""
+    if claim.is_dated or claim.verb is None or "deed" in clause.cues:
+        return False
+    at = clause.terms.index(claim.verb)
+    before, after = clause.terms[:at], clause.terms[at + 1 : at + 2]
+    if not (after and after[0].text.isalpha() and cues_of(before).isdisjoint({"aux", "person", "pronoun"})):
+        return False
+    word, cues = after[0].text, after[0].cues
+    is_noun = "action" in cues and "past" not in cues if cues else not word.endswith("ly")
+    # A party may write in headlines: "Oven passed inspection".
+    is_headline = "to" not in (term.text for term in before[-3:]) if before else "past" in claim.verb.cues
+    return is_noun and word != "attached" and not (from_party and is_headline)
+
+
 def is_other_work(entry: Entry, clause: Clause, claim: Claim, named: bool, theirs: bool) -> bool:
     """ "We poured the pad" does not finish a tank, and what a performer receives is not their delivery."""
     if claim.kind is not FactKind.DONE or not claim.verb:
