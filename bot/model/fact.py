@@ -21,6 +21,16 @@ class Asks(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Origin:
+    """The mail in which words were first written, which may lie inside a forward."""
+
+    at: datetime.datetime  # When it was written; never after it arrived. Statements are ordered by this.
+    dated: datetime.datetime | None = None  # What it claims; naive where a forward gives no zone.
+    message_id: str = ""
+    numbers: tuple[str, ...] = ()  # Those in its subject.
+
+
+@dataclass(frozen=True, slots=True)
 class Fact:
     kind: FactKind
     quote: str  # Found in the source, white space aside.
@@ -37,3 +47,10 @@ class Fact:
     due: datetime.date | None = None
     back: datetime.date | None = None
     stand_in: str | None = None
+    origin: Origin | None = None  # None for a member's own word, and in what the first release stored.
+    from_stranger: bool = False  # Its mail came from nobody on the project, whoever that names as author.
+
+    @property
+    def about(self) -> str | None:
+        """Its step, or the only one that it can be about."""
+        return self.step or (self.candidates[0] if len(self.candidates) == 1 else None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import timedelta
 
 from sqlmodel import col
 
@@ -15,10 +15,13 @@ from bot.schedule import with_facts
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.fact_order import in_order, replaces, said_order
 from bot.workflow.plans import change_schedule, due_date, plan_of, today_of
 from bot.workflow.staleness import make_stale, plan_again
 
 MOST_CANDIDATES = 4
+MAX_RIVALS = 3
+STRANGER_HEEDED_FOR = timedelta(days=7)
 
 
 def record_fact(tx: Tx, row: ProjectRow, fact: Fact, message: int | None, state: FactState) -> FactRow:
@@ -30,7 +33,7 @@ def record_fact(tx: Tx, row: ProjectRow, fact: Fact, message: int | None, state:
         message=message,
         kind=fact.kind,
         step=fact.step,
-        statement=statement(fact, plan_of(tx, row).title(fact.step) or "A step"),
+        statement=statement(fact, plan_of(tx, row).title(fact.about) or "A step"),
         quote=fact.quote,
         author=fact.author,
         written=fact.written,
@@ -53,7 +56,11 @@ def record_fact(tx: Tx, row: ProjectRow, fact: Fact, message: int | None, state:
 def unconfirmed(tx: Tx, row: ProjectRow) -> list[FactRow]:
     """Those tied to a step, in the order in which they were written."""
     found = tx.find(FactRow, project=row.key, state=FactState.UNCONFIRMED)
-    return sorted((each for each in found if each.step), key=lambda each: each.fact.written or date.min)
+    return in_order(each for each in found if each.step)
+
+
+def set_step(stored: FactRow, step: str | None) -> None:
+    stored.step, stored.fact = step, replace(stored.fact, step=step)
 
 
 def ask_to_confirm(
@@ -76,7 +83,7 @@ def blank_items(tx: Tx, row: ProjectRow, stored: FactRow, forwarder: str, quietl
             fact=stored.id,
             message=stored.message,
             payload={"step": step, "forwarder": forwarder},
-            choice="" if stored.step else f"fact:{stored.id}",
+            choice="" if stored.fact.about else f"fact:{stored.id}",
             mail_at=None if quietly else tx.now,
         )
         for step in steps
@@ -85,7 +92,12 @@ def blank_items(tx: Tx, row: ProjectRow, stored: FactRow, forwarder: str, quietl
 
 
 def refresh_items(tx: Tx, row: ProjectRow) -> None:
-    """Keep "the finish if confirmed" true after the schedule has changed."""
+    """Keep "the finish if confirmed" true after the schedule has changed, or time has passed."""
+    for stored in tx.find(
+        FactRow, col(FactRow.step).is_not(None), project=row.key, state=FactState.UNCONFIRMED
+    ):
+        if stored.fact.from_stranger and stored.created_at <= tx.now - STRANGER_HEEDED_FOR:
+            set_step(stored, None)  # It is still asked about, but holds back no chase.
     outdated = []
     for item in tx.find(Item, project=row.key, kind=ItemKind.FACT, state=ItemState.OPEN):
         if item.payload["step"] not in plan_of(tx, row).steps:
@@ -105,8 +117,8 @@ def describe(tx: Tx, row: ProjectRow, items: Sequence[Item]) -> None:
         return
     is_standing = col(FactRow.state).in_((FactState.UNCONFIRMED, FactState.CONFIRMED))
     on_these_steps = col(FactRow.step).in_({item.payload["step"] for item in items})
-    standing = tx.find(
-        FactRow, FactRow.project == row.key, FactRow.kind == FactKind.EXPECTED, on_these_steps, is_standing
+    standing = in_order(
+        tx.find(FactRow, on_these_steps, is_standing, project=row.key, kind=FactKind.EXPECTED)
     )
     with tx.session.no_autoflush:  # Or each item would be written before the next is read.
         for item in items:
@@ -136,10 +148,12 @@ def _describe(tx: Tx, row: ProjectRow, item: Item, standing: Sequence[FactRow]) 
     blocks: list[Block] = [Pairs(dates), quotation(fact, item.payload["forwarder"])]
     if item.choice:
         blocks.append(Text("I am not sure which step this is about: confirm one, or none.", "muted"))
-    if rivals := _rivals(fact, standing):
+    if fact.from_stranger:
+        blocks.append(Text("The sender is not on the project, so check before you confirm.", "muted"))
+    if rivals := _rivals(fact, standing)[-MAX_RIVALS:]:
         blocks += [Text("Another source says otherwise:"), *(quotation(rival) for rival in rivals)]
     item.title = f"Confirm: {statement(fact, plan.title(step))}?"
-    item.blocks, item.urgent = tuple(blocks), new > old
+    item.blocks, item.urgent = tuple(blocks), new > old and not item.payload.get("may_wait")
     item.payload = item.payload | {"basis": _basis(row)}
 
 
@@ -154,10 +168,16 @@ def _rivals(fact: Fact, standing: Sequence[FactRow]) -> list[Fact]:
     ]
 
 
-def confirm(tx: Tx, row: ProjectRow, stored: FactRow, by: str, step: str | None = None) -> None:
+def confirm(tx: Tx, row: ProjectRow, stored: FactRow, by: str, step: str | None = None) -> bool:
+    """Returns False, and changes no date, if newer word on the step has been confirmed already."""
     plan = plan_of(tx, row)
-    stored.step = step or stored.step
-    stored.fact = replace(stored.fact, step=stored.step)
+    set_step(stored, step or stored.step)
+    settled = tx.find(FactRow, FactRow.step == stored.step, project=row.key, state=FactState.CONFIRMED)
+    for other in settled if stored.kind is FactKind.EXPECTED else ():
+        if other.kind is stored.kind and said_order(other) > said_order(stored):
+            supersede(stored)
+            tx.record(row.key, "fact.superseded", fact=stored.id, by_fact=other.id)
+            return False
     stored.state, stored.decided_by = FactState.CONFIRMED, by
     said = statement(stored.fact, plan.title(stored.step))
     tx.record(row.key, "fact.confirmed", fact=stored.id, message=stored.message, statement=said, by=by)
@@ -168,13 +188,19 @@ def confirm(tx: Tx, row: ProjectRow, stored: FactRow, by: str, step: str | None 
         f"{said}, from {stored.fact.author}",
         stored.message,
     )
-    for other in unconfirmed(tx, row):
-        is_settled = other.kind is stored.kind or stored.kind is FactKind.DONE
-        is_news_since = other.created_at > stored.created_at and stored.kind is not FactKind.DONE
-        if other.step == stored.step and is_settled and not is_news_since:
-            other.state = FactState.SUPERSEDED
+    for other in tx.find(FactRow, project=row.key, state=FactState.UNCONFIRMED):
+        is_older = replaces(stored.fact, other.fact) and said_order(other) < said_order(stored)
+        if other.fact.about == stored.step and (is_older or stored.kind is FactKind.DONE):
+            supersede(other)
             close_all(tx, f"{by} confirmed other word on this step", Item.fact == other.id)
     make_stale(tx, row, "a member updated the step", steps=[stored.step or ""])
+    return True
+
+
+def supersede(stored: FactRow) -> None:
+    stored.state = FactState.SUPERSEDED
+    if stored.fact.from_stranger:  # Or it would go on holding back chases, as the step's last date.
+        set_step(stored, None)
 
 
 def confirm_told(tx: Tx, row: ProjectRow, fact: Fact, by: str) -> FactRow:
@@ -188,4 +214,17 @@ def confirm_told(tx: Tx, row: ProjectRow, fact: Fact, by: str) -> FactRow:
 def refuse(tx: Tx, row: ProjectRow, stored: FactRow, by: str) -> None:
     stored.state, stored.decided_by = FactState.REFUSED, by
     tx.record(row.key, "fact.refused", fact=stored.id, by=by)
+    if stored.step:
+        revive(tx, row, stored.step, stored.kind)
     plan_again(tx, row)
+
+
+def revive(tx: Tx, row: ProjectRow, step: str, kind: FactKind) -> None:
+    """A statement is gone, so the word that it overtook is the latest again."""
+    standing = tx.find(FactRow, FactRow.state != FactState.REFUSED, project=row.key, step=step, kind=kind)
+    last, known = max(standing, key=said_order, default=None), plan_of(tx, row).steps.get(step)
+    if not (last and last.state is FactState.SUPERSEDED and known and known.is_open):
+        return
+    if kind is not FactKind.EXPECTED or known.expected != (last.fact.earliest, last.fact.latest):
+        last.state = FactState.UNCONFIRMED
+        ask_to_confirm(tx, row, last, "")

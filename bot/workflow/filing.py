@@ -11,7 +11,7 @@ from sqlmodel import col, select
 
 from bot.model.action import State
 from bot.model.fact import Fact, FactKind
-from bot.model.letter import Kind
+from bot.model.letter import Kind, Letter
 from bot.model.tokens import redact
 from bot.outbox.actions import mark_sent
 from bot.routing import Route, route
@@ -21,11 +21,13 @@ from bot.store.tables.mail import ThreadRef, Touch, TouchKind
 from bot.store.tables.projects import AbsenceRow, FactRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.absences import BOUNCES, end_absence, note_absence, note_bounce
+from bot.workflow.allowances import STRANGERS
 from bot.workflow.app import App
 from bot.workflow.claude.queue import has_claude
 from bot.workflow.claude.reading import queue_reading
-from bot.workflow.facts import Notebook, Source
+from bot.workflow.facts import FactBatch, Source
 from bot.workflow.incoming import Incoming, written_at
+from bot.workflow.outsiders import is_empty_answer, outsider_of
 from bot.workflow.passing_on import pass_on
 from bot.workflow.people import active_projects
 from bot.workflow.plans import plan_of
@@ -59,7 +61,7 @@ class Filer:
             self._known[ref][key] = _Known(steps, action)
         self._bouncing = {each.address for each in tx.find(AbsenceRow, AbsenceRow.reason == BOUNCES)}
         self._news: dict[tuple[str, TouchKind], set[str]] = defaultdict(set)
-        self._notebooks: dict[str, Notebook] = {}  # One for each project that has had mail.
+        self._batches: dict[str, FactBatch] = {}  # One for each project that has had mail.
 
     @cached_property
     def unanswered(self) -> set[str]:
@@ -92,8 +94,8 @@ class Filer:
             reason=redact(reason),
             by=by,
         )
-        if key not in self._notebooks:
-            self._notebooks[key] = Notebook(tx, row)
+        if key not in self._batches:
+            self._batches[key] = FactBatch(tx, row)
         cited = [known for ref in incoming.ids if (known := self._known.get(ref, {}).get(key))]
         if letter.kind is Kind.BOUNCE:
             self._take_bounce(incoming)
@@ -102,20 +104,40 @@ class Filer:
             queue_reading(tx, row, incoming)
         thread_steps = next((known.steps for known in reversed(cited) if known.steps), ())
         reader = plan_of(tx, row).reader(row.terms)
-        facts = self._outside_words(reader.read(letter, thread_steps, row.local(incoming.received_at).date()))
+        facts = self._outside_words(reader.read(letter, thread_steps, incoming.written_at))
         steps = (
             tuple(dict.fromkeys(f.step for f in facts if f.step)) or reader.steps_in(letter) or thread_steps
         )
         self._join_thread(incoming, key, steps)
         chases = [tx.one(Action, known.action) for known in cited if known.action]
         self._note_delivery(incoming, chases)
-        if letter.kind is Kind.HUMAN:
-            self._note_contact(incoming, row, steps, chases)
-        noted = self._notebooks[key].note(facts, Source(incoming.id, letter.sender, incoming.history))
+        # Whoever answers our chase answers for the party that we asked.
         party = self.directory.party_in(key, letter.sender) or next((each.party for each in chases), "")
-        if party and self._is_unseen(incoming, row):
-            pass_on(tx, row, incoming, party, noted)
+        outsider, batch = outsider_of(row.terms, letter.sender, party), self._batches[key]
+        noted = batch.note(facts, Source(incoming.id, letter.sender, incoming.history, outsider))
+        is_alone = bool(party) and self._is_unseen(incoming, row)
+        may_be_robot = is_alone and not (letter.automatic or any(fact.about for fact in facts))
+        is_robot = may_be_robot and is_empty_answer(tx, key, party, incoming)
+        if letter.kind is Kind.HUMAN and outsider != STRANGERS and not is_robot:
+            self._note_contact(incoming, row, steps, chases)
+        gets_receipt = not by and self._gets_receipt(letter, row)
+        if letter.kind is not Kind.RECEIPT and not (incoming.history or gets_receipt):
+            pass_on(
+                tx,
+                row,
+                incoming,
+                noted,
+                outsider=outsider,
+                allowances=batch.allowances,
+                to_bot_alone=is_alone,
+            )
         return noted
+
+    def _gets_receipt(self, letter: Letter, row: ProjectRow) -> bool:
+        """A member's own mail to the bot, with no outsider on it."""
+        others = (each for each in letter.recipients if self.directory.tag_of(each) is None)
+        is_inside = all(map(row.terms.member, (letter.sender, *others)))
+        return is_inside and self.directory.has_own(letter.to) and not letter.automatic
 
     def _is_unseen(self, incoming: Incoming, row: ProjectRow) -> bool:
         """Whether it is to the bot, and no member has it in their own inbox."""
@@ -126,27 +148,24 @@ class Filer:
 
     def read_unfiled(self, incoming: Incoming, options: Sequence[str]) -> None:
         """An absence holds on every project, so it does not matter which one the notice is about."""
-        if (
-            options
-            and incoming.letter.kind is Kind.AUTO_REPLY
-            and not self.directory.teams_of(incoming.letter.sender)
-        ):
+        letter = incoming.letter
+        if options and letter.kind is Kind.AUTO_REPLY and not self.directory.teams_of(letter.sender):
             row = self._rows[options[0]]
-            for fact in (
-                plan_of(self._tx, row).reader(row.terms).read(incoming.letter, (), self._tx.now.date())
-            ):
+            if letter.claimed_author and outsider_of(row.terms, letter.sender) == STRANGERS:
+                return
+            for fact in plan_of(self._tx, row).reader(row.terms).read(letter, (), incoming.written_at):
                 if fact.kind in (FactKind.AWAY, FactKind.LEFT):
                     note_absence(self._tx, fact, incoming.id, incoming.history)
 
     def finish(self) -> None:
-        for notebook in self._notebooks.values():
-            notebook.finish()
+        for batch in self._batches.values():
+            batch.finish()
         for (key, kind), parties in self._news.items():
             make_stale(self._tx, self._rows[key], _WHY_STALE[kind], parties=parties)
-        for key in self._notebooks.keys() & self._rows.keys():
+        for key in self._batches.keys() & self._rows.keys():
             plan_again(self._tx, self._rows[key])
         self._news.clear()
-        self._notebooks.clear()
+        self._batches.clear()
 
     def _outside_words(self, facts: Iterable[Fact]) -> list[Fact]:
         """Our own mail, forwarded back to us, is no source."""
@@ -202,11 +221,13 @@ class Filer:
         for each in letter.forwarded:
             dated = each.date and (each.date if each.date.tzinfo else each.date.replace(tzinfo=zone))
             self._note_words(incoming, row, each.sender, each.recipients, written_at(dated, at))
+        if letter.claimed_author:
+            self._note_words(incoming, row, letter.claimed_author, (), at)
         if letter.automatic:
             return
         self._note_words(incoming, row, letter.sender, letter.recipients, at)
         from_member = row.terms.member(letter.sender) is not None
-        if not from_member:  # Whoever answers our chase answers for the party that we asked.
+        if not from_member:
             for asked in {action.party for action in chases} - {
                 self.directory.party_in(row.key, letter.sender)
             }:

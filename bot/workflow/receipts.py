@@ -18,6 +18,7 @@ from bot.store.tables.approvals import Item
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.incoming import Incoming
+from bot.workflow.passing_on import unread_lines
 from bot.workflow.plans import plan_of
 
 BURST = timedelta(minutes=5)
@@ -29,7 +30,7 @@ class Receipts:
 
     def __init__(self, tx: Tx) -> None:
         self._tx = tx
-        self._entries: dict[str, list[tuple[Incoming, list[Block]]]] = defaultdict(list)
+        self._entries: dict[str, list[tuple[Incoming, list[Block], bool]]] = defaultdict(list)
 
     def add(self, incoming: Incoming, route: Route, facts: Sequence[FactRow]) -> None:
         member = incoming.letter.sender
@@ -49,26 +50,22 @@ class Receipts:
                 Text(f"Filed under {row.terms.name} ({route.reason})."),
                 Bullets(self._read(incoming, row, facts)),
             ]
-        self._entries[member].append((incoming, blocks))
+        self._entries[member].append((incoming, blocks, bool(unread_lines(incoming.letter, facts))))
 
     def _read(self, incoming: Incoming, row: ProjectRow, facts: Sequence[FactRow]) -> tuple[str, ...]:
         plan = plan_of(self._tx, row)
         lines = [
-            f"{statement(each.fact, plan.title(each.step) or 'A step')}. {self._next(each)}" for each in facts
+            f"{statement(each.fact, plan.title(each.step) or 'A step')}. {self._next(row, each)}"
+            for each in facts
         ]
-        unread = [
-            f"I could not read {each.name}: {each.unread}. Please look at it."
-            for each in incoming.letter.attachments
-            if each.unread
-        ]
-        if not lines:
+        unread = unread_lines(incoming.letter, facts)
+        if not (lines or unread):
             lines.append(
-                f"I found no new date or request in {'the rest' if unread else 'it'}. If I missed one, "
-                "mail EXPECT, the step and the date."
+                "I found no new date or request in it. If I missed one, mail EXPECT, the step and the date."
             )
         return (*lines, *unread)
 
-    def _next(self, stored: FactRow) -> str:
+    def _next(self, row: ProjectRow, stored: FactRow) -> str:
         if stored.state is FactState.UNCONFIRMED:
             if self._tx.first(Item, Item.fact == stored.id, col(Item.urgent)):
                 return "That would move the finish, so I am asking for confirmation now."
@@ -77,6 +74,9 @@ class Receipts:
             return "That needs a person, so it is on the to-do list."
         if stored.kind in (FactKind.AWAY, FactKind.LEFT):
             return "I will hold mail to them."
+        step = plan_of(self._tx, row).steps.get(stored.step or "")
+        if step and not step.is_open:
+            return "That step is closed, so this changes nothing."
         return (
             "I had that already."
             if stored.state is FactState.NOTED
@@ -97,7 +97,9 @@ class Receipts:
                 )
                 row.due_at = max(tx.now, last + BURST) if last else tx.now
             room = max(0, MOST_LISTED - (total - len(entries)))
-            added = (block for _, blocks in entries[:room] for block in blocks)
+            # Mail that was not wholly read is listed however long the receipt is.
+            shown = (blocks for at, (_, blocks, has_unread) in enumerate(entries) if at < room or has_unread)
+            added = (block for blocks in shown for block in blocks)
             row.notice = replace(row.notice, blocks=(*row.notice.blocks, *added))
             if total > 1:
                 listed = f", the first {MOST_LISTED} listed" if total > MOST_LISTED else ""

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 
 from sqlmodel import col
 
@@ -14,7 +13,8 @@ from bot.store.tables.mail import Filed, Message, ThreadRef, Touch
 from bot.store.tables.projects import FactRow, FactState, PlanRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
-from bot.workflow.confirming import ask_to_confirm
+from bot.workflow.confirming import revive
+from bot.workflow.fact_order import in_order
 from bot.workflow.plans import change_schedule, plan_of
 from bot.workflow.sorting import file_thread
 from bot.workflow.staleness import make_stale
@@ -51,7 +51,7 @@ def schedule_without(tx: Tx, row: ProjectRow, facts: Sequence[FactRow]) -> Sched
     steps = tuple(as_loaded(step) if step.key in keys else step for step in schedule.steps)
     gone = {each.id for each in facts}
     confirmed = tx.find(FactRow, FactRow.project == row.key, FactRow.state == FactState.CONFIRMED)
-    others = (each.fact for each in confirmed if each.step in keys and each.id not in gone)
+    others = (each.fact for each in in_order(confirmed) if each.step in keys and each.id not in gone)
     return with_facts(replace(schedule, steps=steps), others)
 
 
@@ -75,19 +75,7 @@ def _take_back(tx: Tx, row: ProjectRow, messages: Sequence[Message], by: str) ->
     close_all(tx, _WHY, Item.project == row.key, col(Item.message).in_(ids))
     tx.delete(Touch, Touch.project == row.key, col(Touch.message).in_(ids))
     tx.delete(ThreadRef, ThreadRef.project == row.key, col(ThreadRef.message).in_(ids))
-    steps = {fact.step for fact in facts if fact.step}
-    for step in sorted(steps):
-        _revive(tx, row, step)
-    make_stale(tx, row, _WHY, steps=steps)
-
-
-def _revive(tx: Tx, row: ProjectRow, step: str) -> None:
-    """The word that the moved mail overtook is the latest again."""
-    standing = tx.find(
-        FactRow, FactRow.project == row.key, FactRow.step == step, FactRow.state != FactState.REFUSED
-    )
-    last = max(standing, key=lambda each: (each.fact.written or date.min, each.id), default=None)
-    known = plan_of(tx, row).steps.get(step)
-    if last and last.state is FactState.SUPERSEDED and known and known.is_open:
-        last.state = FactState.UNCONFIRMED
-        ask_to_confirm(tx, row, last, "")
+    said = {(fact.step, fact.kind) for fact in facts if fact.step}
+    for step, kind in sorted(said):
+        revive(tx, row, step, kind)
+    make_stale(tx, row, _WHY, steps={step for step, _ in said})

@@ -1,12 +1,12 @@
 """Reads each voice in a letter (the sender, those forwarded, the attachments) and settles what stands."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime
 from functools import cached_property
 
 from bot.model.fact import Fact, FactKind
-from bot.model.letter import Forward, Kind, Letter
+from bot.model.letter import Kind, Letter
 from bot.model.project import Project
 from bot.model.schedule import Schedule
 from bot.planner.facts.absence import absence_in
@@ -14,23 +14,12 @@ from bot.planner.facts.dates import fold
 from bot.planner.facts.lexicon import BULK_SENDERS
 from bot.planner.facts.meanings import Clock
 from bot.planner.facts.progress import Progress
-from bot.planner.facts.requests import requests_in
+from bot.planner.facts.requests import is_another, requests_in
 from bot.planner.facts.sentences import LONGEST, sentences_of
 from bot.planner.facts.steps import StepIndex, best
 from bot.planner.facts.terms import may_have, words_of
+from bot.planner.facts.voices import MAX_READ, Voice, opening, voices_of
 from bot.schedule import forecast
-
-YEARS = range(1970, 2200)  # A Date header outside these is broken.
-MOST_READ = 100_000  # Characters of one letter, forwards and attachments included: some 40 pages.
-
-
-@dataclass(frozen=True, slots=True)
-class Voice:
-    author: str
-    subject: str
-    written: date
-    text: str
-    source: str = ""
 
 
 class FactReader:
@@ -45,30 +34,20 @@ class FactReader:
         self._index = StepIndex(project, schedule)
 
     def read(
-        self, letter: Letter, thread_steps: Sequence[str] = (), today: date | None = None
+        self, letter: Letter, thread_steps: Sequence[str] = (), written_at: datetime | None = None
     ) -> tuple[Fact, ...]:
-        written = _day(letter.date) or today
-        if written is None or letter.kind not in (Kind.HUMAN, Kind.AUTO_REPLY):
-            return ()
-        own = Voice(letter.sender, letter.subject[:LONGEST], written, letter.new_text)
-        if letter.kind is Kind.AUTO_REPLY:
-            return self._automatic_reply(next(_within_limit([own])))
-        history = _in_date_order(letter.forwarded, own)
-        # A member's forward carries the papers of whoever wrote last.
-        carrier = history[-1] if history and self._project.member(own.author) else own
-        pages = (
-            replace(carrier, text=page, source=f"{attachment.name}, page {number}")
-            for attachment in letter.attachments
-            for number, page in enumerate(attachment.pages or (), 1)
-        )
-        voices = list(_within_limit([own, *reversed(history), *pages]))
+        """`written_at` stands in for a Date that is missing or lies ahead."""
+        is_readable = letter.kind in (Kind.HUMAN, Kind.AUTO_REPLY)
+        voices = voices_of(letter, self._project, written_at) if is_readable else []
+        if voices and letter.kind is Kind.AUTO_REPLY:
+            return self._automatic_reply(voices[0])
         facts = self._conversation([voice for voice in reversed(voices) if not voice.source], thread_steps)
         facts += (fact for voice in voices if voice.source for fact in self._voice(voice, thread_steps)[0])
-        return tuple({_meaning(fact): fact for fact in reversed(facts)}.values())[::-1]
+        return _once_each(facts)
 
     def steps_in(self, letter: Letter) -> tuple[str, ...]:
         """The steps that the subject or the new text plainly names."""
-        index, body = self._index, _opening(letter.new_text, MOST_READ)
+        index, body = self._index, opening(letter.new_text, MAX_READ)
         found = dict.fromkeys(_plainly_named(index.subject(letter.subject[:LONGEST])[1]))
         for sentence in sentences_of(body) if index.is_named_in(body) else ():
             marks = index.marks_in_part(sentence.text, body)
@@ -176,43 +155,6 @@ def _plainly_named(matches: dict[str, float]) -> Sequence[str]:
     return best({key: score for key, score in matches.items() if score >= 1}, 0.3)
 
 
-def _within_limit(voices: Iterable[Voice]) -> Iterator[Voice]:
-    """Those that come first are read first."""
-    left = MOST_READ
-    for voice in voices:
-        if len(voice.text) > left:
-            yield replace(voice, text=_opening(voice.text, left))
-            return
-        left -= len(voice.text)
-        yield voice
-
-
-def _opening(text: str, most: int) -> str:
-    """Cut where a sentence ends, because half a sentence can say the opposite of the whole."""
-    if len(text) <= most:
-        return text
-    return text[: max(text.rfind(". ", 0, most), text.rfind(".\n", 0, most), text.rfind("\n\n", 0, most)) + 1]
-
-
-def _day(moment: datetime | None) -> date | None:
-    return moment.date() if moment and moment.year in YEARS else None
-
-
-def _in_date_order(forwards: Sequence[Forward], outer: Voice) -> list[Voice]:
-    """A forward without a date is taken to be as old as the message around it."""
-    voices = []
-    for forward in forwards:
-        outer = Voice(
-            forward.sender,
-            forward.subject[:LONGEST] or outer.subject,
-            _day(forward.date) or outer.written,
-            forward.new_text,
-        )
-        voices.append(outer)
-    voices.reverse()  # Within one day, the innermost is the oldest.
-    return sorted(voices, key=lambda voice: voice.written)
-
-
 def _settled(facts: Iterable[Fact]) -> list[Fact]:
     """One word on each step from one author: the last date, unless the step is done."""
     kept: dict[tuple[object, ...], Fact] = {}
@@ -232,12 +174,20 @@ def _settled(facts: Iterable[Fact]) -> list[Fact]:
 
 
 def _signed(fact: Fact, voice: Voice) -> Fact:
-    return replace(fact, author=voice.author, written=voice.written, source=voice.source)
+    return replace(fact, author=voice.author, written=voice.written, source=voice.source, origin=voice.origin)
 
 
 def _news(fact: Fact) -> tuple[object, ...]:
     return fact.kind, fact.step, fact.earliest, fact.latest
 
 
-def _meaning(fact: Fact) -> Fact:
-    return replace(fact, quote="", source="", hedge="")
+def _once_each(facts: Iterable[Fact]) -> tuple[Fact, ...]:
+    """A body and its attachment often say the same."""
+    alike: dict[Fact, list[Fact]] = {}
+    kept = []
+    for fact in facts:
+        others = alike.setdefault(replace(fact, quote="", source="", hedge=""), [])
+        if not others or (fact.kind is FactKind.REQUEST and is_another(fact, others)):
+            others.append(fact)
+            kept.append(fact)
+    return tuple(kept)

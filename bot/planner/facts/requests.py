@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import lru_cache
+from itertools import pairwise
 
 from bot.model.fact import Asks, Fact, FactKind
 from bot.planner.facts.clauses import Clause
@@ -34,8 +36,31 @@ def requests_in(sentences: Sequence[Sentence], clock: Clock) -> Iterator[Fact]:
         found += asked
         if found and not found[-1].due and 0 < since <= 3 and (due := _deadline_alone(sentence, clock)):
             found[-1] = replace(found[-1], due=due)
-    dated = {fact.asks for fact in found if fact.due}
-    yield from {(f.asks, f.due): f for f in reversed(found) if f.due or f.asks not in dated}.values()
+    kept: list[Fact] = []
+    for fact in sorted(found, key=lambda each: not each.due):
+        alike = [each for each in kept if each.asks is fact.asks and fact.due in (None, each.due)]
+        if is_another(fact, alike):
+            kept.append(fact)
+    yield from kept
+
+
+def is_another(request: Fact, alike: Sequence[Fact]) -> bool:
+    """Whether it differs from each by a number in the same place: "invoice 1001", "invoice 2002"."""
+    ours = _numbers(request.quote)
+    theirs = (_numbers(each.quote) for each in alike)
+    return all(
+        any(ours[word].isdisjoint(each[word]) for word in ours.keys() & each.keys()) for each in theirs
+    )
+
+
+@lru_cache(maxsize=4096)
+def _numbers(quote: str) -> dict[str, set[str]]:
+    """Those that are no dates, by the word or sign before them."""
+    found: dict[str, set[str]] = {}
+    for before, term in pairwise(Sentence(quote, quote).terms):
+        if term.text[0].isdigit() and not term.when:
+            found.setdefault(before.text, set()).add(term.text.replace(",", ""))
+    return found
 
 
 def _asked(sentence: Sentence, clock: Clock) -> Iterator[Fact]:

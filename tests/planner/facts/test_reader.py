@@ -1,5 +1,5 @@
 import re
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import pytest
@@ -11,8 +11,8 @@ from bot.model.project import Member, Project
 from bot.model.schedule import Schedule, Step
 from bot.planner import facts
 from bot.planner.facts import FactReader, fact_json, lexicon, quote_is_in
-from bot.planner.facts.reader import MOST_READ
 from bot.planner.facts.sentences import LONGEST, sentences_of
+from bot.planner.facts.voices import MAX_READ
 from tests.support.labelled_mail import FILES, cases, contents, labels_of, letter, reader_of
 
 READER = reader_of(
@@ -142,7 +142,8 @@ def test_machine_mail_promises_nothing(kind):
 
 def test_a_mail_without_a_date_is_read_as_of_today():
     (fact,) = READER.read(
-        letter("works", "", "The pump arrives tomorrow.", date=None), today=date(2027, 6, 1)
+        letter("works", "", "The pump arrives tomorrow.", date=None),
+        written_at=datetime(2027, 6, 1, tzinfo=UTC),
     )
     assert fact.latest == date(2027, 6, 2)
 
@@ -169,7 +170,7 @@ def test_a_step_is_named_inside_curly_quotes():
 
 def test_only_whole_sentences_at_the_start_of_a_huge_letter_are_read():
     first, last = "The pump arrives April 5.\n\n", "The tank arrives April 20"
-    body = first + " " * (MOST_READ - len(first + last)) + last + " only if it passes."
+    body = first + " " * (MAX_READ - len(first + last)) + last + " only if it passes."
     assert labels_of(READER.read(letter("works", "", body))) == {"expected pump 04-05"}
 
 
