@@ -1,8 +1,8 @@
 """Model-labelled mails for the fact reader, and their small projects (tests/planner/facts/mails).
 
 A mail is `[party, subject, body, labels]`. Labels are parted by ";" and give a fact's kind, then its
-values in the order of its JSON keys; dates leave out the year, and "-" is null. A set's `misread` is
-the number of its mails that the rules are known to get wrong.
+values in the order of its JSON keys; dates leave out the year, and "-" is null. A set's `misread` lists,
+by their opening words, the mails that the rules are known to get wrong.
 `python -m tests.support.labelled_mail [FILE...]` prints the misses and both scores.
 """
 

@@ -29,9 +29,12 @@ def forward(day, text):
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_labelled_mail_is_read_rightly(path):
-    misread = [mail.text for reader, mail, wanted in cases(path) if labels_of(reader.read(mail)) != wanted]
-    assert len(misread) <= contents(path).get("misread", 0), misread
+def test_labelled_mail_is_read_rightly_but_for_the_known_misses(path):
+    bodies = [body for _, _, body, _ in contents(path)["mails"]]
+    are_right = [labels_of(reader.read(mail)) == wanted for reader, mail, wanted in cases(path)]
+    known = tuple(contents(path).get("misread", ()))
+    misread = [body for body, is_right in zip(bodies, are_right, strict=True) if not is_right]
+    assert misread == [body for body in bodies if body.startswith(known)]
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)

@@ -1,6 +1,8 @@
 # Synthetic and model-labelled. Every mail is written on Wednesday 10 March 2027.
 country: US
-misread: 2
+misread:
+  - "Thank you for your order. Delivery: 14 weeks ARO, i.e. April 26, 2027."
+  - "The circuit will be ready for your testing on May 18."
 steps:
   relay: [Utility approval of protection settings, utility, "03-26", IC-2208]
   meter: [Revenue meter installation, utility, "04-16"]

@@ -1,6 +1,9 @@
 # Synthetic and model-labelled. Every mail is written on Wednesday 10 March 2027.
 country: US
-misread: 3
+misread:
+  - "Sent from my iPhone\n\nBegin forwarded message:\n\n> From: Site office"
+  - "A failed core lamination batch has cost us 12 days on the delivery."
+  - "FAT started March 8 and runs through March 18. Delivery stays at April"
 steps:
   relay: [Utility approval of protection settings, utility, "03-26", IC-2208]
   meter: [Revenue meter installation, utility, "04-16"]

@@ -1,6 +1,9 @@
 # Synthetic and model-labelled. Every mail is written on Wednesday 10 March 2027.
 country: US
-misread: 3
+misread:
+  - "Guys are on site now, started setting panels this morning."
+  - "Staff opened its technical review of your application on March 2."
+  - "Both partners have to sign the guaranty before March 16."
 steps:
   plans: [Health department plan approval, county, "03-26", FE-27-0188]
   inspect: [Pre-opening inspection, county, "06-18"]

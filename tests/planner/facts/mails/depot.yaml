@@ -1,6 +1,11 @@
 # Synthetic and model-labelled. Every mail is written on Wednesday 10 March 2027.
 country: US
-misread: 5
+misread:
+  - "I don't see any reason we won't have these approved by March 25."
+  - "It's slipped. Two weeks. Sorry."
+  - "Alder Yard is hot as of 2:15 this afternoon. Witness test went fine."
+  - "I picked up your settings file yesterday and am working through it"
+  - "Any chance I could get the latest floor plan before Thursday's"
 steps:
   relay: [Utility approval of protection settings, utility, "03-26", IC-2208]
   meter: [Revenue meter installation, utility, "04-16"]

@@ -1,6 +1,8 @@
 # Synthetic and model-labelled. Every mail is written on Wednesday 10 March 2027.
 country: GB
-misread: 2
+misread:
+  - "Highways refused our road closure for 23 April. We've secured 6 May"
+  - "The site notice went up on 2 March and comments close on 23 March."
 steps:
   lift: [Passenger lift installation, lifts, "05-14", LF-3302]
   gas: [Gas connection, gas, "04-23", GC-771204]

@@ -1,6 +1,8 @@
 # Synthetic and model-labelled. Every mail is written on Wednesday 10 March 2027.
 country: GB
-misread: 2
+misread:
+  - "Commissioning takes two days, 9 and 10 June."
+  - "The application cannot be validated without the fee of £258, which"
 steps:
   lift: [Passenger lift installation, lifts, "05-14", LF-3302]
   gas: [Gas connection, gas, "04-23", GC-771204]

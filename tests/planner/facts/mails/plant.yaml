@@ -1,6 +1,8 @@
 # Synthetic and model-labelled. Every mail is written on Wednesday 10 March 2027.
 country: US
-misread: 2
+misread:
+  - "Our techs are at your site installing the meter right now."
+  - "The spare gaskets you ordered separately will be delivered April 20."
 steps:
   relay: [Utility approval of protection settings, utility, "03-26", IC-2208]
   meter: [Revenue meter installation, utility, "04-16"]

@@ -1,6 +1,8 @@
 # Synthetic and model-labelled. Every mail is written on Wednesday 10 March 2027.
 country: US
-misread: 2
+misread:
+  - "Last of the impulse shots is Tuesday and then we're through with"
+  - "The permit for 40 Mill Street was issued on March 3. That one is not"
 steps:
   relay: [Utility approval of protection settings, utility, "03-26", IC-2208]
   meter: [Revenue meter installation, utility, "04-16"]

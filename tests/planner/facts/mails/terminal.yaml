@@ -1,6 +1,9 @@
 # Synthetic and model-labelled. Every mail is written on Wednesday 10 March 2027.
 country: US
-misread: 3
+misread:
+  - "We are hopeful of completing the last-mile and releasing the circuit"
+  - "Signing party is Tuesday! It'll be fully executed that day."
+  - "Day one of the FAT was yesterday."
 steps:
   relay: [Utility approval of protection settings, utility, "03-26", IC-2208]
   meter: [Revenue meter installation, utility, "04-16"]

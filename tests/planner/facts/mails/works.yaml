@@ -1,6 +1,10 @@
 # Synthetic and model-labelled. Every mail is written on Wednesday 10 March 2027.
 country: US
-misread: 4
+misread:
+  - "This is to confirm delivery was made on March 8."
+  - "We're happy to consent to the trenching."
+  - "We put the unit on test Monday."
+  - "Just waiting on your signed order form. Can you get it over this week?"
 steps:
   relay: [Utility approval of protection settings, utility, "03-26", IC-2208]
   meter: [Revenue meter installation, utility, "04-16"]
