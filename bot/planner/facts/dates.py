@@ -11,14 +11,12 @@ from functools import cache
 from string import punctuation
 
 from bot.planner.facts import days
+from bot.model.months import MONTH_NAMES
 from bot.planner.facts import meanings as means
 from bot.planner.facts.days import Range
 from bot.planner.facts.meanings import Clock, Parts
 
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
-)
+_MONTH = rf"(?:{'|'.join(f'{short}(?:{full[3:]})?' for short, full, *_ in MONTH_NAMES)}|sept)(?![a-z])"
 _WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|weds?|thu(?:rs?)?|fri)\b"
 _NUMBER = "|".join(sorted(means.NUMBERS, key=len, reverse=True))
 _PIECES = {

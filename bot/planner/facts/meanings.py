@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
+from bot.model.months import MONTH_NAMES
 from bot.planner.facts import days
 from bot.planner.facts.days import Range
 from bot.schedule.calendars import public_holidays
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = tuple(names[0] for names in MONTH_NAMES)
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 MONTH_FIRST = frozenset({"", "US", "CA", "PH", "PR", "GU", "AS", "VI", "MP", "UM", "FM", "MH", "PW", "BZ"})
 _UNITS = "one two three four five six seven eight nine"
