@@ -8,7 +8,7 @@ from bot.model.fact import Fact, FactKind
 from bot.planner.facts.days import add_weekdays
 from bot.planner.facts.meanings import Clock
 from bot.planner.facts.sentences import Sentence
-from bot.planner.facts.terms import cues_of, may_have
+from bot.planner.facts.tokenizer import cues_of, may_have
 
 _ADDRESS = re.compile(r"(?<![\w.+'-])[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
 _FIRST_PERSON = frozenset({"i", "my", "'m", "am", "i left", "i 'm back"})

@@ -6,7 +6,7 @@ from bot.planner.facts.clauses import Clause
 from bot.planner.facts.lexicon import GUESSES
 from bot.planner.facts.meanings import Clock
 from bot.planner.facts.sentences import Sentence
-from bot.planner.facts.terms import Term, cues_of, may_have
+from bot.planner.facts.tokenizer import Term, cues_of, may_have
 
 _CONTRASTS = frozenset({"but", "however", "though", "although", "than"})
 

@@ -10,7 +10,7 @@ from bot.planner.facts.clauses import Clause
 from bot.planner.facts.dates import When
 from bot.planner.facts.days import Range
 from bot.planner.facts.meanings import Clock
-from bot.planner.facts.terms import Term, cues_of
+from bot.planner.facts.tokenizer import Term, cues_of
 
 _BETWEEN = frozenset({"article", "hedge"})
 _HISTORY = frozenset({"was", "were", "had", "originally", "original", "previously", "previous", "baseline"}

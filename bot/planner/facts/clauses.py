@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot.planner.facts.terms import Term, cues_of, stem
+from bot.planner.facts.tokenizer import Term, cues_of, stem
 
 _FINITE = frozenset({"aux", "future", "past", "maybe"})
 _OPENERS = frozenset({"person", "pronoun", "article"})

@@ -10,8 +10,8 @@ from datetime import date, timedelta
 from functools import cache
 from string import punctuation
 
-from bot.planner.facts import days
 from bot.model.months import MONTH_NAMES
+from bot.planner.facts import days
 from bot.planner.facts import meanings as means
 from bot.planner.facts.days import Range
 from bot.planner.facts.meanings import Clock, Parts

@@ -9,7 +9,7 @@ from bot.planner.facts.clauses import Clause
 from bot.planner.facts.days import Range
 from bot.planner.facts.lexicon import AKIN
 from bot.planner.facts.steps import KINDS, Entry, stems_of
-from bot.planner.facts.terms import Term, cues_of
+from bot.planner.facts.tokenizer import Term, cues_of
 
 # Promises cluster around the date already planned, and slip further than they gain.
 DAYS_EARLY, DAYS_LATE = 14, 28

@@ -12,7 +12,7 @@ from bot.planner.facts.clauses import Clause, clauses_of
 from bot.planner.facts.meanings import Clock, counted_from
 from bot.planner.facts.sentences import Sentence, sentences_of
 from bot.planner.facts.steps import COMMON, KINDS, Entry, StepIndex, best, names_in, stems_of
-from bot.planner.facts.terms import cues_of, may_have
+from bot.planner.facts.tokenizer import cues_of, may_have
 
 UNSURE = 0.45  # Steps that score within this of the best are put to a member.
 MOST_CANDIDATES = 5

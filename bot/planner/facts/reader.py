@@ -17,7 +17,7 @@ from bot.planner.facts.progress import Progress
 from bot.planner.facts.requests import is_another, requests_in
 from bot.planner.facts.sentences import LONGEST, sentences_of
 from bot.planner.facts.steps import StepIndex, best
-from bot.planner.facts.terms import may_have, words_of
+from bot.planner.facts.tokenizer import may_have, words_of
 from bot.planner.facts.voices import MAX_READ, Voice, opening, voices_of
 from bot.schedule import forecast
 

@@ -11,7 +11,7 @@ from bot.model.fact import Asks, Fact, FactKind
 from bot.planner.facts.clauses import Clause
 from bot.planner.facts.meanings import Clock
 from bot.planner.facts.sentences import Sentence
-from bot.planner.facts.terms import Term, cues_of, may_have
+from bot.planner.facts.tokenizer import Term, cues_of, may_have
 
 _ASKS = {"signing": Asks.SIGN, "paying": Asks.PAY, "giving": Asks.PROVIDE}
 _DEADLINES = frozenset({"by", "before", "within", "no later than", "not later than", "on or before", "due"}

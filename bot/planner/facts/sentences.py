@@ -9,7 +9,7 @@ from itertools import pairwise
 from bot.planner.facts.clauses import Clause, clauses_of
 from bot.planner.facts.dates import When, find_dates, fold, plain_words
 from bot.planner.facts.meanings import MONTHS
-from bot.planner.facts.terms import Term, cues_of, terms_of
+from bot.planner.facts.tokenizer import Term, cues_of, terms_of
 
 LONGEST = 600  # Characters. Longer runs are cut, so the work on one sentence is bounded.
 WRAPPED = 56  # A shorter line was ended by its writer.

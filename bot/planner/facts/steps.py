@@ -11,7 +11,7 @@ from bot.model.project import Project
 from bot.model.schedule import Schedule, Status, Step
 from bot.planner.facts.dates import fold, plain_words
 from bot.planner.facts.lexicon import ACTIONS, PAPERS
-from bot.planner.facts.terms import NONE, WORD, Term, cues_of, stem, terms_of, words_of
+from bot.planner.facts.tokenizer import NONE, WORD, Term, cues_of, stem, terms_of, words_of
 
 COMMON = 60  # A word in more titles than this finds no step alone.
 KINDS = frozenset(ACTIONS) - {"finish", "start"}
