@@ -7,13 +7,12 @@ from datetime import timedelta
 
 from bot.model.notice import Notice, Text
 from bot.model.tokens import redact
-from bot.outbox.notices import bounced, queue
+from bot.outbox.notices import queue
 from bot.store.database import UNAVAILABLE
 from bot.store.tables.actions import NoticeRow, Purpose
 from bot.store.transaction import Tx
 from bot.workflow.app import App
 from bot.workflow.daily_limits import within_daily_limit
-from bot.workflow.incoming import Incoming
 from bot.workflow.people import active_projects
 from bot.workflow.settings import Settings
 
@@ -66,13 +65,6 @@ def member_unreachable(tx: Tx, settings: Settings, notice: NoticeRow, how_known:
             f"Mail does not reach {notice.recipient}, who may be missing asks. {how_known} Check the address."
         )
         alert(tx, settings, "refused", "a member cannot be reached", text, about=notice.recipient)
-
-
-def note_bounced_notice(tx: Tx, settings: Settings, incoming: Incoming) -> None:
-    """Gmail and Microsoft take mail for any address, and refuse it only afterwards."""
-    bounce = incoming.letter.bounce
-    if bounce and not incoming.history and (notice := bounced(tx, bounce)):
-        member_unreachable(tx, settings, notice, "It came back; the report is in the bot's mailbox.")
 
 
 @contextmanager

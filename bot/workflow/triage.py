@@ -13,8 +13,9 @@ from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Arrival, Filed, Message, RawMail
 from bot.store.transaction import Tx
 from bot.workflow import conversation, strangers
-from bot.workflow.alerts import alert, note_bounced_notice
+from bot.workflow.alerts import alert
 from bot.workflow.app import App
+from bot.workflow.bounces import take_bounce
 from bot.workflow.filing import Filer
 from bot.workflow.incoming import Incoming, keep_message
 from bot.workflow.old_commands import report_unobeyed
@@ -81,7 +82,7 @@ class _Triage:
         else:
             if not incoming.too_old_to_obey:
                 conversation.warn_of_outsiders(app, tx, directory, incoming)
-            note_bounced_notice(tx, app.settings, incoming)
+            take_bounce(tx, app.settings, incoming)
             self._file(incoming, self._filer.route(incoming))
 
     def _was_pruned(self, read: Read) -> bool:

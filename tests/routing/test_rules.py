@@ -37,6 +37,12 @@ def test_a_plus_address_at_another_domain_counts_for_nothing():
     assert routed(ROOFER, ("bot+dock@else.example",)).project == "mill"
 
 
+@pytest.mark.parametrize("group", ["builds@groups.example", "builds@owner.example"])
+def test_the_author_that_a_group_names_counts_like_a_forwards(group):
+    letter = Letter("id", group, "", None, "", "", to=(BOT,), claimed_author=ROOFER)
+    assert route(letter, DIRECTORY, ()).project == "mill"
+
+
 def test_the_thread_comes_before_people():
     assert routed("new@else.example", threaded=["annex"]).project == "annex"
 

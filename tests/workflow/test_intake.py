@@ -4,7 +4,18 @@ import pytest
 
 from bot.workflow import intake
 from bot.workflow.history import import_mail
-from tests.support.world import BOT, ENGINEER, LANDLORD, LEAD, MONDAY, VENDOR, forward_of, text_of, write_mail
+from tests.support.world import (
+    BOT,
+    ENGINEER,
+    LANDLORD,
+    LEAD,
+    MONDAY,
+    TOWN,
+    VENDOR,
+    forward_of,
+    text_of,
+    write_mail,
+)
 
 ANNEX = {"name": "Annex", "schedule": "key,title,duration\nopen,Opening,5\n"}
 
@@ -119,3 +130,29 @@ def test_words_that_are_not_understood_get_a_short_answer(world):
     [answer] = world.mail(LEAD, "how goes it")
     assert "STATUS" in text_of(answer)
     assert answer["Auto-Submitted"] == "auto-replied"
+
+
+def react(world, mail, sender):
+    """As Gmail sends an emoji reaction."""
+    to = mail["Reply-To"] or mail["From"]
+    reaction = write_mail(sender, "👍", to=to, headers={"In-Reply-To": mail["Message-ID"]})
+    reaction.add_alternative('{"version": 1, "emoji": "👍"}', subtype="vnd.google.email-reaction+json")
+    world.deliver(reaction)
+    return world.run()
+
+
+def test_a_reaction_is_no_answer_and_no_reply(live):
+    assert not react(live, live.last(LEAD, "Chase Town Hall?"), LEAD)
+    assert not react(live, live.last(VENDOR), VENDOR)
+    live.wait(minutes=5)
+    assert [row["kind"] for row in live.inbox()] == ["receipt", "receipt"]
+    assert live.states(TOWN) == ["held"] and live.wait_for("oven")["last_heard"] is None
+
+
+def test_what_went_unread_in_the_text_is_stored(world):
+    world.deliver(
+        f"From: {VENDOR}\nContent-Type: application/pkcs7-mime; smime-type=enveloped-data; name=smime.p7m\n"
+        "Content-Transfer-Encoding: base64\n\nAAAA\n".encode()
+    )
+    world.run()
+    assert "encrypted" in " ".join(world.inbox()[0]["unread"])
