@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from bot.model.letter import Letter
+from bot.model.route_reason import RouteReason
 from bot.routing.directory import Directory
 
 _SEARCHED_CHARACTERS = 20_000
@@ -12,7 +13,8 @@ _SEARCHED_CHARACTERS = 20_000
 @dataclass(frozen=True, slots=True)
 class Route:
     project: str | None
-    reason: str
+    reason: str  # For people to read.
+    code: RouteReason = RouteReason.NOT_ROUTED
     options: tuple[str, ...] = ()  # Where it is unclear: the projects to choose from.
 
 
@@ -20,14 +22,15 @@ def route(letter: Letter, directory: Directory, threaded: Collection[str]) -> Ro
     """`threaded` is the projects that hold any mail which the letter cites."""
     for address in (*letter.to, *letter.cc, *letter.delivered_to):
         if (tag := directory.tag_of(address)) in directory.projects:
-            return Route(tag, f"sent to the project's address, {address}")
+            return Route(tag, f"sent to the project's address, {address}", RouteReason.PLUS_ADDRESS)
     by_people, who = _by_people(letter, directory)
     if in_thread := {key for key in threaded if key in directory.projects}:
         return _by_thread(letter, directory, in_thread, by_people)
     if not by_people:
-        return Route(None, "nobody on it belongs to an active project, and it is in no known thread")
+        why = "nobody on it belongs to an active project, and it is in no known thread"
+        return Route(None, why, RouteReason.NO_MATCH)
     if len(by_people) == 1:
-        return Route(min(by_people), f"the people on it: {who}")
+        return Route(min(by_people), f"the people on it: {who}", RouteReason.PEOPLE)
     return _by_mention(letter, directory, by_people, f"{who} is on several projects")
 
 
@@ -38,8 +41,10 @@ def _by_thread(letter: Letter, directory: Directory, in_thread: set[str], by_peo
         mentioned = directory.mentions(_own_words(letter)).keys()
         if mentioned & others and not mentioned & in_thread:
             options = tuple(sorted(in_thread | (mentioned & others)))
-            return Route(None, "it is in one project's thread but names another", options)
-    return Route(min(in_thread), "in the thread of mail already filed there")
+            return Route(
+                None, "it is in one project's thread but names another", RouteReason.UNCLEAR, options
+            )
+    return Route(min(in_thread), "in the thread of mail already filed there", RouteReason.THREAD)
 
 
 def _by_people(letter: Letter, directory: Directory) -> tuple[set[str], str]:
@@ -61,10 +66,11 @@ def _by_mention(letter: Letter, directory: Directory, options: set[str], doubt: 
     mentioned = {key: name for key, name in directory.mentions(_own_words(letter)).items() if key in options}
     if len(mentioned) == 1:
         [(key, name)] = mentioned.items()
-        return Route(key, f"{doubt}, and it mentions “{name}”")
+        return Route(key, f"{doubt}, and it mentions “{name}”", RouteReason.MENTION)
     return Route(
         None,
         f"{doubt}, and it names {'several' if mentioned else 'none'}",
+        RouteReason.UNCLEAR,
         tuple(sorted(mentioned or options)),
     )
 

@@ -6,6 +6,7 @@ from hashlib import sha256
 
 from bot.mail.reading import read_letter
 from bot.model.letter import Letter
+from bot.model.route_reason import RouteReason
 from bot.model.tokens import redact
 from bot.store.tables.mail import Filed, Message, RawMail
 from bot.store.transaction import Tx
@@ -67,7 +68,14 @@ def stored_incoming(tx: Tx, message: Message) -> Incoming:
     )
 
 
-def keep_message(tx: Tx, incoming: Incoming, state: Filed, project: str | None, reason: str) -> None:
+def keep_message(
+    tx: Tx,
+    incoming: Incoming,
+    state: Filed,
+    project: str | None,
+    reason: str,
+    code: RouteReason = RouteReason.NOT_ROUTED,
+) -> None:
     letter = incoming.letter
     tx.append(
         Message,
@@ -85,6 +93,7 @@ def keep_message(tx: Tx, incoming: Incoming, state: Filed, project: str | None, 
         state=state,
         project=project,
         reason=redact(reason),
+        reason_code=code,
         unread=tuple(map(redact, letter.unread)),
         stored_at=tx.now,
         weight=incoming.weight,

@@ -7,6 +7,7 @@ from sqlmodel import col
 
 from bot.approvals.items import close_all, open_item
 from bot.model.notice import Quote
+from bot.model.route_reason import RouteReason
 from bot.model.tokens import redact
 from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.mail import Filed, Message
@@ -73,6 +74,7 @@ def file_thread(app: App, tx: Tx, message: Message, key: str, by: str) -> None:
     filer = Filer(app, tx, batch)
     for each, incoming in zip(messages, batch, strict=True):
         each.state, each.project, each.reason = Filed.FILED, key, f"{by} chose this project"
+        each.reason_code = RouteReason.CHOSEN
         filer.file(incoming, key, each.reason, by)
     filer.finish()
     ids = [each.id for each in messages]
@@ -84,7 +86,7 @@ def file_by_route(app: App, tx: Tx, message: Message, incoming: Incoming) -> Non
     filer = Filer(app, tx, [incoming])
     route = filer.route(incoming)
     message.state = Filed.FILED if route.project else Filed.UNFILED
-    message.project, message.reason = route.project, redact(route.reason)
+    message.project, message.reason, message.reason_code = route.project, redact(route.reason), route.code
     if route.project:
         filer.file(incoming, route.project, route.reason)
     else:

@@ -8,6 +8,7 @@ from sqlmodel import col, select
 
 from bot.ledger.records import HOME_CHAIN
 from bot.model.letter import Kind
+from bot.model.route_reason import RouteReason
 from bot.routing import Route
 from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Arrival, Filed, Message, RawMail
@@ -110,7 +111,7 @@ class _Triage:
     def _file(self, incoming: Incoming, route: Route) -> None:
         tx, filer = self._tx, self._filer
         if route.project and not strangers.may_file(tx, incoming):
-            route = Route(None, _TOO_MUCH)
+            route = Route(None, _TOO_MUCH, RouteReason.OVER_LIMIT)
             text = (
                 f"M{_TOO_MUCH[1:]}, so the rest is kept unfiled. Mail from members and contacts is filed as "
                 "usual. `groundwork inbox` lists it, and MOVE files any that matters."
@@ -118,7 +119,7 @@ class _Triage:
             alert(tx, self._app.settings, "flood", "a flood of mail from strangers", text)
         if route.project:
             filer.file(incoming, route.project, route.reason)
-            keep_message(tx, incoming, Filed.FILED, route.project, route.reason)
+            keep_message(tx, incoming, Filed.FILED, route.project, route.reason, route.code)
         else:
             filer.read_unfiled(incoming, route.options)
             self._leave_unfiled(incoming, route)
@@ -142,7 +143,7 @@ class _Triage:
         facts = filer.file(incoming, route.project, route.reason) if route.project else []
         brings_mail = bool(letter.forwarded or any(each.pages or each.unread for each in letter.attachments))
         if route.project:
-            keep_message(self._tx, incoming, Filed.FILED, route.project, route.reason)
+            keep_message(self._tx, incoming, Filed.FILED, route.project, route.reason, route.code)
         elif self._leave_unfiled(incoming, route if brings_mail else replace(route, options=())):
             return True
         if (brings_mail or facts) and not incoming.history:
@@ -155,7 +156,7 @@ class _Triage:
         asked = incoming.letter.kind is Kind.HUMAN and not incoming.history
         asked = asked and ask_which_project(self._tx, self._filer, incoming, route.options)
         reason = route.reason + ("; members were asked which" if asked else "")
-        keep_message(self._tx, incoming, Filed.UNFILED, None, reason)
+        keep_message(self._tx, incoming, Filed.UNFILED, None, reason, route.code)
         self._record("mail.unfiled", incoming, route.reason)
         return asked
 

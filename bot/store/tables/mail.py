@@ -7,6 +7,7 @@ from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
 from bot.model.letter import Kind
+from bot.model.route_reason import RouteReason
 from bot.store.columns import as_json, as_key, as_text, own_id
 
 
@@ -58,7 +59,8 @@ class Message(SQLModel, table=True):
     history: bool
     state: Filed = as_text(Filed)
     project: str | None = Field(index=True)
-    reason: str
+    reason: str  # For people to read.
+    reason_code: RouteReason = as_text(RouteReason, default=RouteReason.NOT_ROUTED)
     unread: tuple[str, ...] = as_json(tuple[str, ...], remember=16)  # What could not be read, and why.
     stored_at: datetime | None = None
     weight: int = 0  # The bytes that it counts towards the limits on strangers' mail.
