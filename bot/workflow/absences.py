@@ -11,20 +11,20 @@ from bot.outbox.states import move, withdraw
 from bot.schedule import office_calendar
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import ItemKind
-from bot.store.tables.projects import AbsenceRow, ProjectRow
+from bot.store.tables.projects import AbsenceReason, AbsenceRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.actions import draft_of, recipient_name
 from bot.workflow.people import active_projects
 from bot.workflow.staleness import plan_again
 
 UNDATED_ABSENCE_WORKING_DAYS = 5
-AWAY, LEFT, BOUNCES = "is away", "has left", "cannot be reached"
+BOUNCES = AbsenceReason.BOUNCES
 
 
 def note_absence(tx: Tx, fact: Fact, message: int | None, history: bool) -> None:
     address = fact.author
     known = tx.get(AbsenceRow, address)
-    if not address or fact.stand_in == address or (known and known.reason == LEFT):
+    if not address or fact.stand_in == address or (known and known.reason is AbsenceReason.LEFT):
         return
     if not (known or _may_be_chased(tx, address)):
         return
@@ -32,10 +32,10 @@ def note_absence(tx: Tx, fact: Fact, message: int | None, history: bool) -> None
         written = fact.written or tx.now.date()
         back = fact.back or office_calendar("").add_days(written, UNDATED_ABSENCE_WORKING_DAYS)
         if back >= tx.now.date() and not (known and known.back == back):
-            _stop_mail(tx, address, AWAY, back, fact.stand_in, message)
+            _stop_mail(tx, address, AbsenceReason.AWAY, back, fact.stand_in, message)
         return
     then = f" They name {fact.stand_in}; I will ask before I write there." if fact.stand_in else ""
-    for row in _stop_mail(tx, address, LEFT, None, fact.stand_in, message):
+    for row in _stop_mail(tx, address, AbsenceReason.LEFT, None, fact.stand_in, message):
         blocks: list[Block] = [
             Text(f"I will not write to them again.{then} To name someone else, mail CONTACT.")
         ]
@@ -64,7 +64,7 @@ def note_bounce(tx: Tx, action: Action, diagnostic: str, message: int) -> None:
 
 def note_undelivered(tx: Tx, action: Action, message: int | None = None) -> None:
     row = tx.one(ProjectRow, action.project)
-    _stop_mail(tx, action.recipient, BOUNCES, None, None, message)
+    _stop_mail(tx, action.recipient, AbsenceReason.BOUNCES, None, None, message)
     open_item(
         tx,
         ItemKind.TODO,
@@ -82,7 +82,7 @@ def note_undelivered(tx: Tx, action: Action, message: int | None = None) -> None
 
 
 def _stop_mail(
-    tx: Tx, address: str, reason: str, back: date | None, stand_in: str | None, message: int | None
+    tx: Tx, address: str, reason: AbsenceReason, back: date | None, stand_in: str | None, message: int | None
 ) -> list[ProjectRow]:
     """Returns the projects on which the address is a contact."""
     tx.put(

@@ -101,13 +101,21 @@ class Hold(SQLModel, table=True):
     until: date | None = None
 
 
+class AbsenceReason(StrEnum):
+    """The values are stored, and each completes a sentence about the address."""
+
+    AWAY = "is away"
+    LEFT = "has left"
+    BOUNCES = "cannot be reached"
+
+
 class AbsenceRow(SQLModel, table=True):
     """An outside address that is away, gone or bouncing, on every project."""
 
     __tablename__ = "absence"
 
     address: str = as_key(primary_key=True)
-    reason: str
+    reason: AbsenceReason = as_text(AbsenceReason)
     since: datetime
     back: date | None
     stand_in: str | None = None
