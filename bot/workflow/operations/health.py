@@ -10,7 +10,7 @@ from bot.model.action import State
 from bot.outbox.notices import REFUSED
 from bot.store.tables.actions import Action, NoticeRow
 from bot.store.tables.approvals import Item, ItemState
-from bot.store.tables.mail import Arrival, Message
+from bot.store.tables.mail import Arrival, Filed, Message
 from bot.store.transaction import Tx
 from bot.workflow.alerts import alert, all_clear
 from bot.workflow.fetching import FETCHED
@@ -104,8 +104,8 @@ def figures(tx: Tx) -> dict[str, float]:
 
 
 def counts_by_state(tx: Tx) -> dict[str, dict[str, int]]:
-    columns: dict[str, Any] = {"messages": Message.state, "actions": Action.state}
-    return {
-        name: {str(state): count for state, count in tx.run(select(column, func.count()).group_by(column))}
-        for name, column in columns.items()
-    }
+    def by(column: Any, *where: Any) -> dict[str, int]:
+        counts = select(column, func.count()).where(*where).group_by(column)
+        return {str(state): count for state, count in tx.run(counts)}
+
+    return {"messages": by(Message.state, Message.state != Filed.DELETED), "actions": by(Action.state)}
