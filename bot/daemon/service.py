@@ -22,8 +22,8 @@ from bot.workflow.claude.jobs import work_on
 from bot.workflow.cycle import Cycle, Pass, agenda
 from bot.workflow.operations.breakdown import Breakdown
 
-POLL_SECONDS = 30.0  # A whole pass, whatever happens.
-GLANCE_SECONDS = 1.0  # A try for the lock, and a look for work that another process has made.
+POLL_SECONDS = 30.0  # A pass runs at least this often.
+GLANCE_SECONDS = 1.0  # How often to try for the lock, and to look for work from another process.
 RETRY_SECONDS = 3.0  # After a pass that could not finish.
 HEARTBEAT_SECONDS = 60
 log = logging.getLogger(__name__)
@@ -72,7 +72,7 @@ class Daemon:
         log.info("stopped")
 
     def _should_stop(self) -> bool:
-        self.vitals.note_progress()  # The work asks this between any two steps.
+        self.vitals.note_progress()  # A pass calls this between steps, so it shows progress.
         return self._stopping
 
     def _take_wakes(self, seconds: float = 0) -> bool:

@@ -25,7 +25,7 @@ class Vitals:
 
     @property
     def faults(self) -> tuple[str, ...]:
-        """Names of parts alone, which are safe to show to anyone."""
+        """Only the names of the stalled parts, so it is safe to show to anyone."""
         return (WORK,) if time.monotonic() - self._moved > self._patience else self.stalled
 
 

@@ -23,7 +23,7 @@ class Directory:
         self.projects = {project.key: project for project in projects}
         self._own_local, _, self._own_domain = own_address.rpartition("@")
         self._references = references
-        self.retired = retired  # Members of archived projects, who may still ask for those back.
+        self.retired = retired  # Members of archived projects, who may still ask to reopen them.
         self._teams: dict[str, set[str]] = defaultdict(set)
         self._contacts: dict[str, dict[str, str]] = defaultdict(dict)
         self._domains: dict[str, dict[str, str]] = defaultdict(dict)

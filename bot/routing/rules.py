@@ -48,7 +48,7 @@ def _by_thread(letter: Letter, directory: Directory, in_thread: set[str], by_peo
 
 
 def _by_people(letter: Letter, directory: Directory) -> tuple[set[str], str]:
-    """The projects that the most people on it share, and the person who says most about that."""
+    """The projects that its people have in common, and the address to name as the reason."""
     originals = [address for each in letter.forwarded for address in (each.sender, *each.recipients)]
     of_outsiders: set[str] = set()
     of_members: set[str] = set()

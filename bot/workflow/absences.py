@@ -1,4 +1,4 @@
-"""Outside people who are away, gone or unreachable. It only makes the bot do less, so nobody confirms it."""
+"""Outside people who are away, gone or unreachable. No confirmation is asked: it only stops mail."""
 
 from datetime import date
 

@@ -53,14 +53,14 @@ _EVER = datetime(2000, 1, 1, tzinfo=UTC)
 @dataclass(frozen=True, slots=True)
 class Pass:
     next_due: datetime | None  # Already past, if the pass itself made more work.
-    agenda: object  # What `agenda` gave as it ended.
+    agenda: object  # The value of `agenda()` when the pass ended.
     stalled: dict[str, str]
     mailbox_fault: str = ""
     sending_fault: str = ""
 
 
 class Cycle:
-    """`has_news` says, once for each time, that mail may have come; a long pass then reads it first."""
+    """`has_news` is true once after each sign of new mail, so that a long pass can stop to read it."""
 
     def __init__(
         self,
@@ -89,7 +89,7 @@ class Cycle:
             self._do_what_is_due()
         with app.store.write() as tx:
             stalled = health.stalls(tx, self._mailbox_fault)
-            if not self._mailbox_fault:  # However long this pass took, or wherever it was stopped.
+            if not self._mailbox_fault:  # The fetch worked, even if the pass was long or cut short.
                 stalled.pop(health.FETCHING, None)
             health.report(tx, app.settings, stalled)
         if clock.doubt:
@@ -121,7 +121,7 @@ class Cycle:
         self._sure_until = check.sure_until
         if check.is_new:
             self._dispatcher.rests_until = None
-        for to in to_tell:  # Past the queue, which goes by the clock.
+        for to in to_tell:  # Sent directly, since the queue depends on the clock.
             notice = as_notice("the clock may be wrong", check.doubt)
             send_unqueued(app.sender, app.settings.address, to, notice, tx.now, "alert")
         return check
@@ -180,7 +180,7 @@ class Cycle:
         return is_news
 
     def _queue_digests(self) -> None:
-        """Finding the next one visits every member, which is too much for each pass."""
+        """Finding the next digest visits every member, which is too much for each pass."""
         app, now = self._app, self._app.clock()
         if self._digests_at and now < self._digests_at <= now + DIGEST_LOOK:
             return
@@ -203,7 +203,7 @@ class Cycle:
         return self._is_up_to_date()
 
     def _catch_up(self) -> bool:
-        """The fetch comes last, so that nothing lies between it and the claim."""
+        """Run before each outside send. The fetch comes last, so that no reply can slip in unread."""
         self._send_notices()
         for _ in range(MOST_FETCHES):  # While a large batch is processed, more can come.
             if not (self._is_up_to_date() and self._take_in()):

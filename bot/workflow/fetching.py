@@ -52,7 +52,7 @@ def fetch_batches(app: App, sure_until: datetime | None = None) -> Iterator[None
 
 
 def _mailbox_name(app: App) -> str:
-    """A cursor means nothing in another mailbox."""
+    """Cursors are stored by mailbox, since a position is valid in only one."""
     imap = app.settings.imap
     return imap.username if imap else "maildir"
 

@@ -21,7 +21,7 @@ from bot.workflow.triage import Read, triage
 
 BATCH_COUNT = 400
 BATCH_BYTES = 16 * 2**20
-MOST_ATTEMPTS = 12  # Enough that kills from outside, however frequent, do not condemn a harmless one.
+MOST_ATTEMPTS = 12  # High, so that restarts for other reasons do not set a harmless message aside.
 FLOOD = 100  # More mails from strangers than this, waiting at once, go to the back of the queue.
 MAX_WAITING = 5000  # So many are fetched before any is processed, to find members' mail behind a flood.
 log = logging.getLogger(__name__)
@@ -63,7 +63,7 @@ def process_arrivals(app: App, which: Condition = True) -> None:
 
 
 def _take_batch(app: App, which: Condition) -> list[_Pending]:
-    """The attempt is committed first, so that a message which kills the process is found out."""
+    """Attempts are counted before the work, to find a message that crashes the process each time."""
     with app.store.read() as tx:
         if not tx.first(Arrival):
             return []
@@ -87,7 +87,7 @@ def _take_batch(app: App, which: Condition) -> list[_Pending]:
 
 
 def _process_each(app: App, batch: Sequence[_Pending]) -> None:
-    """Together if that works, or else in halves until the one that raises stands alone."""
+    """In one transaction; after an error, in halves, until the message that raises it is found."""
     try:
         read = [_read(each) for each in batch]
         with app.store.write() as tx:

@@ -49,7 +49,7 @@ def back_up(home: Path, target: Path, clock: Clock) -> int:
             tx.set_moment(BACKED_UP)
         store.close()
         with closing(sqlite3.connect(draft)) as copy:
-            copy.execute("PRAGMA journal_mode = DELETE")  # One file, which read-only media can hold.
+            copy.execute("PRAGMA journal_mode = DELETE")  # A single file, which opens on read-only media.
         draft.replace(target)
     return records
 
@@ -119,7 +119,7 @@ def _is_backup(path: Path) -> bool:
 
 
 def _copy(source: Path, target: Path) -> None:
-    """By SQLite's own backup: one consistent moment, whoever else has either file open."""
+    """SQLite's backup gives a consistent copy, even while others have either file open."""
     target.touch(mode=0o600)
     with _reading(source) as origin, closing(sqlite3.connect(target, timeout=sqlite.BUSY_SECONDS)) as copy:
         origin.backup(copy)

@@ -71,7 +71,7 @@ class Breakdown:
         self._read_operators()
 
     def _read_operators(self) -> None:
-        """Ahead of need, since the database may then be out of reach."""
+        """Read in advance, since the database may be out of reach when they are needed."""
         with self._app.store.read() as tx:
             is_fresh = self._operators_read and abs(tx.now - self._operators_read) < TRY_AGAIN
             if not (self._operators and is_fresh):

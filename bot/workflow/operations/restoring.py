@@ -28,7 +28,7 @@ from bot.workflow.plans import plan_of
 from bot.workflow.projects import OPERATOR, set_paused
 
 BACKED_UP = "backed_up_at"  # Set only in a backup.
-_STILL_TO_ANSWER = (ItemKind.FACT, ItemKind.FILING, ItemKind.TODO)  # A second answer sends nothing.
+_STILL_TO_ANSWER = (ItemKind.FACT, ItemKind.FILING, ItemKind.TODO)  # Safe to answer twice.
 
 
 def make_safe(tx: Tx) -> tuple[datetime | None, list[str]]:
@@ -58,7 +58,7 @@ def _stop_what_was_under_way(tx: Tx) -> None:
     for action in tx.find(Action, Action.state == State.SENDING):
         move(tx, action, State.UNKNOWN, "it was being sent when the restored backup was taken")
     for action in tx.find(Action, Action.state == State.UNKNOWN):
-        action.changed_at = tx.now  # So that the question which is closed below is put again.
+        action.changed_at = tx.now  # So that "Send again?", closed below, is asked anew.
     for notice in tx.find(NoticeRow, col(NoticeRow.due_at).is_not(None)):
         notice.due_at, notice.detail = None, "dropped by a restore"
     for item in tx.find(Item, UNSETTLED):
@@ -69,7 +69,7 @@ def _stop_what_was_under_way(tx: Tx) -> None:
 
 
 def _start_quiet_time(tx: Tx, row: ProjectRow) -> None:
-    """As a snooze, since a chase that only may have gone must not be shown as one."""
+    """A chase may have gone in the gap. Snooze each wait, rather than record a send that is unsure."""
     until = office_calendar(row.terms.holidays).add_days(row.local(tx.now).date(), QUIET_DAYS + 1)
     longer = tx.find(Hold, Hold.project == row.key, Hold.kind == HoldKind.SNOOZED, col(Hold.until) > until)
     waits = {step.key for step in plan_of(tx, row).schedule.steps if step.performer and step.is_open}
