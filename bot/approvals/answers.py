@@ -1,8 +1,13 @@
-"""A member's reply as answers. Parsing does nothing, and what is not plain is never a yes."""
+"""Reads a member's reply as answers. An answer with words that nobody foresaw is QUALIFIED."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
+
+from bot.approvals.courtesies import APPROVING, POLITE, YES, after, without_greeting
+from bot.approvals.reasons import corrected_date, is_date, is_reason, opens_a_reason, stands_alone
+from bot.approvals.signatures import Line, Writer, classify, remarks_in
 
 
 class Verb(StrEnum):
@@ -15,7 +20,7 @@ class Verb(StrEnum):
     IS = "is"  # `2 is 12 March`
     UNDO = "undo"
     PICK = "pick"  # A bare number, for "1 or 2?".
-    QUALIFIED = "qualified"  # `Yes, but soften it`
+    QUALIFIED = "qualified"  # In doubt, as in `Yes, but soften it`: it gets a question, and changes nothing.
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,108 +32,184 @@ class Answer:
 
 
 _WORDS = {
-    Verb.YES: "yes|yep|yeah|y|ok|okay|approved?|confirm(?:ed)?|go ahead|send it",
-    Verb.NO: r"no(?! (?:problem|worries|objections?|issues?|changes?)\b)|nope|n|rejected|reject|decline|deny",
     Verb.LATER: "later|not now|not yet",
+    Verb.NO: "no|nope|n|rejected|reject|decline|deny|not right|wrong",
     Verb.DONE: "already done|done",
-    Verb.SENT: "already sent|sent",
+    Verb.SENT: "already sent|i sent it|sent it|sent",
     Verb.EDIT: "edit",
     Verb.UNDO: "undo",
     Verb.IS: "is",
+    Verb.YES: YES,
 }
 _ANY_WORD = "|".join(_WORDS.values())
 _VERB = re.compile(
-    "(?:" + "|".join(f"(?P<{v}>{words})" for v, words in _WORDS.items()) + r")(?![\w'’/])", re.I
+    "(?:" + "|".join(f"(?P<{v}>{words})" for v, words in _WORDS.items()) + r")(?![\w'’/]|-\w)", re.I
 )
-_NUMBERS = r"#?\d{1,3}(?:(?: ?[,&] ?| and )#?\d{1,3}){0,30}"
-_NUMBERS_FIRST = re.compile(rf"(?P<numbers>{_NUMBERS})(?![\d/])[ :.)=–-]*(?P<rest>.*)")
-_NUMBERS_AFTER = re.compile(rf"[ ,]*(?:to |on |for )?(?P<numbers>{_NUMBERS})(?P<rest>[ ,.!].*|)", re.I)
+_HAS_YES = re.compile(rf"(?<!\w){YES}", re.I)
+_NUMBERS = r"#?\d{1,3}(?:(?: ?[,&] ?|,? and )#?\d{1,3}){0,30}"
+_NUMBERS_FIRST = re.compile(rf"(?:items? )?(?P<numbers>{_NUMBERS})(?![\d/])[ :.)=–-]*(?P<rest>.*)", re.I)
+_NUMBERS_AFTER = re.compile(
+    rf"[ ,]*(?:to |on |for )?(?:items? )?(?P<numbers>{_NUMBERS})(?P<rest>[ ,.!].*|)", re.I
+)
 _NEXT_ANSWER = re.compile(
-    rf"(?<=[^\d\s,;])(?: ?[,;.] ?| and | )(?={_NUMBERS}[ :.)=–-]+(?:{_ANY_WORD})\b)|; ?"
-    rf"|(?<=\d), ?(?=(?:yes|no) #?\d)",
+    rf"(?<=[^\d\s,;])(?<!\band)(?: ?[,;.] ?| and | )(?={_NUMBERS}[ :.)=–-]+(?:are )?(?:{_ANY_WORD})(?!\w))"
+    rf"|; ?|(?<=\d)(?:, ?| and )(?=(?:yes|no) (?:to )?#?\d)",
     re.I,
 )
 _NEXT_AFTER_DATE = re.compile(rf"(?<=\d), ?(?=\d{{1,3}} (?:{_ANY_WORD})\b)", re.I)
-_ALL = re.compile(r"[ ,]*(?:to )?all\b(?: of them)?", re.I)
-_COURTESY = re.compile(
-    rf"\b(?:{_WORDS[Verb.YES]}|please|pls|thanks|thank you|thx|cheers|send|do|it|looks good"
-    r"|that['’]?s (?:right|fine))\b|[ ,.!–—👍🙂-]",
-    re.I,
-)
-_SECOND_THOUGHT = re.compile(
-    r"\b(?:but|however|although|though|except|unless|if|provided|as long as|only|instead|wait|hold"
-    r"|change|soften|remove|add|before|after|until|first|actually|don['’]?t|do not|not)\b|^no\b|\?",
-    re.I,
-)
+_LINKING = re.compile(r"^(?:is|are) (?:both |all )?(?=\D)", re.I)  # "1 and 2 are done"
+_ALL = re.compile(r"[ ,]*(?:to |for )?(?:all\b(?! good| the best)(?: of them)?)", re.I)
+_ALL_FIRST = re.compile(r"all (?:are )?(?=approved|confirmed|ok\b|yes|done|sent)", re.I)
+_EDGES = " ,.:;!–—-"
 _LONGEST_LINE = 400
+_MAX_LINES = 200  # Looked through for further answers.
+_UNKNOWN = Writer()
 
 
-def parse_answers(new_text: str) -> list[Answer]:
-    """The answers on the first line, and on numbered lines that follow it. Empty if it holds none."""
-    first, _, below = new_text.strip().partition("\n")
-    answers = _line(first)
-    if not answers:
+def parse_answers(own_text: str, writer: Writer = _UNKNOWN) -> list[Answer]:
+    """The answers on the first line after any greeting, and on numbered lines below. Empty if none."""
+    lines = without_greeting(own_text).splitlines()
+    while lines and not after(POLITE, lines[0]):
+        del lines[0]
+    if not lines or not (first := _line(lines[0], writer)):
         return []
-    if answers[-1].verb is Verb.EDIT:
-        *others, edit = answers
-        return [*others, Answer(Verb.EDIT, edit.number, f"{edit.words}\n{below}".strip())]
-    remarks = [line for line in below.splitlines()[:60] if line.strip()]
-    while remarks and answers[-1].number and (more := _line(remarks[0])) and all(a.number for a in more):
-        if more[-1].verb is Verb.EDIT:
-            return answers + parse_answers("\n".join(remarks))
-        answers += more
-        del remarks[0]
-    if _SECOND_THOUGHT.search(remark := " ".join(remarks[:2])[:_LONGEST_LINE].strip()):
-        return [Answer(Verb.QUALIFIED, a.number, remark) if a.verb is Verb.YES else a for a in answers]
-    return answers
+    sections = _sections(first, lines[1:], writer)
+    answers: list[Answer] = []
+    remarks: list[str] = []
+    for section in sections:
+        (*others, last), below = section
+        if last.verb is Verb.EDIT:
+            answers += [*others, replace(last, words=_new_text([last.words, *below], writer))]
+            continue
+        said = remarks_in(below, writer, APPROVING if last.verb is Verb.YES else POLITE)
+        if last.verb is Verb.NO and said:
+            last = _no(last, "\n".join([last.words, *said]).strip())
+            said = [] if last.verb is Verb.IS else said
+        # Lines under a no are its reason. At the end of the mail they may be about any of the answers.
+        if last.verb is not Verb.NO or section is sections[-1]:
+            remarks += said
+        answers += [*others, last]
+    return _doubted(answers, remarks)
 
 
-def _line(line: str) -> list[Answer]:
+def _sections(
+    first: list[Answer], lines: Sequence[str], writer: Writer
+) -> list[tuple[list[Answer], list[str]]]:
+    """Each line's answers, with the lines between it and the next line of answers."""
+    sections: list[tuple[list[Answer], list[str]]] = [(first, [])]
+    for index, (line, kind) in enumerate(zip(lines, classify(lines, writer), strict=True)):
+        may_answer = first[0].number and kind is Line.REMARK and index < _MAX_LINES
+        found = _line(line, writer) if may_answer else []
+        if sections[-1][0][-1].verb is Verb.EDIT and any(a.words or a.verb is Verb.PICK for a in found):
+            found = []  # A numbered list in the new text.
+        if found and all(answer.number for answer in found):
+            sections.append((found, []))
+        else:
+            sections[-1][1].append(line)
+    return sections
+
+
+def _doubted(answers: list[Answer], remarks: list[str]) -> list[Answer]:
+    """A remark may be about any answer, so it leaves only NO, UNDO and EDIT standing."""
+    remarks += [each.words for each in answers if each.verb is Verb.QUALIFIED]
+    remarks += [each.words for each in answers if each.verb is Verb.NO and not stands_alone(each.words)]
+    words = " ".join(dict.fromkeys(remarks))[:_LONGEST_LINE]
+    standing = (Verb.NO, Verb.UNDO, Verb.EDIT)
+    return [_doubt(each, words) if remarks and each.verb not in standing else each for each in answers]
+
+
+def _doubt(answer: Answer, words: str) -> Answer:
+    return replace(answer, verb=Verb.QUALIFIED, words=words)
+
+
+def _new_text(lines: list[str], writer: Writer) -> str:
+    """Down to the member's name, without banners. Empty if it is only a signature."""
+    kinds = classify(lines, writer)
+    if Line.REMARK not in kinds:
+        return ""
+    last = max(index for index, kind in enumerate(kinds) if kind in (Line.REMARK, Line.NAME))
+    closing = [line for line, kind in zip(lines[last:], kinds[last:], strict=True) if kind is Line.COURTESY]
+    return "\n".join([*lines[: last + 1], *closing]).strip().rstrip("\n-_=")
+
+
+def _line(line: str, writer: Writer) -> list[Answer]:
     line = " ".join(line.split()).strip("*_")
-    if (edit := _part(line[:_LONGEST_LINE])) and edit[0].verb is Verb.EDIT:
-        return [Answer(Verb.EDIT, edit[0].number, edit[0].words + line[_LONGEST_LINE:])]
-    if len(line) > _LONGEST_LINE:
-        return []
+    whole = _part(line, writer)
+    if len(line) > _LONGEST_LINE or (whole and whole[0].verb is Verb.EDIT):
+        return whole
     # In "2 is March 12, 1 yes" the 12 ends a date; in "12, 1 yes" it is an item.
-    pieces = _NEXT_AFTER_DATE.split(line) if " is " in line.lower() else [line]
-    parts = [part for piece in pieces for part in _NEXT_ANSWER.split(piece) if part]
-    found = [_part(part) for part in parts]
-    if all(answers and answers[0].number for answers in found):
+    pieces = _NEXT_AFTER_DATE.split(line) if re.search(r"\bis |['’]s ", line, re.I) else [line]
+    found = [_part(part, writer) for piece in pieces for part in _NEXT_ANSWER.split(piece) if part]
+    if found and all(answers and answers[0].number for answers in found):
         return [answer for answers in found for answer in answers]
-    return _part(line)
+    return whole
 
 
-def _part(part: str) -> list[Answer]:
+def _part(part: str, writer: Writer) -> list[Answer]:
+    """One verb, for any number of items."""
     numbers: list[int] = []
     if numbered := _NUMBERS_FIRST.fullmatch(part):
         numbers, part = _numbers(numbered), numbered["rest"]
-    match = _VERB.match(part)
-    if not match:
-        is_pick = len(numbers) == 1 and _is_courtesy(part)
-        return [Answer(Verb.PICK, numbers[0])] if is_pick else []
-    verb, rest = Verb(match.lastgroup or ""), part[match.end() :]
-    to_all = False
+        if not remarks_in([part], writer):
+            return [Answer(Verb.PICK, numbers[0])] if len(numbers) == 1 else []
+        if _verb(unlinked := _LINKING.sub("", part)) and not is_date(unlinked):
+            part = unlinked
+    all_first = None if numbers else _ALL_FIRST.match(part)
+    if not (found := _verb(part[all_first.end() :] if all_first else part)):
+        return []
+    (verb, typed, rest), to_all = found, bool(all_first)
     if not numbers and verb not in (Verb.LATER, Verb.EDIT, Verb.IS):
         if everything := _ALL.match(rest):
             to_all, rest = True, rest[everything.end() :]
-        elif (after := _NUMBERS_AFTER.fullmatch(rest)) and _is_courtesy(after["rest"]):
-            numbers, rest = _numbers(after), ""
-    words = rest.lstrip(" ,.:;!–—-")
-    if verb in (Verb.YES, Verb.DONE, Verb.SENT):
-        if _is_courtesy(words):
-            words = ""
-        elif verb is Verb.YES:
-            verb = Verb.QUALIFIED
-        else:
-            return []  # "Sent from my phone", or the command `DONE step`.
-    if verb is Verb.IS and not numbers:
-        return []
-    return [Answer(verb, number, words) for number in numbers] or [Answer(verb, None, words, to_all)]
+        elif (behind := _NUMBERS_AFTER.fullmatch(rest)) and (
+            verb is Verb.UNDO or not after(APPROVING if verb is Verb.YES else POLITE, behind["rest"])
+        ):
+            numbers, rest = _numbers(behind), ""
+    answer = _with_words(Answer(verb, to_all=to_all), typed, rest, writer)
+    if not numbers and (verb is Verb.IS or (verb in (Verb.DONE, Verb.SENT) and answer.words)):
+        return []  # "Sent from my phone", or the command `DONE step`.
+    return [replace(answer, number=number) for number in numbers] or [answer]
+
+
+def _verb(part: str) -> tuple[Verb, str, str] | None:
+    """The verb, as it was typed, and what follows it."""
+    rest = after(APPROVING, part)
+    opening = part[: len(part) - len(rest)]
+    if _HAS_YES.search(opening):  # "Looks good, go ahead"
+        return Verb.YES, opening, rest
+    match = _VERB.match(part) or _VERB.match(after(POLITE, part))
+    if not match or not rest:
+        return None
+    return Verb(match.lastgroup or ""), match[0], match.string[match.end() :]
+
+
+def _with_words(answer: Answer, typed: str, rest: str, writer: Writer) -> Answer:
+    verb, words = answer.verb, rest.lstrip(_EDGES)
+    if verb is Verb.EDIT:  # "Edit the last line" is a wish, and not the new text.
+        is_text = typed.isupper() or not re.match(r",? [a-z]", rest)
+        return replace(answer, words=words) if is_text else _doubt(answer, f"{typed}{rest}")
+    if verb is Verb.YES:
+        return _doubt(answer, words) if remarks_in([words], writer, APPROVING) else answer
+    if verb is not Verb.IS and not remarks_in([words], writer):
+        return answer
+    if verb is Verb.NO:
+        is_set_apart = rest[0] in ",.:;!–—" or rest[:2] in (" -", " –", " —", " (")
+        is_stressed = typed.isupper() and not words.isupper()
+        if is_set_apart or is_stressed or opens_a_reason(words) or corrected_date(words):
+            return _no(answer, words)
+        return _doubt(answer, f"{typed}{rest}")
+    if verb is Verb.UNDO or (verb in (Verb.LATER, Verb.IS) and is_date(words)):
+        return replace(answer, words=words)
+    return _doubt(answer, words)
+
+
+def _no(answer: Answer, why: str) -> Answer:
+    if date := corrected_date(why):
+        return replace(answer, verb=Verb.IS, words=date)
+    if is_reason(why) and not (answer.to_all and not stands_alone(why)):
+        return replace(answer, words=why)
+    return _doubt(answer, why)
 
 
 def _numbers(match: re.Match[str]) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", match["numbers"])]
-
-
-def _is_courtesy(words: str) -> bool:
-    return not _COURTESY.sub("", words)

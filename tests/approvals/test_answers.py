@@ -50,7 +50,6 @@ def test_a_yes_with_more_to_it_is_qualified(text):
         "",
         "Yesterday they called",
         "> yes",
-        "Hi,\nyes",
         "Sent from my phone",
         "No problem",
         "Note this",
@@ -96,7 +95,7 @@ def test_yes_all_is_marked():
     assert [a.verb for a in parse_answers("yes all but 2")] == [Verb.QUALIFIED]
 
 
-@given(st.text(), st.sampled_from([">", "Hello", "They wrote:", "Re"]))
+@given(st.text(), st.sampled_from([">", "Hello from Rome", "They wrote:", "Re"]))
 def test_only_the_first_line_can_answer(text, first_line):
     assert parse_answers(f"{first_line}\nyes\n{text}") == []
 

@@ -1,0 +1,70 @@
+"""The confidentiality notices and warnings that a company's server adds to its mail."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+
+from bot.approvals.courtesies import WORDS
+
+_LONGEST = 40  # Lines.
+_SHORTEST_WRAPPED = 40  # A shorter line does not run on into the next.
+_HEADING = re.compile(
+    r"\W*(?:(?:confidential(?:ity)?|privileged|legal|important|e-?mail|disclaimer|notice|note|statement|and"
+    r"|warning|caution|external)\b\W*)+",
+    re.IGNORECASE,
+)
+_OPENING = re.compile(
+    r"\W*(?:this|the|if you|any|please (?:consider|note|notify)|registered|confidential|privileged|legal"
+    r"|notice|important|disclaimer|warning|caution|external|e-?mail|it (?:is|may)|unauthori|we "
+    r"|[\w&., ]{1,60} registered)",
+    re.IGNORECASE,
+)
+_STOCK_PHRASE = re.compile(
+    r"intended (?:recipient|solely|only|for|exclusively|addressee)|addressee|sole use|in error|by mistake"
+    r"|(?:may (?:also )?(?:be|contain)|contains?|is|are)(?: \w+,?){0,3} (?:confidential|privileged)"
+    r"|prohibited|forbidden|unlawful|unauthori[sz]ed|(?:notify|contact|inform) the sender|virus|liability"
+    r"|legally binding|if you are not the"
+    r"|(?:delete|destroy) (?:it|this (?:e-?mail|message)) (?:from|immediately)"
+    r"|(?:views|opinions) (?:expressed|presented)|registered (?:in|office|number)|consider the environment"
+    r"|originated (?:from )?outside|click (?:on )?(?:any )?links|(?:delete|destroy) (?:all|any) copies"
+    r"|(?:copy|disclose|distribute|disseminate),? (?:or |\w+, )",
+    re.IGNORECASE,
+)
+# A person may well type "This is confidential".
+_ABOUT_MAIL = re.compile(
+    r"mail|message|communication|transmission|recipient|sender|registered", re.IGNORECASE
+)
+_COMPANY = re.compile(r"(?:[A-Z][\w'’]*,? (?:& )?){1,3}(?:Ltd|Limited|Inc|LL[CP]|PLC|plc|Corp\w*|Group)\b")
+_SENTENCE_END = re.compile(r"(?<!\bInc)(?<!\bLtd)(?<!\bNo)[.!]+(?!\w)[\s,;]*")
+_WORD = re.compile(r"[^\W\d_]+|\?")
+
+
+def banner_length(lines: Sequence[str], start: int) -> int:
+    """How many lines from `start` are a banner, which may be wrapped. 0 if none starts there."""
+    if not _OPENING.match(lines[start]):
+        return 0
+    if _HEADING.fullmatch(lines[start]):
+        below = next((index for index in (start + 1, start + 2) if any(lines[index : index + 1])), None)
+        length = _paragraph_length(lines[below : below + _LONGEST]) if below else 0
+        return below - start + length if below and length else 0
+    return _paragraph_length(lines[start : start + _LONGEST])
+
+
+def _paragraph_length(lines: Sequence[str]) -> int:
+    paragraph = [line if len(line) > _SHORTEST_WRAPPED else f"{line}." for line in takewhile(bool, lines)]
+    for length in range(len(paragraph), 0, -1):
+        sentences = _SENTENCE_END.split(" ".join(paragraph[:length]))
+        stated = [
+            each
+            for each in sentences
+            if each.lower() not in ("", "thank you") and not _HEADING.fullmatch(each)
+        ]
+        if _ABOUT_MAIL.search(" ".join(stated)) and all(map(_is_stock, stated)):
+            return length
+    return 0
+
+
+def _is_stock(sentence: str) -> bool:
+    """It has a stock phrase, and every word but a company's name is one that such notices use."""
+    words = _WORD.findall(_COMPANY.sub("", sentence).lower())
+    return bool(_STOCK_PHRASE.search(sentence)) and WORDS["notices"].issuperset(words)

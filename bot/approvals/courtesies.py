@@ -1,0 +1,36 @@
+"""Greetings, thanks and the everyday ways to say yes, from harmless.toml."""
+
+import re
+import tomllib
+from importlib.resources import files
+
+from bot.mail.reading.languages import words
+
+_TABLE = tomllib.loads(files("bot.approvals").joinpath("harmless.toml").read_text(encoding="utf-8"))
+WORDS = {name: frozenset(text.split()) for name, text in _TABLE["words"].items()}
+
+
+def _any_of(*lists: str) -> str:
+    phrases = sorted("|".join(lists).split("|"), key=len, reverse=True)
+    return "(?:" + "|".join(re.escape(each).replace("'", "['’]?") for each in phrases) + r")(?![\w'’/])"
+
+
+_PHRASES = _TABLE["phrases"]
+_MARKS = r"(?:[:;]-?\)|[\s,.:;!*_–—🙂😊😀🙏✅\ufe0f\U0001f3fb-\U0001f3ff-])"  # No question mark.
+YES = _any_of(_PHRASES["yes"])
+_THANKS = _any_of(_PHRASES["polite"], *words("closing"))
+_APPROVAL = _any_of(_PHRASES["yes"], _PHRASES["approving"], _PHRASES["polite"], *words("closing"))
+POLITE = re.compile(rf"(?:{_MARKS}|{_THANKS})*+", re.IGNORECASE)
+APPROVING = re.compile(rf"(?:{_MARKS}|{_APPROVAL})*+", re.IGNORECASE)
+_GREETED = _any_of(_PHRASES["greeted"], *WORDS["given_names"])
+_GREETING = re.compile(rf"\s*{_any_of(_PHRASES['greeting'])}(?:,? {_GREETED})?[\s,.:!–—-]*", re.IGNORECASE)
+
+
+def without_greeting(text: str) -> str:
+    greeting = _GREETING.match(text)
+    return text[greeting.end() if greeting else 0 :].strip()
+
+
+def after(known: re.Pattern[str], line: str) -> str:
+    """What is left of a line once its opening POLITE or APPROVING phrases are taken off."""
+    return known.sub("", line, count=1)

@@ -1,0 +1,200 @@
+"""Tells what each line under a member's answer or command is. A line that is not recognised is a remark."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from hashlib import sha256
+from itertools import pairwise
+
+from bot.approvals.banners import banner_length
+from bot.approvals.courtesies import POLITE, WORDS, after
+
+_LONGEST_LINE = 300
+_LONGEST_SIGNATURE = 200  # Lines. Whatever follows is a remark.
+
+
+class Line(Enum):
+    COURTESY = auto()  # Thanks, a sign-off, a rule or a blank.
+    NAME = auto()
+    DETAIL = auto()  # A title, a company, or a way to reach them.
+    BANNER = auto()
+    REMARK = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Writer:
+    """What is known of the member who wrote."""
+
+    address: str = ""
+    names: str = ""
+    signature: frozenset[str] = frozenset()  # The `line_key` of each line that they gave with SIGNATURE.
+
+
+def line_key(line: str) -> str:
+    return sha256(" ".join(line.casefold().split()).encode(errors="replace")).hexdigest()[:16]
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE)
+
+
+_RULE = _pattern(r"[\s=~#+|*_–—-]*")
+_PARTS = _pattern(r" ?(?:[|•·,;]| [–—/-] | at | @ ) ?")
+_WORD = _pattern(r"[^\s.()/*_®™-]+")
+_LABEL = (
+    r"(?:(?:tel|telephone|phone|ph|mobile|mob|cell|office|direct|dial|line|desk|main|work|fax|ddi|e-?mail"
+    r"|web|website|linkedin|[tpmcodfew])\b[ .:]*|[☎📞📱✉🌐\ufe0f] ?)"
+)
+_PHONE = (
+    r"(?!\d{4}-\d\d-\d\d\b|\d\d?[.-]\d\d?[.-]\d{4}\b)\+?(?:[ ().-]{0,3}\d){7,15}(?: ?(?:x|ext\.?) ?\d{1,6})?"
+)
+_HOST = r"(?:[\w-]+\.)+[a-z]{2,}"
+_CONTACT = _pattern(
+    rf"{_LABEL}{{0,2}}[<\[]?(?:{_PHONE}|(?:mailto:)?(?P<mail>[\w.+'-]+@{_HOST})|(?:https?://|www\.)\S+"
+    rf"|(?P<host>{_HOST})(?:/\S*)?)[>\]]?(?: ?\({_LABEL}\)| {_LABEL}$)?"
+)
+_PRONOUNS = _pattern(r"\(?\b(?:she|he|they)(?: ?/ ?(?:hers?|him|his|they|them|theirs)){1,2}\)?")
+_COMPANY_WORDS = WORDS["companies"] | WORDS["in_company_names"] | WORDS["fields"] | WORDS["streets"]
+_PICTURE = _pattern(r"\[(?:(?:cid|image): ?[\w.@-]+|(?:[\w&]+ )?logo|image|linkedin|twitter|facebook)\]")
+_UNIT = _pattern(
+    r"(?:suite|ste\.?|unit|floor|level|building|p\.? ?o\.? box) #?\d+\w?|\d+(?:st|nd|rd|th) floor|#\d+"
+)
+_POSTCODE = re.compile(
+    r"\b(?:(?:[A-Z]{2} )?\d{5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)\b"
+)
+_HOUSE_NUMBER = _pattern(r"(?:a: )?(?:\d{1,5}[a-z]?(?:-\d+)?|one) (?:[nsew]\.? )?(?:\d+(?:st|nd|rd|th) )?")
+_COUNTRY = _pattern(r"usa?|u\.s\.a?\.?|uk|united (?:states|kingdom)|england|ireland|canada|australia")
+
+
+def classify(lines: Sequence[str], writer: Writer, courtesy: re.Pattern[str] = POLITE) -> list[Line]:
+    """Titles, companies and addresses count only below a name, where a signature has them."""
+    lines = [" ".join(line.split()) for line in lines]
+    kinds: list[Line] = []
+    signed_off = named = False
+    while (index := len(kinds)) < min(len(lines), _LONGEST_SIGNATURE):
+        line = lines[index]
+        rest = after(courtesy, line)
+        signed_off = signed_off or bool(line.strip("*_") and line != rest)
+        if _RULE.fullmatch(rest):
+            kinds.append(Line.COURTESY)
+        elif length := banner_length(lines, index):
+            kinds += [Line.BANNER] * length
+        elif _PICTURE.fullmatch(line):
+            kinds.append(Line.BANNER)
+        else:
+            below = lines[index + 1 : index + 3]
+            kinds.append(_signature_line(rest, writer, below, named, signed_off or any(below)))
+            if kinds[-1] is Line.REMARK and line_key(line) in writer.signature:
+                kinds[-1] = Line.DETAIL
+            named = named or kinds[-1] is not Line.REMARK
+    return kinds + [Line.REMARK if line else Line.COURTESY for line in lines[len(kinds) :]]
+
+
+def remarks_in(lines: Sequence[str], writer: Writer, courtesy: re.Pattern[str] = POLITE) -> list[str]:
+    kinds = classify(lines, writer, courtesy)
+    return [line.strip() for line, kind in zip(lines, kinds, strict=True) if kind is Line.REMARK]
+
+
+def _signature_line(line: str, writer: Writer, below: Sequence[str], named: bool, in_place: bool) -> Line:
+    if len(line) > _LONGEST_LINE:
+        return Line.REMARK
+    parts = [part for each in _PARTS.split(line) if (part := each.strip(" *_~"))] or [line]
+    is_name = _is_name(parts[0], writer, in_place or len(parts) > 1)
+    if not (is_name or named or line.lower() == writer.address):
+        return Line.REMARK
+    towns = _towns(parts, below)
+    if all(_is_detail(part, writer) or part in towns for part in parts[is_name:]):
+        return Line.NAME if is_name and not named else Line.DETAIL
+    return Line.REMARK
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.lower().replace("’", "'"))
+
+
+def _is_name(text: str, writer: Writer, in_place: bool) -> bool:
+    """Their own name or initials; or a common given name, with a surname only where a signature stands."""
+    on_record = _words(writer.names)
+    own = {*on_record, *_words(writer.address.partition("@")[0])}
+    initials = {name[0] for name in own}
+    text = _PRONOUNS.sub("", text)
+    text = " ".join(word for word in _WORD.findall(text) if word.lower() not in WORDS["beside_a_name"])
+    words = _words(text)
+    if not words or not all(word.replace("'", "").isalpha() for word in words):
+        return False
+    if len(words) == 1 and text.isupper() and len(words[0]) <= 3 and set(words[0]) <= initials:
+        return words[0] not in WORDS["never_in_a_name"]
+    if all(word in own or word in initials for word in words):
+        return words != ["n"]
+    given, *others = words
+    surnames = [word for word in others if word not in own and len(word) > 1]
+    if given not in WORDS["given_names"] and given not in own:
+        return False
+    return not others or (_is_proper(text) and len(surnames) <= in_place)
+
+
+def _is_proper(text: str) -> bool:
+    """A few capitalised words, as a surname, a company or a town has."""
+    words = [word for word in _WORD.findall(text) if word not in ("&", "and", "of", "upon")]
+    is_capitalised = all(re.fullmatch(r"[\w'’&]+", word) and word[0].isupper() for word in words)
+    return len(words) <= 4 and is_capitalised and WORDS["never_in_a_name"].isdisjoint(_words(text))
+
+
+def _is_detail(text: str, writer: Writer) -> bool:
+    words, domain = _words(text), writer.address.partition("@")[2]
+    if not words:
+        return False
+    if (
+        _PRONOUNS.fullmatch(text)
+        or "".join(words) in WORDS["beside_a_name"]
+        or set(words) <= WORDS["beside_a_name"] | WORDS["roles"] | WORDS["fields"]
+    ):
+        return True
+    return _is_company(text, domain) or _is_address(text) or _is_contact(text, domain)
+
+
+def _is_company(text: str, domain: str) -> bool:
+    """Named as their domain is, or one unknown word among those of a company: not "Rethink Acme Ltd"."""
+    words, ours = [word for word in _words(text) if word != "&"], domain.partition(".")[0].replace("-", "")
+    own_length = next((n for n in range(1, len(words) + 1) if "".join(words[:n]) == ours), 0)
+    strange = [word for word in words[own_length:] if word not in _COMPANY_WORDS]
+    if own_length:
+        return not strange
+    ends_as_one = bool(words) and words[-1] in WORDS["companies"]
+    has_one_name = len(strange) <= 1 + ("&" in text)
+    return ends_as_one and has_one_name and _is_proper(text)
+
+
+def _is_address(text: str) -> bool:
+    return bool(_COUNTRY.fullmatch(text)) or _is_street(text) or _is_postal(text)
+
+
+def _is_contact(text: str, domain: str) -> bool:
+    """An address at another domain may be where they want the mail sent instead."""
+    for found in _CONTACT.finditer(text):
+        host = (found["mail"] or found["host"] or domain).rpartition("@")[2].lower()
+        is_web_site = found["host"] and re.search(r"\.(?:com|org|net|io|co|uk|example)$", host)
+        if host != domain and not is_web_site:
+            return False
+    return not _CONTACT.sub("", text).strip(" .")
+
+
+def _is_street(text: str) -> bool:
+    number = _HOUSE_NUMBER.match(text)
+    street = _UNIT.sub("", text[number.end() :]) if number else ""
+    return bool(_UNIT.fullmatch(text)) or (
+        _is_proper(street) and not WORDS["streets"].isdisjoint(_words(street))
+    )
+
+
+def _is_postal(text: str) -> bool:
+    return bool(_POSTCODE.search(text)) and _is_proper(_POSTCODE.sub("", text, count=1))
+
+
+def _towns(parts: Sequence[str], below: Sequence[str]) -> set[str]:
+    """A town stands just before a postcode, or is the one word after a street."""
+    following = [*parts, *_PARTS.split(below[0])[:1]] if below else parts
+    placed = {part for part, behind in pairwise(following) if _is_postal(behind)}
+    placed |= {part for ahead, part in pairwise(parts) if _is_street(ahead) and " " not in part}
+    return set(filter(_is_proper, placed))
