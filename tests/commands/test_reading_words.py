@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from bot.mail.reading import read_letter
 from bot.model.errors import UserError
 from bot.workflow.commands.owed import read_lines
-from bot.workflow.commands.vocabulary import WORDS, command_in, parse_command
+from bot.workflow.commands.parsing import command_in, parse_command
+from bot.workflow.commands.vocabulary import WORDS
 from tests.support.world import LEAD, VENDOR, forward_of, write_mail
 
 TODAY, DUE = date(2027, 3, 1), date(2027, 3, 12)

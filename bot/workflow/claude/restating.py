@@ -12,8 +12,8 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
 from bot.workflow.asks import offer
+from bot.workflow.commands.parsing import parse_command
 from bot.workflow.commands.running import perform
-from bot.workflow.commands.vocabulary import parse_command
 from bot.workflow.commands.words import Change, Request, Said
 
 ONLY_TELL = ("STATUS", "WHY", "HELP")  # These change nothing, so they need no yes.

@@ -1,7 +1,7 @@
 """NEW from sentences or a thread, and MANDATE in plain words. Claude only turns them into the usual form."""
 
 from dataclasses import replace
-from datetime import date
+from datetime import UTC, date
 
 from bot.gateway import PRESETS
 from bot.model.errors import UserError
@@ -18,8 +18,8 @@ from bot.workflow.commands.attached import files_in
 from bot.workflow.commands.mandate import MANDATE_FILES, propose_mandate
 from bot.workflow.commands.naming import only_project, split_project
 from bot.workflow.commands.owed import MOST_LINES, read_lines
+from bot.workflow.commands.parsing import command_in, parse_command
 from bot.workflow.commands.running import run_command
-from bot.workflow.commands.vocabulary import command_in, parse_command
 from bot.workflow.commands.words import Change, Command, Request, Said
 from bot.workflow.incoming import Incoming, stored_incoming
 from bot.workflow.people import named_projects, projects_of
@@ -83,7 +83,7 @@ def _new(work: Work, incoming: Incoming, command: Command) -> None:
     from bot.planner.claude.sources import passages
 
     letter, app = incoming.letter, work.app
-    today = (letter.date or incoming.received_at).date()
+    today = incoming.written_at.astimezone(letter.date.tzinfo if letter.date else UTC).date()
     read, unread = _split_lines(command.below, today)
     thread = passages(replace(letter, new_text=""), app.settings.address)
     prose = "\n".join([*unread, *(f"\nFrom {each.author}, {each.written}:\n{each.text}" for each in thread)])

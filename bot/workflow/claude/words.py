@@ -19,11 +19,12 @@ from bot.workflow.asks import offer
 from bot.workflow.chase_answers import replace_with
 from bot.workflow.claude.restating import Rehearsed, rehearse, restate
 from bot.workflow.claude.work import Work
-from bot.workflow.commands.vocabulary import parse_command, vocabulary_text
+from bot.workflow.commands.parsing import parse_command
+from bot.workflow.commands.vocabulary import vocabulary_text
 from bot.workflow.conversation import explain_commands
 from bot.workflow.incoming import Incoming, stored_incoming
 from bot.workflow.people import projects_of
-from bot.workflow.plans import plan_of, today_of
+from bot.workflow.plans import plan_of
 from bot.workflow.snapshots import snapshot_of
 
 MOST_PROJECTS = 5  # Words that name none are tried on each of a member's projects, up to this many.
@@ -40,7 +41,9 @@ def interpret(work: Work) -> None:
         member, filed_to = incoming.letter.sender, tx.one(Message, incoming.id).project
         rows = projects_of(tx, member)
         rows = [row for row in rows if row.key == filed_to] or rows
-        known = [(row.terms, plan_of(tx, row).schedule, today_of(tx, row)) for row in rows]
+        known = [
+            (row.terms, plan_of(tx, row).schedule, row.local(incoming.written_at).date()) for row in rows
+        ]
     words = incoming.letter.new_text[:LONGEST_WORDS]
     meant: dict[str, str] = {}  # Each line, and the project for which it was given.
     for about in known if len(known) <= MOST_PROJECTS else ():

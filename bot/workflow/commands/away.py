@@ -29,7 +29,7 @@ def away(request: Request) -> Change:
     desk = desk_of(rows, member)
     today = tx.now.astimezone(desk.zone).date()
     words, addresses = split_addresses(request.argument)
-    dated = split_date(words, today, desk.holidays)
+    dated = split_date(words, request.written_at.astimezone(desk.zone).date(), desk.holidays)
     if dated.days is None:
         raise UserError(f"Until when? {_FORM}")
     first, back = dated.days
@@ -97,6 +97,8 @@ def apply_away(app: App, tx: Tx, item: Item) -> str:
 
 
 def back(request: Request) -> Said:
+    if request.argument.lower().strip(" .!") not in ("", "now", "today"):
+        raise UserError(f"You added “{request.argument}”. Mail BACK alone on the day that you are back.")
     tx = request.tx
     pending = tx.find(Item, UNSETTLED, Item.addressee == request.member)
     for item in (each for each in pending if each.payload.get("word") == "AWAY"):

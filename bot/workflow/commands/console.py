@@ -16,8 +16,9 @@ from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
+from bot.workflow.commands.parsing import commands_in, parse_command
 from bot.workflow.commands.running import apply_change, perform
-from bot.workflow.commands.vocabulary import parse_command
+from bot.workflow.commands.signature import writer_of
 from bot.workflow.commands.words import Request, Said
 from bot.workflow.decisions import answer_item, can_answer, outcome_of
 from bot.workflow.effects import take_effect
@@ -40,6 +41,11 @@ def say(app: App, letter: Letter) -> Said:
         is_member = any(row.terms.member(member) for row in tx.find(ProjectRow))
         if not is_member and command.word.name not in ("NEW", "HELP"):
             raise UserError(f"{member} is on no project; give a member's address with --as")
+        commands, unread = commands_in(command, letter, writer_of(tx, letter))
+        if (
+            extra := [each.typed for each in commands[1:]] + unread
+        ):  # With --yes, nobody would see it left out.
+            raise UserError(f"nothing has changed: give one command at a time, without “{redact(extra[0])}”")
         tx.record(HOME_CHAIN, "command.given", word=command.word.name, by=member, via=VIA)
         return perform(command.word, Request(app, tx, member, command.argument, command.below, letter))
 

@@ -39,7 +39,10 @@ def snooze(request: Request) -> Said:
     until = dated.days[0] if dated.days else office.add_days(today, SNOOZE_WORKING_DAYS)
     if until <= today:
         raise UserError(f"Name a day to come, as in: SNOOZE {named.step.key} until Friday.")
-    return _hold(request, named, HoldKind.SNOOZED, f"I will not chase it before {day(until)}.", until)
+    words = f"I will not chase it before {day(until)}."
+    if dated.after:
+        words += f" I did not act on the rest of your line: “{dated.after}”."
+    return _hold(request, named, HoldKind.SNOOZED, words, until)
 
 
 def mine(request: Request) -> Said:

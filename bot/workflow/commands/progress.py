@@ -23,7 +23,7 @@ def step_and_date(request: Request, words: str, *, past: bool = False) -> tuple[
     """A date is read on the calendar of the step's project, so the step is found first."""
 
     def cut(row: ProjectRow) -> Dated:
-        return split_date(words, today_of(request.tx, row), row.terms.holidays, past=past)
+        return split_date(words, request.day_written(row), row.terms.holidays, past=past)
 
     dated = cut(own_projects(request)[0])
     if dated.days is None:
@@ -38,7 +38,7 @@ def step_and_date(request: Request, words: str, *, past: bool = False) -> tuple[
 
 def done(request: Request) -> Said:
     (row, step), dated = step_and_date(request, request.argument, past=True)
-    today = today_of(request.tx, row)
+    today = request.day_written(row)
     when = min(dated.days[1], max(today, dated.days[0])) if dated.days else today
     if when > today:
         raise UserError(f"{day(when)} has not come yet. For a date to come, mail EXPECT.")
@@ -60,7 +60,7 @@ def _tell(request: Request, row: ProjectRow, fact: Fact, dated: Dated) -> Said:
     """Unconfirmed word already quiets the chase. It enters the schedule, like any fact, on a yes."""
     tx, member = request.tx, request.member
     quote = f"{fact.kind.capitalize()}: {dated.before} {dated.phrase}".strip()
-    fact = replace(fact, quote=quote, author=member, written=today_of(tx, row), source="verbal")
+    fact = replace(fact, quote=quote, author=member, written=request.day_written(row), source="verbal")
     for earlier in unconfirmed(tx, row):
         if (earlier.step, earlier.fact.author) == (fact.step, member):
             earlier.state = FactState.SUPERSEDED

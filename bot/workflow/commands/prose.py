@@ -33,6 +33,8 @@ _TAKE_FILES = ("NEW", "UPDATE", "MANDATE")
 
 def is_prose(command: Command, letter: Letter) -> bool:
     name, words = command.word.name, command.argument
+    if name == "SIGNATURE" and words:
+        return True
     if letter.forwarded:
         return not (name == "CHASE THIS" or (name == "NEW" and _is_plainly_new(command)))
     if command.typed.isupper() or name in ("PAUSE", "CHASE THIS"):  # Doubt about stopping means stop.

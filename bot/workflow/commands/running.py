@@ -1,10 +1,11 @@
 """Runs a command, and shows a change back before it takes effect."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from bot.approvals.items import open_item
 from bot.model.errors import UserError
-from bot.model.notice import Text
+from bot.model.notice import Quote, Text
 from bot.model.tokens import redact
 from bot.outbox.states import expiry
 from bot.store.tables.actions import Purpose
@@ -15,21 +16,34 @@ from bot.store.transaction import Tx
 from bot.workflow.app import App
 from bot.workflow.asks import offer
 from bot.workflow.commands.archive import apply_unarchive
-from bot.workflow.commands.vocabulary import BY_NAME, with_further
+from bot.workflow.commands.parsing import commands_in
+from bot.workflow.commands.signature import HOW_TO_TEACH, writer_of
+from bot.workflow.commands.vocabulary import BY_NAME
 from bot.workflow.commands.words import Change, Command, Request, Said, Word
 from bot.workflow.incoming import Incoming
 from bot.workflow.sorting import file_by_route
 
 NEW_PROJECT_WAITS = timedelta(days=5)
+_LONGEST_QUOTE = 600
 
 
-def run_command(app: App, tx: Tx, command: Command, incoming: Incoming) -> None:
+def run_command(app: App, tx: Tx, command: Command, incoming: Incoming, *, alone: bool = False) -> bool:
+    """Runs it and, unless `alone`, those below it. Returns whether the whole mail was understood."""
     member = incoming.letter.sender
-    said, *further = (_answer(app, tx, each, incoming) for each in with_further(command, incoming.letter))
+    writer = writer_of(tx, incoming.letter)
+    commands, unread = ([command], []) if alone else commands_in(command, incoming.letter, writer)
+    results = [_answer(app, tx, each, incoming, bool(unread)) for each in commands]
+    said, *further = results
     for each in further:
         blocks, files = (*said.blocks, *each.blocks), (*said.files, *each.files)
         items = tuple({item.id: item for item in (*said.items, *each.items)}.values())
         said = Said(f"Your {len(further) + 1} commands", blocks, items, files)
+    if unread:
+        quote = Quote(redact("\n".join(unread))[:_LONGEST_QUOTE])
+        how = Text(f"Send each command on a line of its own, at the top of a mail. {HOW_TO_TEACH}", "muted")
+        said = replace(
+            said, blocks=(Text("I did not act on these words:", "strong"), quote, how, *said.blocks)
+        )
     if incoming.letter.forwarded:
         _keep_forward(app, tx, incoming, awaits_project=command.word.name == "NEW" and said.shows_back)
     offer(
@@ -42,14 +56,20 @@ def run_command(app: App, tx: Tx, command: Command, incoming: Incoming) -> None:
         answering=incoming.answering,
         files=said.files,
     )
+    return not (unread or any(each.refused for each in results))
 
 
-def _answer(app: App, tx: Tx, command: Command, incoming: Incoming) -> Said:
-    letter, words = incoming.letter, (redact(command.argument), redact(command.below))
+def _answer(app: App, tx: Tx, command: Command, incoming: Incoming, has_remarks: bool) -> Said:
+    letter, word = incoming.letter, command.word
+    words = (redact(command.argument), redact(command.below))
     try:
-        return perform(command.word, Request(app, tx, letter.sender, *words, letter, incoming.id))
+        if word.only_alone and has_remarks:
+            raise UserError(
+                f"{word.name} takes effect at once. If you mean now, send it with no other words."
+            )
+        return perform(word, Request(app, tx, letter.sender, *words, letter, incoming.id))
     except UserError as error:
-        return Said(f"{command.word.name}: nothing has changed", tuple(map(Text, error.problems)))
+        return Said(f"{word.name}: nothing has changed", tuple(map(Text, error.problems)), refused=True)
 
 
 def _keep_forward(app: App, tx: Tx, incoming: Incoming, awaits_project: bool) -> None:

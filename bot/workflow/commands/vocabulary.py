@@ -1,9 +1,5 @@
 """The one table of commands. It drives parsing, HELP, the docs and what a model is told."""
 
-import re
-from dataclasses import replace
-
-from bot.model.letter import Letter
 from bot.model.notice import Block, Bullets, Heading, Text
 from bot.workflow.commands import (
     archive,
@@ -16,17 +12,16 @@ from bot.workflow.commands import (
     sending,
     steps,
 )
-from bot.workflow.commands.attached import files_in
 from bot.workflow.commands.chase_this import chase_this
 from bot.workflow.commands.mandate import apply_mandate, mandate
 from bot.workflow.commands.move import apply_move, move
 from bot.workflow.commands.new import apply_new, new
 from bot.workflow.commands.project_changes import apply_terms
-from bot.workflow.commands.prose import is_prose
+from bot.workflow.commands.signature import signature
 from bot.workflow.commands.target import target
 from bot.workflow.commands.update import apply_update, update
 from bot.workflow.commands.why import why
-from bot.workflow.commands.words import Command, Request, Said, Word
+from bot.workflow.commands.words import Request, Said, Word
 from bot.workflow.people import projects_of
 
 
@@ -67,30 +62,34 @@ GROUPS = {
     ),
     "Tell me": (
         Word("DONE", "step [date]", "it is finished; stops its chase at once", progress.done,
-             example="DONE oven yesterday"),
+             example="DONE oven yesterday", holds_back=True),
         Word("EXPECT", "step date", "a date that you were told; stops its chase at once", progress.expect,
-             example="EXPECT permit 12 March"),
+             example="EXPECT permit 12 March", holds_back=True),
         Word("NOTE", "[project:] words", "a private note in the ledger", progress.note,
-             example="NOTE the agent hinted at a rent review"),
+             example="NOTE the agent hinted at a rent review", takes_lines_below=True),
         Word("CONTACT", "party address [senior]", "the address to use; or a class, or via another party",
              contacts.contact, contacts.apply_contact, "CONTACT Oven Works sam@ovens.example"),
         Word("MOVE", "[mail] to project", "refile a mail, and undo what it changed", move, apply_move,
              "MOVE oven delay to bakery"),
+        Word("SIGNATURE", "", "the lines below are your signature, to be passed over", signature,
+             takes_lines_below=True),
     ),
     "Hold me back": (
         Word("SNOOZE", "step [until date]", "no chase until then, or for five working days", holds.snooze,
-             example="SNOOZE oven until Friday"),
-        Word("MINE", "step", "you will chase it yourself", holds.mine, example="MINE permit"),
-        Word("NEVER", "step", "never chase it", holds.never, example="NEVER landlord consent"),
+             example="SNOOZE oven until Friday", holds_back=True),
+        Word("MINE", "step", "you will chase it yourself", holds.mine, example="MINE permit",
+             holds_back=True),
+        Word("NEVER", "step", "never chase it", holds.never, example="NEVER landlord consent",
+             holds_back=True),
         Word("CHASE", "step", "take back a SNOOZE, MINE, NEVER or NO", holds.chase, holds.apply_chase,
              "CHASE permit"),
-        Word("PAUSE", "[project]", "stop all chasing at once", basics.pause),
-        Word("RESUME", "[project]", "start again", basics.resume),
-        Word("DRY RUN", "[project]", "write to nobody outside the team", sending.dry_run),
+        Word("PAUSE", "[project]", "stop all chasing at once", basics.pause, holds_back=True),
+        Word("RESUME", "[project]", "start again", basics.resume, only_alone=True),
+        Word("DRY RUN", "[project]", "write to nobody outside the team", sending.dry_run, holds_back=True),
     ),
     "Change the schedule": (
         Word("NEW", "name", "start a project from an attached schedule, or lines of who owes what by when",
-             new, apply_new, "NEW Corner Bakery"),
+             new, apply_new, "NEW Corner Bakery", takes_lines_below=True),
         Word("UPDATE", "[project]", "load the attached, re-issued schedule", update, apply_update),
         Word("CHASE THIS", "[what] [by date]", "above a forward: track it as a new wait", chase_this,
              steps.apply_add),
@@ -106,32 +105,20 @@ GROUPS = {
         Word("GO LIVE", "[project]", "start writing to outsiders, after a preview", sending.go_live,
              sending.apply_go_live),
         Word("MANDATE", "[project] [preset]", "what I may do; a preset or an attached file changes it",
-             mandate, apply_mandate, "MANDATE supervised"),
+             mandate, apply_mandate, "MANDATE supervised", takes_lines_below=True),
         Word("TEAM", "[add or remove] [address] [role]", "list the members, or change one", contacts.team,
              apply_terms, "TEAM add Sam Lee sam@owner.example approver"),
         Word("AWAY", "until date, deputy", "a member answers for you until that morning", away.away,
              away.apply_away, "AWAY until 12 March, sam@owner.example"),
-        Word("BACK", "", "end that early, and catch up", away.back),
+        Word("BACK", "", "end that early, and catch up", away.back, only_alone=True),
         Word("ARCHIVE", "project", "stop all work on it, and keep its records", archive.archive,
-             example="ARCHIVE cafe"),
+             example="ARCHIVE cafe", only_alone=True),
         Word("UNARCHIVE", "[project]", "bring it back", archive.unarchive, archive.apply_unarchive),
     ),
 }
 # fmt: on
 WORDS = tuple(word for words in GROUPS.values() for word in words)
 BY_NAME = {word.name: word for word in WORDS}
-
-LONGEST_ARGUMENT = 400
-MOST_OBEYED = 2000  # Characters: as many as an unproven sender is asked to own.
-_TAKE_THE_REST = ("NEW", "NOTE", "MANDATE", "UPDATE", "CHASE THIS")
-_SPELLINGS = BY_NAME | {"NEW PROJECT": BY_NAME["NEW"]}
-_NAMES = "|".join(name.replace(" ", "[ -]") for name in sorted(_SPELLINGS, key=len, reverse=True))
-_LINE = re.compile(
-    rf"(?:(?:can|could) you )?(?:(?:please|pls),? )?(?P<typed>(?P<name>(?a:{_NAMES}))(?![\w'’-]):?)"
-    r"[ :,.!?*_–—-]*(?P<argument>.*)",
-    re.IGNORECASE,
-)
-_COURTESY = re.compile(r"(?:^|[ ,.]+)(?:please|pls|thanks|thank you)[.!?]*$", re.IGNORECASE)
 
 
 def vocabulary_text() -> str:
@@ -140,42 +127,3 @@ def vocabulary_text() -> str:
         f"{word.form}: {word.summary}" + (f" (as in: {word.example})" if word.example else "")
         for word in WORDS
     )
-
-
-def parse_command(text: str) -> Command | None:
-    first, _, below = text.strip().partition("\n")
-    match = _LINE.fullmatch(" ".join(first.split()).strip("*_"))
-    if match is None:
-        return None
-    word = _SPELLINGS[match["name"].upper().replace("-", " ")]
-    argument = match["argument"]
-    if word.name != "NOTE":  # Which keeps every word.
-        argument = _COURTESY.sub("", argument[:LONGEST_ARGUMENT])
-    return Command(word, argument, below.strip(), match["typed"])
-
-
-def command_in(letter: Letter) -> Command | None:
-    """From the sender's own first line, or else from the subject of a new mail."""
-    command = parse_command(letter.new_text) or _in_subject(letter)
-    return None if command is None or is_prose(command, letter) else command
-
-
-def with_further(first: Command, letter: Letter) -> list[Command]:
-    """The first command, and one for each line right after it that is a command too."""
-    commands = [first]
-    lines = [line for line in letter.new_text.strip()[:MOST_OBEYED].splitlines() if line.strip()]
-    for line in lines[1:]:
-        command = parse_command(line)
-        if commands[-1].word.name in _TAKE_THE_REST or command is None or is_prose(command, letter):
-            break
-        commands.append(replace(command, below=first.below.partition(line.strip())[2].strip()))
-    return commands
-
-
-def _in_subject(letter: Letter) -> Command | None:
-    """Where the mail has no words, or its words and file are what NEW or UPDATE works on."""
-    command = None if letter.references or letter.forwarded else parse_command(letter.subject)
-    if command is None or not letter.new_text.strip():
-        return command
-    takes_body = command.word.name == "NEW" or (command.word.name == "UPDATE" and files_in(letter))
-    return replace(command, below=letter.new_text.strip()) if takes_body else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import date, datetime
 from typing import Any
 
 from bot.approvals.authority import Authority
@@ -10,6 +11,7 @@ from bot.model.letter import Letter
 from bot.model.notice import Block, File
 from bot.model.project import Role
 from bot.store.tables.approvals import Item
+from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
@@ -27,6 +29,14 @@ class Request:
     below: str  # Their own words under it.
     letter: Letter | None = None
     message: int | None = None
+
+    @property
+    def written_at(self) -> datetime:
+        return self.tx.one(Message, self.message).written_at if self.message else self.tx.now
+
+    def day_written(self, row: ProjectRow) -> date:
+        """What "today" and "Friday" count from, however late the mail is read."""
+        return row.local(self.written_at).date()
 
     def projects(self) -> list[ProjectRow]:
         """All of theirs, unless the argument names one."""
@@ -54,6 +64,7 @@ class Said:
     items: tuple[Item, ...] = ()  # Open items to answer from it.
     files: tuple[File, ...] = ()
     shows_back: bool = False  # The items are this command's own change, which awaits their yes.
+    refused: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +86,9 @@ class Word:
     run: Callable[[Request], Said | Change]
     apply: Callable[[App, Tx, Item], str] | None = None
     example: str = ""
+    takes_lines_below: bool = False
+    holds_back: bool = False  # It only makes the bot do less, so it counts below an answer too.
+    only_alone: bool = False  # It takes effect with no yes, so a remark in the mail gets a question instead.
 
     @property
     def form(self) -> str:
@@ -87,3 +101,8 @@ class Command:
     argument: str
     below: str
     typed: str = ""  # The word as it was written.
+    unread: str = ""  # What its line held that is neither the word nor the argument.
+
+    @property
+    def takes_lines_below(self) -> bool:
+        return self.word.takes_lines_below or (self.word.name == "ADD" and not self.argument)

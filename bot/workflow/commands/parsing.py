@@ -1,0 +1,97 @@
+"""Finds the commands in a member's mail, and the lines that are none."""
+
+import re
+from dataclasses import replace
+
+from bot.approvals.courtesies import without_greeting
+from bot.approvals.signatures import Writer, remarks_in
+from bot.model.letter import Letter
+from bot.workflow.commands.attached import files_in
+from bot.workflow.commands.prose import is_prose
+from bot.workflow.commands.vocabulary import BY_NAME
+from bot.workflow.commands.words import Command
+
+LONGEST_ARGUMENT = 400
+MOST_OBEYED = 2000  # Characters: as many as an unproven sender is asked to own.
+_SPELLINGS = BY_NAME | {"NEW PROJECT": BY_NAME["NEW"]}
+_NAMES = "|".join(name.replace(" ", "[ -]") for name in sorted(_SPELLINGS, key=len, reverse=True))
+_LINE = re.compile(
+    rf"(?P<asking>(?:can|could) you )?(?:(?:please|pls),? )?(?P<typed>(?P<name>(?a:{_NAMES}))(?![\w'’-]):?)"
+    r"[ :,.!?*_–—-]*(?P<argument>.*)",
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(r"(?:^|[ ,.]+)(?:please|pls|thanks|thank you)[.!?]*$", re.IGNORECASE)
+
+
+def parse_command(text: str) -> Command | None:
+    """From the first line after any greeting."""
+    first, _, below = without_greeting(text).partition("\n")
+    match = _LINE.fullmatch(" ".join(first.split()).strip("*_"))
+    if match is None:
+        return None
+    word = _SPELLINGS[match["name"].upper().replace("-", " ")]
+    argument, unread = match["argument"], ""
+    if word.name != "NOTE":  # Which keeps every word.
+        argument, unread = _COURTESY.sub("", argument[:LONGEST_ARGUMENT]), argument[LONGEST_ARGUMENT:]
+    if word.only_alone and "?" in first and not match["asking"]:
+        unread = match[0]
+    return Command(word, argument, below.strip(), match["typed"], unread)
+
+
+def command_in(letter: Letter) -> Command | None:
+    """From the sender's own first line, or else from the subject of a new mail, or else a PAUSE anywhere."""
+    command = parse_command(letter.new_text) or _in_subject(letter)
+    return command if command and not is_prose(command, letter) else pause_in(letter)
+
+
+def pause_in(letter: Letter) -> Command | None:
+    """A PAUSE that starts any line of their own, or the subject of a new mail."""
+    subject = [] if letter.references or letter.forwarded else [letter.subject]
+    found = map(parse_command, [*letter.own_text[:MOST_OBEYED].splitlines(), *subject])
+    pauses = (each for each in found if each and each.word.name == "PAUSE")
+    return next((each for each in pauses if each.typed.isupper() or not each.argument), None)
+
+
+def commands_in(first: Command, letter: Letter, writer: Writer) -> tuple[list[Command], list[str]]:
+    """The first command and those on the lines right below it; then the lines that were not acted on."""
+    text = without_greeting(letter.own_text)
+    lines = [line.strip() for line in text.splitlines()]
+    commands = [first]
+    if lines and _is_same(parse_command(lines[0]), first):
+        read = len(lines.pop(0))
+        while (
+            lines and not commands[-1].takes_lines_below and (read := read + len(lines[0]) + 1) <= MOST_OBEYED
+        ):
+            if lines[0]:
+                command = parse_command(lines[0])
+                if command is None or is_prose(command, letter):
+                    break
+                commands.append(replace(command, below=first.below.partition(lines[0])[2].strip()))
+            del lines[0]
+    remarks = [] if commands[-1].takes_lines_below else remarks_in(lines, writer)
+    if remarks and (pause := pause_in(letter)):
+        commands += [] if any(_is_same(pause, each) for each in commands) else [pause]
+        remarks = [line for line in remarks if not _is_same(parse_command(line), pause)]
+    return commands, [each.unread for each in commands if each.unread] + remarks
+
+
+def command_under_answers(letter: Letter) -> Command | None:
+    """PAUSE, or a command in capitals that only holds the bot back, which must not pass for a reason."""
+    found = map(parse_command, without_greeting(letter.own_text)[:MOST_OBEYED].splitlines()[1:])
+    holding = (each for each in found if each and each.word.holds_back and each.typed.isupper())
+    return pause_in(letter) or next((each for each in holding if each.argument), None)
+
+
+def _is_same(one: Command | None, other: Command) -> bool:
+    return one is not None and (one.word.name, one.argument) == (other.word.name, other.argument)
+
+
+def _in_subject(letter: Letter) -> Command | None:
+    """Where the mail has only a signature, or its words and file are what NEW or UPDATE works on."""
+    command = None if letter.references or letter.forwarded else parse_command(letter.subject)
+    if command is None or not letter.new_text.strip():
+        return command
+    if command.word.name == "NEW" or (command.word.name == "UPDATE" and files_in(letter)):
+        return replace(command, below=letter.new_text.strip())
+    lines = without_greeting(letter.own_text).splitlines()
+    return None if remarks_in(lines, Writer(letter.sender, letter.sender_name)) else command
