@@ -9,6 +9,7 @@ from bot.cli.output import show
 from bot.ledger.checks import Mismatch
 from bot.ledger.packs import check_pack
 from bot.ledger.receipts import head_line
+from bot.ledger.records import Head
 from bot.model.errors import UserError
 from bot.model.wording import count
 from bot.store.sqlite import FILE_NAME
@@ -53,26 +54,36 @@ def _verify_file(path: Path) -> None:
         pack = check_pack(file) if file.read(2) == b"PK" else None
     home = home_folder()
     has_home = (home / FILE_NAME).exists() or load_settings(home).database_url
-    if pack:
-        show(
-            f"OK {path}: {count(pack.files, 'file')} and {count(pack.head.seq, 'record')}, "
-            f"{pack.withheld:,} of them withheld."
-        )
-        show(f"It ends in {head_line(pack.head)}")
-    elif not has_home:
-        raise UserError(
-            f"{path} can only be checked against the ledger, and {home} holds none: set GROUNDWORK_HOME"
-        )
-    if not has_home:
-        return
-    with open_app() as app, app.store.read() as tx:
-        if pack is None:
+    if pack is None:
+        if not has_home:
+            raise UserError(
+                f"{path} can only be checked against the ledger, and {home} holds none: set GROUNDWORK_HOME"
+            )
+        with open_app() as app, app.store.read() as tx:
             for line in verifying.check_file(tx, path.read_bytes()):
                 show(f"OK {line}")
-        elif tx.head(pack.head.project).seq:
-            verifying.check_against_live(tx, pack.head)
-            verifying.check_ledgers(tx, pack.head.project)
-            show("This home's ledger agrees with it.")
+        return
+    was_compared = bool(has_home) and _compare_with_home(pack.head)  # Before anything says OK.
+    show(
+        f"OK {path}: {count(pack.files, 'file')} and {count(pack.head.seq, 'record')}, "
+        f"{pack.withheld:,} of them withheld, whose bodies went unchecked."
+    )
+    show(f"It ends in {head_line(pack.head)}")
+    show(
+        "This home's ledger agrees with it."
+        if was_compared
+        else "No ledger here can vouch for it, so compare that line with one that you got from its issuer."
+    )
+
+
+def _compare_with_home(head: Head) -> bool:
+    """Returns False if this home has no ledger for that project."""
+    with open_app() as app, app.store.read() as tx:
+        if not tx.head(head.project).seq:
+            return False
+        verifying.check_against_live(tx, head)
+        verifying.check_ledgers(tx, head.project)
+    return True
 
 
 def evidence_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import file_digest, sha256
 from itertools import chain
+from lzma import LZMAError
 from typing import IO
 from zipfile import BadZipFile, ZipFile
 
 from bot.ledger.checks import Mismatch, check_chain
-from bot.ledger.receipts import from_receipt, receipt
+from bot.ledger.receipts import receipt, receipts_in
 from bot.ledger.records import Head, Record, canonical
 
 CHAIN_FILE = "ledger.jsonl"
@@ -42,12 +43,12 @@ def check_pack(file: IO[bytes]) -> Checked:
     try:
         with ZipFile(file) as pack:
             return _check(pack)
-    except (BadZipFile, EOFError, zlib.error, NotImplementedError, RuntimeError) as error:
+    except (BadZipFile, EOFError, OSError, ValueError, zlib.error, LZMAError, RuntimeError) as error:
         raise Mismatch(f"the pack is damaged: {error}") from None
 
 
 def _check(pack: ZipFile) -> Checked:
-    names = [info.filename for info in pack.infolist() if not info.is_dir()]
+    names = [info.filename for info in pack.infolist() if info.file_size or not info.is_dir()]
     if CHAIN_FILE not in names:
         raise Mismatch(f"it is no evidence pack: it has no {CHAIN_FILE}")
     if len(set(names)) < len(names) or any(info.file_size > _LARGEST_FILE for info in pack.infolist()):
@@ -60,7 +61,7 @@ def _check(pack: ZipFile) -> Checked:
         with pack.open(CHAIN_FILE) as lines:
             while line := lines.readline(_LONGEST_LINE):
                 try:
-                    last = from_receipt(json.loads(line))
+                    [last] = receipts_in(line.decode())
                 except ValueError:
                     raise Mismatch(f"{CHAIN_FILE} holds a line that is no record") from None
                 disclosed += last.body is not None
@@ -75,7 +76,10 @@ def _check(pack: ZipFile) -> Checked:
     seal = json.loads(last.body)
     if seal.get("disclosed") != disclosed:
         raise Mismatch("the pack does not disclose the records that it was issued with")
-    _check_files(pack, set(names) - {CHAIN_FILE}, {line[65:]: line[:64] for line in seal.get("files", ())})
+    files = seal.get("files", [])
+    if not (isinstance(files, list) and all(isinstance(line, str) and line.isprintable() for line in files)):
+        raise Mismatch("the pack's list of files is damaged")
+    _check_files(pack, set(names) - {CHAIN_FILE}, {line[65:]: line[:64] for line in files})
     return Checked(head, len(names), head.seq - disclosed)
 
 

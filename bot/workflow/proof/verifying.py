@@ -1,16 +1,25 @@
 """Checks the live chains, and what left them earlier: receipts, and heads in mail and packs."""
 
-import json
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 from bot.ledger.checks import Mismatch, check_chain, check_head, check_record
-from bot.ledger.receipts import from_receipt, heads_in
-from bot.ledger.records import Head, Record
+from bot.ledger.receipts import heads_in, receipts_in
+from bot.ledger.records import Head
 from bot.mail.reading import Unreadable, read_letter
+from bot.model.text import decode
 from bot.model.wording import count
 from bot.store.tables.home import RecordRow, Tombstone
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    words: str
+    is_partial: bool  # A body was withheld, and so went unchecked.
+
+    def __str__(self) -> str:
+        return self.words
 
 
 def check_ledgers(tx: Tx, project: str | None = None) -> list[Head]:
@@ -37,9 +46,9 @@ def check_against_live(tx: Tx, head: Head) -> None:
             check_record(stored)
 
 
-def check_receipt(tx: Tx, text: str, only_project: str | None = None) -> str:
+def check_receipt(tx: Tx, text: str, only_project: str | None = None) -> Match:
     """A forger can make a receipt's hashes agree with each other, so it is held against the live chain."""
-    records = list(_receipts_in(text))
+    records = list(receipts_in(text))
     if not records:
         raise Mismatch("this is no receipt: a receipt is one JSON object, from { to }")
     for record in records:
@@ -48,30 +57,21 @@ def check_receipt(tx: Tx, text: str, only_project: str | None = None) -> str:
         check_record(record)
         check_against_live(tx, record.head)
     first, *others = records
+    withheld = sum(record.body is None for record in records)
     if others:
-        return f"all {len(records):,} receipts match the ledger."
-    return f"it matches {first.project} record {first.seq}, {first.type}, of {first.at}."
+        words = f"all {len(records):,} receipts match the ledger."
+        unchecked = f" What {withheld:,} of them say went unchecked, because their bodies are withheld."
+    else:
+        words = f"it matches {first.project} record {first.seq}, {first.type}, of {first.at}."
+        unchecked = " What it says went unchecked, because its body is withheld."
+    return Match(words + (unchecked if withheld else ""), bool(withheld))
 
 
-def _receipts_in(text: str) -> Iterator[Record]:
-    decoder, rest = json.JSONDecoder(), text.strip()
-    position = 0
-    while rest.startswith("{", position):
-        try:
-            fields, position = decoder.raw_decode(rest, position)
-        except (ValueError, RecursionError):
-            raise Mismatch("the receipt is damaged or cut short: it is not whole JSON") from None
-        yield from_receipt(fields)
-        while rest[position : position + 1].isspace():
-            position += 1
-    if 0 < position < len(rest):
-        raise Mismatch("something that is no receipt follows the receipt")
-
-
-def check_file(tx: Tx, data: bytes) -> Iterator[str]:
+def check_file(tx: Tx, data: bytes) -> list[str]:
     """A receipt, a mail that carries one, or a mail or text that carries heads."""
-    text = data.decode("utf-8-sig", "replace")
+    text = decode(data)
     receipts = [text] if text.lstrip().startswith("{") else []
+    is_mail = False
     if not receipts:
         try:
             letter = read_letter(data)
@@ -79,17 +79,20 @@ def check_file(tx: Tx, data: bytes) -> Iterator[str]:
             pass
         else:
             text = "\n".join((letter.text, *(each.text for each in letter.forwarded)))
-            receipts = [
-                a.data.decode("utf-8-sig", "replace") for a in letter.attachments if a.name.endswith(".json")
-            ]
-    heads = [] if receipts else heads_in(text)
+            receipts = [decode(a.data) for a in letter.attachments if a.name.endswith(".json")]
+            is_mail = True
+    heads = heads_in(text) if is_mail or not receipts else []
     if not (receipts or heads):
         raise Mismatch("it holds no receipt and no ledger head; asks and digests end with one")
-    for each in receipts:
-        yield f"Receipt: {check_receipt(tx, each)}"
+    lines = [f"Receipt: {check_receipt(tx, each)}" for each in receipts]
     for head in heads:
         check_against_live(tx, head)
     for key in sorted({head.project for head in heads}):
         [now] = check_ledgers(tx, key)
         seq = max(head.seq for head in heads if head.project == key)
-        yield f"{key}: the ledger is unaltered up to record {seq}, and has {count(now.seq, 'record')} now."
+        lines.append(
+            f"{key}: the ledger is unaltered up to record {seq}, and has {count(now.seq, 'record')} now."
+        )
+    if is_mail:
+        lines[-1] += " The mail's own words went unchecked."
+    return lines
