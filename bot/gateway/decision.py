@@ -59,7 +59,9 @@ def _decide(mandate: Mandate, project: Project, proposal: Proposal) -> Decision:
     if verdict is Verdict.ALLOW and is_outside and (strays := mandate.stray_parties(project)):
         verdict, clause = Verdict.ASK, STRAY_PARTY.format(listed(strays))
     role = Role.COUNSEL if gravest is ActionKind.LEGAL else Role.APPROVER
-    return Decision(verdict, gravest, clause, role, weighty=gravest in WEIGHTY)
+    # No list of phrases finds every promise, so any prose to an outsider needs a yes of its own.
+    is_prose = is_outside and proposal.author is not Author.TEMPLATE
+    return Decision(verdict, gravest, clause, role, weighty=gravest in WEIGHTY or is_prose)
 
 
 def _ruling(mandate: Mandate, proposal: Proposal, kind: ActionKind, who: Recipient) -> tuple[Verdict, str]:
