@@ -16,7 +16,8 @@ from bot.planner.facts import meanings as means
 from bot.planner.facts.days import Range
 from bot.planner.facts.meanings import Clock, Parts
 
-_MONTH = rf"(?:{'|'.join(f'{short}(?:{full[3:]})?' for short, full, *_ in MONTH_NAMES)}|sept)(?![a-z])"
+_ENGLISH_MONTHS = "|".join(name for names in MONTH_NAMES for name in names[:2])
+_MONTH = rf"(?:{_ENGLISH_MONTHS}|sept)(?![a-z])"
 _WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|weds?|thu(?:rs?)?|fri)\b"
 _NUMBER = "|".join(sorted(means.NUMBERS, key=len, reverse=True))
 _PIECES = {
