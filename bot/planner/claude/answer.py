@@ -55,6 +55,7 @@ class Answer(Generic[T]):
     notes: tuple[str, ...] = ()  # What a member should look at, such as the words of a scan.
     # Why parts of the output were thrown away. Holds none of the model's words.
     dropped: tuple[str, ...] = ()
+    for_operator: str = ""  # A refusal that will not pass by itself, such as a bad key or no credit.
 
 
 class UnusableError(Exception):

@@ -88,4 +88,5 @@ class Claude:
             # The type alone: an exception's text can hold mail, or the key.
             failure = f"the call to Claude failed ({type(error).__name__})"
             log.warning("%s", failure)
-        return Answer(value, failure, tuple(exchange.usages), tuple(exchange.notes), tuple(exchange.dropped))
+        usages, notes, dropped = tuple(exchange.usages), tuple(exchange.notes), tuple(exchange.dropped)
+        return Answer(value, failure, usages, notes, dropped, exchange.for_operator)

@@ -37,12 +37,15 @@ _STOPS = {
     "schema_enforcement_failed": "Claude's answer did not have the required form",
 }
 _STATUSES = {
+    400: "Claude refused the request; check the account's credit and spending limit, and the model names",
     401: "Claude refused the API key; check ANTHROPIC_API_KEY",
+    402: "the Claude account has a billing problem; check its credit",
     403: "the API key is not allowed to use this model",
-    404: "Claude does not know the model; check the model names under [claude]",
+    404: "Claude does not know the model; check the model names under [claude], and `base_url`",
     429: "Claude's rate limit was reached",
     529: "Claude is overloaded",
 }
+_PASSING = (408, 409, 429)
 
 
 class Choice(StrEnum):
@@ -70,6 +73,7 @@ class Exchange:
         self.usages: list[Usage] = []
         self.notes: list[str] = []
         self.dropped: list[str] = []
+        self.for_operator = ""
 
     def ask(
         self,
@@ -125,7 +129,12 @@ class Exchange:
             raise UnusableError(f"Claude did not answer within {self._settings.deadline:g} seconds") from None
         except anthropic.APIStatusError as error:
             status = error.status_code
-            raise UnusableError(_STATUSES.get(status, f"Claude answered with error {status}")) from None
+            if status in (400, 413) and any(block["type"] == "document" for block in content):
+                raise UnusableError("Claude refused the file") from None
+            why = _STATUSES.get(status, f"Claude answered with error {status}")
+            if status < 500 and status not in _PASSING:
+                self.for_operator = why
+            raise UnusableError(why) from None
         except anthropic.APIConnectionError:
             raise UnusableError("Claude could not be reached") from None
 

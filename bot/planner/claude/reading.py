@@ -13,9 +13,10 @@ from bot.model.project import Project
 from bot.model.schedule import Schedule, Step
 from bot.planner.claude.answer import Job, UnusableError
 from bot.planner.claude.exchange import Choice, Exchange, Task, one_line
-from bot.planner.claude.sources import Passage, holder, passages, scans
+from bot.planner.claude.sources import Passage, holder, pages_left_out, passages, scans
 
 MAX_SCANS = 3  # A letter.
+MAX_SCAN_PAGES = 20  # A letter. Each page of a PDF is billed as a picture, even one that has text.
 MAX_SCAN_BYTES = 20_000_000  # Base64 must keep the request under the API's 32 MB.
 MAX_STEPS = 500
 
@@ -98,11 +99,21 @@ def read(
                 facts.append(_fact(statement, source, keys))
             except UnusableError as error:
                 exchange.dropped.append(str(error))
-    for number, scan in enumerate(scans(letter, own_address)):
-        if number < MAX_SCANS and len(scan.data) <= MAX_SCAN_BYTES:
+    for attachment, page in pages_left_out(letter, own_address):
+        exchange.notes.append(
+            f"Claude did not read {one_line(attachment.name)} from page {page} on: too long."
+        )
+    scans_left, pages_left = MAX_SCANS, MAX_SCAN_PAGES
+    for scan in scans(letter, own_address):
+        pages = len(scan.pages or ())
+        if scans_left and pages <= pages_left and len(scan.data) <= MAX_SCAN_BYTES:
+            scans_left, pages_left = scans_left - 1, pages_left - pages
             exchange.notes += _read_scan(exchange, letter, scan, standing, source)
         else:
-            exchange.notes.append(f"{one_line(scan.name)} was not read: too many scans, or too large a one.")
+            exchange.notes.append(
+                f"Scanned pages of {one_line(scan.name)} were not read. For one mail, Claude looks at up to "
+                f"{MAX_SCANS} files, {MAX_SCAN_PAGES} pages in all and {MAX_SCAN_BYTES // 10**6} MB a file."
+            )
     return tuple(dict.fromkeys(facts))
 
 

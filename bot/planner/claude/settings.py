@@ -1,13 +1,16 @@
 """The `[claude]` table of the settings."""
 
 import os
+from typing import Self
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+ANTHROPIC = "https://api.anthropic.com"
 
 
 class ClaudeSettings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
     # Empty: Claude is off.
     api_key: str = Field(default_factory=lambda: os.environ.get("ANTHROPIC_API_KEY", "").strip(), repr=False)
@@ -18,13 +21,18 @@ class ClaudeSettings(BaseModel):
     deadline: float = Field(90.0, gt=0, le=3600)  # Seconds for one call, with its retries.
     show_mandate: bool = True  # To the planner. The gateway holds it to the mandate either way.
     summary: bool = False  # A few sentences on the week, in the digest.
-    base_url: str = "https://api.anthropic.com"
+    base_url: str = Field(
+        default_factory=lambda: os.environ.get("ANTHROPIC_BASE_URL", "").strip() or ANTHROPIC
+    )
 
-    @field_validator("base_url")
-    @classmethod
-    def _protected(cls, url: str) -> str:
-        parts = urlsplit(url)
+    @model_validator(mode="after")
+    def _protected(self) -> Self:
+        parts = urlsplit(self.base_url)
+        is_used = self.api_key or "base_url" in self.model_fields_set  # Other programs use the variable too.
         is_local = parts.scheme == "http" and parts.hostname in ("127.0.0.1", "localhost", "::1")
-        if not (is_local or (parts.scheme == "https" and parts.hostname)):
-            raise ValueError("it carries the API key, so it must start with https:// (http only on loopback)")
-        return url
+        if is_used and not (is_local or (parts.scheme == "https" and parts.hostname)):
+            raise ValueError(
+                "`base_url` or ANTHROPIC_BASE_URL carries the API key, so it must start with https:// "
+                "(http only on loopback)"
+            )
+        return self

@@ -7,6 +7,10 @@ from datetime import date
 from bot.model.letter import Attachment, Kind, Letter
 from bot.planner.facts import quote_is_in
 
+# Of one letter's attachments together, so that no mail costs more than a small part of the day's cap.
+MAX_PAGES = 50
+MAX_PAGE_CHARACTERS = 150_000
+
 
 @dataclass(frozen=True, slots=True)
 class Passage:
@@ -26,6 +30,15 @@ def passages(letter: Letter, own_address: str) -> list[Passage]:
     if not _may_leave(letter, own_address):
         return []
     return [passage for passage in _passages(letter, own_address) if passage.text.strip()]
+
+
+def pages_left_out(letter: Letter, own_address: str) -> list[tuple[Attachment, int]]:
+    """Each attachment whose text passes the limits, with the first page that is not shown."""
+    return [
+        (attachment, len(shown) + 1)
+        for attachment, shown in _pages_shown(letter, own_address)
+        if any((attachment.pages or ())[len(shown) :])
+    ]
 
 
 def scans(letter: Letter, own_address: str) -> list[Attachment]:
@@ -53,6 +66,18 @@ def _attachments(letter: Letter, own_address: str) -> tuple[Attachment, ...]:
     return letter.attachments if _may_leave(letter, own_address) and not holds_a_notice else ()
 
 
+def _pages_shown(letter: Letter, own_address: str) -> Iterator[tuple[Attachment, list[str]]]:
+    pages_left, characters_left = MAX_PAGES, MAX_PAGE_CHARACTERS
+    for attachment in _attachments(letter, own_address):
+        shown = []
+        for page in attachment.pages or ():
+            if page and (not pages_left or len(page) > characters_left):
+                break
+            shown.append(page)
+            pages_left, characters_left = pages_left - bool(page), characters_left - len(page)
+        yield attachment, shown
+
+
 def _passages(letter: Letter, own_address: str) -> Iterator[Passage]:
     sent = letter.date.date() if letter.date else None
     parts = [Passage(letter.sender, sent, letter.subject, "", letter.new_text)]
@@ -63,8 +88,8 @@ def _passages(letter: Letter, own_address: str) -> Iterator[Passage]:
     ]
     yield from parts
     sender = parts[min(1, len(parts) - 1)]  # What is attached to a forward came with the forwarded mail.
-    for attachment in _attachments(letter, own_address):
-        for number, page in enumerate(attachment.pages or (), 1):
+    for attachment, shown in _pages_shown(letter, own_address):
+        for number, page in enumerate(shown, 1):
             yield Passage(
                 sender.author, sender.written, sender.subject, f"{attachment.name}, page {number}", page
             )

@@ -11,11 +11,13 @@ from sqlmodel import col, or_, select
 
 from bot.store.database import UNAVAILABLE
 from bot.store.tables.home import Job
+from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.alerts import contained
 from bot.workflow.app import App
 from bot.workflow.claude import planning, reading, reports, rewording, words
+from bot.workflow.claude.limits import may_interpret
 from bot.workflow.claude.queue import JobKind, has_claude, queued
 from bot.workflow.claude.work import LeaseLostError, StaleError, Work, lease_end, note_failure
 
@@ -24,10 +26,21 @@ TOO_OLD = timedelta(days=2)
 LOOK_SECONDS = 30  # For jobs that another process queued, or whose worker died.
 log = logging.getLogger(__name__)
 
+
+def _interpret(work: Work) -> None:
+    with work.app.store.write() as tx:
+        is_allowed = may_interpret(tx, tx.one(Message, work.job.payload["message"]).sender)
+    if is_allowed:
+        words.interpret(work)
+        return
+    with work.finishing() as tx:
+        words.not_interpreted(work.app, tx, work.job)
+
+
 # For each kind: how it is done, and what must still happen if it is given up.
 _JOBS: dict[str, tuple[Callable[[Work], None], Callable[[App, Tx, Job], None] | None]] = {
     JobKind.REDRAFT: (words.redraft, words.not_redrafted),
-    JobKind.INTERPRET: (words.interpret, words.not_interpreted),
+    JobKind.INTERPRET: (_interpret, words.not_interpreted),
     JobKind.REWORD: (rewording.reword, rewording.as_typed),
     JobKind.READ: (reading.read, None),
     JobKind.PLAN: (planning.plan, planning.by_rules),

@@ -1,22 +1,28 @@
 """Claude reads filed mail after the rules have, and adds what they missed."""
 
+from dataclasses import replace
 from datetime import date
 
 from sqlmodel import col
 
 from bot.approvals.items import open_item
+from bot.mail.reading.isolation import isolated
+from bot.mail.reading.limits import Allowance, Unreadable
 from bot.model.fact import Fact
-from bot.model.letter import Kind
+from bot.model.letter import Attachment, Kind
 from bot.model.notice import Text
 from bot.store.tables.approvals import ItemKind
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import FactRow, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.allowances import STRANGERS
+from bot.workflow.claude.limits import has_money_for_strangers, may_read
 from bot.workflow.claude.planning import queue_plan
 from bot.workflow.claude.queue import JobKind, queue_job
 from bot.workflow.claude.work import Work, outside_words
 from bot.workflow.facts import Source, note_facts
 from bot.workflow.incoming import Incoming
+from bot.workflow.outsiders import outsider_of
 from bot.workflow.plans import plan_of
 
 
@@ -24,7 +30,8 @@ def queue_reading(tx: Tx, row: ProjectRow, incoming: Incoming) -> None:
     """Only what brings an outsider's words: the team's talk among itself stays on this machine."""
     letter = incoming.letter
     brings_news = letter.forwarded or letter.attachments or not row.terms.member(letter.sender)
-    if brings_news and not incoming.history and letter.kind not in (Kind.BOUNCE, Kind.RECEIPT):
+    is_new = not incoming.history and letter.kind not in (Kind.BOUNCE, Kind.RECEIPT)
+    if brings_news and is_new and may_read(tx, row.terms, letter.sender):
         queue_job(tx, JobKind.READ, row.key, message=incoming.id)
 
 
@@ -33,6 +40,13 @@ def read(work: Work) -> None:
     with work.app.store.read() as tx:
         row = tx.one(ProjectRow, key)
         schedule, letter = plan_of(tx, row).schedule, outside_words(tx, row, tx.one(Message, number))
+        is_stranger = outsider_of(row.terms, letter.sender) == STRANGERS
+        is_paid_for = not is_stranger or has_money_for_strangers(tx, work.app.settings)
+    if not is_paid_for:
+        with work.finishing():
+            return
+    allowance = Allowance()
+    letter = replace(letter, attachments=tuple(_with_pages(each, allowance) for each in letter.attachments))
     answer = work.ask(lambda claude: claude.read(letter, row.terms, schedule))
     with work.finishing() as tx:
         row, message = tx.one(ProjectRow, key), tx.one(Message, number)
@@ -44,8 +58,18 @@ def read(work: Work) -> None:
         if answer.notes:
             title = f"Look at what came with “{message.subject[:80]}”"
             open_item(tx, ItemKind.TODO, key, title, *map(Text, answer.notes), message=number)
-        if letter.kind is Kind.HUMAN:
+        if letter.kind is Kind.HUMAN and not is_stranger:
             queue_plan(tx, row, number)
+
+
+def _with_pages(file: Attachment, allowance: Allowance) -> Attachment:
+    """Claude bills by the page, so a PDF without text goes only once its pages are counted."""
+    if file.pages is not None or not file.data.startswith(b"%PDF"):
+        return file
+    try:
+        return replace(file, pages=("",) * len(isolated("documents", "pdf_pages", file.data, allowance)))
+    except Unreadable:
+        return replace(file, data=b"")  # Filing has reported it as unread.
 
 
 def _covers(known: FactRow, fact: Fact, message: int) -> bool:

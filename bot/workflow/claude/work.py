@@ -55,9 +55,9 @@ class Work:
                 tx.add(Spend(id=tx.next_id(Spend), at=tx.now, project=self.job.project, **asdict(usage)))
             if answer.failure:
                 note_failure(tx, self.job, answer.failure)
-            if "API key" in answer.failure:
-                words = f"The rules carry on alone, because {answer.failure}."
-                alert(tx, settings, "claude key", "Claude refuses the key", words)
+            if answer.for_operator:
+                words = f"The rules carry on alone, because {answer.for_operator}."
+                alert(tx, settings, "claude key", "Claude refuses the key or the request", words)
         return answer
 
     @contextmanager
