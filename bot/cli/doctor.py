@@ -5,13 +5,14 @@ import sys
 
 from bot.cli.output import json_option, print_json, show
 from bot.model.errors import UserError
-from bot.workflow.operations.doctor import Grade, examine
+from bot.workflow.operations.doctor import examine
+from bot.workflow.operations.findings import Grade
 from bot.workflow.settings import home_folder
 
 
 def doctor_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--wait", type=float, default=60, metavar="SECONDS", help="for the test mail (default: 60)"
+        "--wait", type=float, default=60, metavar="SECONDS", help="for each test mail (default: 60)"
     )
     json_option(parser)
 

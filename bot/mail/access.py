@@ -77,6 +77,18 @@ class Access:
             f"The {self._name} refused the login of {self.username} ({self.words(error)}). {mend}"
         )
 
+    def denied(self, error: Exception) -> MailError:
+        """For a refusal after the login, when the host, the port and TLS are known to be right."""
+        mend = f"that {self.username} has this mailbox, with IMAP turned on and permission to read it"
+        if self._provider == "microsoft":
+            mend = (
+                f"that IMAP is on for {self.username}, and that the app has the mailbox permission "
+                "(Add-MailboxPermission): see deploy/microsoft-365.md"
+            )
+        return MailError(
+            f"The {self._name} took the login, but refused the mailbox ({self.words(error)}). Check {mend}."
+        )
+
     def explain(self, error: Exception) -> MailError:
         if isinstance(error, MailError):
             return error

@@ -41,7 +41,7 @@ def is_proven(letter: Letter, settings: MailSettings) -> bool:
         return False
     microsoft = settings.provider == "microsoft"
     internal = letter.exchange_auth_as.strip().lower() == "internal"
-    if microsoft and internal and domain == settings.address.rpartition("@")[2]:
+    if microsoft and internal and settings.is_in_tenant(domain):
         return True  # Mail inside a tenant is unsigned, and Exchange strips this mark from outsiders.
     if not letter.authentication_results:
         return False

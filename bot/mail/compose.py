@@ -40,7 +40,7 @@ def ascii_domain(address: str) -> str:
         return address
 
 
-def compose(outgoing: Outgoing) -> bytes:
+def compose(outgoing: Outgoing, *, to_outsider: bool = False) -> bytes:
     body = _text_part("plain", outgoing.text)
     if outgoing.html:
         body = _multipart("alternative", [body, _text_part("html", outgoing.html)])
@@ -57,11 +57,24 @@ def compose(outgoing: Outgoing) -> bytes:
         "In-Reply-To": "".join(references[-1:]),
         "References": "\r\n ".join(references),
         STAMP_HEADER: _one_line(outgoing.stamp),
-        "Auto-Submitted": "auto-replied" if outgoing.is_answer else "auto-generated",  # RFC 3834, 5
-        "X-Auto-Response-Suppress": "All",  # Exchange's own way to say the same.
+        **_automatic_replies(outgoing, to_outsider),
         "MIME-Version": "1.0",
     }
     return "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value).encode() + body
+
+
+def _automatic_replies(outgoing: Outgoing, to_outsider: bool) -> dict[str, str]:
+    """Which may come back. Never Exchange's "All", which withholds bounces too."""
+    receipts = "DR, RN, NRN"
+    if to_outsider:
+        # No Auto-Submitted: absence replies skip such mail (RFC 3834, 2), and help desks may discard it.
+        # No loop can start, because the bot never answers an outsider's mail.
+        return {"X-Auto-Response-Suppress": receipts}
+    # The bot does answer members, so their robots must keep quiet.
+    return {
+        "Auto-Submitted": "auto-replied" if outgoing.is_answer else "auto-generated",
+        "X-Auto-Response-Suppress": f"{receipts}, OOF, AutoReply",
+    }
 
 
 def _one_line(value: str) -> str:

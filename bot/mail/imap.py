@@ -3,12 +3,16 @@
 import threading
 import zlib
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
-from bot.mail import imap_watch
+from bot.mail import imap_watch, stand_ins
 from bot.mail.access import Access
 from bot.mail.cursor import INBOX, Cursor
 from bot.mail.headers import stamp_of
@@ -16,13 +20,14 @@ from bot.mail.imap_folder import Folder
 from bot.mail.imap_session import FAULTS, JUNK, SENT, connect, hang_up, special_folder
 from bot.mail.ports import Batch
 from bot.mail.settings import ImapSettings, MailSettings
+from bot.model.clock import Clock
 
 T = TypeVar("T")
 
 
 class ImapMailbox:
-    def __init__(self, settings: MailSettings, server: ImapSettings, home: Path) -> None:
-        self._settings, self._server, self._home = settings, server, home
+    def __init__(self, settings: MailSettings, server: ImapSettings, home: Path, clock: Clock) -> None:
+        self._settings, self._server, self._home, self._clock = settings, server, home, clock
         self._access = Access("imap", settings, server, home)
         self._client: IMAPClient | None = None
         self._special: dict[bytes, str | None] = {}
@@ -62,7 +67,7 @@ class ImapMailbox:
             cursor = self._resume(folder, stored, first_sight=False)
             if cursor.position != stored:
                 yield cursor.batch(name, cursor.last)
-            yield from _read_on(folder, name, cursor)
+            yield from _read_on(folder, name, cursor, self._clock())
 
     def _resume(self, folder: Folder, stored: str | None, *, first_sight: bool) -> Cursor:
         return Cursor.resume(stored, self._account + folder.validity, folder.newest, first_sight=first_sight)
@@ -81,8 +86,8 @@ class ImapMailbox:
         def look(client: IMAPClient) -> bytes | None:
             for name in filter(None, (INBOX, self._folder_for(client, JUNK))):
                 folder = Folder(client, name)
-                if found := folder.read(dict.fromkeys(folder.stamped(stamp), 0)):
-                    return found[0].raw
+                for found in folder.read(dict.fromkeys(folder.stamped(stamp), 0)).values():
+                    return found.raw
             return None
 
         return self._run(look)
@@ -124,15 +129,32 @@ class ImapMailbox:
                 self._client = self._client or connect(self._server, self._access)
                 return work(self._client)
             except FAULTS as error:
+                is_refusal = isinstance(error, IMAPClientError) and not isinstance(
+                    error, IMAPClientAbortError
+                )
+                explain = self._access.denied if self._client and is_refusal else self._access.explain
                 self.close()
                 if not had_served:
-                    raise self._access.explain(error) from error
+                    raise explain(error) from error
 
 
-def _read_on(folder: Folder, name: str, cursor: Cursor) -> Iterator[Batch]:
-    last = cursor.last
-    for sizes in cursor.groups(folder.sizes_after(last)):
-        last = max(sizes)
-        yield cursor.batch(name, last, folder.read(sizes))
-    if last < cursor.history_end <= folder.newest:  # The end of the backlog had been deleted.
+def _read_on(folder: Folder, name: str, cursor: Cursor, now: datetime) -> Iterator[Batch]:
+    """What is awaited, and then what is new. A stand-in is passed over, so that other mail goes on."""
+    again = folder.sizes(sorted(cursor.awaited)).items() if cursor.awaited else ()
+    for sizes in cursor.groups(chain(again, folder.sizes_after(cursor.last))):
+        awaited = {uid: since for uid, since in cursor.awaited.items() if uid not in sizes}
+        messages = []
+        for uid, message in folder.read(sizes).items():
+            since = cursor.awaited.get(uid, now)
+            if not stand_ins.is_stand_in(message.raw):
+                messages.append(message)
+            elif abs(now - since) < stand_ins.MAX_WAIT:
+                awaited[uid] = since
+            else:
+                messages.append(stand_ins.given_up(message))
+        moved = replace(cursor, last=max(cursor.last, *sizes), awaited=awaited)
+        if moved != cursor:
+            yield moved.batch(name, max(sizes), messages)
+        cursor = moved
+    if cursor.last < cursor.history_end <= folder.newest:  # The end of the backlog had been deleted.
         yield cursor.batch(name, cursor.history_end)

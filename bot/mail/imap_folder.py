@@ -40,20 +40,20 @@ class Folder:
             # A closed range, since "n:*" also matches the last message when that is below n.
             uids = sorted(self._client.search(f"UID {low}:{min(low + span - 1, self.newest)}"))
             for start in range(0, len(uids), _SIZES_AT_ONCE):
-                yield from sorted(self._sizes(uids[start : start + _SIZES_AT_ONCE]).items())
+                yield from sorted(self.sizes(uids[start : start + _SIZES_AT_ONCE]).items())
 
-    def _sizes(self, uids: list[int]) -> dict[int, int]:
+    def sizes(self, uids: list[int]) -> dict[int, int]:
         answers = self._try_fetch(uids, ["RFC822.SIZE"])
         if answers is None and len(uids) > 1:
-            return {uid: size for each in uids for uid, size in self._sizes([each]).items()}
+            return {uid: size for each in uids for uid, size in self.sizes([each]).items()}
         return {uid: (answers or {}).get(uid, {}).get(b"RFC822.SIZE") or 0 for uid in uids}
 
-    def read(self, sizes: dict[int, int]) -> list[Fetched]:
-        """These messages, but for any that were deleted meanwhile."""
+    def read(self, sizes: dict[int, int]) -> dict[int, Fetched]:
+        """These messages by UID, but for any that were deleted meanwhile."""
         whole = [uid for uid, size in sizes.items() if size <= MAX_MESSAGE_BYTES]
         answers = self._try_fetch(whole, ["INTERNALDATE", "BODY.PEEK[]"]) or {}
-        messages = (_whole(answers.get(uid)) or self._read_alone(uid, size) for uid, size in sizes.items())
-        return [message for message in messages if message]
+        found = {uid: _whole(answers.get(uid)) or self._read_alone(uid, size) for uid, size in sizes.items()}
+        return {uid: message for uid, message in found.items() if message}
 
     def _read_alone(self, uid: int, size: int) -> Fetched | None:
         """One message that the server cannot give must not hold up the rest, nor vanish unreported."""

@@ -4,7 +4,16 @@ import re
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
 
 from bot.mail.providers import PROVIDERS, Provider
 
@@ -26,6 +35,14 @@ _ADDRESS = _shaped(
     r"[a-z0-9._%+'=-]+@[a-z0-9-]+(\.[a-z0-9-]+)*",
     'give the bare address in ASCII, such as "groundwork@owner.example"',
 )
+_DOMAIN = _shaped(r"[a-z0-9-]+(\.[a-z0-9-]+)+", 'give the domain alone, such as "owner.example"')
+
+
+def _split(given: object) -> object:
+    return given.replace(",", " ").split() if isinstance(given, str) else given
+
+
+LISTED = BeforeValidator(_split)  # An environment variable gives a list as one text.
 
 
 class _Section(BaseModel):
@@ -84,6 +101,8 @@ class MailSettings(_Section):
     address: Annotated[str, _ADDRESS]
     trusted_authserv_id: str = ""
     provider: Literal["gmail", "microsoft"] | None = None
+    tenant_domains: Annotated[tuple[Annotated[str, _DOMAIN], ...], LISTED] = ()  # Besides that of `address`.
+    plus_addressing: bool | None = None
     imap: ImapSettings | None = None
     smtp: SmtpSettings | None = None
     oauth: OAuthSettings | None = None
@@ -127,6 +146,22 @@ class MailSettings(_Section):
                     + (" to an app password, or add [oauth]; see deploy/gmail.md" if self.provider else "")
                 )
         return self
+
+    @property
+    def has_plus_addresses(self) -> bool:
+        """Not assumed of an unknown server, where every reply might bounce."""
+        known = self.provider is not None or self.imap is None
+        return known if self.plus_addressing is None else self.plus_addressing
+
+    def plus_address(self, tag: str) -> str:
+        return self.address.replace("@", f"+{tag}@")
+
+    def reply_address(self, tag: str) -> str:
+        """Where replies go. Without plus addresses, the tag in the subject must serve alone."""
+        return self.plus_address(tag) if self.has_plus_addresses else self.address
+
+    def is_in_tenant(self, domain: str) -> bool:
+        return domain in (self.address.rpartition("@")[2], *self.tenant_domains)
 
     @property
     def per_minute(self) -> int | None:

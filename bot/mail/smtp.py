@@ -20,6 +20,7 @@ from bot.mail.access import Access, LoginRefused
 from bot.mail.compose import ascii_domain
 from bot.mail.ports import Outcome, Result
 from bot.mail.settings import MailSettings, SmtpSettings
+from bot.mail.status_codes import Blame, blame
 
 T = TypeVar("T")
 
@@ -27,8 +28,6 @@ REUSE_SECONDS = 20.0  # A link that has been quiet for longer may be dead, and w
 _LINE_END = re.compile(rb"\r\n?|\n")
 _ONE_ADDRESS = re.compile(r'[^\x00-\x20\x7f<>@,;:"()\\]+@[^\x00-\x20\x7f<>@,;:"()\\]+')
 _TOO_LARGE = 552
-# Not about the message: the server is closing, there is no login, or Gmail's and Microsoft's daily quotas.
-_ABOUT_THE_ACCOUNT = re.compile(r"^421 |^530 |^5\d\d 5\.4\.5 |SubmissionQuotaExceeded")
 
 
 class SmtpSender:
@@ -141,9 +140,9 @@ class SmtpSender:
         said = self._access.words(f"{code} {message}")
         if code // 100 == 2:
             return Outcome(Result.SENT, said)
-        if _ABOUT_THE_ACCOUNT.search(said):
+        if blame(said) is Blame.OUR_ACCOUNT:
             return Outcome(Result.RETRY, said, outage=True)
-        if code // 100 == 4:
+        if blame(said) is Blame.DELAY:
             return Outcome(Result.RETRY, said)
         return Outcome(Result.FAILED if code // 100 == 5 else Result.UNKNOWN, said)
 

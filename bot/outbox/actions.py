@@ -28,7 +28,8 @@ def as_mail(action: Action, row: ProjectRow, own_address: str) -> bytes:
             message_id=action.message_id,
             stamp=action.stamp,
             references=action.proposal.references,
-        )
+        ),
+        to_outsider=True,
     )
 
 

@@ -7,12 +7,15 @@ from sqlmodel import col, or_
 from bot.approvals.authority import Authority
 from bot.gateway import decide, parse_mandate
 from bot.mail.compose import new_message_id
+from bot.mail.cursor import awaited_in
+from bot.mail.stand_ins import MAX_WAIT
 from bot.model.action import State, Verdict
 from bot.model.letter import Kind
 from bot.model.project import Sending
 from bot.outbox.states import current_fingerprint, move
 from bot.schedule import office_calendar
 from bot.store.tables.actions import Action
+from bot.store.tables.home import Mark
 from bot.store.tables.mail import Arrival, Filed, Message, ThreadRef
 from bot.store.tables.projects import AbsenceRow, ProjectRow
 from bot.store.transaction import Tx
@@ -30,6 +33,9 @@ def claim(tx: Tx, action: Action, own_address: str) -> None:
         move(tx, action, *objection)
     elif _has_unread_mail(tx, action):
         action.detail = f"waiting: mail from {action.recipient} is not filed yet"
+        action.not_before = tx.now + LOOK_AGAIN
+    elif _is_mail_awaited(tx):
+        action.detail = "waiting: the mail server has not handed over a new message yet"
         action.not_before = tx.now + LOOK_AGAIN
     elif row.terms.sending is Sending.DRY_RUN:
         move(tx, action, State.RECORDED, "dry run: not sent")
@@ -68,6 +74,12 @@ def _has_unread_mail(tx: Tx, action: Action) -> bool:
             Message.received_at > action.created_at - UNREAD_MAIL_BLOCKS_FOR,
         )
     )
+
+
+def _is_mail_awaited(tx: Tx) -> bool:
+    """It may be the recipient's answer, or a member's NO. A cursor that is no longer used holds nothing."""
+    cursors = tx.find(Mark, col(Mark.name).startswith("cursor:"))
+    return any(abs(tx.now - at) < 2 * MAX_WAIT for each in cursors for at in awaited_in(each.value).values())
 
 
 def _claim_in_working_hours(tx: Tx, action: Action, row: ProjectRow, own_address: str) -> None:

@@ -14,12 +14,11 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
-    field_validator,
     model_validator,
 )
 from pydantic_core import ErrorDetails
 
-from bot.mail.settings import ImapSettings, MailSettings, OAuthSettings, SmtpSettings
+from bot.mail.settings import LISTED, ImapSettings, MailSettings, OAuthSettings, SmtpSettings
 from bot.model.errors import UserError
 from bot.model.text import decode
 from bot.planner.claude.settings import ClaudeSettings
@@ -72,17 +71,12 @@ class WebSettings(BaseModel):
 
 class Settings(MailSettings):
     operator: Address | None = None
-    starters: tuple[Address, ...] = ()  # Who may start a project by mail, besides existing members.
+    starters: Annotated[tuple[Address, ...], LISTED] = ()  # Who may start a project, besides members.
     undo_seconds: int = Field(default=120, ge=0, le=86400)
     database_url: str | None = Field(default=None, repr=False)
     heartbeat_url: Url | None = Field(default=None, repr=False)
     web: WebSettings | None = None
-    claude: ClaudeSettings = Field(default_factory=ClaudeSettings.model_construct)
-
-    @field_validator("starters", mode="before")
-    @classmethod
-    def _split(cls, given: object) -> object:
-        return given.replace(",", " ").split() if isinstance(given, str) else given
+    claude: ClaudeSettings = Field(default={}, validate_default=True)  # type: ignore[assignment]
 
     @property
     def public_url(self) -> str:

@@ -35,7 +35,7 @@ def test_a_plain_message_has_exactly_these_headers():
         "Message-ID": "<one@owner.example>",
         "X-Groundwork": "action-1",
         "Auto-Submitted": "auto-generated",
-        "X-Auto-Response-Suppress": "All",
+        "X-Auto-Response-Suppress": "DR, RN, NRN, OOF, AutoReply",
         "MIME-Version": "1.0",
         "Content-Type": "text/plain; charset=utf-8",
         "Content-Transfer-Encoding": "7bit",

@@ -95,8 +95,8 @@ def test_doctor_beside_a_running_bot_disturbs_nothing(on_lab, groundwork, monkey
     code, said, _ = groundwork("doctor")
     assert code == 0 and "vouches for senders" in said and "chmod 600" in said
     assert len(world.inbox()) == before
-    assert [mail["To"] for mail in world.run()] == [BOT]  # The test mail itself.
-    assert [row["reason"] for row in world.inbox()[before:]] == ["the bot's own mail"]
+    assert [mail["To"] for mail in world.run()] == [BOT, BOT.replace("@", "+doctor@")]  # The test mails.
+    assert [row["reason"] for row in world.inbox()[before:]] == ["the bot's own mail"] * 2
 
 
 @pytest.mark.parametrize(

@@ -1,46 +1,25 @@
 """Checks an installation. It takes no lock and moves no cursor, so it is safe beside a running daemon."""
 
-import secrets
 import socket
 import ssl
-import time
-from collections.abc import Callable, Iterator
-from enum import StrEnum
+from collections.abc import Iterator
 from http.client import HTTPException
 from pathlib import Path
 from shutil import disk_usage
-from typing import NamedTuple
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
 from bot.ledger.checks import Mismatch
-from bot.mail.authentication import authserv_id_of, is_proven
 from bot.mail.oauth import TOKEN_FILE
-from bot.mail.ports import MailError, Result
-from bot.mail.reading import read_letter
 from bot.model.errors import UserError
-from bot.model.letter import Letter
-from bot.model.notice import Notice, Text
-from bot.outbox.notices import send_unqueued
 from bot.workflow.app import App, open_app
 from bot.workflow.operations import health
+from bot.workflow.operations.findings import Finding, Grade
+from bot.workflow.operations.mail_checks import check_mail, check_members
 from bot.workflow.proof.verifying import check_ledgers
 from bot.workflow.settings import FILE_NAME, Settings, load_settings, trial_warning
 
 LOW_DISK_BYTES = 200 * 2**20
-_PROBE = Notice("Groundwork: a test from `groundwork doctor`", (Text("There is nothing to do."),))
-
-
-class Grade(StrEnum):
-    OK = "ok"
-    NOTE = "note"  # It works, and could be better.
-    FAILED = "failed"
-
-
-class Finding(NamedTuple):
-    check: str
-    grade: Grade
-    words: str
 
 
 def examine(home: Path, wait_seconds: float) -> Iterator[Finding]:
@@ -50,7 +29,8 @@ def examine(home: Path, wait_seconds: float) -> Iterator[Finding]:
         check = "database"
         with open_app(home) as app:
             yield _database(app)
-            yield from _mail(app, wait_seconds)
+            yield from check_mail(app, wait_seconds)
+            yield from check_members(app)
             yield from _daemon(app)
             yield _ledgers(app)
     except UserError as error:
@@ -79,72 +59,6 @@ def _database(app: App) -> Finding:
     if (free := disk_usage(app.home).free) < LOW_DISK_BYTES:
         return Finding("database", Grade.NOTE, f"Only {free // 2**20} MB are free in {app.home}. Make room.")
     return Finding("database", Grade.OK, "It can be read and written.")
-
-
-def _mail(app: App, wait_seconds: float) -> Iterator[Finding]:
-    settings, stamp, works = app.settings, f"doctor-{secrets.token_hex(8)}", True
-    attempt: Callable[[], object]
-    for name, server, folder, attempt in (
-        ("IMAP", settings.imap, "mail/inbox", lambda: app.mailbox.received(stamp)),
-        ("SMTP", settings.smtp, "mail/sent", lambda: app.sender.check()),
-    ):
-        try:
-            attempt()
-            words = (
-                f"Logged in to {server.host}:{server.port}."
-                if server
-                else f"Not set; {app.home / folder} stands in."
-            )
-            yield Finding(name, Grade.OK, words)
-        except MailError as error:
-            works = False
-            yield Finding(name, Grade.FAILED, str(error))
-    if works and settings.smtp:
-        try:
-            letter = _round_trip(app, stamp, wait_seconds)
-            yield Finding("round trip", Grade.OK, "A mail to the bot's own address arrived.")
-            yield _proof(letter, settings)
-        except MailError as error:
-            yield Finding("round trip", Grade.FAILED, str(error))
-
-
-def _round_trip(app: App, stamp: str, wait_seconds: float) -> Letter:
-    address = app.settings.address
-    outcome = send_unqueued(app.sender, address, address, _PROBE, app.clock(), stamp)
-    if outcome.result in (Result.RETRY, Result.FAILED):
-        raise MailError(
-            f"A mail to {address} was not taken: {outcome.detail} Check `address`, and that this "
-            "login may send as it."
-        )
-    deadline, pause = time.monotonic() + wait_seconds, 0.1
-    while not (raw := app.mailbox.received(stamp)):
-        if time.monotonic() >= deadline:
-            raise MailError(
-                f"A mail to {address} did not arrive within {wait_seconds:g} seconds. Check that "
-                "[imap] is that address's mailbox and that no filter moves mail, or allow longer "
-                "with --wait."
-            )
-        time.sleep(pause := min(2 * pause, 3))
-    return read_letter(raw)
-
-
-def _proof(letter: Letter, settings: Settings) -> Finding:
-    seen, trusted = authserv_id_of(letter), settings.trusted_authserv_id
-    meanwhile = "members confirm each command with a second mail"
-    if is_proven(letter, settings):
-        return Finding("senders", Grade.OK, f"{seen or 'The server'} vouches for senders, and is trusted.")
-    if seen and seen != trusted:
-        mend = f'If it meets the terms in deploy/imap.md, set trusted_authserv_id = "{seen}".'
-        words = f"Your server signs its checks as {seen}. {mend}"
-        return Finding(
-            "senders", Grade.FAILED if trusted else Grade.NOTE, f"{words} Until then, {meanwhile}."
-        )
-    why = f"{seen} showed no DKIM or DMARC pass" if seen else "The test mail has no Authentication-Results"
-    words = (
-        f"{why}, which is usual for mail to oneself. Where a member's mail has no pass either, "
-        f"{meanwhile}; DKIM for your domain mends that."
-    )
-    return Finding("senders", Grade.NOTE, words)
 
 
 def _daemon(app: App) -> Iterator[Finding]:
