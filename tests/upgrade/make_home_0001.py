@@ -58,7 +58,7 @@ TO_CAFE, TO_DELI = "groundwork+cafe@owner.example", "groundwork+deli@owner.examp
 class Home(World):
     def __init__(self, folder, **settings):
         super().__init__(folder, web={"public_url": PUBLIC_URL}, **settings)
-        self.asks = {}
+        self.asks, self.cookies = {}, {}
 
     def add_cafe(self, late=(), more="", schedule=SCHEDULE):
         """Each word in `late` is a routine party, and an overdue step that it owes."""
@@ -308,8 +308,29 @@ def claude(folder):
         home.save("claude")
 
 
+def sunday(folder):
+    """A notice of delay has been drafted, the week summarised, and the operator told of an outage."""
+    with FakeClaude() as fake:
+        fake.always("Statements", {"facts": []})
+        fake.always("Suggestions", moves())
+        fake.always("Concern", {"concern": ""})
+        fake.always("Draft", {"text": "Notice of delay under [clause]."})
+        fake.always("Report", {"lines": []})
+        home = Home(folder, claude={"api_key": API_KEY, "base_url": fake.url, "summary": True})
+        home.add_cafe()
+        home.run()
+        home.wait(days=3)
+        fake.queue("Suggestions", moves({"kind": "notice", "steps": ["oven"]}))
+        home.mail(VENDOR, "We are looking into it.")
+        home.wait(days=3)
+        with home.failing(ENGINEER, Outcome(Result.RETRY, "the server is down", outage=True)):
+            home.mail(ENGINEER, "HELP")
+            home.wait(minutes=40)
+        home.save("sunday")
+
+
 if __name__ == "__main__":
     SAVED.mkdir(exist_ok=True)
-    for make in (asks, changes, holds, claude):
+    for make in (asks, changes, holds, claude, sunday):
         with tempfile.TemporaryDirectory() as scratch:
             make(Path(scratch))

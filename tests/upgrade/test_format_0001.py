@@ -15,7 +15,7 @@ from bot.cli import main
 from tests.support.commanding import do, say, told, waits
 from tests.support.fake_claude import API_KEY, FakeClaude, moves
 from tests.support.postgres import ADMIN
-from tests.support.world import ENGINEER, LEAD, SECOND, TOWN, VENDOR, text_of
+from tests.support.world import COUNSEL, ENGINEER, LEAD, SECOND, TOWN, VENDOR, text_of
 from tests.upgrade.old_homes import SAVED, OldHome, about, connected, insert_rows, make_tables, saved_rows
 
 CONCERN = "It names an order number."
@@ -71,6 +71,15 @@ def old_home(tmp_path, database_engine, request):
     yield open_home
     for home in homes:
         home.close()
+
+
+@pytest.fixture
+def fake():
+    with FakeClaude() as fake:
+        fake.always("Statements", {"facts": []})
+        fake.always("Suggestions", moves())
+        fake.always("Concern", {"concern": ""})
+        yield fake
 
 
 def forecast(home, step, project="cafe"):
@@ -223,15 +232,12 @@ def test_a_corrected_date_can_still_be_undone(old_home):
     assert recorded(home, "item.answered", "undo")
 
 
-def test_an_approved_chase_goes_once_and_claudes_job_is_done(old_home, groundwork, tmp_path):
-    with FakeClaude() as fake:
-        fake.always("Suggestions", moves())
-        fake.always("Concern", {"concern": ""})
-        fake.queue("Commands", {"commands": ["TARGET 21 May 2027"]})
-        home = old_home("claude", claude={"api_key": API_KEY, "base_url": fake.url})
-        assert not home.outside
-        home.wait(minutes=3)
-        home.wait(hours=1)
+def test_an_approved_chase_goes_once_and_claudes_job_is_done(old_home, fake, groundwork, tmp_path):
+    fake.queue("Commands", {"commands": ["TARGET 21 May 2027"]})
+    home = old_home("claude", claude={"api_key": API_KEY, "base_url": fake.url})
+    assert not home.outside
+    home.wait(minutes=3)
+    home.wait(hours=1)
     assert (len(home.outside), home.states(TOWN), home.states(VENDOR)) == (1, ["sent"], ["held"])
     assert home.outbox(TOWN)[0]["approved_by"] == LEAD
     [request] = fake.asked("Commands")
@@ -243,6 +249,18 @@ def test_an_approved_chase_goes_once_and_claudes_job_is_done(old_home, groundwor
     assert CONCERN in str(home.ledger(project="cafe"))
     with ZipFile(tmp_path / "pack.zip") as pack:
         assert not [name for name in pack.namelist() if CONCERN.encode() in pack.read(name)]
+
+
+def test_a_summary_a_drafted_notice_and_an_alert_are_remembered(old_home, fake):
+    home = old_home("sunday", claude={"api_key": API_KEY, "base_url": fake.url, "summary": True})
+    home.wait(hours=1)
+    assert not fake.requests
+    assert len(home.to(LEAD, "mail is going out again")) == 1
+    fake.always("Draft", {"text": "Notice of delay under [clause]."})
+    fake.queue("Suggestions", moves({"kind": "notice", "steps": ["oven"]}))
+    home.mail(VENDOR, "We are still looking into it.")
+    assert fake.asked("Suggestions")
+    assert [row["body"]["to"] for row in home.ledger("team.told")] == [COUNSEL]
 
 
 def assert_holds_and_cover_last(home):
