@@ -32,6 +32,7 @@ class ImapMailbox:
         self._client: IMAPClient | None = None
         self._special: dict[bytes, str | None] = {}
         self._uses = 0
+        self.when_working = f"Logged in to {server.host}:{server.port}."
         self._account = f"{zlib.crc32(settings.address.encode()):08x}/"
 
     def fetch(self, positions: Mapping[str, str]) -> Iterator[Batch]:

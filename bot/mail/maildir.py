@@ -43,6 +43,7 @@ def _explained(maildir: Path) -> Iterator[None]:
 class MaildirMailbox:
     def __init__(self, inbox: Path, sent: Path, *, copies: bool = False) -> None:
         self._inbox, self._sent, self._copies = inbox, sent, copies
+        self.when_working = f"Not set; {inbox} stands in."
         self._index = MaildirIndex(inbox)
         with _explained(inbox):
             create(inbox)
@@ -129,6 +130,7 @@ def _read_file(path: str) -> Fetched:
 class MaildirSender:
     def __init__(self, sent: Path) -> None:
         self._sent = sent
+        self.when_working = f"Not set; {sent} stands in."
 
     def send(self, raw: bytes, to: str) -> Outcome:
         try:

@@ -33,6 +33,8 @@ class Batch:
 
 
 class Mailbox(Protocol):
+    when_working: str  # What `doctor` says of it.
+
     def fetch(self, positions: Mapping[str, str]) -> Iterator[Batch]:
         """Yield what lies past each folder's stored position. Raises MailError."""
 
@@ -66,6 +68,8 @@ class Outcome:
 
 
 class Sender(Protocol):
+    when_working: str  # What `doctor` says of it.
+
     def send(self, raw: bytes, to: str) -> Outcome:
         """Hand the message over at most once. Never raises."""
 

@@ -17,6 +17,8 @@ from pydantic import (
 
 from bot.mail.providers import PROVIDERS, Provider
 
+TransportName = Literal["maildir", "imap"]
+
 
 def _shaped(pattern: str, mend: str) -> AfterValidator:
     def tidy(value: str) -> str:
@@ -99,6 +101,7 @@ class OAuthSettings(_Section):
 
 class MailSettings(_Section):
     address: Annotated[str, _ADDRESS]
+    transport: TransportName = "maildir"  # With [imap], [smtp] or a provider, the default is "imap".
     trusted_authserv_id: str = ""
     provider: Literal["gmail", "microsoft"] | None = None
     tenant_domains: Annotated[tuple[Annotated[str, _DOMAIN], ...], LISTED] = ()  # Besides that of `address`.
@@ -120,6 +123,9 @@ class MailSettings(_Section):
         for name in ("imap", "smtp"):
             if isinstance(values.get(name), dict):
                 values[name] = {"username": str(values.get("address", "")).strip()} | values[name]
+        has_server = values.get("imap") or values.get("smtp")
+        if has_server and values.setdefault("transport", "imap") == "maildir":
+            raise ValueError('transport = "maildir" uses no server: remove `provider`, [imap] and [smtp]')
         return values
 
     @field_validator("trusted_authserv_id")
@@ -146,6 +152,11 @@ class MailSettings(_Section):
                     + (" to an app password, or add [oauth]; see deploy/gmail.md" if self.provider else "")
                 )
         return self
+
+    @property
+    def sends_by_server(self) -> bool:
+        """Whether mail really leaves, rather than being written to a folder."""
+        return self.smtp is not None if self.transport == "imap" else self.transport != "maildir"
 
     @property
     def has_plus_addresses(self) -> bool:

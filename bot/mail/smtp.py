@@ -34,6 +34,7 @@ class SmtpSender:
     def __init__(self, settings: MailSettings, server: SmtpSettings, home: Path) -> None:
         self._address, self._server = settings.address, server
         self._access = Access("smtp", settings, server, home)
+        self.when_working = f"Logged in to {server.host}:{server.port}."
         self._client: SMTP | None = None
         self._last_used = 0.0
         self._runner: asyncio.Runner | None = None

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -13,12 +13,13 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    SecretStr,
     ValidationError,
     model_validator,
 )
 from pydantic_core import ErrorDetails
 
-from bot.mail.settings import LISTED, ImapSettings, MailSettings, OAuthSettings, SmtpSettings
+from bot.mail.settings import LISTED, MailSettings
 from bot.model.errors import UserError
 from bot.model.text import decode
 from bot.planner.claude.settings import ClaudeSettings
@@ -85,24 +86,19 @@ class Settings(MailSettings):
     @property
     def secrets(self) -> list[str]:
         """What must never be printed or logged."""
-        held = (
-            self.imap and self.imap.password,
-            self.smtp and self.smtp.password,
-            self.oauth and self.oauth.client_secret,
-        )
+        held = (value for name in _SECTIONS for _, value in getattr(self, name) or ())
         database = urlsplit(self.database_url or "").password
         return [
-            *(each.get_secret_value() for each in held if each),
+            *(each.get_secret_value() for each in held if isinstance(each, SecretStr) and each),
             *filter(None, (database, self.heartbeat_url, self.claude.api_key)),
         ]
 
 
 _SECTIONS: dict[str, type[BaseModel]] = {
-    "imap": ImapSettings,
-    "smtp": SmtpSettings,
-    "oauth": OAuthSettings,
-    "web": WebSettings,
-    "claude": ClaudeSettings,
+    name: kind
+    for name, field in Settings.model_fields.items()
+    for kind in (field.annotation, *get_args(field.annotation))
+    if isinstance(kind, type) and issubclass(kind, BaseModel)
 }
 
 
@@ -126,7 +122,7 @@ def load_settings(home: Path, environment: Mapping[str, str] = os.environ) -> Se
     except tomllib.TOMLDecodeError as error:
         raise UserError(f'{path}: {error}; write each setting as name = "text", in straight quotes') from None
     _overlay(values, environment)
-    if not path.exists() and not values.keys() & {"imap", "smtp", "provider"}:
+    if not path.exists() and not values.keys() & {"imap", "smtp", "provider", "transport"}:
         values.setdefault("address", TRIAL_ADDRESS)
     if (home / MOVED_FILE).exists() and not values.get("database_url"):
         raise UserError(

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from sqlmodel import col, func, select
 
@@ -26,23 +26,13 @@ _PROBE = Notice("Groundwork: a test from `groundwork doctor`", (Text("There is n
 
 def check_mail(app: App, wait_seconds: float) -> Iterator[Finding]:
     settings, works = app.settings, True
-    attempt: Callable[[], object]
-    for name, server, folder, attempt in (
-        ("IMAP", settings.imap, "mail/inbox", lambda: app.mailbox.received("doctor")),
-        ("SMTP", settings.smtp, "mail/sent", lambda: app.sender.check()),
-    ):
+    for name, attempt in (("IMAP", _try_mailbox), ("SMTP", _try_sender)):
         try:
-            attempt()
-            words = (
-                f"Logged in to {server.host}:{server.port}."
-                if server
-                else f"Not set; {app.home / folder} stands in."
-            )
-            yield Finding(name, Grade.OK, words)
+            yield Finding(name, Grade.OK, attempt(app))
         except MailError as error:
             works = False
             yield Finding(name, Grade.FAILED, str(error))
-    if works and settings.smtp:
+    if works and settings.sends_by_server:
         try:
             letter = _round_trip(app, settings.address, wait_seconds)
             yield Finding("round trip", Grade.OK, "A mail to the bot's own address arrived.")
@@ -50,6 +40,16 @@ def check_mail(app: App, wait_seconds: float) -> Iterator[Finding]:
             yield _plus_addresses(app, wait_seconds)
         except MailError as error:
             yield Finding("round trip", Grade.FAILED, str(error))
+
+
+def _try_mailbox(app: App) -> str:
+    app.mailbox.received("doctor")
+    return app.mailbox.when_working
+
+
+def _try_sender(app: App) -> str:
+    app.sender.check()
+    return app.sender.when_working
 
 
 def _plus_addresses(app: App, wait_seconds: float) -> Finding:
