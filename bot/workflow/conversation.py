@@ -20,7 +20,7 @@ from bot.store.tables.mail import Filed, Message
 from bot.store.transaction import Tx
 from bot.workflow.app import App
 from bot.workflow.asks import offer
-from bot.workflow.claude.queue import JobKind, has_claude, queue_job
+from bot.workflow.claude.queue import InterpretJob, has_claude, queue_job
 from bot.workflow.claude.rewording import queue_rewording
 from bot.workflow.commands.parsing import MOST_OBEYED, command_in, command_under_answers, pause_in
 from bot.workflow.commands.running import run_command
@@ -142,7 +142,7 @@ def _interpret(app: App, tx: Tx, incoming: Incoming, proven: bool) -> None:
     elif not proven:
         _ask_for_proof(tx, incoming)
     elif not queue_rewording(app, tx, incoming):
-        queue_job(tx, JobKind.INTERPRET, None, message=incoming.id)
+        queue_job(tx, None, InterpretJob(message=incoming.id))
 
 
 def explain_commands(tx: Tx, incoming: Incoming) -> None:

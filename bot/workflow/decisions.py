@@ -22,7 +22,7 @@ from bot.store.tables.projects import FactRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow import chase_answers
 from bot.workflow.app import App
-from bot.workflow.claude.queue import JobKind, has_claude, queue_job
+from bot.workflow.claude.queue import RedraftJob, has_claude, queue_job
 from bot.workflow.claude.restating import obey
 from bot.workflow.confirming import refuse
 from bot.workflow.effects import take_effect
@@ -138,8 +138,8 @@ def _pick(given: _Given) -> str:
 def _qualified(given: _Given) -> str:
     item, action = given.item, given.action
     if has_claude(given.app) and item.kind is ItemKind.ACTION and action and action.decision.kind in _CHASES:
-        asked = {"action": action.id, "item": item.id, "member": given.member, "words": given.words}
-        queue_job(given.tx, JobKind.REDRAFT, item.project, **asked)
+        asked = RedraftJob(action=action.id, item=item.id, member=given.member, words=given.words)
+        queue_job(given.tx, item.project, asked)
         return "I have not taken that as a yes. A new draft is on its way, and will need a yes of its own."
     how = "or EDIT and the text that you want" if given.item.kind is ItemKind.ACTION else "or NO"
     raise UserError(

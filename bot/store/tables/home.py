@@ -60,7 +60,7 @@ class Job(SQLModel, table=True):
     id: int = own_id()
     project: str
     kind: str
-    payload: dict[str, Any] = as_json(dict[str, Any])
+    payload: dict[str, Any] = as_json(dict[str, Any])  # As stored. Read it with `Payload.of`.
     created_at: datetime
     claimed_until: datetime | None = None
     attempts: int = 0

@@ -18,7 +18,7 @@ from bot.workflow.alerts import contained
 from bot.workflow.app import App
 from bot.workflow.claude import planning, reading, reports, rewording, words
 from bot.workflow.claude.limits import may_interpret
-from bot.workflow.claude.queue import JobKind, has_claude, queued
+from bot.workflow.claude.queue import InterpretJob, JobKind, has_claude, queued
 from bot.workflow.claude.work import LeaseLostError, StaleError, Work, lease_end, note_failure
 
 MOST_ATTEMPTS = 3
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 def _interpret(work: Work) -> None:
     with work.app.store.write() as tx:
-        is_allowed = may_interpret(tx, tx.one(Message, work.job.payload["message"]).sender)
+        is_allowed = may_interpret(tx, tx.one(Message, InterpretJob.of(work.job).message).sender)
     if is_allowed:
         words.interpret(work)
         return

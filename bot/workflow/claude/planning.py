@@ -18,7 +18,7 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Condition, Tx
 from bot.workflow.actions import submit
 from bot.workflow.app import App
-from bot.workflow.claude.queue import JobKind, queue_job
+from bot.workflow.claude.queue import JobKind, PlanJob, queue_job
 from bot.workflow.claude.work import StaleError, Work, outside_words
 from bot.workflow.snapshots import snapshot_of
 
@@ -34,7 +34,7 @@ Concerns = Mapping[tuple[str, str], str]  # By subject and body.
 def queue_plan(tx: Tx, row: ProjectRow, message: int) -> None:
     """A burst of news is planned for once."""
     job = _plan_job(tx, row, col(Job.claimed_until).is_(None))
-    job.payload = {"news": [*job.payload["news"], message][-MOST_NEWS:]}
+    job.payload = PlanJob(news=(*PlanJob.of(job).news, message)[-MOST_NEWS:]).model_dump()
 
 
 def wait_for_planner(tx: Tx, row: ProjectRow) -> datetime | None:
@@ -45,7 +45,7 @@ def wait_for_planner(tx: Tx, row: ProjectRow) -> datetime | None:
 
 def _plan_job(tx: Tx, row: ProjectRow, *which: Condition) -> Job:
     waiting = tx.first(Job, Job.project == row.key, Job.kind == JobKind.PLAN.value, *which)
-    return waiting or queue_job(tx, JobKind.PLAN, row.key, news=[])
+    return waiting or queue_job(tx, row.key, PlanJob())
 
 
 def plan(work: Work) -> None:
@@ -77,7 +77,7 @@ def by_rules(app: App, tx: Tx, job: Job) -> None:
 
 
 def _news(tx: Tx, row: ProjectRow, job: Job) -> list[Letter]:
-    still_here = tx.find(Message, col(Message.id).in_(job.payload["news"]), Message.project == job.project)
+    still_here = tx.find(Message, col(Message.id).in_(PlanJob.of(job).news), Message.project == job.project)
     return [outside_words(tx, row, message) for message in still_here]
 
 

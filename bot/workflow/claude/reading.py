@@ -18,7 +18,7 @@ from bot.store.transaction import Tx
 from bot.workflow.allowances import STRANGERS
 from bot.workflow.claude.limits import has_money_for_strangers, may_read
 from bot.workflow.claude.planning import queue_plan
-from bot.workflow.claude.queue import JobKind, queue_job
+from bot.workflow.claude.queue import ReadJob, queue_job
 from bot.workflow.claude.work import Work, outside_words
 from bot.workflow.facts import Source, note_facts
 from bot.workflow.incoming import Incoming
@@ -32,11 +32,11 @@ def queue_reading(tx: Tx, row: ProjectRow, incoming: Incoming) -> None:
     brings_news = letter.forwarded or letter.attachments or not row.terms.member(letter.sender)
     is_new = not incoming.history and letter.kind not in (Kind.BOUNCE, Kind.RECEIPT)
     if brings_news and is_new and may_read(tx, row.terms, letter.sender):
-        queue_job(tx, JobKind.READ, row.key, message=incoming.id)
+        queue_job(tx, row.key, ReadJob(message=incoming.id))
 
 
 def read(work: Work) -> None:
-    key, number = work.job.project, work.job.payload["message"]
+    key, number = work.job.project, ReadJob.of(work.job).message
     with work.app.store.read() as tx:
         row = tx.one(ProjectRow, key)
         schedule, letter = plan_of(tx, row).schedule, outside_words(tx, row, tx.one(Message, number))

@@ -13,7 +13,7 @@ from bot.model.notice import Block, Bullets, Text
 from bot.store.tables.home import RecordRow
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.claude.queue import JobKind, queue_job
+from bot.workflow.claude.queue import ReportJob, queue_job
 from bot.workflow.claude.work import Work
 from bot.workflow.people import active_projects
 
@@ -28,7 +28,7 @@ def queue_summaries(tx: Tx) -> None:
         last = tx.moment(mark := f"summarised:{row.key}")
         if row.local(tx.now).weekday() == WRITTEN_ON and not (last and tx.now - last < STANDS):
             tx.set_moment(mark)
-            queue_job(tx, JobKind.REPORT, row.key)
+            queue_job(tx, row.key, ReportJob())
 
 
 def reportable(tx: Tx, key: str, span: timedelta = WEEK) -> list[Mapping[str, Any]]:

@@ -12,7 +12,7 @@ from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
-from bot.workflow.claude.queue import JobKind, has_claude, queue_job
+from bot.workflow.claude.queue import RewordJob, has_claude, queue_job
 from bot.workflow.claude.work import StaleError, Work
 from bot.workflow.commands.attached import files_in
 from bot.workflow.commands.mandate import MANDATE_FILES, propose_mandate
@@ -43,7 +43,7 @@ def queue_rewording(app: App, tx: Tx, incoming: Incoming) -> bool:
     else:
         return False
     if is_plain:
-        queue_job(tx, JobKind.REWORD, project, message=incoming.id)
+        queue_job(tx, project, RewordJob(message=incoming.id))
     return is_plain
 
 
