@@ -16,8 +16,6 @@ from bot.workflow.commands.parsing import parse_command
 from bot.workflow.commands.running import perform
 from bot.workflow.commands.words import Change, Request, Said
 
-ONLY_TELL = ("STATUS", "WHY", "HELP")  # These change nothing, so they need no yes.
-
 
 @dataclass(frozen=True, slots=True)
 class Rehearsed:
@@ -44,7 +42,7 @@ def rehearse(app: App, member: str, project: str, line: str) -> Rehearsed:
     try:
         with app.store.write() as tx:
             result = word.run(Request(app, tx, member, command.argument, ""))
-            if not isinstance(result, Change) and word.name not in ONLY_TELL:
+            if not isinstance(result, Change) and not word.only_tells:
                 found = replace(found, acts_at_once=True)
                 if result.shows_back:
                     found = replace(found, title=result.items[0].title, blocks=result.items[0].blocks)

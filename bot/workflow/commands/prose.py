@@ -18,21 +18,10 @@ _NEWS = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_NAME = 8  # Words.
-# The openers that belong to a word's own form.
-_OWN_OPENERS = {
-    "MOVE": ("to", "this", "that", "it"),
-    "ADD": ("we", "i", "to"),
-    "CONTACT": ("for", "at"),
-    "AWAY": ("for", "to", "this"),
-    "UPDATE": ("for",),
-    "CHASE": ("up",),
-}
-_SENTENCES = ("ADD", "CONTACT", "AWAY", "EXPECT", "TEAM", "MOVE", "DONE", "TARGET")  # These may run on.
-_TAKE_FILES = ("NEW", "UPDATE", "MANDATE")
 
 
 def is_prose(command: Command, letter: Letter) -> bool:
-    name, words = command.word.name, command.argument
+    word, name, words = command.word, command.word.name, command.argument
     if name == "SIGNATURE" and words:
         return True
     if letter.forwarded:
@@ -45,15 +34,15 @@ def is_prose(command: Command, letter: Letter) -> bool:
             _NEWS.search(words) or _VERB.search(words)
         )
         return not (_is_plainly_new(command) or (has_schedule and is_a_name))
-    if name not in _TAKE_FILES and any(each.pages or each.unread for each in letter.attachments):
+    if not word.takes_file and any(each.pages or each.unread for each in letter.attachments):
         return True  # "Receipt attached": the document is to be filed.
     if name == "NOTE":  # What may be private is better kept as a note than filed as mail.
         return bool(re.match(r"(?:that|from|how|also)\b", words, re.I)) and not command.typed.endswith(":")
     if (name == "UPDATE" and not files_in(letter)) or (name == "BACK" and len(words.split()) > 1):
         return True
-    if (opener := _OPENER.match(words)) and opener[0].lower() not in _OWN_OPENERS.get(name, ()):
+    if (opener := _OPENER.match(words)) and opener[0].lower() not in word.openers:
         return True
-    return name not in _SENTENCES and (len(words.split()) > _LONGEST_NAME or bool(_VERB.search(words)))
+    return not word.takes_sentence and (len(words.split()) > _LONGEST_NAME or bool(_VERB.search(words)))
 
 
 def _is_plainly_new(command: Command) -> bool:

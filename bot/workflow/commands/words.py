@@ -89,6 +89,10 @@ class Word:
     takes_lines_below: bool = False
     holds_back: bool = False  # It only makes the bot do less, so it counts below an answer too.
     only_alone: bool = False  # It takes effect with no yes, so a remark in the mail gets a question instead.
+    only_tells: bool = False  # It changes nothing, so Claude's reading of it needs no yes.
+    takes_file: bool = False
+    takes_sentence: bool = False  # Its argument may be long, and hold a verb.
+    openers: tuple[str, ...] = ()  # Small words that may follow it without making the line prose.
 
     @property
     def form(self) -> str:
