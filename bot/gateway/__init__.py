@@ -2,7 +2,8 @@
 
 from bot.gateway.clauses import Mandate
 from bot.gateway.decision import decide, describe
-from bot.gateway.lifecycle import fingerprint, may_move
+from bot.gateway.fingerprints import fingerprint
+from bot.gateway.lifecycle import may_move
 from bot.gateway.parsing import PRESETS, parse_mandate, preset_text
 from bot.gateway.permission import with_permission
 

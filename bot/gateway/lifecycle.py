@@ -1,11 +1,6 @@
-"""The states that an action can pass through, and the hash that binds an approval to it."""
+"""The states that an action can pass through."""
 
-import hashlib
-import json
-from collections.abc import Sequence
-
-from bot.model.action import Proposal, State
-from bot.model.project import Sending
+from bot.model.action import State
 
 _MOVES = {
     State.PROPOSED: {State.DENIED, State.HELD, State.QUEUED},
@@ -19,16 +14,3 @@ _MOVES = {
 
 def may_move(old: State, new: State) -> bool:
     return new in _MOVES.get(old, ())
-
-
-def fingerprint(
-    proposal: Proposal,
-    project_key: str,
-    mandate_version: str,
-    sending: Sending,
-    attachments: Sequence[bytes] = (),
-) -> str:
-    """SHA-256 of exactly what an approver says yes to. As a JSON list, no field can run into the next."""
-    files = [hashlib.sha256(data).hexdigest() for data in attachments]
-    fields = [proposal.to, proposal.subject, proposal.body, files, project_key, mandate_version, sending]
-    return hashlib.sha256(json.dumps(["groundwork action 1", *fields]).encode()).hexdigest()
