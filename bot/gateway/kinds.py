@@ -14,7 +14,7 @@ GRAVEST_FIRST = tuple(reversed(ActionKind))
 
 
 def kinds_of(project: Project, proposal: Proposal, recipient: Recipient) -> set[ActionKind]:
-    """All that the action is. Its label only adds to that, so it can never loosen a decision."""
+    """Every kind that applies. The planner's label only adds one, so it can never loosen a decision."""
     label = ActionKind(proposal.kind)
     if recipient.standing is To.TEAM:
         return {label if label in INSIDE | FORBIDDEN else ActionKind.REMIND}

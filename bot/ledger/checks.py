@@ -10,7 +10,7 @@ class Mismatch(Exception):
 
 
 def check_record(record: Record) -> None:
-    """That a record's content is what its hash was made from."""
+    """Checks that a record's content is what its hash was made from."""
     project, seq, at, type, body, salt, body_hash, prev, own_hash = record
     if body is not None and hash_body(body, salt or "") != body_hash:
         raise Mismatch(f"{project} record {seq}: its body is not the one that was recorded")
@@ -19,7 +19,7 @@ def check_record(record: Record) -> None:
 
 
 def check_chain(project: str, records: Iterable[Record]) -> Head:
-    """That the records are one whole chain from the first. Returns its head."""
+    """Checks that the records are one whole chain from the first. Returns its head."""
     seq, last_hash = Head(project)[1:]
     for record in records:
         if record.project != project or record.seq != seq + 1:
@@ -32,7 +32,7 @@ def check_chain(project: str, records: Iterable[Record]) -> Head:
 
 
 def check_head(head: Head, stored: Record | None) -> None:
-    """That a chain still holds a head which left it earlier; `stored` is its record of that number."""
+    """Checks that a chain still holds a head that was sent out; `stored` is its record of that number."""
     if stored is None:
         raise Mismatch(f"{head.project} has no record {head.seq}: the ledger has been cut short")
     if stored.hash != head.hash:

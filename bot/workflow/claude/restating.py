@@ -70,10 +70,10 @@ def restate(app: App, tx: Tx, member: str, message: int, command: Rehearsed) -> 
 
 
 def obey(app: App, tx: Tx, item: Item, member: str) -> str | None:
-    """On a yes, as if they had typed it. Returns words for them, or None where the yes has more to do.
+    """Runs the restated command after a yes. Returns the reply, or None if the caller is to approve the item.
 
-    A command may raise the very question that they have just answered. The item then becomes that question,
-    so that one yes is enough, and can be undone from the same mail.
+    The command may ask the same question that the member has just answered. The item then takes over that
+    question, so that one yes is enough and can be undone from the same mail.
     """
     said = _run(app, tx, member, item.payload["restated"], item.message)
     raised = said.items[0] if said.shows_back else None

@@ -23,7 +23,7 @@ def status(request: Request) -> Said:
 
 
 def pause(request: Request) -> Said:
-    """Somebody who writes "pause everything!" must not get a question, so doubt pauses them all."""
+    """Words that name no project, such as "everything!", pause all of theirs rather than get a question."""
     theirs = projects_of(request.tx, request.member)
     rows = named_projects(theirs, request.argument) or theirs or request.projects()
     for row in rows:

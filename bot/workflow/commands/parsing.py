@@ -12,7 +12,7 @@ from bot.workflow.commands.vocabulary import BY_NAME
 from bot.workflow.commands.words import Command
 
 LONGEST_ARGUMENT = 400
-MOST_OBEYED = 2000  # Characters: as many as an unproven sender is asked to own.
+MOST_OBEYED = 2000  # Characters. A request for proof quotes this many, so no later command is obeyed.
 _SPELLINGS = BY_NAME | {"NEW PROJECT": BY_NAME["NEW"]}
 _NAMES = "|".join(name.replace(" ", "[ -]") for name in sorted(_SPELLINGS, key=len, reverse=True))
 _LINE = re.compile(
@@ -31,7 +31,7 @@ def parse_command(text: str) -> Command | None:
         return None
     word = _SPELLINGS[match["name"].upper().replace("-", " ")]
     argument, unread = match["argument"], ""
-    if word.name != "NOTE":  # Which keeps every word.
+    if word.name != "NOTE":  # A note keeps every word.
         argument, unread = _COURTESY.sub("", argument[:LONGEST_ARGUMENT]), argument[LONGEST_ARGUMENT:]
     if word.only_alone and "?" in first and not match["asking"]:
         unread = match[0]

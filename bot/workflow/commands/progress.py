@@ -57,7 +57,7 @@ def expect(request: Request) -> Said:
 
 
 def _tell(request: Request, row: ProjectRow, fact: Fact, dated: Dated) -> Said:
-    """Unconfirmed word already quiets the chase. It enters the schedule, like any fact, on a yes."""
+    """Stops the chase at once. The schedule changes only when the fact is confirmed."""
     tx, member = request.tx, request.member
     quote = f"{fact.kind.capitalize()}: {dated.before} {dated.phrase}".strip()
     fact = replace(fact, quote=quote, author=member, written=request.day_written(row), source="verbal")

@@ -26,7 +26,7 @@ def is_prose(command: Command, letter: Letter) -> bool:
         return True
     if letter.forwarded:
         return not (name == "CHASE THIS" or (name == "NEW" and _is_plainly_new(command)))
-    if command.typed.isupper() or name in ("PAUSE", "CHASE THIS"):  # Doubt about stopping means stop.
+    if command.typed.isupper() or name in ("PAUSE", "CHASE THIS"):  # If in doubt, pause.
         return False
     if name == "NEW":
         has_schedule = bool(files_in(letter) or command.below)
@@ -36,7 +36,7 @@ def is_prose(command: Command, letter: Letter) -> bool:
         return not (_is_plainly_new(command) or (has_schedule and is_a_name))
     if not word.takes_file and any(each.pages or each.unread for each in letter.attachments):
         return True  # "Receipt attached": the document is to be filed.
-    if name == "NOTE":  # What may be private is better kept as a note than filed as mail.
+    if name == "NOTE":  # If in doubt, keep it as a private note: filed mail can reach an evidence pack.
         return bool(re.match(r"(?:that|from|how|also)\b", words, re.I)) and not command.typed.endswith(":")
     if (name == "UPDATE" and not files_in(letter)) or (name == "BACK" and len(words.split()) > 1):
         return True

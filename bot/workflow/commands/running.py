@@ -73,7 +73,7 @@ def _answer(app: App, tx: Tx, command: Command, incoming: Incoming, has_remarks:
 
 
 def _keep_forward(app: App, tx: Tx, incoming: Incoming, awaits_project: bool) -> None:
-    """The mail under a command is project mail like any other."""
+    """Files the mail that was forwarded below a command."""
     message = tx.one(Message, incoming.id)
     if message.state is not Filed.COMMAND:
         return  # The command has filed it.
@@ -89,7 +89,7 @@ def perform(word: Word, request: Request) -> Said:
 
 
 def _show_back(word: Word, request: Request, change: Change) -> Said:
-    """To the member who asked, if they may approve it; or else to the approvers."""
+    """Asks for a yes: from the member, if they may approve it, or else from the approvers."""
     tx = request.tx
     row = tx.one(ProjectRow, change.project) if change.project else None
     is_theirs = row is None or request.is_approver(row)

@@ -82,7 +82,7 @@ def apply_go_live(app: App, tx: Tx, item: Item) -> str:
 
 
 def dry_run(request: Request) -> Said:
-    """As with PAUSE, doubt about which project means all of them."""
+    """If it is unclear which project is meant, this applies to all of theirs, as PAUSE does."""
     theirs = own_projects(request)
     rows = named_projects(theirs, request.argument) or theirs
     for row in rows:

@@ -1,4 +1,4 @@
-"""What a command is given, and what it gives back."""
+"""The types of a command: its table entry, its request and its result."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ from bot.workflow.people import named_project, projects_of
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """A proven member's command. Raise UserError before writing anything: it becomes the answer."""
+    """A proven member's command. To refuse it, raise UserError before any write; the member gets its text."""
 
     app: App
     tx: Tx
@@ -57,7 +57,7 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Said:
-    """An answer. Whatever the command did has been done."""
+    """The reply to a command that has run."""
 
     subject: str
     blocks: tuple[Block, ...]
@@ -69,7 +69,7 @@ class Said:
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """Shown back, and handed to the word's `apply` after an approver's yes."""
+    """A change that is shown to an approver first. On their yes, the word's `apply` makes it."""
 
     project: str | None
     title: str

@@ -33,7 +33,7 @@ def check_ledgers(tx: Tx, project: str | None = None) -> list[Head]:
 
 
 def check_against_live(tx: Tx, head: Head) -> None:
-    """That the live chain still has this head. It shows no more until that chain is checked as well."""
+    """Checks that the live chain still has this head. The records before it need `check_ledgers`."""
     if stone := tx.get(Tombstone, head.project):
         if (stone.seq, stone.hash) != head[1:]:
             raise Mismatch(f"{head.project} was deleted; only its last hash is kept, of record {stone.seq}")
