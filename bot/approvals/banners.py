@@ -7,6 +7,8 @@ from itertools import takewhile
 from bot.approvals.courtesies import WORDS
 
 _LONGEST = 40  # Lines.
+_LONGEST_TEXT = 3000
+_LONGEST_SENTENCE = 600
 _SHORTEST_WRAPPED = 40  # A shorter line does not run on into the next.
 _HEADING = re.compile(
     r"\W*(?:(?:confidential(?:ity)?|privileged|legal|important|e-?mail|disclaimer|notice|note|statement|and"
@@ -51,17 +53,24 @@ def banner_length(lines: Sequence[str], start: int) -> int:
 
 
 def _paragraph_length(lines: Sequence[str]) -> int:
-    paragraph = [line if len(line) > _SHORTEST_WRAPPED else f"{line}." for line in takewhile(bool, lines)]
-    for length in range(len(paragraph), 0, -1):
-        sentences = _SENTENCE_END.split(" ".join(paragraph[:length]))
+    """Up to the last line at which every sentence so far is a stock one."""
+    length, unfinished, is_about_mail = 0, "", False
+    for number, line in enumerate(takewhile(bool, lines), 1):
+        text = f"{unfinished} {line}{'' if len(line) > _SHORTEST_WRAPPED else '.'}".strip()
+        if len(text) > _LONGEST_TEXT:
+            break
+        *finished, unfinished = _SENTENCE_END.split(text)
         stated = [
             each
-            for each in sentences
+            for each in finished
             if each.lower() not in ("", "thank you") and not _HEADING.fullmatch(each)
         ]
-        if _ABOUT_MAIL.search(" ".join(stated)) and all(map(_is_stock, stated)):
-            return length
-    return 0
+        if len(unfinished) > _LONGEST_SENTENCE or not all(map(_is_stock, stated)):
+            break
+        is_about_mail = is_about_mail or any(map(_ABOUT_MAIL.search, (*stated, unfinished)))
+        if is_about_mail and (not unfinished or _is_stock(unfinished)):
+            length = number
+    return length
 
 
 def _is_stock(sentence: str) -> bool:

@@ -11,7 +11,7 @@ from bot.approvals.banners import banner_length
 from bot.approvals.courtesies import POLITE, WORDS, after
 
 _LONGEST_LINE = 300
-_LONGEST_SIGNATURE = 200  # Lines. Whatever follows is a remark.
+_LONGEST_SIGNATURE = 100  # Lines. Whatever follows is a remark.
 
 
 class Line(Enum):

@@ -73,7 +73,7 @@ def from_receipt(fields: object) -> Record:
     }
     if damaged := [name for name, sound in is_sound.items() if not sound]:
         raise Mismatch(f"the receipt's {damaged[0]} is damaged")
-    return Record(**fields | {"body": None if is_withheld else canonical(fields["body"])})
+    return Record(**fields)._replace(body=None if is_withheld else canonical(fields["body"]))
 
 
 def _is_plain(value: object) -> bool:
