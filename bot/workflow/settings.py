@@ -77,7 +77,7 @@ class Settings(MailSettings):
     database_url: str | None = Field(default=None, repr=False)
     heartbeat_url: Url | None = Field(default=None, repr=False)
     web: WebSettings | None = None
-    claude: ClaudeSettings = Field(default={}, validate_default=True)  # type: ignore[assignment]
+    claude: ClaudeSettings = Field(default={}, validate_default=True)
 
     @property
     def public_url(self) -> str:
