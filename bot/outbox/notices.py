@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from bot.approvals import browsers, tokens
 from bot.mail.compose import compose, new_message_id
 from bot.mail.ports import Outcome, Result, Sender
+from bot.mail.settings import MailSettings
 from bot.model.letter import Attachment, Bounce, Outgoing
 from bot.model.notice import Notice, Text
 from bot.model.tokens import redact
@@ -42,7 +43,7 @@ def queue(tx: Tx, to: str, purpose: Purpose, notice: Notice, answering: tuple[st
     )
 
 
-def prepare(tx: Tx, row: NoticeRow, own_address: str, public_url: str) -> bytes:
+def prepare(tx: Tx, row: NoticeRow, settings: MailSettings, public_url: str) -> bytes:
     """The message, with tokens minted for this attempt. Commit before sending it."""
     row.attempts += 1
     notice, links = row.notice, None
@@ -52,19 +53,19 @@ def prepare(tx: Tx, row: NoticeRow, own_address: str, public_url: str) -> bytes:
         )
     elif tx.first(Offer, Offer.notice == row.id):
         reply_token = tokens.mint(tx, Use.REPLY, row)
-        links = Links(own_address.replace("@", f"+{reply_token}@"), f"{notice.subject} [{reply_token}]")
+        links = Links(settings.reply_address(reply_token), f"{notice.subject} [{reply_token}]")
         if public_url and row.purpose is not Purpose.PROOF:
             links = replace(links, link_url=f"{public_url}/a/{tokens.mint(tx, Use.LINK, row)}")
     return compose(
         Outgoing(
-            sender=own_address,
+            sender=settings.address,
             sender_name="Groundwork",
             to=row.recipient,
             subject=links.subject if links else notice.subject,
             text=as_text(notice.blocks, links),
             html=as_html_mail(notice, links),
             date=tx.now,
-            message_id=new_message_id(own_address),
+            message_id=new_message_id(settings.address),
             stamp=f"{_STAMP}{row.id}",
             reply_to=links.reply_to if links else "",
             references=row.answering,
@@ -77,13 +78,18 @@ def prepare(tx: Tx, row: NoticeRow, own_address: str, public_url: str) -> bytes:
 def settle(tx: Tx, row: NoticeRow, outcome: Outcome) -> None:
     row.detail = redact(outcome.detail)
     if outcome.result is Result.SENT:
-        row.due_at, row.sent_at = None, tx.now
-        row.notice = replace(row.notice, files=())  # They can be large, and can be made again.
+        row.sent_at = tx.now
+        dequeue(row)
     elif outcome.result is Result.FAILED:
         row.detail = REFUSED + row.detail
         row.due_at = tx.now + retry_delay(row.attempts, timedelta(hours=6))
     elif not outcome.outage:  # In an outage all sending rests, and this keeps its place.
         row.due_at = tx.now + retry_delay(row.attempts, timedelta(minutes=10))
+
+
+def dequeue(row: NoticeRow) -> None:
+    """Its text goes too, so that nothing of a project outlives the project in a mail about several."""
+    row.due_at, row.notice = None, Notice("", ())
 
 
 def bounced(tx: Tx, bounce: Bounce) -> NoticeRow | None:

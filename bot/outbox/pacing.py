@@ -15,10 +15,14 @@ def retry_delay(attempts: int, longest: timedelta) -> timedelta:
     return min(timedelta(seconds=15 << min(attempts - 1, 12)), longest)
 
 
-def limited_until(tx: Tx, settings: MailSettings) -> datetime | None:
-    """When the provider's limits allow another message; None if they do now."""
+def limited_until(tx: Tx, settings: MailSettings, can_wait: bool = False) -> datetime | None:
+    """When the provider's limits allow another message; None if they do now.
+
+    Mail that can wait leaves a fifth of each limit to answers, alerts and chases.
+    """
     limits = ((settings.per_minute, timedelta(minutes=1)), (settings.per_day, timedelta(days=1)))
-    return max(filter(None, (_full_until(tx, most, window) for most, window in limits if most)), default=None)
+    ends = (_full_until(tx, most - (most // 5 if can_wait else 0), window) for most, window in limits if most)
+    return max(filter(None, ends), default=None)
 
 
 def _full_until(tx: Tx, most: int, window: timedelta) -> datetime | None:

@@ -16,16 +16,16 @@ from bot.outbox.pacing import limited_until, retry_delay
 from bot.store.tables.actions import Action, NoticeRow, Purpose
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.absences import note_undelivered
 from bot.workflow.actions import ask_about_unknown, offer_draft
-from bot.workflow.alerts import contained, member_unreachable
+from bot.workflow.alerts import contained
 from bot.workflow.app import App
+from bot.workflow.bounces import action_refused, notice_refused
 from bot.workflow.operations.health import note_outcome
 
 LONGEST_REST = timedelta(minutes=5)
 AFTER_A_FAULT = timedelta(hours=1)
 log = logging.getLogger(__name__)
-_SOMEBODY_WAITS = (Purpose.ANSWER, Purpose.CODE, Purpose.PROOF, Purpose.HINT)
+_SOMEBODY_WAITS = (Purpose.ANSWER, Purpose.QUESTION, Purpose.CODE, Purpose.PROOF, Purpose.HINT, Purpose.ALERT)
 
 
 class Dispatcher:
@@ -54,14 +54,14 @@ class Dispatcher:
 
     def _next_notice(self) -> int | None:
         with self._app.store.read() as tx:
-            due = select(NoticeRow.id).where(col(NoticeRow.due_at) <= tx.now)
+            due = select(NoticeRow.id, NoticeRow.purpose).where(col(NoticeRow.due_at) <= tx.now)
             order = (
                 col(NoticeRow.purpose).not_in(_SOMEBODY_WAITS),
                 col(NoticeRow.attempts),
                 col(NoticeRow.id),
             )
-            number: int | None = tx.run(due.order_by(*order).limit(1)).scalar()
-            return number if number and self._may_send(tx) else None
+            first = tx.run(due.order_by(*order).limit(1)).first()
+            return first.id if first and self._may_send(tx, first.purpose not in _SOMEBODY_WAITS) else None
 
     def _send_notice(self, number: int) -> None:
         app = self._app
@@ -69,7 +69,7 @@ class Dispatcher:
             row = tx.get(NoticeRow, number)
             if row is None or row.due_at is None:
                 return
-            raw = notices.prepare(tx, row, app.settings.address, app.settings.public_url)
+            raw = notices.prepare(tx, row, app.settings, app.settings.public_url)
         outcome = app.sender.send(raw, row.recipient)
         self._record(outcome, partial(_settle_notice, app, number), notice=number, purpose=row.purpose)
 
@@ -99,16 +99,19 @@ class Dispatcher:
                 offer_draft(tx, row, action)
         if action.state is State.SENDING:
             outcome = actions.send(app.sender, action, row, app.settings.address)
-            self._record(outcome, partial(_settle_action, number, action.attempts), action=number)
+            self._record(outcome, partial(_settle_action, app, number, action.attempts), action=number)
 
     def _may_send_now(self) -> bool:
         with self._app.store.read() as tx:
             return self._may_send(tx)
 
-    def _may_send(self, tx: Tx) -> bool:
-        if not (self.rests_until and tx.now < self.rests_until):
-            self.rests_until = limited_until(tx, self._app.settings)
-        return self.rests_until is None
+    def _may_send(self, tx: Tx, can_wait: bool = False) -> bool:
+        if self.outage and self.rests_until and tx.now < self.rests_until:
+            return False
+        if full_until := limited_until(tx, self._app.settings, can_wait):
+            is_sooner = self.rests_until and tx.now < self.rests_until < full_until
+            self.rests_until = self.rests_until if is_sooner else full_until
+        return full_until is None
 
     def _record(self, outcome: Outcome, settle: Callable[[Outcome, Tx], None], **about: object) -> None:
         if outcome.result is Result.SENT:
@@ -125,14 +128,14 @@ class Dispatcher:
         self._unrecorded = None
 
 
-def _settle_action(number: int, attempt: int, outcome: Outcome, tx: Tx) -> None:
+def _settle_action(app: App, number: int, attempt: int, outcome: Outcome, tx: Tx) -> None:
     action = tx.get(Action, number)
     if action is None or action.attempts != attempt:
         return
     was_sending = action.state is State.SENDING
     actions.settle(tx, action, outcome)
     if was_sending and outcome.result is Result.FAILED:
-        note_undelivered(tx, action)
+        action_refused(tx, app.settings, action, outcome.detail)
 
 
 def _settle_notice(app: App, number: int, outcome: Outcome, tx: Tx) -> None:
@@ -141,7 +144,7 @@ def _settle_notice(app: App, number: int, outcome: Outcome, tx: Tx) -> None:
         return
     notices.settle(tx, row, outcome)
     if outcome.result is Result.FAILED:
-        member_unreachable(tx, app.settings, row, f"The server says “{outcome.detail}”; I will keep trying.")
+        notice_refused(tx, app.settings, row, outcome.detail)
 
 
 def _put_off_notice(number: int, tx: Tx) -> None:

@@ -67,7 +67,7 @@ def test_mail_that_is_put_off_again_and_again_fails_health(lab, on_lab):
 def test_a_mistyped_member_is_reported_and_forgotten_once_mended(lab, on_lab):
     world = on_lab(operator=OPERATOR)
     for _ in range(9):
-        lab.fail_next("550", to=ENGINEER)
+        lab.fail_next("550 5.1.1 No such user", to=ENGINEER)
     world.run()
     world.wait(hours=1)
     assert subjects(world) == ["a member cannot be reached"] and not world.done.stalled

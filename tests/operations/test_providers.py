@@ -7,7 +7,6 @@ import pytest
 import yaml
 
 from bot.mail.authentication import is_proven
-from bot.mail.connect import open_mailbox
 from bot.mail.imap_folder import Folder
 from bot.mail.ports import Fetched, MailError
 from bot.mail.reading import read_letter
@@ -17,7 +16,7 @@ from bot.workflow.fetching import fetch_batches
 from bot.workflow.operations.mail_checks import check_members
 from bot.workflow.settings import checked_settings
 from tests.support.lab import BOT
-from tests.support.world import ENGINEER, LEAD, VENDOR, text_of, write_mail
+from tests.support.world import ENGINEER, LEAD, TOWN, VENDOR, text_of, write_mail
 
 OPERATOR = "it@elsewhere.example"
 MICROSOFT = {"address": BOT, "provider": "microsoft", "oauth": {"client_id": "app", "tenant": "ours"}}
@@ -68,6 +67,28 @@ def test_a_fault_of_our_account_or_a_delay_tells_the_operator_and_blames_nobody(
         assert not tx.find(AbsenceRow)
 
 
+@pytest.mark.parametrize("reply", ["550 5.7.1 Message rejected", "554 Transaction failed"])
+def test_a_refusal_that_nobody_foresaw_is_reported_and_marks_nobody(lab, on_lab, reply):
+    world = on_lab(operator=OPERATOR)
+    lab.fail_next(reply, to=VENDOR)
+    world.run()
+    world.days(2)
+    assert world.states(VENDOR) == ["failed"] and world.to(LEAD, "did not reach Oven Works")
+    assert reply in " ".join(text_of(world.last(OPERATOR)).split())
+    with world.app.store.read() as tx:
+        assert not tx.find(AbsenceRow)
+
+
+def test_without_plus_addresses_an_answer_is_known_by_its_subject(on_lab):
+    world = on_lab()
+    world.run()
+    ask = world.last(LEAD, "Chase Town Hall?")
+    assert ask["Reply-To"] == BOT
+    world.reply(ask, "yes")
+    world.wait(minutes=3)
+    assert world.to(TOWN)
+
+
 def test_a_fault_of_our_account_does_not_make_a_member_unreachable(lab, on_lab):
     world = on_lab(operator=OPERATOR)
     lab.fail_next("550 5.1.8 Access denied, bad outbound sender", to=ENGINEER)
@@ -90,7 +111,6 @@ def scanning(on_lab, monkeypatch):
     def make(stand_in):
         monkeypatch.setattr(Folder, "read", read_while_scanning)
         world = on_lab(operator=OPERATOR)
-        world.app.mailbox = open_mailbox(world.app.settings, world.home, world.app.clock)
         list(fetch_batches(world.app))  # The first sight, so that what follows is news.
         served.append(stand_in)
         world.mail(VENDOR, "The oven will be delivered on 19 March.", subject="PO 4410")

@@ -6,7 +6,10 @@ from datetime import timedelta
 import pytest
 from sqlalchemy.exc import OperationalError
 
+from bot.model.notice import Notice
 from bot.outbox import actions, notices
+from bot.outbox.notices import queue
+from bot.store.tables.actions import Purpose
 from bot.workflow import rounds
 from bot.workflow.cycle import Cycle
 from tests.support.world import BOT, ENGINEER, LEAD, MONDAY, TOWN, VENDOR, text_of, write_mail
@@ -230,3 +233,18 @@ def test_a_pause_is_answered_in_the_middle_of_a_long_run_of_rounds(new_world, mo
     Cycle(world.app, has_news=lambda: bool(news) and not news.clear()).run()
     assert planned_when_paused == [False, True, True]
     assert world.states(VENDOR) == ["withdrawn"]
+
+
+def test_routine_mail_leaves_room_under_a_providers_limit_for_answers_alerts_and_chases(on_lab):
+    world = on_lab(smtp={"per_day": 15})
+    world.run()
+    with world.app.store.write() as tx:
+        for _ in range(30):
+            queue(tx, LEAD, Purpose.NEWS, Notice("Routine", ()))
+    world.run()
+    with world.app.store.write() as tx:
+        queue(tx, LEAD, Purpose.ALERT, Notice("An alert", ()))
+    world.reply(world.last(LEAD, "Chase Town Hall?"), "yes")
+    world.wait(minutes=2)
+    assert len(world.to(LEAD, "Routine")) == 12 - 6  # Four welcomes, an ask and a chase went before.
+    assert [len(world.to(*each)) for each in ((LEAD, "An alert"), (LEAD, "Approved."), (TOWN,))] == [1, 1, 1]

@@ -39,6 +39,7 @@ class Action(SQLModel, table=True):
 class Purpose(StrEnum):
     ASK = "ask"
     ANSWER = "answer"
+    QUESTION = "question"  # To a reply that could mean several items.
     HINT = "hint"  # To words that were not understood.
     RECEIPT = "receipt"
     PROOF = "proof"
@@ -49,7 +50,7 @@ class Purpose(StrEnum):
 
 
 class NoticeRow(SQLModel, table=True):
-    """Holds no token: those are minted as it is sent."""
+    """Holds no token, as those are minted when it is sent, and no text once it has gone."""
 
     __tablename__ = "notice"
 
