@@ -26,6 +26,12 @@ def ask_again(tx: Tx, item: Item, mail_at: datetime) -> None:
     open_item(tx, item.kind, item.project, item.title, *item.blocks, mail_at=mail_at, **fields)
 
 
+def reopen(item: Item) -> None:
+    """Under the same id, so its number and its links work again."""
+    item.state, item.answer, item.decided_by, item.effective_at = ItemState.OPEN, "", "", None
+    item.outcome = ""
+
+
 def close(item: Item, outcome: str, by: str = "") -> None:
     item.state, item.outcome, item.decided_by = ItemState.CLOSED, outcome, by
 

@@ -45,5 +45,5 @@ def restore_command(options: argparse.Namespace) -> None:
     )
     if done.replaced:
         show(f"The replaced database is kept as {done.replaced}.")
-    show("Earlier tokens are void, and mail that has arrived so far is history: filed, never obeyed.")
+    show("Earlier tokens are void, and commands that have arrived so far are not obeyed. News is still read.")
     show("Start `groundwork run`. Approvers are told, and each mails RESUME when ready.")

@@ -71,4 +71,4 @@ class Decision:
     kind: ActionKind  # What the gateway found the action to be.
     clause: str
     role: Role = Role.APPROVER  # Who answers an ask.
-    weighty: bool = False  # Money or legal text: never approved in bulk, nor without a button press.
+    weighty: bool = False  # Money, legal text or prose: never approved in bulk, nor without a button press.

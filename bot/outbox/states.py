@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 from sqlmodel import col
 
+from bot.approvals.answers import Verb
 from bot.approvals.items import close_all
 from bot.gateway import fingerprint, may_move, parse_mandate
 from bot.ledger.records import Value
@@ -28,7 +29,7 @@ def move(tx: Tx, action: Action, state: State, detail: str = "", **facts: Value)
     about = {"action": action.id, "to": action.recipient, "subject": action.proposal.subject}
     tx.record(action.project, f"action.{state}", **about, detail=detail, **facts)  # type: ignore[arg-type]
     if state in (State.DENIED, State.EXPIRED, State.WITHDRAWN, State.BOUNCED):
-        close_all(tx, f"{state}: {detail}", Item.action == action.id)
+        close_all(tx, f"{state}: {detail}", Item.action == action.id, Item.answer != Verb.NO)
 
 
 def withdraw(tx: Tx, why: str, *where: Condition) -> None:

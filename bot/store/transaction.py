@@ -66,6 +66,7 @@ class Tx:
         self._appended: defaultdict[type[SQLModel], list[dict[str, Any]]] = defaultdict(list)
         self._counters: dict[type[SQLModel], int] = {}
         self._heads: dict[str, Head] = {}
+        self.recorded: list[str] = []  # The chain of each record written so far.
 
     def get(self, table: type[Row], key: object) -> Row | None:
         self._write_appended(table)
@@ -148,6 +149,7 @@ class Tx:
         record = next_record(self.head(project), self._timestamp, type, body, secrets.token_hex(16))
         self._appended[RecordRow].append(record._asdict())
         self._heads[project] = record.head
+        self.recorded.append(project)
         return self._heads[project]
 
     def head(self, project: str) -> Head:

@@ -18,7 +18,6 @@ from bot.workflow.people import active_projects
 from bot.workflow.staleness import plan_again
 
 UNDATED_ABSENCE_WORKING_DAYS = 5
-BOUNCES = AbsenceReason.BOUNCES
 
 
 def note_absence(tx: Tx, fact: Fact, message: int | None, history: bool) -> None:

@@ -41,6 +41,21 @@ def submit(tx: Tx, row: ProjectRow, proposal: Proposal, concern: str = "") -> Ac
     if row.terms.member(proposal.to) and decision.verdict is not Verdict.DENY:
         _tell_member(tx, row, proposal, decision)
         return None
+    action = _propose(tx, row, proposal, decision)
+    _rule(tx, row, action, decision, _FIRST_STATE[decision.verdict])
+    return action
+
+
+def hold_again(tx: Tx, row: ProjectRow, ended: Action) -> Action:
+    """An action that has ended stays ended, so undoing a no holds a copy, under the same decision."""
+    action = _propose(tx, row, ended.proposal, ended.decision)
+    action.steps, action.expires_at = ended.steps, ended.expires_at
+    _record_decision(tx, row, action, ended.decision)
+    move(tx, action, State.HELD)
+    return action
+
+
+def _propose(tx: Tx, row: ProjectRow, proposal: Proposal, decision: Decision) -> Action:
     route = row.terms.route(proposal.performers[0]) if proposal.performers else ()
     party = row.terms.party_of(proposal.to) or next(iter(route), None)
     action = Action(
@@ -71,7 +86,6 @@ def submit(tx: Tx, row: ProjectRow, proposal: Proposal, concern: str = "") -> Ac
         author=proposal.author,
         steps=proposal.steps,
     )
-    _rule(tx, row, action, decision, _FIRST_STATE[decision.verdict])
     return action
 
 
@@ -89,6 +103,16 @@ def decide_again(tx: Tx, row: ProjectRow) -> None:
 
 
 def _rule(tx: Tx, row: ProjectRow, action: Action, decision: Decision, state: State) -> None:
+    _record_decision(tx, row, action, decision)
+    if state is not action.state:
+        move(tx, action, state, decision.clause if state is State.DENIED else "")
+    if state is State.HELD:
+        _ask(tx, row, action)
+    elif state is State.DENIED:
+        hold_steps(tx, row, action.steps, HoldKind.REFUSED)
+
+
+def _record_decision(tx: Tx, row: ProjectRow, action: Action, decision: Decision) -> None:
     action.decision, action.fingerprint = decision, current_fingerprint(action, row)
     tx.record(
         row.key,
@@ -101,12 +125,6 @@ def _rule(tx: Tx, row: ProjectRow, action: Action, decision: Decision, state: St
         sending=row.terms.sending,
         fingerprint=action.fingerprint,
     )
-    if state is not action.state:
-        move(tx, action, state, decision.clause if state is State.DENIED else "")
-    if state is State.HELD:
-        _ask(tx, row, action)
-    elif state is State.DENIED:
-        hold_steps(tx, row, action.steps, HoldKind.REFUSED)
 
 
 def _ask(tx: Tx, row: ProjectRow, action: Action) -> None:

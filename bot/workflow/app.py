@@ -34,7 +34,7 @@ class App:
     def mailbox(self) -> Mailbox:
         from bot.mail.connect import open_mailbox  # Slow to import, and most commands touch no mail.
 
-        return open_mailbox(self.settings, self.home)
+        return open_mailbox(self.settings, self.home, self.clock)
 
     @cached_property
     def sender(self) -> Sender:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import count, groupby
 
 from sqlalchemy import bindparam
@@ -15,15 +15,22 @@ from bot.model import wording
 from bot.model.notice import Block, Card, Code, File, Notice, Text
 from bot.notices.cards import BUTTONS, how_to_answer
 from bot.outbox.notices import queue
+from bot.routing import Directory
 from bot.store.tables.actions import NoticeRow, Purpose
 from bot.store.tables.approvals import Item, ItemKind, ItemState, Offer
+from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Condition, Tx
 from bot.workflow.people import Desk, active_projects, desk_of
+from bot.workflow.refreshing import refresh_figures
 
 MOST_IN_ONE_MAIL = 20
 REMIND_AFTER_WORKING_DAYS = 2
+# Outside mail brings an ask at once only while fewer than this many have gone to the member in a day.
+MAX_ASKS_FOR_PARTIES = 10
+MAX_ASKS_FOR_STRANGERS = 3
 _REMINDED = (ItemKind.ACTION, ItemKind.FACT, ItemKind.RESEND, ItemKind.CHANGE)
+_WITH_FIGURES = (ItemKind.ACTION, ItemKind.DRAFT, ItemKind.FACT)
 _ORDER = list(ItemKind)
 _IS_LASTING = col(Item.kind).not_in((ItemKind.PRACTICE, ItemKind.PROOF))
 _SEEN = (
@@ -73,6 +80,8 @@ def offer(
     files: tuple[File, ...] = (),
 ) -> NoticeRow:
     """Queue a notice whose items this member can answer by link or by reply."""
+    for key in {item.project for item in items if item.project and item.kind in _WITH_FIGURES}:
+        refresh_figures(tx, tx.one(ProjectRow, key))
     numbered = cards_for(tx, member, items)
     cards = [card for _, card in numbered]
     how = [how_to_answer(cards, [item.kind for item, _ in numbered])] if cards else []
@@ -104,7 +113,7 @@ def _pressing(item: Item) -> tuple[bool, int, int]:
     return not item.urgent, _ORDER.index(item.kind), item.id
 
 
-def mail_due_items(tx: Tx) -> None:
+def mail_due_items(tx: Tx, directory: Directory) -> None:
     items = tx.find(Item, Item.state == ItemState.OPEN, col(Item.mail_at) <= tx.now)
     if not items:
         return
@@ -119,9 +128,22 @@ def mail_due_items(tx: Tx) -> None:
     for item in sorted(items, key=_pressing):
         item.mail_at = None
         for member in authority.asked(item):
-            theirs[member].append(_Due(item, offered[item.id, member]))
+            shown = offered[item.id, member]
+            cannot_wait = item.urgent and not shown and _has_room(tx, directory, item, member)
+            theirs[member].append(_Due(item, shown, cannot_wait))
     for member, pending in theirs.items():
         _mail_member(tx, member, desk_of(rows, member), pending)
+
+
+def _has_room(tx: Tx, directory: Directory, item: Item, member: str) -> bool:
+    """Whether its cause may still bring this member a mail today. A member's own doing always may."""
+    message = tx.get(Message, item.message) if item.message else None
+    if message is None or directory.teams_of(message.sender):
+        return True
+    is_stranger = item.kind is ItemKind.FILING and not directory.parties_of(message.sender)
+    today = (NoticeRow.purpose == Purpose.ASK, NoticeRow.created_at > tx.now - timedelta(days=1))
+    mailed = len(tx.find(NoticeRow, *today, recipient=member))
+    return mailed < (MAX_ASKS_FOR_STRANGERS if is_stranger else MAX_ASKS_FOR_PARTIES)
 
 
 @dataclass(slots=True)
@@ -130,10 +152,7 @@ class _Due:
 
     item: Item
     shown: list[datetime]
-
-    @property
-    def cannot_wait(self) -> bool:
-        return self.item.urgent and not self.shown
+    cannot_wait: bool
 
     def next_mail(self, now: datetime, desk: Desk) -> datetime | None:
         if not self.shown:
@@ -178,6 +197,7 @@ def _send(tx: Tx, member: str, due: Sequence[_Due]) -> None:
     offer(tx, member, Purpose.ASK, subject, items, after=ledger_heads(tx, by_project))
     for each in due:
         each.shown.append(tx.now)
+        each.cannot_wait = False
 
 
 def _subject(tx: Tx, items: Sequence[Item], projects: Sequence[str]) -> str:

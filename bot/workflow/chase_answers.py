@@ -3,6 +3,8 @@
 from dataclasses import replace
 from datetime import date, datetime
 
+from sqlmodel import col
+
 from bot.model.action import Author, Proposal, State
 from bot.model.errors import UserError
 from bot.model.fact import Fact, FactKind
@@ -13,12 +15,14 @@ from bot.outbox.actions import mark_sent
 from bot.outbox.states import current_fingerprint, expiry, move
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item
-from bot.store.tables.projects import FactState, HoldKind, ProjectRow
+from bot.store.tables.projects import FactState, Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.actions import hold_steps, submit
+from bot.workflow.actions import hold_again, hold_steps, submit
 from bot.workflow.confirming import ask_to_confirm, record_fact
 from bot.workflow.plans import today_of
 from bot.workflow.staleness import plan_again
+
+NOTED_AS_SENT = "Noted as sent. I will leave them five working days to answer."
 
 
 def approve(tx: Tx, item: Item, by: str, not_before: datetime) -> str:
@@ -32,6 +36,26 @@ def approve(tx: Tx, item: Item, by: str, not_before: datetime) -> str:
     tx.record(row.key, "action.approved", action=action.id, by=by, fingerprint=shown)
     move(tx, action, State.QUEUED)
     return f"Approved. {progress(tx, action)}"
+
+
+def undo_approval(tx: Tx, item: Item, by: str) -> None:
+    action = tx.one(Action, item.action)
+    action.approved_by, action.approved_fingerprint = None, ""
+    action.expires_at = item.expires_at or action.expires_at
+    move(tx, action, State.HELD, f"{by} undid the approval")
+
+
+def undo_refusal(tx: Tx, item: Item, by: str) -> bool:
+    """Returns whether the same mail can be asked about again. News since the no has lifted its holds."""
+    action = tx.one(Action, item.action)
+    row = tx.one(ProjectRow, action.project)
+    refused = (Hold.project == row.key, col(Hold.step).in_(action.steps), Hold.kind == HoldKind.REFUSED)
+    is_current = len(tx.find(Hold, *refused)) == len(action.steps) and not row.paused
+    tx.delete(Hold, *refused, Hold.by == by)
+    plan_again(tx, row)
+    if is_current := is_current and action.fingerprint == current_fingerprint(action, row):
+        item.action = hold_again(tx, row, action).id
+    return is_current
 
 
 def progress(tx: Tx, action: Action) -> str:
@@ -83,7 +107,7 @@ def sent_by_hand(tx: Tx, action: Action, by: str) -> str:
         action.asked_at = tx.now
         tx.record(action.project, "action.sent_by_member", action=action.id, to=action.recipient, by=by)
     _stop(tx, action, f"{by} sent it by hand")
-    return "Noted as sent. I will leave them five working days to answer."
+    return NOTED_AS_SENT
 
 
 def edit(tx: Tx, action: Action, by: str, text: str) -> str:

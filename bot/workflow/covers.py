@@ -17,6 +17,7 @@ from bot.store.tables.projects import Cover, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks import MOST_IN_ONE_MAIL, offer, open_items_for
 from bot.workflow.people import desk_of, projects_of
+from bot.workflow.plans import finish_of
 from bot.workflow.status import against_target
 
 CATCH_UP_SUBJECT = "Welcome back: what happened while you were away"
@@ -75,7 +76,10 @@ def end_cover(tx: Tx, cover: Cover) -> tuple[list[Block], Sequence[Item]]:
         if row.terms.member(cover.deputy):
             tx.record(row.key, "cover.ended", member=cover.member, deputy=cover.deputy)
         lines = list(_news(tx, row, cover.since))
-        blocks += [Heading(row.terms.name), Text(f"Finish: {against_target(row.finish, row.terms.target)}.")]
+        blocks += [
+            Heading(row.terms.name),
+            Text(f"Finish: {against_target(finish_of(tx, row), row.terms.target)}."),
+        ]
         blocks.append(Bullets(tuple(lines[-MOST_LINES:])) if lines else Text("Nothing happened.", "muted"))
         if len(lines) > MOST_LINES:
             blocks.append(Text(f"The ledger has {count(len(lines) - MOST_LINES, 'earlier event')}.", "muted"))

@@ -258,4 +258,4 @@ def _write_to_members(app: App) -> None:
         upkeep.run_due(tx)
         prune(app, tx)
     with contained(app, "asks"), app.store.write() as tx:
-        mail_due_items(tx)
+        mail_due_items(tx, app.directory(tx))

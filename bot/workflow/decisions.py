@@ -1,4 +1,4 @@
-"""One member's answer to one item, by link or by reply. A yes waits out the undo time."""
+"""One member's answer to one item, by link or by reply. What a button can say waits out the undo time."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,27 +8,38 @@ from sqlmodel import col
 
 from bot.approvals.answers import Answer, Verb
 from bot.approvals.authority import Authority
-from bot.approvals.items import ask_again, close, close_all, record_answer
+from bot.approvals.items import ask_again, close, close_all, record_answer, reopen
 from bot.model.action import ActionKind, State
 from bot.model.errors import UserError
 from bot.model.fact import FactKind
 from bot.model.schedule import DAY_START
 from bot.model.wording import count, day, span
-from bot.notices.cards import takes_yes
+from bot.notices.cards import BUTTONS, takes_yes
 from bot.planner.facts import read_date
+from bot.planner.facts.dates import find_dates, fold
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.mail import Message
 from bot.store.tables.projects import FactRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow import chase_answers
 from bot.workflow.app import App
 from bot.workflow.claude.queue import RedraftJob, has_claude, queue_job
-from bot.workflow.claude.restating import obey
-from bot.workflow.confirming import refuse
+from bot.workflow.commands.signature import HOW_TO_TEACH
 from bot.workflow.effects import take_effect
 from bot.workflow.people import Desk, active_projects, desk_of
+from bot.workflow.refiling import unfile
+from bot.workflow.sorting import file_thread
 
-_AT_ONCE = (ItemKind.FILING, ItemKind.PRACTICE)  # Nothing leaves and no date moves, so there is no undo time.
+_TO_CORRECT = {
+    ItemKind.ACTION: "To correct a mail that went, write to them yourself. CHASE and the step lifts a no.",
+    ItemKind.DRAFT: "If it did not go, you can still send it; I offer it again after five working days.",
+    ItemKind.RESEND: "To correct a mail that went, write to them yourself. CHASE and the step lifts a no.",
+    ItemKind.FACT: "To correct it, mail EXPECT or DONE with the step and the date; RESTORE reopens a step.",
+    ItemKind.FILING: "To correct it, mail MOVE, words of the mail's subject, and the project.",
+    ItemKind.CHANGE: "To correct it, mail the command for what you want now; HELP lists them.",
+    ItemKind.TODO: "If it is still to do, mail ADD to track it as a step, or NOTE to put that on record.",
+}
 _APPROVING = (Verb.YES, Verb.PICK, Verb.IS, Verb.QUALIFIED)
 _CHASES = (ActionKind.STATUS_REQUEST, ActionKind.PRESS, ActionKind.ESCALATE)
 LATER_WORKING_DAYS = 2
@@ -41,6 +52,8 @@ class _Given:
     item: Item
     member: str
     words: str
+    undo_seconds: int
+    written_at: datetime
 
     @property
     def action(self) -> Action | None:
@@ -54,21 +67,34 @@ class _Given:
 
     def dates(self) -> tuple[date, date]:
         desk = self.desk
-        if found := read_date(self.words, self.tx.now.astimezone(desk.zone).date(), desk.holidays):
+        if found := read_date(self.words, self.written_at.astimezone(desk.zone).date(), desk.holidays):
             return found
         raise UserError(f"I cannot read “{self.words}” as a date. Try one such as 12 March.")
 
 
-def answer_item(app: App, tx: Tx, item: Item, member: str, answer: Answer, via: str) -> str:
+def answer_item(
+    app: App,
+    tx: Tx,
+    item: Item,
+    member: str,
+    answer: Answer,
+    via: str,
+    undo: bool = True,
+    written_at: datetime | None = None,
+) -> str:
     """Returns what came of it, in words for that member."""
     authority = Authority(tx)
     is_yes = answer.verb in _APPROVING
     if not (authority.may_approve if is_yes else authority.may_stop)(item, member):
         return "This is not yours to answer any more."
     if not can_answer(tx, item, answer.verb):
-        return outcome_of(app, tx, item)
+        return too_late(app, tx, item) if answer.verb is Verb.UNDO else outcome_of(app, tx, item)
     try:
-        said = _HANDLERS[answer.verb](_Given(app, tx, item, member, answer.words))
+        said = _HANDLERS[answer.verb](
+            _Given(
+                app, tx, item, member, answer.words, app.settings.undo_seconds * undo, written_at or tx.now
+            )
+        )
     except UserError as doubt:
         return f"Nothing has changed. {doubt}"
     record_answer(tx, item, answer.verb, member, via, answer.words)
@@ -81,10 +107,12 @@ def can_answer(tx: Tx, item: Item, verb: Verb) -> bool:
     if verb in _APPROVING:
         return False
     action = tx.one(Action, item.action) if item.action else None
-    if action and item.kind is not ItemKind.RESEND and verb is Verb.SENT:
+    if action and item.kind is not ItemKind.RESEND and verb is Verb.SENT and item.answer != Verb.SENT:
         return action.asked_at is None and action.state in (State.QUEUED, State.RECORDED, State.EXPIRED)
+    if item.state is ItemState.APPROVED:
+        return verb is Verb.UNDO or (item.answer == Verb.YES and item.kind is not ItemKind.FILING)
     still_here = bool(action and action.state is State.QUEUED and item.state is ItemState.DONE)
-    return item.state is ItemState.APPROVED or still_here
+    return still_here and (item.kind is ItemKind.ACTION or verb is not Verb.UNDO)
 
 
 def outcome_of(app: App, tx: Tx, item: Item) -> str:
@@ -93,6 +121,8 @@ def outcome_of(app: App, tx: Tx, item: Item) -> str:
         return "This has expired, so nothing was done."
     if item.state is ItemState.CLOSED:
         return f"This is closed ({item.outcome}). Mail STATUS to see what needs you now."
+    if item.answer == Verb.NO:
+        return f"{item.decided_by} has said no to this."
     if item.kind is ItemKind.ACTION:
         return (
             f"{item.decided_by} has approved this. {chase_answers.progress(tx, tx.one(Action, item.action))}"
@@ -100,32 +130,53 @@ def outcome_of(app: App, tx: Tx, item: Item) -> str:
     return f"{item.decided_by} has {'approved' if takes_yes(item.kind) else 'dealt with'} this already."
 
 
+def too_late(app: App, tx: Tx, item: Item) -> str:
+    how = _TO_CORRECT.get(item.kind, "") if item.decided_by else ""
+    return f"Too late to undo. {outcome_of(app, tx, item)} {how}".strip()
+
+
+def _undo_ends(given: _Given) -> datetime:
+    is_a_stop = given.item.payload.get("restated", "").upper().startswith(("PAUSE", "DRY RUN"))
+    return given.tx.now + timedelta(seconds=0 if is_a_stop else given.undo_seconds)
+
+
+def _hold(given: _Given, verb: Verb) -> None:
+    item = given.item
+    item.state, item.answer, item.decided_by = ItemState.APPROVED, verb, given.member
+    item.effective_at = _undo_ends(given)
+
+
+def _undoable(given: _Given, verb: Verb, said: str) -> str:
+    _hold(given, verb)
+    seconds = int((_undo_ends(given) - given.tx.now).total_seconds())
+    if not seconds:
+        return take_effect(given.app, given.tx, given.item) or said
+    wait = count(seconds // 60, "minute") if seconds % 60 == 0 else count(seconds, "second")
+    return f"{said} You have {wait} to undo it."
+
+
 def _yes(given: _Given) -> str:
-    tx, item = given.tx, given.item
+    tx, item, said = given.tx, given.item, "Confirmed."
     if not takes_yes(item.kind):
         raise UserError(
             f"This one is not a question. Reply {'SENT' if item.action else 'DONE'} once you have dealt "
             "with it."
         )
     _refuse_second_choice(tx, item)
-    if "restated" in item.payload and (outcome := obey(given.app, tx, item, given.member)):
-        item.state, item.decided_by, item.effective_at = ItemState.DONE, given.member, tx.now
-        return outcome
-    undo_time = timedelta(seconds=0 if item.kind in _AT_ONCE else given.app.settings.undo_seconds)
     if item.kind is ItemKind.ACTION:
-        said = chase_answers.approve(tx, item, given.member, tx.now + undo_time)
-    else:
-        said = "Confirmed."
-    item.state, item.decided_by, item.effective_at = ItemState.APPROVED, given.member, tx.now + undo_time
-    if not undo_time:
-        return take_effect(given.app, tx, item) or said
-    seconds = int(undo_time.total_seconds())
-    wait = count(seconds // 60, "minute") if seconds % 60 == 0 else count(seconds, "second")
-    return f"{said} You have {wait} to undo it."
+        said = chase_answers.approve(tx, item, given.member, _undo_ends(given))
+    elif item.kind is ItemKind.FILING:
+        row = tx.one(ProjectRow, item.project)
+        file_thread(given.app, tx, tx.one(Message, item.message), row.key, given.member)
+        said = f"Filed under {row.terms.name}."
+    elif item.kind is ItemKind.PRACTICE:
+        said = "That is all there is to it."
+    return _undoable(given, Verb.YES, said)
 
 
 def _refuse_second_choice(tx: Tx, item: Item) -> None:
-    if item.choice and tx.first(Item, Item.choice == item.choice, Item.state == ItemState.APPROVED):
+    approved = (Item.state == ItemState.APPROVED, Item.answer == Verb.YES)
+    if item.choice and tx.first(Item, Item.choice == item.choice, *approved):
         raise UserError("Another of these choices has been approved.")
 
 
@@ -141,10 +192,12 @@ def _qualified(given: _Given) -> str:
         asked = RedraftJob(action=action.id, item=item.id, member=given.member, words=given.words)
         queue_job(given.tx, item.project, asked)
         return "I have not taken that as a yes. A new draft is on its way, and will need a yes of its own."
-    how = "or EDIT and the text that you want" if given.item.kind is ItemKind.ACTION else "or NO"
+    how = "or EDIT and the text that you want" if item.kind is ItemKind.ACTION else "or NO"
+    ways = f"YES alone for this exactly as it stands, {how}" if takes_yes(item.kind) else ""
     raise UserError(
-        f"You added “{given.words[:200]}”, so is that a yes? Reply YES alone for this exactly as it "
-        f"stands, {how}."
+        f"You added “{given.words[:200]}”, so what is your answer? "
+        f"Reply {ways or BUTTONS[item.kind][0].answer.upper() + ' alone once you have dealt with it'}. "
+        f"{HOW_TO_TEACH}"
     )
 
 
@@ -164,26 +217,42 @@ def _correct(given: _Given) -> str:
 
 
 def _no(given: _Given) -> str:
-    tx, item = given.tx, given.item
-    close(item, f"{given.member} said no", given.member)
-    if (action := given.action) and item.kind is not ItemKind.TODO:
-        return chase_answers.refuse(tx, action, given.member)
-    alternatives = item.choice and tx.first(Item, Item.choice == item.choice, Item.state != ItemState.CLOSED)
-    if item.kind is ItemKind.FACT and not alternatives:
-        refuse(tx, tx.one(ProjectRow, item.project), tx.one(FactRow, item.fact), given.member)
-    return "Dropped. Nothing has changed."
+    if given.item.kind is ItemKind.FACT and find_dates(fold(given.words)):
+        raise UserError(
+            "Your reason holds a date. To correct mine, reply with the item's number, “is” and the date, "
+            "such as “1 is 23 April”. To drop it, reply NO alone."
+        )
+    said = "Dropped. Nothing has changed."
+    _hold(given, Verb.NO)  # First, as an action that ends closes the items that have no such answer.
+    if (action := given.action) and given.item.kind is ItemKind.ACTION:
+        said = chase_answers.refuse(given.tx, action, given.member)
+    elif action and action.state is State.QUEUED:  # It could leave before the undo time is over.
+        said = chase_answers.refuse(given.tx, action, given.member)
+        close(given.item, f"{given.member} said no", given.member)
+        return said
+    elif action:
+        said = "I will not send it, nor ask again until something changes."
+    return _undoable(given, Verb.NO, said)
 
 
 def _undo(given: _Given) -> str:
-    item = given.item
+    tx, item, member = given.tx, given.item, given.member
     if item.state is ItemState.OPEN:
-        raise UserError("It has not been approved, so there is nothing to undo.")
-    if item.kind is not ItemKind.FACT:
-        return _no(given)
-    close(item, f"{given.member} undid it", given.member)
+        raise UserError("It has not been answered, so there is nothing to undo.")
+    if item.answer != Verb.YES and member != item.decided_by:
+        raise UserError(f"Only {item.decided_by} can undo that answer.")
+    if item.kind is ItemKind.ACTION and item.answer == Verb.YES:
+        chase_answers.undo_approval(tx, item, member)
+    elif item.kind is ItemKind.ACTION and not chase_answers.undo_refusal(tx, item, member):
+        close(item, f"{member} undid the no after things had moved on")
+        return "Undone. Things have moved on since, so I will ask afresh when a chase is due."
+    elif item.kind is ItemKind.FILING and item.answer == Verb.YES:
+        unfile(tx, tx.one(Message, item.message), member)
+        for other in tx.find(Item, Item.choice == item.choice, Item.message == item.message):
+            reopen(other)
     item.payload = {name: value for name, value in item.payload.items() if name != "corrected"}
-    ask_again(given.tx, item, given.desk.morning(given.tx.now))
-    return "Undone. The schedule is as it was, and I will ask again tomorrow."
+    reopen(item)
+    return "Undone. It is open again, and you can answer it as before."
 
 
 def _later(given: _Given) -> str:
@@ -204,8 +273,7 @@ def _later(given: _Given) -> str:
 def _done(given: _Given) -> str:
     item, action = given.item, given.action
     if item.kind is ItemKind.TODO:
-        item.state, item.decided_by, item.effective_at = ItemState.DONE, given.member, given.tx.now
-        return "Ticked off."
+        return _undoable(given, Verb.DONE, "Ticked off.")
     if action is None or item.kind is ItemKind.RESEND:
         raise UserError("Please answer YES or NO.")
     close(item, f"{given.member} says that it is done", given.member)
@@ -215,6 +283,8 @@ def _done(given: _Given) -> str:
 def _sent(given: _Given) -> str:
     if (action := given.action) is None:
         raise UserError("There is no mail to send in this one.")
+    if given.item.kind is ItemKind.DRAFT:
+        return _undoable(given, Verb.SENT, chase_answers.NOTED_AS_SENT)
     said = chase_answers.sent_by_hand(given.tx, action, given.member)
     close_all(given.tx, f"{given.member} has sent it", col(Item.action) == action.id)
     return said

@@ -5,6 +5,7 @@ from datetime import date
 
 from sqlmodel import col
 
+from bot.approvals.answers import Verb
 from bot.approvals.items import close, close_all
 from bot.ledger.records import HOME_CHAIN
 from bot.model.action import State
@@ -16,13 +17,13 @@ from bot.outbox.notices import queue
 from bot.outbox.states import WAITING, expiry, move
 from bot.store.tables.actions import Action, Purpose
 from bot.store.tables.approvals import Item, ItemKind, ItemState
-from bot.store.tables.mail import Message
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow import chase_answers
 from bot.workflow.app import App
+from bot.workflow.claude.restating import obey
 from bot.workflow.commands.running import apply_change
 from bot.workflow.confirming import confirm, record_fact, refuse
-from bot.workflow.sorting import file_thread
 from bot.workflow.staleness import plan_again
 
 
@@ -34,24 +35,33 @@ def ripe_items(tx: Tx) -> list[int]:
 
 def take_effect(app: App, tx: Tx, item: Item) -> str:
     """Returns words for the approver, where there is more to say than that it was approved."""
+    if item.answer == Verb.NO:
+        return _drop(tx, item)
     item.state = ItemState.DONE
     if item.choice:
         close_all(tx, f"{item.decided_by} chose another", Item.choice == item.choice)
     match item.kind:
         case ItemKind.FACT:
             return _confirm(tx, item)
-        case ItemKind.FILING:
-            row = tx.one(ProjectRow, item.project)
-            file_thread(app, tx, tx.one(Message, item.message), row.key, item.decided_by)
-            return f"Filed under {row.terms.name}."
+        case ItemKind.DRAFT:
+            chase_answers.sent_by_hand(tx, tx.one(Action, item.action), item.decided_by)
+            close(item, f"{item.decided_by} has sent it", item.decided_by)
         case ItemKind.RESEND:
             action = tx.one(Action, item.action)
             action.expires_at = expiry(tx.one(ProjectRow, item.project).terms, tx.now)
             move(tx, action, State.QUEUED, f"{item.decided_by} says to send it again", by=item.decided_by)
         case ItemKind.CHANGE:
             return _change(app, tx, item)
-        case ItemKind.PRACTICE:
-            return "That is all there is to it. A real approval leaves you a short time to undo it."
+    return ""
+
+
+def _drop(tx: Tx, item: Item) -> str:
+    close(item, f"{item.decided_by} said no", item.decided_by)
+    if item.kind in (ItemKind.DRAFT, ItemKind.RESEND):
+        chase_answers.refuse(tx, tx.one(Action, item.action), item.decided_by)
+    alternatives = item.choice and tx.first(Item, Item.choice == item.choice, Item.state != ItemState.CLOSED)
+    if item.kind is ItemKind.FACT and not alternatives:
+        refuse(tx, tx.one(ProjectRow, item.project), tx.one(FactRow, item.fact), item.decided_by)
     return ""
 
 
@@ -66,12 +76,15 @@ def _confirm(tx: Tx, item: Item) -> str:
         fact = replace(fact, earliest=earliest, latest=latest) if is_promise else replace(fact, date=latest)
         refuse(tx, row, stored, item.decided_by)
         stored = record_fact(tx, row, fact, stored.message, FactState.UNCONFIRMED)
-    confirm(tx, row, stored, item.decided_by, item.payload["step"])
+    if not confirm(tx, row, stored, item.decided_by, item.payload["step"]):
+        return "Newer word on that step has been confirmed already, so its date stays."
     return f"Confirmed. The finish is now {day(row.finish)}."
 
 
 def _change(app: App, tx: Tx, item: Item) -> str:
     try:
+        if "restated" in item.payload:
+            return obey(app, tx, item, item.decided_by) or take_effect(app, tx, item)
         return apply_change(app, tx, item)
     except UserError as error:
         close(item, "it could no longer be applied", item.decided_by)

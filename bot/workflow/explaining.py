@@ -13,6 +13,7 @@ from bot.schedule import finish_range
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import FactRow, FactState, Movement, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.fact_order import in_order
 from bot.workflow.plans import Plan, plan_of, today_of
 
 
@@ -56,7 +57,7 @@ def how_sure(tx: Tx, row: ProjectRow) -> Iterator[Block]:
 def _slips_of(tx: Tx, row: ProjectRow, plan: Plan) -> dict[str, list[int]]:
     """By party, the days by which each date that it gave was missed: by the next date, or by the finish."""
     dates: dict[str, list[date]] = defaultdict(list)
-    for each in tx.find(FactRow, project=row.key, kind=FactKind.EXPECTED):
+    for each in in_order(tx.find(FactRow, project=row.key, kind=FactKind.EXPECTED)):
         if each.state is FactState.REFUSED:
             continue
         key, latest = each.step or "", each.fact.latest

@@ -25,7 +25,7 @@ from bot.workflow.confirming import blank_items, describe, record_fact, set_step
 from bot.workflow.fact_order import agrees, is_copy, is_same_speaker, latest_instant, replaces, said_order
 from bot.workflow.outsiders import outsider_of
 from bot.workflow.plans import plan_of, today_of
-from bot.workflow.staleness import make_stale
+from bot.workflow.staleness import NEWS_LASTS, make_stale
 
 ABOUT_STEPS = (FactKind.EXPECTED, FactKind.DONE, FactKind.STARTED)
 MAX_FROM_ONE_MAIL = 500
@@ -158,7 +158,7 @@ class FactBatch:
         elif stored.state is not FactState.SUPERSEDED:
             if stored.state is FactState.UNCONFIRMED:
                 self._unasked[stored.id] = stored, source
-            if stored.step:
+            if stored.step and said_order(stored)[0] > tx.now - NEWS_LASTS:
                 self._steps_with_news.add(stored.step)
             for each in earlier if fact.about else ():
                 if each.state is FactState.UNCONFIRMED and self._is_replaced(each, stored):

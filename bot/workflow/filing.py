@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
@@ -12,17 +12,19 @@ from sqlmodel import col, select
 from bot.model.action import State
 from bot.model.fact import Fact, FactKind
 from bot.model.letter import Kind, Letter
+from bot.model.route_reason import RouteReason
 from bot.model.tokens import redact
 from bot.outbox.actions import mark_sent
 from bot.routing import Route, route
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.mail import ThreadRef, Touch, TouchKind
-from bot.store.tables.projects import AbsenceRow, FactRow, ProjectRow
+from bot.store.tables.projects import AbsenceReason, AbsenceRow, FactRow, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.absences import BOUNCES, end_absence, note_absence, note_bounce
+from bot.workflow.absences import end_absence, note_absence
 from bot.workflow.allowances import STRANGERS
 from bot.workflow.app import App
+from bot.workflow.bounces import bounced_action
 from bot.workflow.claude.queue import has_claude
 from bot.workflow.claude.reading import queue_reading
 from bot.workflow.facts import FactBatch, Source
@@ -31,9 +33,8 @@ from bot.workflow.outsiders import is_empty_answer, outsider_of
 from bot.workflow.passing_on import pass_on
 from bot.workflow.people import active_projects
 from bot.workflow.plans import plan_of
-from bot.workflow.staleness import make_stale, plan_again
+from bot.workflow.staleness import NEWS_LASTS, make_stale, plan_again
 
-NEWS_LASTS = timedelta(days=9)  # Older word is past its quiet time, so it overtakes no chase.
 _WHY_STALE = {TouchKind.HEARD: "they have written", TouchKind.WRITTEN: "a member has written to them"}
 
 
@@ -59,7 +60,9 @@ class Filer:
             query, col(ThreadRef.ref), list({r for e in batch for r in e.ids})
         ):
             self._known[ref][key] = _Known(steps, action)
-        self._bouncing = {each.address for each in tx.find(AbsenceRow, AbsenceRow.reason == BOUNCES)}
+        self._bouncing = {
+            each.address for each in tx.find(AbsenceRow, AbsenceRow.reason == AbsenceReason.BOUNCES)
+        }
         self._news: dict[tuple[str, TouchKind], set[str]] = defaultdict(set)
         self._batches: dict[str, FactBatch] = {}  # One for each project that has had mail.
 
@@ -71,12 +74,12 @@ class Filer:
 
     def route(self, incoming: Incoming) -> Route:
         letter = incoming.letter
-        if action := self._bounced_action(incoming):
-            return Route(action.project, f"a delivery report on action {action.id}")
+        if action := bounced_action(self._tx, incoming):
+            return Route(action.project, f"a delivery report on action {action.id}", RouteReason.BOUNCE)
         threaded = {key for ref in incoming.ids for key in self._known.get(ref, ())}
-        is_known = self.directory.parties_of(letter.sender) or self.directory.teams_of(letter.sender)
+        is_known = any(map(self.directory.knows, (letter.sender, letter.claimed_author)))
         if incoming.junk and not (threaded or is_known):
-            return Route(None, "in Junk, and from nobody on a project")
+            return Route(None, "in Junk, and from nobody on a project", RouteReason.JUNK)
         return route(letter, self.directory, threaded)
 
     def file(self, incoming: Incoming, key: str, reason: str, by: str | None = None) -> list[FactRow]:
@@ -98,7 +101,6 @@ class Filer:
             self._batches[key] = FactBatch(tx, row)
         cited = [known for ref in incoming.ids if (known := self._known.get(ref, {}).get(key))]
         if letter.kind is Kind.BOUNCE:
-            self._take_bounce(incoming)
             return []
         if self._has_claude:
             queue_reading(tx, row, incoming)
@@ -179,30 +181,6 @@ class Filer:
                     ThreadRef, ref=ref, project=key, steps=steps, message=incoming.id, action=None
                 )
 
-    def _bounced_action(self, incoming: Incoming) -> Action | None:
-        bounce = incoming.letter.bounce
-        if bounce is None:
-            return None
-        if bounce.stamp and (action := self._tx.first(Action, Action.stamp == bounce.stamp)):
-            return action
-        ids = [bounce.message_id] if bounce.message_id else list(incoming.letter.references[-1:])
-        sent = self._tx.first(ThreadRef, col(ThreadRef.ref).in_(ids), col(ThreadRef.action).is_not(None))
-        if sent:
-            return self._tx.one(Action, sent.action)
-        if bounce.stamp:
-            return None
-        # A relay may have replaced our id, and the report may return no headers.
-        lately = (
-            col(Action.recipient).in_(bounce.failed),
-            col(Action.claimed_at) > incoming.received_at - timedelta(days=5),
-        )
-        return next(reversed(self._tx.find(Action, *lately)), None)
-
-    def _take_bounce(self, incoming: Incoming) -> None:
-        bounce, action = incoming.letter.bounce, self._bounced_action(incoming)
-        if bounce and action and not bounce.delayed and not incoming.history:
-            note_bounce(self._tx, action, redact(bounce.diagnostic), incoming.id)
-
     def _note_delivery(self, incoming: Incoming, chases: Sequence[Action]) -> None:
         sender = incoming.letter.sender
         for action in chases:
@@ -210,7 +188,7 @@ class Filer:
                 mark_sent(self._tx, action, "they answered it")
         if sender in self._bouncing and not incoming.history:
             self._bouncing.remove(sender)
-            if (absence := self._tx.get(AbsenceRow, sender)) and absence.reason == BOUNCES:
+            if (absence := self._tx.get(AbsenceRow, sender)) and absence.reason == AbsenceReason.BOUNCES:
                 end_absence(self._tx, absence)
 
     def _note_contact(

@@ -8,7 +8,7 @@ from sqlmodel import col, func, select
 from bot.ledger.receipts import receipt
 from bot.ledger.records import HOME_CHAIN
 from bot.store.tables.actions import Action
-from bot.store.tables.mail import Message
+from bot.store.tables.mail import Filed, Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.people import active_projects, named_project
@@ -66,6 +66,7 @@ def status_row(status: Status) -> Row:
 
 def inbox_rows(tx: Tx, project: str | None) -> Iterator[Row]:
     query = select(*Message.__table__.c).order_by(col(Message.id))  # type: ignore[attr-defined]
+    query = query.where(Message.state != Filed.DELETED)
     if project:
         query = query.where(Message.project == project_named(tx, project).key)
     for message in tx.run(query.execution_options(yield_per=2000)):
@@ -84,7 +85,8 @@ def inbox_rows(tx: Tx, project: str | None) -> Iterator[Row]:
 
 
 def inbox_counts(tx: Tx) -> dict[str, int]:
-    return dict(tx.run(select(Message.state, func.count()).group_by(Message.state)).all())
+    kept = select(Message.state, func.count()).where(Message.state != Filed.DELETED)
+    return dict(tx.run(kept.group_by(Message.state)).all())
 
 
 def outbox_rows(tx: Tx, project: str | None) -> Iterator[Row]:

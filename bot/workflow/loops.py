@@ -17,6 +17,7 @@ from bot.approvals.signatures import line_key
 from bot.ledger.records import HOME_CHAIN, Head
 from bot.model.letter import Letter
 from bot.model.notice import Text
+from bot.outbox.notices import dequeue
 from bot.store.tables.actions import NoticeRow
 from bot.store.tables.home import Job, RecordRow
 from bot.store.transaction import Tx
@@ -62,7 +63,7 @@ def guarding_against_loops(tx: Tx, letter: Letter, proven: bool) -> Iterator[Exc
         if room == 0:
             notice.notice = replace(notice.notice, blocks=(*notice.notice.blocks, _WARNING))
         elif room < 0:
-            notice.due_at = None
+            dequeue(notice)
     if room < 0:
         tx.delete(Job, Job.id > last_job)  # Claude would answer later.
 

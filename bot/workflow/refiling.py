@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlmodel import col
 
 from bot.approvals.items import close_all
+from bot.model.route_reason import RouteReason
 from bot.model.schedule import Schedule, Status, Step
 from bot.schedule import with_facts
 from bot.store.tables.approvals import Item
@@ -28,7 +29,7 @@ def with_followers(tx: Tx, message: Message) -> list[Message]:
     if not (message.root and message.project):
         return [message]
     later = (Message.project == message.project, Message.root == message.root, Message.id > message.id)
-    return [message, *tx.find(Message, *later, col(Message.reason).startswith("in the thread"))]
+    return [message, *tx.find(Message, *later, Message.reason_code == RouteReason.THREAD)]
 
 
 def facts_from(tx: Tx, row: ProjectRow, messages: Sequence[Message]) -> Sequence[FactRow]:
@@ -59,6 +60,16 @@ def refile(app: App, tx: Tx, message: Message, key: str, by: str) -> None:
     if message.project:
         _take_back(tx, tx.one(ProjectRow, message.project), with_followers(tx, message), by)
     file_thread(app, tx, message, key, by)
+
+
+def unfile(tx: Tx, message: Message, by: str) -> None:
+    """Undo the answer to "1 or 2?", which filed the rest of the thread as well."""
+    if message.project:
+        later = (Message.project == message.project, Message.root == message.root, Message.id >= message.id)
+        messages = tx.find(Message, *later) if message.root else [message]
+        _take_back(tx, tx.one(ProjectRow, message.project), messages, by)
+        for each in messages:
+            each.reason = f"{by} undid the choice of project"
 
 
 def _take_back(tx: Tx, row: ProjectRow, messages: Sequence[Message], by: str) -> None:

@@ -6,8 +6,10 @@ from sqlmodel import col
 
 from bot.approvals.answers import Answer, Verb
 from bot.approvals.authority import Authority
+from bot.mail.reading.subjects import without_first_prefix
 from bot.model.errors import UserError
 from bot.model.notice import Text
+from bot.model.tokens import TOKEN
 from bot.model.wording import listed
 from bot.notices.cards import takes_yes
 from bot.store.tables.actions import NoticeRow, Purpose
@@ -25,7 +27,6 @@ _MEANT_FOR = {
     Verb.DONE: ((ItemKind.TODO, ItemKind.ACTION), (ItemKind.DRAFT,)),
 }
 _QUESTIONS = (tuple(kind for kind in ItemKind if takes_yes(kind)),)
-_WHICH = "Which do you mean?"
 
 
 def answer_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: Sequence[Answer]) -> None:
@@ -40,8 +41,8 @@ def answer_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: S
         question = offer(
             tx,
             member,
-            Purpose.ANSWER,
-            _WHICH,
+            Purpose.QUESTION,
+            "Which do you mean?",
             [],
             [Text(str(doubt))],
             answering=incoming.answering,
@@ -49,17 +50,26 @@ def answer_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: S
         _renumber(tx, question, items)
         return
     results = [
-        (number, answer_item(app, tx, items[number], member, answer, "reply")) for number, answer in matched
+        (number, answer_item(app, tx, items[number], member, answer, "reply", written_at=incoming.written_at))
+        for number, answer in matched
     ]
     results += [(number, "Not answered: this one needs a yes of its own.") for number in skipped]
     lines = [Text(f"{number}. {items[number].title}\n{result}") for number, result in sorted(results)]
     authority = Authority(tx)
     fresh = tx.find(Item, Item.id > newest, Item.state == ItemState.OPEN, col(Item.urgent))
     shown_back = [item for item in fresh if member in authority.asked(item)]
-    subject = f"Re: {notice.notice.subject.removeprefix('Re: ')}"
+    subject = _reply_subject(incoming.letter.subject) or f"Re: {items[results[0][0]].title}"
     answer = offer(tx, member, Purpose.ANSWER, subject, shown_back, lines, answering=incoming.answering)
     if not shown_back:
         _renumber(tx, answer, {number: items[number] for number, _ in results})
+
+
+def _reply_subject(theirs: str) -> str:
+    """Their own, so that their client keeps the thread together, less the token that it cited."""
+    subject = " ".join(TOKEN.sub("", theirs).replace("[]", "").split())
+    while (shorter := without_first_prefix(subject).strip()) != subject:
+        subject = shorter
+    return subject and f"Re: {subject}"
 
 
 def _renumber(tx: Tx, notice: NoticeRow, items: Mapping[int, Item]) -> None:
@@ -84,7 +94,7 @@ def _match(
         single = [number for number in meant if items[number].weighty or items[number].choice]
         return [(number, first) for number in meant if number not in single], single
     # A bare yes to "which do you mean?" may confirm the earlier word, which could have been a no.
-    is_clear = len(items) == 1 or (len(meant) == 1 and notice.notice.subject != _WHICH)
+    is_clear = len(items) == 1 or (len(meant) == 1 and notice.purpose is not Purpose.QUESTION)
     none_of_them = first.verb is Verb.NO and len({items[number].choice or number for number in meant}) == 1
     if is_clear or none_of_them or first.to_all or first.verb is Verb.UNDO:
         return [(number, first) for number in meant], []
@@ -93,7 +103,8 @@ def _match(
 
 def _meant(verb: Verb, items: Mapping[int, Item]) -> list[int]:
     if verb is Verb.UNDO:
-        return [number for number, item in items.items() if item.state is ItemState.APPROVED] or list(items)
+        pending = [number for number, item in items.items() if item.state is ItemState.APPROVED]
+        return pending or [number for number, item in items.items() if item.decided_by] or list(items)
     found = (
         [n for n, item in items.items() if item.kind in kinds] for kinds in _MEANT_FOR.get(verb, _QUESTIONS)
     )

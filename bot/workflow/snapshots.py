@@ -16,6 +16,7 @@ from bot.store.tables.actions import Action
 from bot.store.tables.mail import Message, Touch, TouchKind
 from bot.store.tables.projects import AbsenceRow, FactRow, FactState, Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.fact_order import in_order
 from bot.workflow.plans import finish_of, needed_by_of, plan_of, today_of
 
 _IN_HAND = {
@@ -102,7 +103,7 @@ class _History:
                 self._busy[action.party] = _IN_HAND[action.state]
         self._promises: dict[str | None, list[Promise]] = defaultdict(list)
         said = tx.find(FactRow, project=row.key, kind=FactKind.EXPECTED)
-        for each in sorted(said, key=lambda each: each.fact.written or date.min):
+        for each in in_order(said):
             if each.state is FactState.REFUSED:
                 continue
             confirmed = each.state in (FactState.CONFIRMED, FactState.NOTED)

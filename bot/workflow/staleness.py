@@ -1,6 +1,7 @@
 """The person wins: what was planned before a reply, an edit or a pause does not go."""
 
 from collections.abc import Collection, Iterable
+from datetime import timedelta
 
 from sqlmodel import col
 
@@ -12,6 +13,7 @@ from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
 
+NEWS_LASTS = timedelta(days=9)  # Older word is past its quiet time, so it overtakes no chase.
 UNTIL_SOMETHING_CHANGES = col(Hold.kind).in_((HoldKind.REFUSED, HoldKind.ESCALATED))
 
 

@@ -9,6 +9,7 @@ from sqlmodel import col, select
 from bot.ledger.records import HOME_CHAIN
 from bot.model.letter import Kind
 from bot.model.route_reason import RouteReason
+from bot.planner.facts import beyond_limit
 from bot.routing import Route
 from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Arrival, Filed, Message, RawMail
@@ -16,6 +17,7 @@ from bot.store.transaction import Tx
 from bot.workflow import conversation, strangers
 from bot.workflow.alerts import alert
 from bot.workflow.app import App
+from bot.workflow.attribution import attributing
 from bot.workflow.bounces import take_bounce
 from bot.workflow.filing import Filer
 from bot.workflow.incoming import Incoming, keep_message
@@ -127,7 +129,9 @@ class _Triage:
     def _take_members_mail(self, incoming: Incoming) -> None:
         self._filer.finish()  # A member's word comes after the mail before it, and may change the projects.
         as_command = replace(incoming, history=True) if incoming.too_old_to_obey else incoming
-        if conversation.converse(self._app, self._tx, as_command):
+        with attributing(self._tx, incoming):
+            is_command = conversation.converse(self._app, self._tx, as_command)
+        if is_command:
             self._filer = Filer(self._app, self._tx, self._mails)
         elif self._file_members_mail(incoming):
             return
@@ -141,7 +145,8 @@ class _Triage:
         filer, letter = self._filer, incoming.letter
         route = filer.route(incoming)
         facts = filer.file(incoming, route.project, route.reason) if route.project else []
-        brings_mail = bool(letter.forwarded or any(each.pages or each.unread for each in letter.attachments))
+        has_unread = letter.unread or beyond_limit(letter)
+        brings_mail = bool(letter.forwarded or has_unread or any(each.pages for each in letter.attachments))
         if route.project:
             keep_message(self._tx, incoming, Filed.FILED, route.project, route.reason, route.code)
         elif self._leave_unfiled(incoming, route if brings_mail else replace(route, options=())):

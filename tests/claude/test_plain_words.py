@@ -56,6 +56,7 @@ def test_a_step_in_two_projects_is_taken_from_the_one_that_claude_was_shown(bot,
     )
     bot.mail(LEAD, "Leave that cooker to me")
     bot.reply(bot.last(LEAD, "Did you mean"), "yes")
+    bot.wait(minutes=2)
     assert [row["project"] for row in bot.ledger("hold.set")] == ["deli"]
 
 

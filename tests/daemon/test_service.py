@@ -55,7 +55,7 @@ def test_it_answers_logs_nothing_private_and_stops_cleanly(lab, install):
     say(lab, "STATUS\n\nA private remark.")
     wait_until(lambda: mailed(lab, "Status:"))
     assert daemon.end() == 0 and daemon.log[-1]["event"] == "stopped"
-    token = ask.header("Reply-To").split("+")[1].split("@")[0]
+    token = ask.header("Subject").rpartition("[")[2].rstrip("]")
     assert not any(words in daemon.log_file.read_text() for words in (token, PASSWORD, "private remark"))
 
 

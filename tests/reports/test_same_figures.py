@@ -144,3 +144,20 @@ def test_the_digest_lists_a_chase_whose_quiet_time_ends_that_week(world, sender,
     world.mail(sender, words)
     at(world, 8, 7)
     assert f"Oven delivery: chase on {due}." in text_of(world.last(LEAD, "Weekly digest"))
+
+
+def test_an_ask_under_status_gives_the_finish_of_the_day_at_a_weekend(new_world):
+    world = new_world(now=datetime(2027, 3, 5, 9, tzinfo=ZONE))
+    world.add(schedule=LATE_PERMIT)
+    world.run()
+    world.clock.now += timedelta(days=1)
+    status = told(world, "STATUS")
+    assert "moves the finish, now 12 Mar 2027" in status
+    assert "11 Mar" not in status
+
+
+def test_a_dry_run_draft_says_what_is_at_stake(new_world):
+    world = new_world()
+    world.add(schedule=LATE_PERMIT.replace("town", "ovens"))
+    world.run()
+    assert "moves the finish, now 5 Mar 2027" in text_of(world.last(LEAD, "for you to send"))

@@ -1,6 +1,7 @@
 """One click, and a scanner, in a real browser against the real server."""
 
 import socket
+from datetime import timedelta
 
 import pytest
 
@@ -64,11 +65,21 @@ def test_one_click_approves_and_neither_back_nor_reload_decides_again(page, worl
     assert world.states(TOWN) == ["queued"]
     page.reload()
     page.click("button:text('Undo')")
-    page.wait_for_selector("text=I will not send it")
+    page.wait_for_selector("text=It is open again")
     page.go_back()
     page.reload()
-    page.wait_for_selector("text=This is closed")
+    page.wait_for_selector("button:text('Approve')")
     assert [url.rpartition("/")[2] for url in posts] == answers(world) == ["yes", "undo"]
+
+
+def test_the_undo_button_goes_when_its_time_is_over(page, world, links):
+    enrol(page, world, links)
+    page.goto(links["Approve"])
+    page.wait_for_selector("button:text('Undo')")
+    world.clock.now += timedelta(seconds=119.9)
+    page.reload()
+    page.wait_for_selector("text=The time to undo this is over.")
+    assert page.locator("button").count() == 0
 
 
 def test_a_scanner_runs_scripts_and_presses_every_button_and_approves_nothing(page, world, links):

@@ -82,12 +82,21 @@ def test_any_other_browser_sees_no_details_and_cannot_answer(world, stranger, li
     assert world.states(TOWN) == ["held"]
 
 
-def test_undo_withdraws_it(world, lead, links):
+def test_undo_opens_it_again_under_the_same_link(world, lead, links):
     undone = lead.press(approve(lead, links), "Undo")
-    assert "I will not send it" in words_of(undone)
-    assert "<button" not in undone.text
+    assert "It is open again" in words_of(undone)
     world.wait(minutes=5)
-    assert world.states(TOWN) == ["withdrawn"]
+    assert (world.states(TOWN), world.to(TOWN)) == (["held"], [])
+    approve(lead, links)
+    world.wait(minutes=2)
+    assert len(world.to(TOWN)) == 1
+
+
+def test_a_tap_on_no_can_be_undone(world, lead, links):
+    undone = lead.press(lead.press(lead.get(links["No"]), "No"), "Undo")
+    lead.press(undone, "Approve")
+    world.wait(minutes=2)
+    assert world.states(TOWN) == ["rejected", "sent"]
 
 
 def test_an_undo_link_never_submits_itself(lead, links):
@@ -98,14 +107,17 @@ def test_an_undo_link_never_submits_itself(lead, links):
 def test_a_late_undo_says_that_it_has_gone(world, lead, links):
     result = approve(lead, links)
     world.wait(minutes=3)
-    assert f"It went to {TOWN}" in words_of(lead.press(result, "Undo"))
+    late = lead.press(result, "Undo")
+    assert f"Too late to undo. {LEAD} has approved this. It went to {TOWN}" in words_of(late)
+    assert "write to them yourself" in words_of(late)
+    assert "<button" not in late.text
 
 
 def test_posting_again_decides_nothing_again(world, lead, links):
     page = lead.get(links["Approve"])
-    lead.press(lead.press(page, "Approve"), "Undo")
-    assert "This is closed" in words_of(lead.press(page, "Approve"))
-    assert [row["body"]["answer"] for row in world.ledger("item.answered")] == ["yes", "undo"]
+    lead.press(page, "Approve")
+    assert "has approved this" in words_of(lead.press(page, "Approve"))
+    assert [row["body"]["answer"] for row in world.ledger("item.answered")] == ["yes"]
 
 
 def test_a_second_approver_is_told_the_outcome_and_can_stop_it_with_one_click(world, lead, links):

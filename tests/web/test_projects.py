@@ -128,3 +128,12 @@ def test_no_page_scans_a_table_that_grows_with_the_mail(world, lead, links):
         "action",
         "touch",
     }
+
+
+def test_the_home_page_and_the_overview_give_one_finish_at_a_weekend(new_world, public_url):
+    world = new_world(web={"public_url": public_url})
+    world.add(schedule="key,title,performer,status,planned_finish\nopen,Permit,town,in_progress,2027-02-26\n")
+    lead = Visitor(world).enrol()
+    world.days(5)
+    for page in ("/", "/p/cafe"):
+        assert "Finish 8 Mar 2027" in words_of(lead.get(page))

@@ -55,7 +55,7 @@ def test_one_persons_token_is_of_no_use_to_another(live, sender):
     assert live.states(TOWN) == ["held"]
 
 
-@pytest.mark.parametrize("words", ["No", "undo", "EDIT\nAny news?"])
+@pytest.mark.parametrize("words", ["No", "EDIT\nAny news?"])
 def test_any_approver_can_stop_it_during_the_undo_time(live, words):
     live.reply(ask_to(live), "yes")
     live.reply(ask_to(live, SECOND), words)

@@ -30,6 +30,7 @@ def test_a_would_be_chase_reaches_the_member_once_and_never_climbs_the_ladder(wo
 
 def test_sent_makes_a_dry_run_chase_count_as_asked(world):
     world.reply(world.last(LEAD, "for you to send"), "2 sent")
+    world.wait(minutes=2)
     assert world.wait_for("oven")["last_asked"] == MONDAY.date()
     assert world.states(VENDOR) == ["recorded"]
 

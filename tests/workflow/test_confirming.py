@@ -2,6 +2,8 @@
 
 from datetime import date, timedelta
 
+import pytest
+
 from tests.support.raw_mail import pdf
 from tests.support.world import AGENT, BOT, LANDLORD, LEAD, VENDOR, forward_of, text_of
 
@@ -39,6 +41,7 @@ def test_a_yes_moves_the_finish_and_cites_the_mail(world):
 def test_a_no_leaves_the_schedule_alone(world):
     world.forward(LANDLORD, SLIP)
     world.reply(world.last(LEAD, "Confirm:"), "no")
+    world.wait(minutes=2)
     assert finishes(world) == (date(2027, 5, 3), date(2027, 5, 3))
 
 
@@ -46,8 +49,8 @@ def test_undo_leaves_it_unconfirmed_and_asks_again(world):
     world.forward(LANDLORD, SLIP)
     [answer] = world.reply(world.last(LEAD, "Confirm:"), "yes")
     world.reply(answer, "undo")
-    [again] = world.days(1)
-    assert "Confirm:" in again["Subject"]
+    [again] = world.days(2)
+    assert "Reminder:" in again["Subject"] and "Confirm:" in text_of(again)
     assert promises(world) == [(date(2027, 4, 23), False)]
 
 
@@ -111,3 +114,11 @@ def test_a_request_to_sign_is_a_denied_action_and_a_to_do(live):
 def test_a_slip_in_a_pdf_cites_file_and_page(world):
     world.mail(LANDLORD, "See attached.", to=LEAD, cc=BOT, files=[("letter.pdf", pdf("Dear tenant", SLIP))])
     assert "letter.pdf, page 2" in text_of(world.last(LEAD, "Confirm:"))
+
+
+@pytest.mark.parametrize("words", ["No, they told me 30 April on the phone", "no\nIt should be May 7"])
+def test_a_no_whose_reason_holds_a_date_drops_nothing(world, words):
+    world.forward(LANDLORD, SLIP)
+    world.reply(world.last(LEAD, "Confirm:"), words)
+    world.wait(minutes=2)
+    assert promises(world)

@@ -63,7 +63,12 @@ def test_forged_old_commands_draw_few_notices(world):
 
 
 @pytest.mark.parametrize(
-    "words", ["Thank you, we have your application.", "Please sign the form by 3 September."]
+    "words",
+    [
+        "Thank you, we have your application.",
+        "Please sign the form by 3 September.",
+        "The permit will be issued on 3 September.",
+    ],
 )
 def test_a_partys_old_mail_withdraws_no_chase(live, words):
     assert not live.mail(TOWN, words, at=ago(days=200))

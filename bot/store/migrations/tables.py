@@ -1,6 +1,7 @@
 """How migrations make tables, so that what differs between engines is written once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy as sa
@@ -44,6 +45,23 @@ def create_table(
     if org:
         op.execute(f'ALTER TABLE "{name}" ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY')
         op.execute(f'CREATE POLICY own_rows ON "{name}" USING (org = session_user::text)')
+
+
+def add_column(table: str, name: str, kind: Any, default: str | None = None) -> None:
+    """It may be null unless it has a default, which the rows that are there get."""
+    kind = _AS_IN_SQLITE.get(kind, kind) if _is_postgresql() else kind
+    op.add_column(table, sa.Column(name, kind, nullable=default is None, server_default=default))
+
+
+@contextmanager
+def every_row(*tables: str) -> Iterator[None]:
+    """Lets the owner of a shared PostgreSQL database change the rows of all organisations."""
+    shared = tables if _is_postgresql() else ()
+    for table in shared:
+        op.execute(f'ALTER TABLE "{table}" NO FORCE ROW LEVEL SECURITY')
+    yield
+    for table in shared:
+        op.execute(f'ALTER TABLE "{table}" FORCE ROW LEVEL SECURITY')
 
 
 def append_only() -> None:

@@ -26,7 +26,7 @@ class ItemKind(StrEnum):
 
 class ItemState(StrEnum):
     OPEN = "open"
-    APPROVED = "approved"  # Waiting out the undo time.
+    APPROVED = "approved"  # Answered, and waiting out the undo time.
     DONE = "done"
     CLOSED = "closed"  # Refused, withdrawn or expired: `outcome` says which.
 
@@ -54,6 +54,7 @@ class Item(SQLModel, table=True):
     created_at: datetime
     mail_at: datetime | None = Field(index=True)  # None: from now on, only the digest shows it.
     expires_at: datetime | None = None
+    answer: str = ""  # The word that `decided_by` gave.
     decided_by: str = ""
     effective_at: datetime | None = None
     outcome: str = ""
@@ -93,3 +94,12 @@ class Browser(SQLModel, table=True):
     agent: str
     enrolled_at: datetime
     expires_at: datetime
+
+
+class CommandProject(SQLModel, table=True):
+    """A project that a member's command or answer was about. The mail is deleted with the last of them."""
+
+    __tablename__ = "command_project"
+
+    project: str = Field(primary_key=True)
+    message: int = own_id()

@@ -14,3 +14,7 @@ if (form && isFresh && !document.prerendering) {
   document.addEventListener("visibilitychange", submitInSight);
   submitInSight();
 }
+
+// When the undo time is over, so is its button.
+const undo = document.querySelector("[data-ends-in]");
+if (undo) setTimeout(() => undo.replaceChildren("The time to undo this is over."), 1000 * undo.dataset.endsIn);

@@ -64,7 +64,7 @@ def _command(letter: Letter) -> Command | None:
 
 
 def _stored(tx: Tx, job: Job) -> tuple[Incoming, Command]:
-    incoming = stored_incoming(tx, tx.one(Message, job.payload["message"]))
+    incoming = stored_incoming(tx, tx.one(Message, RewordJob.of(job).message))
     command = _command(incoming.letter)
     assert command is not None  # It was one when the job was queued.
     return incoming, command

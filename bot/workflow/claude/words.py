@@ -17,6 +17,7 @@ from bot.store.transaction import Tx
 from bot.workflow.app import App
 from bot.workflow.asks import offer
 from bot.workflow.chase_answers import replace_with
+from bot.workflow.claude.queue import MailJob, RedraftJob
 from bot.workflow.claude.restating import Rehearsed, rehearse, restate
 from bot.workflow.claude.work import Work
 from bot.workflow.commands.parsing import parse_command
@@ -32,7 +33,7 @@ LONGEST_WORDS = 4000
 
 
 def mail_of(tx: Tx, job: Job) -> Incoming:
-    return stored_incoming(tx, tx.one(Message, job.payload["message"]))
+    return stored_incoming(tx, tx.one(Message, MailJob.of(job).message))
 
 
 def interpret(work: Work) -> None:
@@ -102,19 +103,19 @@ def _show_back(
 
 
 def redraft(work: Work) -> None:
-    asked = work.job.payload
+    asked = RedraftJob.of(work.job)
     with work.app.store.read() as tx:
-        action = tx.one(Action, asked["action"])
+        action = tx.one(Action, asked.action)
         brief = brief_for(snapshot_of(tx, tx.one(ProjectRow, action.project)), action.recipient, action.steps)
-    answer = work.ask(lambda claude: claude.redraft(brief, action.proposal, asked["words"]))
+    answer = work.ask(lambda claude: claude.redraft(brief, action.proposal, asked.words))
     with work.finishing() as tx:
         action = tx.one(Action, action.id)
         if answer.value is None or action.state is not State.HELD:  # What makes it stale withdraws it.
             _no_draft(tx, work.job, answer.failure)
             return
-        said = replace_with(tx, action, answer.value, f"{asked['member']} asked for a new draft")
+        said = replace_with(tx, action, answer.value, f"{asked.member} asked for a new draft")
         if tx.one(Action, tx.last_id(Action)).state is State.DENIED:
-            queue(tx, asked["member"], Purpose.NEWS, Notice("No new draft", (Text(said),)))
+            queue(tx, asked.member, Purpose.NEWS, Notice("No new draft", (Text(said),)))
 
 
 def not_redrafted(app: App, tx: Tx, job: Job) -> None:
@@ -122,11 +123,12 @@ def not_redrafted(app: App, tx: Tx, job: Job) -> None:
 
 
 def _no_draft(tx: Tx, job: Job, why: str) -> None:
-    action, member = tx.one(Action, job.payload["action"]), job.payload["member"]
+    asked = RedraftJob.of(job)
+    action, member = tx.one(Action, asked.action), asked.member
     subject = f"No new draft of “{action.proposal.subject}”"
     if action.state is not State.HELD:
         words = f"Before a new draft was ready, the mail to {action.recipient} became {action.state}."
         queue(tx, member, Purpose.NEWS, Notice(subject, (Text(words),)))
         return
     words = f"I have no new draft: {why}. Reply YES for this as it stands, NO, or EDIT and your own text."
-    offer(tx, member, Purpose.ANSWER, subject, [tx.one(Item, job.payload["item"])], [Text(words)])
+    offer(tx, member, Purpose.ANSWER, subject, [tx.one(Item, asked.item)], [Text(words)])

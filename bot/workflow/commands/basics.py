@@ -15,9 +15,7 @@ def status(request: Request) -> Said:
     standing = [status_of(request.tx, row) for row in rows]
     keys = {row.key for row in rows}
     items = [item for item in open_items_for(request.tx, request.member) if item.project in keys]
-    subject = "; ".join(
-        f"{each.snapshot.project.name} finishes {day(each.snapshot.finish)}" for each in standing
-    )
+    subject = "; ".join(f"{each.finishes} {day(each.snapshot.finish)}" for each in standing)
     blocks = tuple(block for each in standing for block in status_blocks(each))
     return Said(f"Status: {subject}", blocks, tuple(items[:MOST_IN_ONE_MAIL]))
 

@@ -37,7 +37,7 @@ def chase_this(request: Request) -> Said | Change:
     row = only_project(_routed(request, rows), "chase this for {}")
     forward, address = _outsider(request, row.terms, letter)
     today = today_of(request.tx, row)
-    dated = split_date(words, today, row.terms.holidays)
+    dated = split_date(words, request.day_written(row), row.terms.holidays)
     party = row.terms.party(request.app.directory(request.tx).party_in(row.key, address) or "")
     known = _step_about(request, row, letter, forward, party.key) if party and not dated.before else None
     if request.message:

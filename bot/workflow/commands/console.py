@@ -11,6 +11,7 @@ from bot.model.errors import UserError
 from bot.model.letter import Letter
 from bot.model.tokens import redact
 from bot.model.wording import listed
+from bot.outbox.notices import dequeue
 from bot.store.tables.actions import NoticeRow
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import ProjectRow
@@ -55,10 +56,10 @@ def settle(app: App, member: str, item_id: int, is_yes: bool) -> str:
     with _without_mail_to(app, member) as tx:
         item = tx.one(Item, item_id)
         if not is_yes:
-            return answer_item(app, tx, item, member, Answer(Verb.NO), VIA)
+            return answer_item(app, tx, item, member, Answer(Verb.NO), VIA, undo=False)
         if not (can_answer(tx, item, Verb.YES) and Authority(tx).may_approve(item, member)):
             raise UserError(outcome_of(app, tx, item))
-        item.state, item.decided_by, item.effective_at = ItemState.DONE, member, tx.now
+        item.state, item.answer, item.decided_by, item.effective_at = ItemState.DONE, Verb.YES, member, tx.now
         record_answer(tx, item, Verb.YES, member, VIA)
         return (apply_change if item.kind is ItemKind.CHANGE else take_effect)(app, tx, item)
 
@@ -69,4 +70,4 @@ def _without_mail_to(app: App, member: str) -> Iterator[Tx]:
         before = tx.last_id(NoticeRow)
         yield tx
         for notice in tx.find(NoticeRow, NoticeRow.id > before, NoticeRow.recipient == member):
-            notice.due_at = None
+            dequeue(notice)

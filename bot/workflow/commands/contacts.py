@@ -25,7 +25,7 @@ from bot.workflow.commands.parties import (
     with_parties,
     with_party,
 )
-from bot.workflow.commands.phrases import EDGES, split_addresses, stems
+from bot.workflow.commands.phrases import split_addresses, stems, trimmed
 from bot.workflow.commands.previews import section
 from bot.workflow.commands.project_changes import apply_terms, terms_payload
 from bot.workflow.commands.words import Change, Request, Said
@@ -45,7 +45,7 @@ def contact(request: Request) -> Change:
     rows, words = split_project(own_projects(request), words)
     tags, via = {tag.lower() for tag in _TAG.findall(words)}, _VIA.search(_TAG.sub("", words))
     name, _, person = _VIA.sub("", _TAG.sub("", words)).replace(":", ",").partition(",")
-    name, label = _PADDING.sub("", name.strip(EDGES)), " ".join(tags - {"senior"})
+    name, label = _PADDING.sub("", trimmed(name)), " ".join(tags - {"senior"})
     if not name or len(addresses) > 1 or not (addresses or label or via):
         raise UserError("Name the party and one address, as in: CONTACT Oven Works sam@ovens.example")
     known, name, rest = _with_party_named(tx, rows, name)
@@ -56,13 +56,13 @@ def contact(request: Request) -> Change:
         )
     row = only_project(known, f"CONTACT {{}}: {request.argument}")
     resource = "" if parties_named(row.terms, name) else _resource(tx, row, name)
-    who = Who(resource or name, tuple(addresses), label, via[1].strip(EDGES) if via else "")
+    who = Who(resource or name, tuple(addresses), label, trimmed(via[1]) if via else "")
     terms = with_parties(row.terms, [who], request.app.settings.address)
     party = party_named(terms, who.name)
     assert party is not None
     for address in addresses:
         party = _with_contact(
-            party, Contact(_PADDING.sub("", (person or rest).strip(EDGES)), address, "senior" in tags)
+            party, Contact(_PADDING.sub("", trimmed(person or rest)), address, "senior" in tags)
         )
     terms = with_party(terms, party)
     old = row.terms.party(party.key)
@@ -171,7 +171,7 @@ def _with(project: Project, address: str, words: str) -> Project:
         raise UserError(f"{address} is a contact at {party.name}, so it cannot be on the team.")
     known = project.member(address) or Member(address, address)
     roles = tuple(dict.fromkeys(Role(role.lower()) for role in _ROLE.findall(words)))
-    member = replace(known, name=_ROLE.sub("", words).strip(EDGES) or known.name, roles=roles or known.roles)
+    member = replace(known, name=trimmed(_ROLE.sub("", words)) or known.name, roles=roles or known.roles)
     lead = project.lead
     if Role.APPROVER in roles and lead in project.holders(Role.APPROVER):
         # Where nobody has the role the lead stands in, and must not lose it by naming a second approver.

@@ -53,7 +53,7 @@ def new(request: Request) -> Change:
     name = _checked_name(request, request.argument, theirs)
     place = place_of(request.member, theirs, (letter and letter.date) or tx.now, settings_in(text))
     today = tx.now.astimezone(ZoneInfo(place.zone)).date()
-    lines = read_lines(text, today, place.country)
+    lines = read_lines(text, request.written_at.astimezone(ZoneInfo(place.zone)).date(), place.country)
     lead = _lead(request, theirs)
     project = Project(_free_key(tx, name), name, (lead,), (), (), place.zone, place.country, lines.target)
     project = with_parties(project, lines.parties, own_address)

@@ -13,7 +13,7 @@ from bot.model.errors import UserError
 from bot.planner.facts import read_date
 from bot.planner.facts.dates import find_dates, fold
 from bot.planner.facts.meanings import Clock
-from bot.planner.facts.terms import stem
+from bot.planner.facts.tokenizer import stem
 from bot.workflow.settings import Address
 
 EDGES = " \t,;:.!?|–—-=>→\"'“”*"

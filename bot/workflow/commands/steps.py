@@ -22,7 +22,7 @@ from bot.workflow.commands.previews import effect_on_finish
 from bot.workflow.commands.project_changes import apply_terms, terms_payload
 from bot.workflow.commands.words import Change, Request
 from bot.workflow.confirming import unconfirmed
-from bot.workflow.plans import change_schedule, finish_of, plan_of, today_of
+from bot.workflow.plans import change_schedule, finish_of, plan_of
 from bot.workflow.staleness import make_stale
 
 
@@ -30,7 +30,7 @@ def add(request: Request) -> Change:
     rows, words = split_project(own_projects(request), request.argument)
     row = only_project(rows, f"ADD {{}}: {words}")
     known = [name for party in row.terms.parties for name in (party.key, party.name)]
-    lines = read_lines(words or request.below, today_of(request.tx, row), row.terms.holidays, known)
+    lines = read_lines(words or request.below, request.day_written(row), row.terms.holidays, known)
     if len(lines.owed) != 1 or not (lines.owed[0].by or lines.owed[0].takes):
         raise UserError(
             "Say who owes one thing, and by when, as in: ADD Vale Gas owes the meter by 12 March, before "

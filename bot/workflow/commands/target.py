@@ -10,15 +10,15 @@ from bot.workflow.commands.phrases import split_date
 from bot.workflow.commands.project_changes import terms_payload
 from bot.workflow.commands.words import Change, Request
 from bot.workflow.people import named_project
-from bot.workflow.plans import finish_of, today_of
+from bot.workflow.plans import finish_of
 from bot.workflow.status import against_target
 
 
 def target(request: Request) -> Change:
     rows, words = split_project(own_projects(request), request.argument)
-    named = split_date(words, today_of(request.tx, rows[0]), rows[0].terms.holidays).before
+    named = split_date(words, request.day_written(rows[0]), rows[0].terms.holidays).before
     row = named_project(rows, named) if named else only_project(rows, f"TARGET {{}} {words}")
-    days = split_date(words, today_of(request.tx, row), row.terms.holidays).days
+    days = split_date(words, request.day_written(row), row.terms.holidays).days
     if days is None:
         raise UserError("Name the date, as in: TARGET 14 May.")
     shown = Pairs(

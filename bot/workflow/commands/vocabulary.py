@@ -26,7 +26,7 @@ from bot.workflow.people import projects_of
 
 
 def _help(request: Request) -> Said:
-    address = request.app.settings.address
+    settings = request.app.settings
     rows = projects_of(request.tx, request.member)
     blocks: list[Block] = [
         Text(
@@ -43,8 +43,8 @@ def _help(request: Request) -> Said:
             "items: “1 yes, 2 no” or YES ALL."
         ),
     ]
-    if rows:
-        addresses = tuple(f"{row.terms.name}: {address.replace('@', f'+{row.key}@')}" for row in rows)
+    if rows and settings.has_plus_addresses:
+        addresses = tuple(f"{row.terms.name}: {settings.plus_address(row.key)}" for row in rows)
         blocks += [Heading("To file under a given project"), Bullets(addresses)]
     return Said("What you can mail to Groundwork", tuple(blocks))
 

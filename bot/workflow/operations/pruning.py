@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from sqlmodel import col
 
-from bot.outbox.notices import REFUSED
+from bot.outbox.notices import REFUSED, dequeue
 from bot.store.tables.actions import NoticeRow
 from bot.store.tables.approvals import Browser, Token
 from bot.store.transaction import Tx
@@ -29,4 +29,4 @@ def prune(app: App, tx: Tx) -> None:
         NoticeRow, col(NoticeRow.due_at).is_not(None), col(NoticeRow.detail).startswith(REFUSED)
     ):
         if notice.recipient not in {*members, *app.settings.starters, app.settings.operator}:
-            notice.due_at = None  # The mistyped address has been mended.
+            dequeue(notice)  # The mistyped address has been mended.

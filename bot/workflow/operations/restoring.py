@@ -4,18 +4,18 @@ from datetime import datetime
 
 from sqlmodel import col
 
-from bot.approvals.items import UNSETTLED, close
+from bot.approvals.items import UNSETTLED, close, reopen
 from bot.ledger.records import HOME_CHAIN
 from bot.model.action import State
 from bot.model.notice import Notice, Text
 from bot.model.project import Role
 from bot.model.wording import listed
-from bot.outbox.notices import queue
+from bot.outbox.notices import dequeue, queue
 from bot.outbox.states import move, withdraw
 from bot.planner.timing import QUIET_DAYS
 from bot.schedule import office_calendar
 from bot.store.tables.actions import Action, NoticeRow, Purpose
-from bot.store.tables.approvals import Browser, Item, ItemKind, ItemState, Token
+from bot.store.tables.approvals import Browser, Item, ItemKind, Token
 from bot.store.tables.home import Job
 from bot.store.tables.mail import Arrival
 from bot.store.tables.projects import Hold, HoldKind, ProjectRow
@@ -60,10 +60,12 @@ def _stop_what_was_under_way(tx: Tx) -> None:
     for action in tx.find(Action, Action.state == State.UNKNOWN):
         action.changed_at = tx.now  # So that "Send again?", closed below, is asked anew.
     for notice in tx.find(NoticeRow, col(NoticeRow.due_at).is_not(None)):
-        notice.due_at, notice.detail = None, "dropped by a restore"
+        dequeue(notice)
+        notice.detail = "dropped by a restore"
     for item in tx.find(Item, UNSETTLED):
-        if item.kind in _STILL_TO_ANSWER:
-            item.state, item.decided_by, item.effective_at, item.mail_at = ItemState.OPEN, "", None, None
+        if item.kind in _STILL_TO_ANSWER and not (item.kind is ItemKind.FILING and item.answer):
+            reopen(item)
+            item.mail_at = None
         else:
             close(item, "a backup was restored")
 

@@ -15,7 +15,7 @@ from bot.store.tables.approvals import Item, ItemState, Offer, Use
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
-from bot.workflow.decisions import answer_item, can_answer, outcome_of
+from bot.workflow.decisions import answer_item, can_answer, outcome_of, too_late
 
 UNDO = Button("Undo", Verb.UNDO)
 
@@ -43,6 +43,7 @@ class Shown:
     blocks: tuple[Block, ...]
     said: str  # What came of it; empty while it is open.
     buttons: tuple[Button, ...]
+    undo_seconds: float | None  # How much longer Undo works, if that is known.
     weighty: bool
     one_click: bool  # The click's own answer needs no further press.
     others: tuple[tuple[int, str], ...]  # What else in that mail is open, by number and title.
@@ -94,23 +95,34 @@ def _show(app: App, tx: Tx, found: _Found, wanted: str = "", said: str = "") -> 
     if item.state is ItemState.OPEN and answerable:
         buttons = answerable
     else:
-        said = said or outcome_of(app, tx, item)
+        is_late = wanted == Verb.UNDO and not _undo(tx, found)
+        said = said or (too_late if is_late else outcome_of)(app, tx, item)
         # A NO during the undo time stops it too; otherwise that is offered as Undo.
-        buttons = tuple(b for b in answerable if b.answer == wanted) or _undo(tx, item)
+        buttons = tuple(b for b in answerable if b.answer == wanted) or _undo(tx, found)
     return Shown(
         title=item.title,
         project=(project.key, project.terms.name) if project else None,
         blocks=item.blocks,
         said=said,
         buttons=buttons,
+        undo_seconds=_undo_seconds(tx, item),
         weighty=item.weighty,
         one_click=not item.weighty and any(button.answer == wanted for button in answerable),
         others=_others(tx, found.offer),
     )
 
 
-def _undo(tx: Tx, item: Item) -> tuple[Button, ...]:
-    return (UNDO,) if item.state is not ItemState.OPEN and can_answer(tx, item, Verb.UNDO) else ()
+def _undo(tx: Tx, found: _Found) -> tuple[Button, ...]:
+    item = found.item
+    is_theirs = item.answer == Verb.YES or item.decided_by == found.offer.member
+    return (
+        (UNDO,) if item.state is not ItemState.OPEN and is_theirs and can_answer(tx, item, Verb.UNDO) else ()
+    )
+
+
+def _undo_seconds(tx: Tx, item: Item) -> float | None:
+    is_pending = item.state is ItemState.APPROVED
+    return (item.effective_at - tx.now).total_seconds() if is_pending and item.effective_at else None
 
 
 def _others(tx: Tx, own: Offer) -> tuple[tuple[int, str], ...]:

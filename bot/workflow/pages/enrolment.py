@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from bot.approvals import browsers
 from bot.approvals.tokens import hashed, look_up
@@ -14,6 +15,7 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.app import App
 from bot.workflow.people import projects_of
+from bot.workflow.plans import finish_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +31,7 @@ class Claim:
 @dataclass(frozen=True, slots=True)
 class OwnPage:
     member: str
-    projects: Sequence[ProjectRow]
+    projects: Sequence[tuple[ProjectRow, date]]  # Each with its finish.
     browsers: Sequence[Browser]
     this_browser: int
 
@@ -83,7 +85,8 @@ def own_page(app: App, cookie: str) -> OwnPage | None:
     with app.store.read() as tx:
         if not (own := browsers.browser_at(tx, cookie)):
             return None
-        return OwnPage(own.member, projects_of(tx, own.member), browsers.enrolled(tx, own.member), own.id)
+        projects = [(row, finish_of(tx, row)) for row in projects_of(tx, own.member)]
+        return OwnPage(own.member, projects, browsers.enrolled(tx, own.member), own.id)
 
 
 def revoke_own(app: App, cookie: str, number: str) -> bool:

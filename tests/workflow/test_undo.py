@@ -1,0 +1,133 @@
+"""Every answer that a button gives can be undone, and the item is then open as it was."""
+
+from datetime import date
+
+import pytest
+
+from tests.support.commanding import say
+from tests.support.world import BOT, LANDLORD, LEAD, SECOND, TOWN, VENDOR, text_of
+
+SLIP = "Our consent for the flue will be issued on 23 April."
+
+
+def answered(world, mail, words, sender=LEAD):
+    return next(each for each in world.reply(mail, words, sender) if each["In-Reply-To"])
+
+
+def chase_ask(world, member=LEAD):
+    return world.to(member, "Chase Town Hall?")[0]
+
+
+@pytest.mark.parametrize("by", [LEAD, SECOND])
+def test_an_undone_yes_sends_nothing_and_can_be_given_again(live, by):
+    live.reply(chase_ask(live), "yes")
+    live.reply(chase_ask(live, by), "Undo")
+    live.wait(minutes=10)
+    assert (live.states(TOWN), live.to(TOWN)) == (["held"], [])
+    assert live.wait_for("permit")["next"] == "a chase awaits approval"
+    assert not [row for row in live.ledger() if "said no" in str(row["body"])]
+    live.reply(chase_ask(live), "1 yes")
+    live.wait(minutes=2)
+    assert len(live.to(TOWN)) == 1
+
+
+def test_an_undone_yes_expires_when_the_ask_said_it_would(live):
+    live.days(2)
+    live.reply(answered(live, chase_ask(live), "yes"), "undo")
+    live.days(2)
+    assert live.states(TOWN) == ["expired"]
+
+
+@pytest.mark.parametrize("first", [[], ["yes"]])
+def test_an_undone_no_holds_the_same_mail_again(live, first):
+    for words in (*first, "no", "undo"):
+        live.reply(chase_ask(live), words)
+    live.wait(minutes=10)
+    ended, held = live.outbox(TOWN)
+    assert (held["state"], held["body"], live.to(TOWN)) == ("held", ended["body"], [])
+    live.reply(chase_ask(live), "yes")
+    live.wait(minutes=2)
+    assert len(live.to(TOWN)) == 1
+
+
+def test_nobody_else_can_undo_a_no(live):
+    live.reply(chase_ask(live), "no")
+    assert f"Only {LEAD} can undo" in text_of(answered(live, chase_ask(live, SECOND), "undo", SECOND))
+    live.reply(chase_ask(live, SECOND), "yes")
+    live.wait(minutes=5)
+    assert live.states(TOWN) == ["rejected"]
+
+
+def test_a_no_that_is_undone_after_they_have_written_brings_no_chase_back(live):
+    live.reply(chase_ask(live), "no")
+    live.mail(TOWN, "We have your file.", to=LEAD, cc=BOT)
+    assert "Things have moved on" in text_of(answered(live, chase_ask(live), "undo"))
+    live.reply(chase_ask(live), "yes")
+    live.wait(minutes=5)
+    assert live.states(TOWN) == ["rejected"]
+
+
+@pytest.mark.parametrize("words", ["yes", "no", "1 is 16 April"])
+def test_an_undone_answer_to_a_date_leaves_it_to_confirm(world, words):
+    world.forward(LANDLORD, SLIP)
+    ask = world.last(LEAD, "Confirm:")
+    world.reply(answered(world, ask, words), "undo")
+    world.wait(minutes=5)
+    assert [(p["latest"], p["confirmed"]) for p in world.wait_for("consent")["promises"]] == [
+        (date(2027, 4, 23), False)
+    ]
+    world.reply(ask, "yes")
+    world.wait(minutes=2)
+    assert world.wait_for("consent")["forecast"] == date(2027, 4, 23)
+
+
+def test_an_undone_tick_leaves_the_to_do_on_the_list(world):
+    world.forward(LANDLORD, "Please sign the attached licence and return it by 12 March.")
+    world.days(1)
+    ask = world.last(LEAD, "asks us to sign")
+    world.reply(answered(world, ask, "done"), "undo")
+    world.wait(minutes=5)
+    assert "asks us to sign" in text_of(say(world, "STATUS"))
+    world.reply(ask, "done")
+    world.wait(minutes=2)
+    assert "asks us to sign" not in text_of(say(world, "STATUS"))
+
+
+def test_an_undone_sent_does_not_count_as_asked(world):
+    world.reply(answered(world, world.last(LEAD, "for you to send"), "2 sent"), "undo")
+    world.wait(minutes=5)
+    assert (world.wait_for("oven")["last_asked"], world.ledger("action.sent_by_member")) == (None, [])
+
+
+@pytest.mark.parametrize("words", ["yes", "no"])
+def test_an_undone_answer_to_a_change_leaves_it_to_approve(world, words):
+    shown = say(world, "TARGET 28 May")
+    world.reply(answered(world, shown, words), "undo")
+    world.wait(minutes=5)
+    assert world.status()["target"] == date(2027, 5, 14)
+    world.reply(shown, "yes")
+    world.wait(minutes=2)
+    assert world.status()["target"] == date(2027, 5, 28)
+
+
+def test_an_undone_choice_of_project_takes_the_mail_back_and_offers_each_project_again(world):
+    world.add("bakery", name="Dock Bakery")
+    world.run()
+    [question] = world.mail(VENDOR, "The oven will be delivered on 10 March.", to=LEAD, cc=BOT)
+    world.reply(answered(world, question, "1"), "undo")
+    assert (world.inbox()[0]["project"], world.wait_for("oven", "bakery")["promises"]) == (None, [])
+    world.reply(question, "2")
+    world.wait(minutes=5)
+    assert world.inbox()[0]["project"] == "cafe"
+    assert len(world.wait_for("oven")["promises"]) == 1
+
+
+@pytest.mark.parametrize("words", ["yes", "no"])
+def test_a_late_undo_says_so_and_how_to_correct_it(world, words):
+    world.forward(LANDLORD, SLIP)
+    answer = answered(world, world.last(LEAD, "Confirm:"), words)
+    world.wait(minutes=3)
+    before = world.status()
+    said = text_of(answered(world, answer, "undo"))
+    assert "Too late to undo" in said and "mail EXPECT" in said
+    assert world.status() == before
