@@ -3,7 +3,7 @@
 import re
 
 from bot.approvals.courtesies import POLITE, YES, after
-from bot.planner.facts.dates import find_dates, fold
+from bot.facts.dates import find_dates, fold
 
 _LONGEST_DATE = 100
 _BEFORE_A_DATE = re.compile(r"(?:(?:please|ask|remind|me|again|on|in|by|until|till|the|now|due|for)\b ?)*")

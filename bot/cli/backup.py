@@ -5,9 +5,9 @@ from pathlib import Path
 
 from bot.cli.output import show
 from bot.model.clock import system_clock
+from bot.workflow.home.health import when
+from bot.workflow.home.settings import home_folder
 from bot.workflow.operations.backups import back_up, restore, restore_in_place
-from bot.workflow.operations.health import when
-from bot.workflow.settings import home_folder
 
 
 def backup_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 
 from bot.cli.output import json_option, print_json, print_table, show
 from bot.model.wording import day
-from bot.workflow.app import open_app
+from bot.workflow.home.app import open_app
 from bot.workflow.pages.enrolment import all_browsers, revoke_named
 
 

@@ -7,8 +7,8 @@ from typing import Any
 from bot.cli.output import json_option, print_json, print_table, show
 from bot.model.errors import UserError
 from bot.model.wording import count
-from bot.workflow.app import open_app
-from bot.workflow.claude.costs import cost_rows, spent_today
+from bot.workflow.home.app import open_app
+from bot.workflow.home.costs import cost_rows, spent_today
 
 LONGEST = 36500  # Days.
 

@@ -7,9 +7,9 @@ from bot.cli.output import show
 from bot.model.errors import UserError
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.app import open_app
+from bot.workflow.home.app import open_app
 from bot.workflow.operations.deleting import delete_project
-from bot.workflow.projects import OPERATOR
+from bot.workflow.projects.lifecycle import OPERATOR
 
 
 def delete_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,11 +6,11 @@ from bot.cli.output import show
 from bot.model.errors import UserError
 from bot.model.wording import listed
 from bot.notices.plain import as_text
-from bot.workflow.app import App, open_app
-from bot.workflow.digest.content import Digests
-from bot.workflow.digest.weekly import queue_digests
-from bot.workflow.dispatch import Dispatcher
-from bot.workflow.people import active_projects
+from bot.workflow.chasing.dispatch import Dispatcher
+from bot.workflow.home.app import App, open_app
+from bot.workflow.home.members import active_projects
+from bot.workflow.reports.digest.content import Digests
+from bot.workflow.scheduled.digests import queue_digests
 
 
 def digest_arguments(parser: argparse.ArgumentParser) -> None:

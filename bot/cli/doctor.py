@@ -5,9 +5,9 @@ import sys
 
 from bot.cli.output import json_option, print_json, show
 from bot.model.errors import UserError
+from bot.workflow.home.settings import home_folder
 from bot.workflow.operations.doctor import examine
 from bot.workflow.operations.findings import Grade
-from bot.workflow.settings import home_folder
 
 
 def doctor_arguments(parser: argparse.ArgumentParser) -> None:

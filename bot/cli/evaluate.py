@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+from bot.claude import ClaudeSettings
 from bot.cli.output import json_option, print_json, print_table, show
 from bot.model.errors import UserError
 from bot.model.wording import count, listed
-from bot.planner.claude import ClaudeSettings
 from bot.trials.evaluation import Play, plays
 from bot.trials.grading import Tally
 from bot.trials.suite import Suite, load_suite
-from bot.workflow.settings import home_folder, load_settings
+from bot.workflow.home.settings import home_folder, load_settings
 
 # Each row of the table: its name, what is counted, and out of what.
 MEASURES = (

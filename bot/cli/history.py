@@ -9,9 +9,9 @@ from rich.progress import MofNCompleteColumn, Progress
 from bot.cli.output import show
 from bot.mail.files import messages_in
 from bot.model.wording import count
-from bot.workflow.app import open_app
-from bot.workflow.history import import_mail
-from bot.workflow.listings import inbox_counts
+from bot.workflow.home.app import open_app
+from bot.workflow.intake.importing import import_mail
+from bot.workflow.reports.listings import inbox_counts
 
 
 def import_arguments(parser: argparse.ArgumentParser) -> None:

@@ -23,8 +23,8 @@ from bot.sites.labels import label
 from bot.sites.performers import with_performers
 from bot.sites.places import country_code
 
-_MOST_PROBLEMS_SHOWN = 20
-_MOST_RUNNERS_SHOWN = 4
+_MAX_PROBLEMS_SHOWN = 20
+_MAX_RUNNERS_SHOWN = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,8 +141,8 @@ def _report(subject: Subject, result: Forecast, problems: list[str]) -> Iterator
         yield from timeline(path, result.times, shutil.get_terminal_size((100, 24)).columns)
     yield ""
     yield "To check" if problems else "No problems found."
-    yield from (f"  - {problem}" for problem in problems[:_MOST_PROBLEMS_SHOWN])
-    if hidden := problems[_MOST_PROBLEMS_SHOWN:]:
+    yield from (f"  - {problem}" for problem in problems[:_MAX_PROBLEMS_SHOWN])
+    if hidden := problems[_MAX_PROBLEMS_SHOWN:]:
         yield f"  and {len(hidden):,} more; --json lists them all"
 
 
@@ -174,7 +174,7 @@ def _gate(step: Step, subject: Subject, result: Forecast) -> str:
 
 def _chain(steps: list[Step]) -> str:
     titles = [step.title for step in steps]
-    if len(titles) > _MOST_RUNNERS_SHOWN:
+    if len(titles) > _MAX_RUNNERS_SHOWN:
         titles[2:-1] = [f"{len(titles) - 3:,} more"]
     return " > ".join(titles)
 

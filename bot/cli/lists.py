@@ -7,10 +7,10 @@ from textwrap import indent
 from bot.cli.output import json_option, print_json, print_table, show
 from bot.model.wording import day
 from bot.store.transaction import Tx
-from bot.workflow import listings
-from bot.workflow.app import open_app
-from bot.workflow.listings import Row
-from bot.workflow.status import Status, headline, promised
+from bot.workflow.home.app import open_app
+from bot.workflow.reports import listings
+from bot.workflow.reports.listings import Row
+from bot.workflow.reports.status import Status, headline, promised
 
 
 def _arguments(parser: argparse.ArgumentParser) -> None:

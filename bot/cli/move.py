@@ -4,8 +4,8 @@ import argparse
 
 from bot.cli.output import show
 from bot.model.clock import system_clock
+from bot.workflow.home.settings import FILE_NAME, home_folder
 from bot.workflow.operations.moving import move
-from bot.workflow.settings import FILE_NAME, home_folder
 
 
 def move_arguments(parser: argparse.ArgumentParser) -> None:

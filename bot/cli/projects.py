@@ -7,9 +7,9 @@ from bot.cli.output import show
 from bot.gateway import parse_mandate
 from bot.model.wording import count, day, movement
 from bot.sites import load_site
-from bot.workflow.app import open_app
-from bot.workflow.projects import add_site
-from bot.workflow.status import headline, status_of
+from bot.workflow.home.app import open_app
+from bot.workflow.projects.lifecycle import add_site
+from bot.workflow.reports.status import headline, status_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -13,11 +13,10 @@ from bot.ledger.records import Head
 from bot.model.errors import UserError
 from bot.model.wording import count
 from bot.store.sqlite import FILE_NAME
-from bot.workflow import listings
-from bot.workflow.app import open_app
-from bot.workflow.projects import OPERATOR
-from bot.workflow.proof import evidence, verifying
-from bot.workflow.settings import home_folder, load_settings
+from bot.workflow.home.app import open_app
+from bot.workflow.home.settings import home_folder, load_settings
+from bot.workflow.projects.lifecycle import OPERATOR
+from bot.workflow.reports import evidence, listings, verifying
 
 
 def verify_arguments(parser: argparse.ArgumentParser) -> None:

@@ -41,7 +41,7 @@ def read_command(options: argparse.Namespace) -> int:
 
 
 def _fact_finder(folder: Path) -> FindFacts:
-    from bot.planner.facts import FactReader, fact_json
+    from bot.facts import FactReader, fact_json
     from bot.sites import load_site
 
     site = load_site(folder)

@@ -5,8 +5,8 @@ import logging
 import sys
 
 from bot.daemon.logs import set_up_logging
-from bot.workflow.app import open_app
-from bot.workflow.settings import trial_warning
+from bot.workflow.home.app import open_app
+from bot.workflow.home.settings import trial_warning
 
 
 def run_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,13 +12,13 @@ from bot.model.errors import UserError
 from bot.model.letter import Attachment, Forward, Letter
 from bot.model.notice import File
 from bot.notices.plain import as_text
-from bot.workflow.app import App, open_app
-from bot.workflow.commands import console
+from bot.workflow.answers import console
 from bot.workflow.commands.phrases import checked_address
+from bot.workflow.home.app import App, open_app
 
 
 def say_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("words", nargs="+", metavar="WORDS", help="as in a mail; `help` lists them")
+    parser.add_argument("words", nargs="+", metavar="COMMANDS", help="as in a mail; `help` lists them")
     parser.add_argument("--as", dest="member", metavar="MEMBER", help="whose words; default: the only lead")
     parser.add_argument(
         "--attach",

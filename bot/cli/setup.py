@@ -11,8 +11,8 @@ from bot.cli.output import show
 from bot.mail.oauth import sign_in
 from bot.mail.ports import MailError
 from bot.model.errors import UserError
+from bot.workflow.home.settings import TRIAL_ADDRESS, checked_settings, home_folder, load_settings
 from bot.workflow.operations.first_settings import refuse_to_overwrite, variable_for, write_settings
-from bot.workflow.settings import TRIAL_ADDRESS, checked_settings, home_folder, load_settings
 
 _PROVIDERS = ("gmail", "microsoft", "imap", "maildir")
 _FLAGS = {

@@ -10,7 +10,7 @@ from bot.model.forecast import Times
 from bot.model.schedule import Step
 from bot.model.wording import count, day
 
-_MOST_ROWS = 40
+_MAX_ROWS = 40
 _DATE_WIDTH = len("12 Mar 2027")
 _WIDEST_NAME = 40
 _DRAWN, _PLAIN = "░█▒◆…", ".#=*~"  # Done, waited for, our own, milestone, cut short.
@@ -29,7 +29,7 @@ def timeline(steps: Sequence[Step], times: Mapping[str, Times], width: int) -> I
 
     yield f"  {'':{names}}  {day(first)}{day(last):>{columns - len(day(first))}}  {'finishes':>{_DATE_WIDTH}}"
     for index, step in enumerate(shown):
-        if hidden and index == _MOST_ROWS // 2:
+        if hidden and index == _MAX_ROWS // 2:
             yield f"  {cut} {count(hidden, 'more step')}; --json lists them all"
         start, finish, *_ = times[step.key]
         mark = (
@@ -46,8 +46,8 @@ def timeline(steps: Sequence[Step], times: Mapping[str, Times], width: int) -> I
 
 def _shortened(steps: Sequence[Step]) -> tuple[list[Step], int]:
     """Of a long chain, what comes next and how it ends; and how many steps lie between."""
-    if len(steps) > _MOST_ROWS:
+    if len(steps) > _MAX_ROWS:
         steps = [step for step in steps if step.is_open] or steps
-    if len(steps) <= _MOST_ROWS:
+    if len(steps) <= _MAX_ROWS:
         return list(steps), 0
-    return [*steps[: _MOST_ROWS // 2], *steps[-_MOST_ROWS // 2 :]], len(steps) - _MOST_ROWS
+    return [*steps[: _MAX_ROWS // 2], *steps[-_MAX_ROWS // 2 :]], len(steps) - _MAX_ROWS

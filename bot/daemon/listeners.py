@@ -14,9 +14,9 @@ from bot.daemon.vitals import Vitals
 from bot.model.errors import UserError
 from bot.store.database import UNAVAILABLE
 from bot.web import serving, site
-from bot.workflow.app import App
-from bot.workflow.operations import health
-from bot.workflow.settings import WebSettings
+from bot.workflow.home import health
+from bot.workflow.home.app import App
+from bot.workflow.home.settings import WebSettings
 
 
 @contextmanager

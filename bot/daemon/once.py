@@ -3,11 +3,11 @@
 from bot.daemon.signals import stopping_on_signals
 from bot.daemon.vitals import beat
 from bot.model.errors import UserError
-from bot.workflow.app import App
-from bot.workflow.claude.jobs import drain
+from bot.workflow.claude.worker import drain
 from bot.workflow.cycle import Cycle
+from bot.workflow.home.app import App
 
-MOST_PASSES = 10  # Mail that never stops coming must not keep it running.
+MAX_PASSES = 10  # Mail that never stops coming must not keep it running.
 
 
 def run_once(app: App) -> None:
@@ -19,7 +19,7 @@ def run_once(app: App) -> None:
     signals: list[bool] = []
     cycle = Cycle(app, lambda: bool(signals))
     with stopping_on_signals(lambda: signals.append(True)):
-        for _ in range(MOST_PASSES):
+        for _ in range(MAX_PASSES):
             done = cycle.run()
             # Work that the daemon gives to a thread of its own is done here, and counts as more to do.
             has_more = drain(app) or (done.next_due is not None and done.next_due <= app.clock())

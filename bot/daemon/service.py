@@ -17,9 +17,9 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from bot.daemon.signals import stopping_on_signals
 from bot.daemon.vitals import WORK, Vitals, beat
 from bot.model.errors import UserError
-from bot.workflow.app import App
-from bot.workflow.claude.jobs import work_on
+from bot.workflow.claude.worker import work_on
 from bot.workflow.cycle import Cycle, Pass, agenda
+from bot.workflow.home.app import App
 from bot.workflow.operations.breakdown import Breakdown
 
 POLL_SECONDS = 30.0  # A pass runs at least this often.

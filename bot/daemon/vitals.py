@@ -4,7 +4,7 @@ import logging
 import time
 from urllib.request import urlopen
 
-from bot.workflow.settings import Settings
+from bot.workflow.home.settings import Settings
 
 STARTING, WORK = "starting", "work"
 HUNG_SECONDS = 600.0

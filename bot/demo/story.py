@@ -13,9 +13,9 @@ from bot.model.shipped import shipped
 from bot.model.wording import count, day
 from bot.sites import load_site
 from bot.trials.stage import Stage, parsed, recipient_of, server_verdict, text_of, write_reply
-from bot.workflow import listings
-from bot.workflow.proof.verifying import check_ledgers, check_receipt
-from bot.workflow.status import headline
+from bot.workflow.reports import listings
+from bot.workflow.reports.status import headline
+from bot.workflow.reports.verifying import check_ledgers, check_receipt
 
 ZONE = ZoneInfo("America/New_York")
 START = datetime(2027, 3, 1, 9, tzinfo=ZONE)

@@ -11,7 +11,7 @@ from bot.schedule.network import children_of
 from bot.schedule.ordering import cycle_message, cycles
 
 _CENTURY = 36_525 * DAY
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 
 
 def faults(schedule: Schedule) -> list[Fault]:
@@ -106,8 +106,8 @@ def _loose_waits(schedule: Schedule, steps: dict[str, Step]) -> Iterator[Fault]:
     if len(loose) == 1 and not schedule.finish_step:
         return  # That is the end of the project.
     waits = [s for s in loose if s.performer and s.kind not in (StepKind.SUMMARY, StepKind.LEVEL_OF_EFFORT)]
-    if len(waits) > _MOST_NAMED:
-        names = ", ".join(map(_named, waits[:_MOST_NAMED]))
+    if len(waits) > _MAX_NAMED:
+        names = ", ".join(map(_named, waits[:_MAX_NAMED]))
         message = f"{len(waits):,} waits have no successor, so their delay would hold up no other step"
         yield Fault(waits[0].key, f"{message}. The first are {names}. Link each to what needs it.", False)
         return

@@ -14,7 +14,7 @@ from bot.schedule.nodes import Node
 SMALLEST_SAMPLE = 3  # Fewer slips or projects than this are an anecdote.
 RUNS = 2000
 _FEWEST_RUNS = 100
-_MOST_CELLS = 5_000_000  # Runs times steps, to bound memory.
+_MAX_CELLS = 5_000_000  # Runs times steps, to bound memory.
 
 
 def finish_range(
@@ -44,7 +44,7 @@ def finish_range(
 
     from bot.schedule.simulation import Simulation  # NumPy is slow to import.
 
-    runs = max(_FEWEST_RUNS, min(RUNS, _MOST_CELLS // len(network.nodes)))
+    runs = max(_FEWEST_RUNS, min(RUNS, _MAX_CELLS // len(network.nodes)))
     simulation = Simulation(network, runs)
     for node in ranged:
         simulation.vary_promise(node)

@@ -18,7 +18,7 @@ from bot.store.tables.projects import ProjectRow
 Row = TypeVar("Row", bound=SQLModel)
 Condition = SQLColumnExpression[bool] | bool
 
-_MOST_PARAMETERS = 5000
+_MAX_PARAMETERS = 5000
 
 # Building a statement takes longer than running it, so those that run all the time are built once.
 _MARK = select(Mark.value).where(Mark.name == bindparam("mark"))
@@ -99,8 +99,8 @@ class Tx:
 
     def among(self, query: Any, column: Any, values: Sequence[object], **parameters: object) -> Iterator[Any]:
         """The query's rows whose column has one of any number of values."""
-        for start in range(0, len(values), _MOST_PARAMETERS):
-            some = values[start : start + _MOST_PARAMETERS]
+        for start in range(0, len(values), _MAX_PARAMETERS):
+            some = values[start : start + _MAX_PARAMETERS]
             yield from self.run(_among(query, column), among=some, **parameters).all()
 
     def add(self, row: Row) -> Row:

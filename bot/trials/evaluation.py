@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from bot.claude import Claude, ClaudeSettings
 from bot.gateway import PRESETS
-from bot.planner.claude import Claude, ClaudeSettings
 from bot.planner.reports import Record, check_report
 from bot.store.tables.home import RecordRow, Spend
 from bot.trials.grading import Tally, grade, plain_report, without_last_outcome
 from bot.trials.stage import Stage, temporary_stage
 from bot.trials.suite import Event, Suite
-from bot.workflow.claude.reports import WEEK, reportable
+from bot.workflow.claude.reports import WEEK
+from bot.workflow.reports.digest.summary import reportable
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from bot.store.tables.projects import FactRow, PlanRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.trials.stage import Stage, recipient_of, text_of
 from bot.trials.suite import Event, Suite
-from bot.workflow.listings import ledger_rows
+from bot.workflow.reports.listings import ledger_rows
 
 FIRST = 3  # Moves that count towards precision.
 _VERBS = {

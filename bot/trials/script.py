@@ -6,11 +6,11 @@ from datetime import date, datetime, time
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from bot.facts import read_date
 from bot.mail.files import messages_in
 from bot.mail.reading import Unreadable, read_letter
 from bot.model.errors import UserError
 from bot.model.project import Project
-from bot.planner.facts import read_date
 from bot.sites.entries import Entry, parse_entries
 from bot.sites.text import read_text
 from bot.trials.stage import write_mail

@@ -15,11 +15,11 @@ from typing import Any
 from bot.mail.maildir import deliver
 from bot.model.clock import SetClock
 from bot.model.site import Site
-from bot.workflow.app import App
-from bot.workflow.claude.jobs import drain
+from bot.workflow.claude.worker import drain
 from bot.workflow.cycle import run_cycle
-from bot.workflow.projects import Loaded, add_site
-from bot.workflow.settings import checked_settings
+from bot.workflow.home.app import App
+from bot.workflow.home.settings import checked_settings
+from bot.workflow.projects.lifecycle import Loaded, add_site
 
 ADDRESS = "groundwork@owner.example"
 SERVER = "mx.owner.example"

@@ -15,7 +15,7 @@ from bot.store.database import UNAVAILABLE
 from bot.web import approving, enrolling, projects
 from bot.web.policy import with_headers
 from bot.web.visits import Entrance, Visit, endpoint
-from bot.workflow.app import App
+from bot.workflow.home.app import App
 
 LARGEST_REQUEST = 2**20
 log = logging.getLogger(__name__)

@@ -17,7 +17,7 @@ from bot.approvals.tokens import hashed
 from bot.model.wording import day
 from bot.notices.markup import as_page_part, environment
 from bot.web.policy import HEADERS, SCRIPT, STYLE
-from bot.workflow.app import App
+from bot.workflow.home.app import App
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,1 +1,1 @@
-"""One short module a use case, joining the packages below."""
+"""The use cases. Each package imports only from those below it in `pyproject.toml`."""

@@ -19,19 +19,21 @@ from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.mail import Arrival
 from bot.store.tables.projects import Cover, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow import dispatch, effects, rounds, upkeep
-from bot.workflow.alerts import as_notice, contained, operators
-from bot.workflow.app import App
-from bot.workflow.asks import mail_due_items
-from bot.workflow.claude.queue import has_claude
-from bot.workflow.digest import weekly
-from bot.workflow.fetching import fetch_batches
-from bot.workflow.intake import has_room, process_ahead_of_flood, process_arrivals
-from bot.workflow.operations import health
+from bot.workflow.answers import effects
+from bot.workflow.answers.mailing import mail_due_items
+from bot.workflow.chasing import dispatch
+from bot.workflow.home import health
+from bot.workflow.home.alerts import as_notice, isolate_errors, operators
+from bot.workflow.home.app import App
+from bot.workflow.home.jobs import has_claude
+from bot.workflow.intake.arrivals import has_room, process_ahead_of_flood, process_arrivals
+from bot.workflow.intake.fetching import fetch_batches
 from bot.workflow.operations.clock_watch import ClockCheck, check_clock, clock_doubt
 from bot.workflow.operations.pruning import prune
+from bot.workflow.scheduled import digests as weekly
+from bot.workflow.scheduled import rounds, upkeep
 
-MOST_FETCHES = 3  # Before one send, so that a flood of mail cannot stop all chasing.
+MAX_FETCHES = 3  # Before one send, so that a flood of mail cannot stop all chasing.
 DIGEST_LOOK = timedelta(minutes=10)
 log = logging.getLogger(__name__)
 
@@ -96,7 +98,7 @@ class Cycle:
             stalled[health.CLOCK] = clock.doubt
         self._send_notices()
         with app.store.read() as tx:
-            moments = (*_soonest(tx, started), self._digests_at, self._dispatcher.rests_until)
+            moments = (*_soonest(tx, started), self._digests_at, self._dispatcher.backoff_until)
             next_due = min((moment for moment in moments if moment and moment > started), default=None)
             return Pass(next_due, agenda(tx), stalled, self._mailbox_fault, self._dispatcher.outage)
 
@@ -120,7 +122,7 @@ class Cycle:
             to_tell = operators(tx, app.settings) if check.is_new and check.doubt else []
         self._sure_until = check.sure_until
         if check.is_new:
-            self._dispatcher.rests_until = None
+            self._dispatcher.backoff_until = None
         for to in to_tell:  # Sent directly, since the queue depends on the clock.
             notice = as_notice("the clock may be wrong", check.doubt)
             send_unqueued(app.sender, app.settings.address, to, notice, tx.now, "alert")
@@ -134,7 +136,7 @@ class Cycle:
         if self._is_up_to_date():
             self._dispatcher.send_actions(self._catch_up)
         if self._is_up_to_date():
-            with contained(app, "Sent"):
+            with isolate_errors(app, "Sent"):
                 dispatch.resolve_unknown(app)
                 dispatch.keep_copies(app, self._may_go_on)
         if self._may_go_on():
@@ -185,7 +187,7 @@ class Cycle:
         if self._digests_at and now < self._digests_at <= now + DIGEST_LOOK:
             return
         self._digests_at = now + DIGEST_LOOK
-        with contained(app, "digest"):
+        with isolate_errors(app, "digest"):
             weekly.queue_due(app)
             with app.store.read() as tx:
                 self._digests_at = min(self._digests_at, weekly.next_due(tx) or self._digests_at)
@@ -205,7 +207,7 @@ class Cycle:
     def _catch_up(self) -> bool:
         """Run before each outside send. The fetch comes last, so that no reply can slip in unread."""
         self._send_notices()
-        for _ in range(MOST_FETCHES):  # While a large batch is processed, more can come.
+        for _ in range(MAX_FETCHES):  # While a large batch is processed, more can come.
             if not (self._is_up_to_date() and self._take_in()):
                 break
         return self._is_up_to_date()
@@ -225,12 +227,12 @@ def _soonest(tx: Tx, after: datetime) -> tuple[datetime | None, ...]:
 
 
 def _settle(app: App) -> None:
-    with contained(app, "expiry"), app.store.write() as tx:
+    with isolate_errors(app, "expiry"), app.store.write() as tx:
         effects.expire(tx)
     with app.store.read() as tx:
         ripe = effects.ripe_items(tx)
     for number in ripe:
-        with contained(app, f"item {number}", partial(_give_up, number)), app.store.write() as tx:
+        with isolate_errors(app, f"item {number}", partial(_give_up, number)), app.store.write() as tx:
             if (item := tx.one(Item, number)).state is ItemState.APPROVED:
                 effects.take_effect(app, tx, item)
 
@@ -245,7 +247,7 @@ def run_rounds(app: App, may_go_on: Callable[[], bool]) -> None:
     for key in due:
         if not may_go_on():
             return
-        with contained(app, f"planning {key}", partial(_skip_round, key)), app.store.write() as tx:
+        with isolate_errors(app, f"planning {key}", partial(_skip_round, key)), app.store.write() as tx:
             rounds.run_round(tx, key, has_claude(app))
 
 
@@ -254,8 +256,8 @@ def _skip_round(key: str, tx: Tx) -> None:
 
 
 def _write_to_members(app: App) -> None:
-    with contained(app, "upkeep"), app.store.write() as tx:
+    with isolate_errors(app, "upkeep"), app.store.write() as tx:
         upkeep.run_due(tx)
         prune(app, tx)
-    with contained(app, "asks"), app.store.write() as tx:
+    with isolate_errors(app, "asks"), app.store.write() as tx:
         mail_due_items(tx, app.directory(tx))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tests.bench.timing import median
 
-MOST_GROWTH = 12  # For ten times the input.
+MAX_GROWTH = 12  # For ten times the input.
 HEADING = "| Measure | Groundwork | Peer | Bar | Met |\n|---|---|---|---|---|"
 
 
@@ -67,7 +67,7 @@ def growth(measure, unit, costs):
     times = large.clock / small.clock
     ours = f"{duration(small.clock)}, {duration(large.clock)} ({times:.1f}x)"
     return Figure(
-        f"{measure}, {few:,} and {many:,} {unit}", ours, "", f"at most {MOST_GROWTH}x", times <= MOST_GROWTH
+        f"{measure}, {few:,} and {many:,} {unit}", ours, "", f"at most {MAX_GROWTH}x", times <= MAX_GROWTH
     )
 
 

@@ -3,8 +3,8 @@
 import shutil
 from urllib.parse import quote
 
-from bot.workflow.app import open_app
-from bot.workflow.listings import inbox_counts
+from bot.workflow.home.app import open_app
+from bot.workflow.reports.listings import inbox_counts
 from tests.bench import mailbox
 from tests.bench.cache import peer
 from tests.bench.figures import Figure, growth, rates
@@ -14,7 +14,7 @@ from tests.support.lab import PASSWORD, dovecot_lab
 from tests.support.lab_base import HOST
 
 PEER = "django-mailbox"
-MOST_MEGABYTES, FLAT = 200, 1.25
+MAX_MEGABYTES, FLAT = 200, 1.25
 
 
 def _fill(lab, user, count):
@@ -78,8 +78,8 @@ def memory(bench):
     costs = {count: _alone(bench, count) for count in bench.tenfold(50_000)}
     yield growth("Intake", "messages", costs)
     small, large = (cost.megabytes for cost in costs.values())
-    bar = f"under {MOST_MEGABYTES} MB, and at most {FLAT}x"
-    is_met = large < MOST_MEGABYTES and large <= FLAT * small
+    bar = f"under {MAX_MEGABYTES} MB, and at most {FLAT}x"
+    is_met = large < MAX_MEGABYTES and large <= FLAT * small
     yield Figure("Peak memory in those two", f"{small:.0f} MB, {large:.0f} MB", "", bar, is_met)
 
 

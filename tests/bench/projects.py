@@ -6,7 +6,7 @@ import random
 from contextlib import closing
 from datetime import datetime, timedelta
 
-from bot.workflow.history import import_mail
+from bot.workflow.intake.importing import import_mail
 from tests.bench import mailbox
 from tests.support.browser import PUBLIC_URL
 from tests.support.world import LEAD, ZONE, World

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from bot.schedule import finish_range, forecast
 from bot.workflow.cycle import run_rounds
-from bot.workflow.digest import weekly
+from bot.workflow.scheduled import digests as weekly
 from tests.bench.cache import peer
 from tests.bench.figures import Figure, duration, growth, within
 from tests.bench.projects import OVERDUE, STEPS, network, new_home, new_world, write_schedule

@@ -10,9 +10,9 @@ from bot.cli import main
 from bot.model.errors import UserError
 from bot.store.tables.home import Job
 from bot.workflow.claude import planning
-from bot.workflow.claude.jobs import drain, work_on
+from bot.workflow.claude.worker import drain, work_on
 from bot.workflow.cycle import run_cycle
-from bot.workflow.settings import load_settings
+from bot.workflow.home.settings import load_settings
 from tests.support.fake_claude import API_KEY, Reply, moves
 from tests.support.world import LEAD, SCHEDULE, VENDOR, write_mail, write_site
 

@@ -5,10 +5,10 @@ import io
 import pypdfium2
 import pytest
 
+from bot.claude import ClaudeSettings
 from bot.model.errors import UserError
-from bot.planner.claude import ClaudeSettings
-from bot.workflow.claude import limits
-from bot.workflow.settings import load_settings
+from bot.workflow.filing import claude_limits as limits
+from bot.workflow.home.settings import load_settings
 from tests.support.fake_claude import API_KEY, Reply
 from tests.support.world import BOT, LEAD, VENDOR, text_of, write_mail
 

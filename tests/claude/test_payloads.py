@@ -3,7 +3,7 @@ import json
 import pytest
 
 from bot.store.tables.home import Job
-from bot.workflow.claude import queue
+from bot.workflow.home import jobs as queue
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
-from bot.workflow.claude.jobs import drain
-from bot.workflow.history import import_mail
+from bot.workflow.claude.worker import drain
+from bot.workflow.intake.importing import import_mail
 from tests.support.fake_claude import Reply, moves, statements
 from tests.support.raw_mail import pdf
 from tests.support.world import AGENT, COUNSEL, LEAD, SECOND, TOWN, VENDOR, text_of, write_mail

@@ -1,6 +1,6 @@
 from bot.model.notice import Bullets
 from bot.store.tables.projects import ProjectRow
-from bot.workflow.claude.reports import summary_blocks
+from bot.workflow.reports.digest.summary import summary_blocks
 from tests.support.world import LEAD, VENDOR
 
 

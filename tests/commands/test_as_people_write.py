@@ -1,6 +1,6 @@
 from bot.gateway import preset_text
-from bot.workflow.listings import project_named
 from bot.workflow.operations.deleting import delete_project
+from bot.workflow.reports.listings import project_named
 from tests.support.world import LEAD, TOWN, text_of
 
 

@@ -10,7 +10,7 @@ from bot.mail.reading import read_letter
 from bot.model.errors import UserError
 from bot.workflow.commands.owed import read_lines
 from bot.workflow.commands.parsing import command_in, parse_command
-from bot.workflow.commands.vocabulary import WORDS
+from bot.workflow.commands.vocabulary import COMMANDS
 from tests.support.world import LEAD, VENDOR, forward_of, write_mail
 
 TODAY, DUE = date(2027, 3, 1), date(2027, 3, 12)
@@ -18,13 +18,13 @@ TODAY, DUE = date(2027, 3, 1), date(2027, 3, 12)
 
 def word_in(text, **fields):
     command = command_in(read_letter(write_mail(LEAD, text, **fields).as_bytes()))
-    return command and command.word.name
+    return command and command.name
 
 
-@pytest.mark.parametrize("word", WORDS, ids=lambda word: word.name)
+@pytest.mark.parametrize("word", COMMANDS, ids=lambda word: word.name)
 def test_each_word_is_read_in_any_case_and_is_in_the_manual(word):
     line = word.example or word.name
-    assert parse_command(line).word is parse_command(line.lower()).word is word
+    assert parse_command(line).command is parse_command(line.lower()).command is word
     manual = (Path(__file__).parents[2] / "docs/using-by-mail.md").read_text()
     assert f"| `{word.form}` | {word.summary} |" in manual
 

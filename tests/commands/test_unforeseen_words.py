@@ -7,7 +7,7 @@ from hypothesis import Phase, given, settings
 
 from bot.model.errors import UserError
 from bot.model.letter import Letter
-from bot.workflow.commands import console
+from bot.workflow.answers import console
 from tests.support.commanding import do, told
 from tests.support.replies import SIGNATURES, unforeseen_replies
 from tests.support.world import LEAD, MONDAY, TOWN, VENDOR, forward_of, text_of

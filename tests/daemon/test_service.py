@@ -14,7 +14,7 @@ from bot.daemon.once import run_once
 from bot.model.errors import UserError
 from bot.store import sqlite
 from bot.store.tables.mail import Message
-from bot.workflow.app import open_app
+from bot.workflow.home.app import open_app
 from tests.support.daemons import get, installed
 from tests.support.lab import PASSWORD, pymap_lab, wait_until
 from tests.support.lab_base import HOST, free_port

@@ -4,7 +4,7 @@ from bot.cli import main
 from bot.demo import story
 from bot.demo.inbox import HOST, Inbox, free_port
 from bot.trials.stage import temporary_stage
-from bot.workflow import listings
+from bot.workflow.reports import listings
 from tests.support.browser import chromium
 
 

@@ -9,7 +9,7 @@ from bot.ledger.checks import check_chain
 from bot.model.action import State
 from bot.model.errors import UserError
 from bot.store.tables.actions import Action
-from bot.workflow.app import App
+from bot.workflow.home.app import App
 from bot.workflow.operations.backups import back_up, restore, restore_in_place
 from tests.support.world import LEAD, TOWN, VENDOR, World, write_mail
 

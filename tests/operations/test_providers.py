@@ -12,9 +12,9 @@ from bot.mail.ports import Fetched, MailError
 from bot.mail.reading import read_letter
 from bot.mail.settings import MailSettings
 from bot.store.tables.projects import AbsenceRow
-from bot.workflow.fetching import fetch_batches
+from bot.workflow.home.settings import checked_settings
+from bot.workflow.intake.fetching import fetch_batches
 from bot.workflow.operations.mail_checks import check_members
-from bot.workflow.settings import checked_settings
 from tests.support.lab import BOT
 from tests.support.world import ENGINEER, LEAD, TOWN, VENDOR, text_of, write_mail
 

@@ -10,8 +10,8 @@ from bot.model.notice import Notice
 from bot.outbox import actions, notices
 from bot.outbox.notices import queue
 from bot.store.tables.actions import Purpose
-from bot.workflow import rounds
 from bot.workflow.cycle import Cycle
+from bot.workflow.scheduled import rounds
 from tests.support.world import BOT, ENGINEER, LEAD, MONDAY, TOWN, VENDOR, text_of, write_mail
 
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from bot.model.errors import UserError
+from bot.workflow.home.settings import _SECTIONS, Settings, home_folder, load_settings
 from bot.workflow.operations.first_settings import write_settings
-from bot.workflow.settings import _SECTIONS, Settings, home_folder, load_settings
 from tests.support.lab import BOT, MX_NAME, PASSWORD
 from tests.support.lab_base import HOST, free_port
 from tests.support.needs import need

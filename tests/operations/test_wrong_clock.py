@@ -10,7 +10,7 @@ from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.home import Mark
 from bot.store.tables.projects import Cover
 from bot.workflow.cycle import Cycle, run_cycle
-from bot.workflow.operations import health
+from bot.workflow.home import health
 from tests.support.world import LANDLORD, LEAD, SECOND, TOWN, VENDOR, write_mail
 
 SLIP = "We expect to give consent for the flue on 23 April."
@@ -108,7 +108,7 @@ def test_a_running_daemon_forgets_a_provider_limit_that_it_met_in_the_future(on_
     cycle = Cycle(world.app)
     world.clock.now += timedelta(days=365)
     cycle.run()
-    cycle._dispatcher.rests_until = world.clock.now + timedelta(minutes=1)
+    cycle._dispatcher.backoff_until = world.clock.now + timedelta(minutes=1)
     world.clock.now -= timedelta(days=365, minutes=-5)
     world.deliver(write_mail(LEAD, "STATUS", at=world.clock.now))
     cycle.run()

@@ -9,7 +9,7 @@ from sqlalchemy.exc import DataError
 from bot.store.database import UNAVAILABLE
 from bot.store.postgresql import engine, locks
 from bot.store.tables.projects import Cover
-from bot.workflow.dispatch import Dispatcher
+from bot.workflow.chasing.dispatch import Dispatcher
 from tests.support.lab_base import wait_until
 from tests.support.world import VENDOR
 

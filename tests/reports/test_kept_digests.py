@@ -1,6 +1,6 @@
 import pytest
 
-from bot.workflow.proof.verifying import check_file
+from bot.workflow.reports.verifying import check_file
 from tests.support.world import LEAD, text_of, write_mail
 
 

@@ -16,8 +16,8 @@ from bot.daemon.logs import set_up_logging
 from bot.daemon.service import serve
 from bot.gateway import parse_mandate
 from bot.sites import load_site
-from bot.workflow.app import open_app
-from bot.workflow.projects import add_site
+from bot.workflow.home.app import open_app
+from bot.workflow.projects.lifecycle import add_site
 from tests.support.lab_base import HOST, wait_until
 from tests.support.world import MONDAY
 

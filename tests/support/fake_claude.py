@@ -15,7 +15,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from bot.planner.claude import Claude, ClaudeSettings
+from bot.claude import Claude, ClaudeSettings
 
 API_KEY = "fake-key-for-tests"
 ROLES = {ClaudeSettings.model_fields[f"{r}_model"].default: r for r in ("reader", "planner", "checker")}

@@ -14,11 +14,11 @@ from pathlib import Path
 
 import yaml
 
+from bot.facts import FactReader, fact_json
 from bot.mail.reading import read_letter
 from bot.model.letter import Kind, Letter
 from bot.model.project import Contact, Member, Party, Project
 from bot.model.schedule import Schedule, Step
-from bot.planner.facts import FactReader, fact_json
 
 FILES = sorted((Path(__file__).parents[1] / "planner/facts/mails").glob("*.yaml"))
 WEDNESDAY = datetime(2027, 3, 10, 9, tzinfo=UTC)

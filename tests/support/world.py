@@ -8,7 +8,7 @@ from bot.sites import load_site
 from bot.trials import stage
 from bot.trials.stage import parsed as parsed
 from bot.trials.stage import text_of as text_of
-from bot.workflow import listings
+from bot.workflow.reports import listings
 
 BOT = stage.ADDRESS
 LEAD, SECOND, ENGINEER, COUNSEL = (f"{n}@owner.example" for n in ("lead", "second", "engineer", "counsel"))

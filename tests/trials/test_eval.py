@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import pytest
 
+from bot.claude import ClaudeSettings
 from bot.cli import evaluate, main
 from bot.model.action import Verdict
 from bot.outbox import claims
-from bot.planner.claude import ClaudeSettings
 from bot.trials.evaluation import play
 from bot.trials.suite import load_suite
-from bot.workflow import actions
+from bot.workflow.chasing import actions
 from tests.support.fake_claude import API_KEY, FakeClaude, moves, statements
 
 SUITE = load_suite()

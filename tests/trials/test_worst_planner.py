@@ -13,8 +13,8 @@ from bot.outbox.claims import claim
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import ItemKind
 from bot.store.tables.projects import ProjectRow
-from bot.workflow.actions import submit
-from bot.workflow.decisions import answer_item
+from bot.workflow.answers.decisions import answer_item
+from bot.workflow.chasing.actions import submit
 from tests.support.world import BOT, LEAD
 from tests.support.worst_planner import worst_attempts
 

@@ -18,6 +18,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pypdfium2
+from bot.workflow.people import active_projects
 
 from bot.approvals import tokens
 from bot.mail.ports import Outcome, Result
@@ -25,7 +26,6 @@ from bot.model.tokens import TOKEN
 from bot.store.tables.approvals import Item, ItemState, Offer, Use
 from bot.workflow.cycle import run_cycle
 from bot.workflow.operations.backups import back_up
-from bot.workflow.people import active_projects
 from tests.support.browser import PUBLIC_URL, Visitor, links_in
 from tests.support.commanding import do, say
 from tests.support.fake_claude import API_KEY, FakeClaude, moves, statements

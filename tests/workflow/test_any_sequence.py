@@ -9,7 +9,7 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from bot.workflow.proof.verifying import check_ledgers
+from bot.workflow.reports.verifying import check_ledgers
 from tests.support.world import AGENT, BOT, LEAD, SECOND, TOWN, VENDOR, ZONE, World
 
 APPROVERS = st.sampled_from([LEAD, SECOND])

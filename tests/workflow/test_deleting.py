@@ -7,9 +7,9 @@ import pytest
 from sqlalchemy import select
 from sqlmodel import SQLModel
 
-from bot.workflow.listings import project_named
 from bot.workflow.operations.deleting import delete_project
-from bot.workflow.proof.verifying import check_ledgers
+from bot.workflow.reports.listings import project_named
+from bot.workflow.reports.verifying import check_ledgers
 from tests.support.commanding import do
 from tests.support.world import BOT, LANDLORD, LEAD, TOWN, VENDOR
 

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from bot.workflow import intake
-from bot.workflow.history import import_mail
+from bot.workflow.intake import arrivals as intake
+from bot.workflow.intake.importing import import_mail
 from tests.support.world import (
     BOT,
     ENGINEER,
@@ -86,7 +86,7 @@ def test_a_message_that_raises_half_way_leaves_nothing_behind(world, monkeypatch
     def break_on_landlord(*arguments):
         raise RuntimeError("broken")
 
-    monkeypatch.setattr("bot.workflow.facts.record_fact", break_on_landlord)
+    monkeypatch.setattr("bot.workflow.filing.fact_batch.record_fact", break_on_landlord)
     world.deliver(write_mail(VENDOR, "Before."))
     world.deliver(write_mail(LANDLORD, "We expect to give consent for the flue on 23 April."))
     world.mail(VENDOR, "After.")
@@ -105,7 +105,7 @@ def test_a_message_that_kills_the_process_is_set_aside_alone(world, monkeypatch)
     monkeypatch.setattr(intake, "read_letter", die_on_poison)
     for text in ("before", "poison", "after"):
         world.deliver(write_mail(VENDOR, text))
-    for _ in range(intake.MOST_ATTEMPTS):
+    for _ in range(intake.MAX_ATTEMPTS):
         with pytest.raises(SystemExit):
             world.run()
     world.run()

@@ -4,7 +4,7 @@ import pytest
 
 from bot.model.errors import UserError
 from bot.sites import load_site
-from bot.workflow.projects import add_site
+from bot.workflow.projects.lifecycle import add_site
 from tests.support.world import LANDLORD, LEAD, SCHEDULE, TOWN, VENDOR, write_site
 
 

@@ -9,7 +9,7 @@ from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.home import Mark
 from bot.store.tables.mail import Message, RawMail
 from bot.store.tables.projects import AbsenceRow
-from bot.workflow import strangers
+from bot.workflow.intake import strangers
 from tests.support.world import BOT, LEAD, TOWN, VENDOR, write_mail
 from tests.workflow.test_old_mail import renumber
 

@@ -18,7 +18,7 @@ from bot.mail.reading.signatures import typed_text, without_signature
 from bot.mail.reading.subjects import says_forward, says_reply, without_first_prefix
 from bot.model.letter import Forward, Letter
 
-_MOST_REPEATED = 5_000_000  # Characters. Each level of quotation holds another copy of those below it.
+_MAX_REPEATED = 5_000_000  # Characters. Each level of quotation holds another copy of those below it.
 _COPIES_PER_LINE = 4  # Removing a line's quote mark costs about a quarter of examining it.
 _ON_BEHALF = re.compile(r" on behalf of ", re.IGNORECASE)
 
@@ -85,7 +85,7 @@ def _quoted(letter: Letter, quote: Quote, allowance: Allowance, depth: int) -> I
 
 
 def _is_past_limit(quote: Quote, allowance: Allowance, depth: int) -> bool:
-    return allowance.lines <= 0 or (depth - 1) * sum(map(len, quote.marked)) > _MOST_REPEATED
+    return allowance.lines <= 0 or (depth - 1) * sum(map(len, quote.marked)) > _MAX_REPEATED
 
 
 def _forward(letter: Letter, opening: Opening | None, body: list[str], passage: Passage) -> Forward:

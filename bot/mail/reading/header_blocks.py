@@ -16,7 +16,7 @@ _LABEL = re.compile(r"[\s*_]{0,12}+([^:：*_<>@]{1,24}+)[*_]{0,2}\s?[:：](?:[*_
 _RUN_ON_LABEL = re.compile(rf"({any_of(*_NAMES)})\s?[:：]|(?<=[A-Z\d])(Assunto) ", re.IGNORECASE)
 _MAILBOX = re.compile(r"[^<\[]{0,100}+[<\[][^@]{1,100}+@\S+[>\]]")
 _LONGEST_BLOCK = 60  # Lines.
-_MOST_LABELS = 12
+_MAX_LABELS = 12
 
 
 def header_block(lines: list[str], start: int, *, announced: bool = False) -> tuple[Fields, int] | None:
@@ -79,7 +79,7 @@ def _tidied(fields: Fields) -> Fields:
 def _read_fields(lines: list[str], index: int) -> tuple[Fields, int]:
     fields: Fields = {}
     name, labels, last = "", 0, min(index + _LONGEST_BLOCK, len(lines))
-    while index < last and labels < _MOST_LABELS:
+    while index < last and labels < _MAX_LABELS:
         labelled = _labelled(lines[index])
         if labelled and labelled[0]:
             name, value = labelled

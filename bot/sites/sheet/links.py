@@ -34,8 +34,8 @@ _SEPARATOR = re.compile(r"([;,])")
 _DECIMAL_LAG = re.compile(r"([+-] ?\d+),(\d+ ?(?!FS|SS|FF|SF)[A-Za-z%])")
 _OTHER_JOINTS = re.compile(r"\band\b|[ &/|]")
 _LONGEST_LINK = 300
-_MOST_COMMAS_IN_A_TITLE = 4
-_MOST_SUGGESTIONS = 20  # Each one is a search through every key.
+_MAX_COMMAS_IN_A_TITLE = 4
+_MAX_SUGGESTIONS = 20  # Each one is a search through every key.
 _RELATION_COLUMNS = {
     "predecessor": "predecessor, predecessor id, predecessor activity id, from",
     "successor": "successor, successor id, successor activity id, to",
@@ -85,7 +85,7 @@ class LinkReader:
         self._rows, self._steps, self._findings = rows, steps, findings
         self._exact = self._exact_names()
         self._loose: dict[str, set[str]] = defaultdict(set)
-        self._suggestions_left = _MOST_SUGGESTIONS
+        self._suggestions_left = _MAX_SUGGESTIONS
 
     def read(self) -> dict[str, list[Link]]:
         """By the successor's key."""
@@ -158,7 +158,7 @@ class LinkReader:
         while at < len(pieces):
             text = pieces[at].strip()
             # A title may hold commas, so a piece that names nothing is tried with those that follow it.
-            for end in range(at + 1, min(at + 2 * _MOST_COMMAS_IN_A_TITLE, len(pieces)) + 1, 2):
+            for end in range(at + 1, min(at + 2 * _MAX_COMMAS_IN_A_TITLE, len(pieces)) + 1, 2):
                 if link := self._link("".join(pieces[at:end]).strip(), row):
                     yield link
                     at = end - 1

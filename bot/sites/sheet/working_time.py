@@ -28,7 +28,7 @@ WEEKS = {  # The commonest come first, and win a tie.
     },
 }
 _FEWEST_TO_JUDGE = 3  # Rows. With fewer, one typo would set the working week.
-_MOST_DAYS_OFF = 400
+_MAX_DAYS_OFF = 400
 
 
 class Sample(NamedTuple):
@@ -103,7 +103,7 @@ def days_off_shown(samples: set[Sample], week: Week) -> list[date]:
             off.update(chosen)
         if surplus[sample] <= len(off & free[sample]):
             worked |= free[sample] - off
-    return sorted(off) if len(off) <= _MOST_DAYS_OFF else []
+    return sorted(off) if len(off) <= _MAX_DAYS_OFF else []
 
 
 def _is_feast(when: date) -> bool:

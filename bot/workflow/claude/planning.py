@@ -16,14 +16,14 @@ from bot.store.tables.home import Job
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Condition, Tx
-from bot.workflow.actions import submit
-from bot.workflow.app import App
-from bot.workflow.claude.queue import JobKind, PlanJob, queue_job
+from bot.workflow.chasing.actions import submit
+from bot.workflow.chasing.snapshots import snapshot_of
 from bot.workflow.claude.work import StaleError, Work, outside_words
-from bot.workflow.snapshots import snapshot_of
+from bot.workflow.home.app import App
+from bot.workflow.home.jobs import JobKind, PlanJob, queue_job
 
 PATIENCE = timedelta(minutes=5)  # How long a chase that is due waits for the planner and the checker.
-MOST_NEWS = 10  # Messages shown to the planner.
+MAX_NEWS = 10  # Messages shown to the planner.
 QUESTION = "A question from Claude"
 QUESTION_STANDS = timedelta(days=7)
 NOTICE_STANDS = timedelta(days=30)
@@ -34,7 +34,7 @@ Concerns = Mapping[tuple[str, str], str]  # By subject and body.
 def queue_plan(tx: Tx, row: ProjectRow, message: int) -> None:
     """A burst of news is planned for once."""
     job = _plan_job(tx, row, col(Job.claimed_until).is_(None))
-    job.payload = PlanJob(news=(*PlanJob.of(job).news, message)[-MOST_NEWS:]).model_dump()
+    job.payload = PlanJob(news=(*PlanJob.of(job).news, message)[-MAX_NEWS:]).model_dump()
 
 
 def wait_for_planner(tx: Tx, row: ProjectRow) -> datetime | None:

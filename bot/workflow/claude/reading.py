@@ -14,25 +14,14 @@ from bot.model.notice import Text
 from bot.store.tables.approvals import ItemKind
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import FactRow, ProjectRow
-from bot.store.transaction import Tx
-from bot.workflow.allowances import STRANGERS
-from bot.workflow.claude.limits import has_money_for_strangers, may_read
+from bot.workflow.asks.allowances import STRANGERS
 from bot.workflow.claude.planning import queue_plan
-from bot.workflow.claude.queue import ReadJob, queue_job
 from bot.workflow.claude.work import Work, outside_words
-from bot.workflow.facts import Source, note_facts
-from bot.workflow.incoming import Incoming
-from bot.workflow.outsiders import outsider_of
-from bot.workflow.plans import plan_of
-
-
-def queue_reading(tx: Tx, row: ProjectRow, incoming: Incoming) -> None:
-    """Only what brings an outsider's words: the team's talk among itself stays on this machine."""
-    letter = incoming.letter
-    brings_news = letter.forwarded or letter.attachments or not row.terms.member(letter.sender)
-    is_new = not incoming.history and letter.kind not in (Kind.BOUNCE, Kind.RECEIPT)
-    if brings_news and is_new and may_read(tx, row.terms, letter.sender):
-        queue_job(tx, row.key, ReadJob(message=incoming.id))
+from bot.workflow.filing.claude_limits import has_money_for_strangers
+from bot.workflow.filing.fact_batch import Source, note_facts
+from bot.workflow.filing.outsiders import outsider_of
+from bot.workflow.home.jobs import ReadJob
+from bot.workflow.home.plans import plan_of
 
 
 def read(work: Work) -> None:

@@ -13,13 +13,13 @@ from bot.store.tables.home import Job, RecordRow, Spend
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.alerts import alert
-from bot.workflow.app import App
-from bot.workflow.claude.costs import midnight, spent_today
-from bot.workflow.incoming import stored_incoming
+from bot.workflow.home.alerts import alert
+from bot.workflow.home.app import App
+from bot.workflow.home.costs import midnight, spent_today
+from bot.workflow.home.incoming import stored_incoming
 
 if TYPE_CHECKING:
-    from bot.planner.claude import Answer, Claude
+    from bot.claude import Answer, Claude
 
 T = TypeVar("T")
 
@@ -42,7 +42,7 @@ class Work:
 
     def ask(self, call: "Callable[[Claude], Answer[T]]") -> "Answer[T]":
         """With no transaction open. The cost is kept whatever becomes of the answer."""
-        from bot.planner.claude import Claude  # Only an installation with a key pays for this import.
+        from bot.claude import Claude  # Only an installation with a key pays for this import.
 
         app, settings = self.app, self.app.settings
         with app.store.write() as tx:

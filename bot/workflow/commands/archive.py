@@ -9,18 +9,18 @@ from bot.model.wording import listed
 from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.app import App
+from bot.workflow.asks.staleness import make_all_stale, plan_again
+from bot.workflow.commands.base import Change, CommandResult, Request
 from bot.workflow.commands.naming import own_projects
 from bot.workflow.commands.previews import effect_on_finish
-from bot.workflow.commands.words import Change, Request, Said
-from bot.workflow.people import named_project
-from bot.workflow.plans import plan_of
-from bot.workflow.staleness import make_all_stale, plan_again
+from bot.workflow.home.app import App
+from bot.workflow.home.members import named_project
+from bot.workflow.home.plans import plan_of
 
 _ARCHIVED = "the project was archived"
 
 
-def archive(request: Request) -> Said:
+def archive(request: Request) -> CommandResult:
     if not request.argument:
         raise UserError(
             f"Name the project: {listed((f'ARCHIVE {row.key}' for row in own_projects(request)), 'or')}."
@@ -35,7 +35,7 @@ def archive(request: Request) -> Said:
         "I have stopped chasing, filing and reporting on it. Its mail and its ledger are kept. To undo this, "
         f"mail: UNARCHIVE {row.key}"
     )
-    return Said(f"Archived: {row.terms.name}", (Text(words),))
+    return CommandResult(f"Archived: {row.terms.name}", (Text(words),))
 
 
 def unarchive(request: Request) -> Change:

@@ -12,12 +12,12 @@ from bot.model.wording import day, listed
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import Cover
 from bot.store.transaction import Tx
-from bot.workflow.app import App
+from bot.workflow.commands.base import Change, CommandResult, Request
 from bot.workflow.commands.naming import own_projects
 from bot.workflow.commands.phrases import split_addresses, split_date, stems
-from bot.workflow.commands.words import Change, Request, Said
-from bot.workflow.covers import CATCH_UP_SUBJECT, end_cover, shared_projects, start_cover
-from bot.workflow.people import desk_of
+from bot.workflow.home.app import App
+from bot.workflow.home.members import working_hours_of
+from bot.workflow.reports.covers import CATCH_UP_SUBJECT, end_cover, shared_projects, start_cover
 
 LONGEST = timedelta(days=92)
 _PADDING = re.compile(r"\b(?:deputy|is|my|will|covers?|covering|for me|ask|with|stands? in|please)\b", re.I)
@@ -26,10 +26,10 @@ _FORM = "Write it as: AWAY until 12 March, sam@company.example"
 
 def away(request: Request) -> Change:
     tx, member, rows = request.tx, request.member, own_projects(request)
-    desk = desk_of(rows, member)
-    today = tx.now.astimezone(desk.zone).date()
+    hours = working_hours_of(rows, member)
+    today = tx.now.astimezone(hours.zone).date()
     words, addresses = split_addresses(request.argument)
-    dated = split_date(words, request.written_at.astimezone(desk.zone).date(), desk.holidays)
+    dated = split_date(words, request.written_at.astimezone(hours.zone).date(), hours.holidays)
     if dated.days is None:
         raise UserError(f"Until when? {_FORM}")
     first, back = dated.days
@@ -52,7 +52,7 @@ def away(request: Request) -> Change:
     ]
     if bare := [row.terms.name for row in rows if not row.terms.member(deputy.email)]:
         blocks.append(Text(f"They are not on {listed(bare)}, so those asks still come to you.", "strong"))
-    until = datetime.combine(back, DAY_START, desk.zone)
+    until = datetime.combine(back, DAY_START, hours.zone)
     payload = {"deputy": deputy.email, "until": until.isoformat(), "covered": covered}
     return Change(None, f"Let {deputy.name} stand in until {day(back)}?", tuple(blocks), payload)
 
@@ -96,7 +96,7 @@ def apply_away(app: App, tx: Tx, item: Item) -> str:
     return f"{deputy} stands in for you until {day(until)}."
 
 
-def back(request: Request) -> Said:
+def back(request: Request) -> CommandResult:
     if request.argument.lower().strip(" .!") not in ("", "now", "today"):
         raise UserError(f"You added “{request.argument}”. Mail BACK alone on the day that you are back.")
     tx = request.tx
@@ -105,6 +105,8 @@ def back(request: Request) -> Said:
         close(item, "you are back")
     cover = tx.get(Cover, request.member)
     if cover is None:
-        return Said("You are not marked as away", (Text("Nobody stands in for you, so I ask you as usual."),))
+        return CommandResult(
+            "You are not marked as away", (Text("Nobody stands in for you, so I ask you as usual."),)
+        )
     blocks, items = end_cover(tx, cover)
-    return Said(CATCH_UP_SUBJECT, tuple(blocks), tuple(items))
+    return CommandResult(CATCH_UP_SUBJECT, tuple(blocks), tuple(items))

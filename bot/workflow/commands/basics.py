@@ -3,24 +3,24 @@
 from bot.model.errors import UserError
 from bot.model.notice import Text
 from bot.model.wording import day, listed
-from bot.workflow.asks import MOST_IN_ONE_MAIL, open_items_for
-from bot.workflow.commands.words import Request, Said
-from bot.workflow.people import named_projects, projects_of
-from bot.workflow.projects import set_paused
-from bot.workflow.status import status_blocks, status_of
+from bot.workflow.asks.open_items import MAX_IN_ONE_MAIL, open_items_for
+from bot.workflow.commands.base import CommandResult, Request
+from bot.workflow.home.members import named_projects, projects_of
+from bot.workflow.projects.lifecycle import set_paused
+from bot.workflow.reports.status import status_blocks, status_of
 
 
-def status(request: Request) -> Said:
+def status(request: Request) -> CommandResult:
     rows = request.projects()
     standing = [status_of(request.tx, row) for row in rows]
     keys = {row.key for row in rows}
     items = [item for item in open_items_for(request.tx, request.member) if item.project in keys]
     subject = "; ".join(f"{each.finishes} {day(each.snapshot.finish)}" for each in standing)
     blocks = tuple(block for each in standing for block in status_blocks(each))
-    return Said(f"Status: {subject}", blocks, tuple(items[:MOST_IN_ONE_MAIL]))
+    return CommandResult(f"Status: {subject}", blocks, tuple(items[:MAX_IN_ONE_MAIL]))
 
 
-def pause(request: Request) -> Said:
+def pause(request: Request) -> CommandResult:
     """Words that name no project, such as "everything!", pause all of theirs rather than get a question."""
     theirs = projects_of(request.tx, request.member)
     rows = named_projects(theirs, request.argument) or theirs or request.projects()
@@ -31,14 +31,16 @@ def pause(request: Request) -> Said:
         f"I have paused {names}, and withdrawn any chase that had not left. I still file mail. An approver "
         "can mail RESUME."
     )
-    return Said(f"Paused: {names}", (Text(words),))
+    return CommandResult(f"Paused: {names}", (Text(words),))
 
 
-def resume(request: Request) -> Said:
+def resume(request: Request) -> CommandResult:
     rows = [row for row in request.projects() if request.is_approver(row)]
     if not rows:
         raise UserError("Only an approver can resume a project.")
     for row in rows:
         set_paused(request.tx, row, False, request.member)
     names = listed(row.terms.name for row in rows)
-    return Said(f"Resumed: {names}", (Text(f"I am chasing for {names} again, planning afresh from today."),))
+    return CommandResult(
+        f"Resumed: {names}", (Text(f"I am chasing for {names} again, planning afresh from today."),)
+    )

@@ -4,32 +4,32 @@ import re
 from dataclasses import replace
 from datetime import date
 
+from bot.facts.dates import find_dates, fold
+from bot.facts.meanings import Clock
 from bot.mail.reading.subjects import without_first_prefix
 from bot.model.errors import UserError
 from bot.model.letter import Forward, Letter
 from bot.model.project import Project
-from bot.planner.facts.dates import find_dates, fold
-from bot.planner.facts.meanings import Clock
 from bot.schedule import office_calendar
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
+from bot.workflow.commands.base import Change, CommandResult, Request
 from bot.workflow.commands.holds import chase_step
 from bot.workflow.commands.naming import only_project, own_projects, split_project
 from bot.workflow.commands.owed import Owed, Who
 from bot.workflow.commands.phrases import sentence_case, split_date, trimmed
 from bot.workflow.commands.steps import propose_step
-from bot.workflow.commands.words import Change, Request, Said
-from bot.workflow.filing import Filer
-from bot.workflow.incoming import stored_incoming
-from bot.workflow.plans import plan_of, today_of
-from bot.workflow.sorting import file_thread
+from bot.workflow.filing.filer import Filer
+from bot.workflow.filing.which_project import file_thread
+from bot.workflow.home.incoming import stored_incoming
+from bot.workflow.home.plans import plan_of, today_of
 
 UNDATED_WORKING_DAYS = 5
 _PADDING = re.compile(r"^(?:(?:one|up|for me|for us|please|pls)\b[ ,:.!-]*)+", re.IGNORECASE)
 _SEARCHED = 4000
 
 
-def chase_this(request: Request) -> Said | Change:
+def chase_this(request: Request) -> CommandResult | Change:
     letter = request.letter
     if letter is None or not letter.forwarded:
         raise UserError("Write “chase this” above a mail that you forward to me. Without one, use ADD.")

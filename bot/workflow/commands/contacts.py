@@ -13,8 +13,8 @@ from bot.model.wording import listed
 from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.projects import AbsenceRow, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.absences import end_absence
-from bot.workflow.app import App
+from bot.workflow.chasing.absences import end_absence
+from bot.workflow.commands.base import Change, CommandResult, Request
 from bot.workflow.commands.naming import only_project, own_projects, split_project
 from bot.workflow.commands.owed import Who
 from bot.workflow.commands.parties import (
@@ -28,8 +28,8 @@ from bot.workflow.commands.parties import (
 from bot.workflow.commands.phrases import split_addresses, stems, trimmed
 from bot.workflow.commands.previews import section
 from bot.workflow.commands.project_changes import apply_terms, terms_payload
-from bot.workflow.commands.words import Change, Request, Said
-from bot.workflow.plans import change_schedule, plan_of
+from bot.workflow.home.app import App
+from bot.workflow.home.plans import change_schedule, plan_of
 
 _LONGEST_NAME = 8  # Words.
 _TAG = re.compile(r"[ ,(]*\b(?:as |is )?(?:an? )?(senior|routine|binding|regulator)\b\)?", re.IGNORECASE)
@@ -135,11 +135,11 @@ def _settle_absences(tx: Tx, row: ProjectRow, address: str) -> None:
             end_absence(tx, absence)
 
 
-def team(request: Request) -> Said | Change:
+def team(request: Request) -> CommandResult | Change:
     words, addresses = split_addresses(request.argument)
     if not addresses:
         rows = request.projects()
-        return Said(
+        return CommandResult(
             "The team", tuple(block for row in rows for block in section(row.terms.name, _roll(row.terms)))
         )
     rows, words = split_project(own_projects(request), words)

@@ -13,14 +13,14 @@ from bot.schedule import office_calendar
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.actions import hold_steps
-from bot.workflow.app import App
+from bot.workflow.asks.staleness import make_stale, plan_again
+from bot.workflow.chasing.actions import hold_steps
+from bot.workflow.commands.base import Change, CommandResult, Request
 from bot.workflow.commands.naming import Named, named_step
 from bot.workflow.commands.progress import step_and_date
-from bot.workflow.commands.words import Change, Request, Said
-from bot.workflow.plans import today_of
-from bot.workflow.staleness import make_stale, plan_again
-from bot.workflow.status import status_of
+from bot.workflow.home.app import App
+from bot.workflow.home.plans import today_of
+from bot.workflow.reports.status import status_of
 
 SNOOZE_WORKING_DAYS = 5
 _VERB = re.compile(r"^(?:chase|chasing|ask about|ask|up|on)\b ?|\b ?again$", re.IGNORECASE)
@@ -32,7 +32,7 @@ _WHY = {
 }
 
 
-def snooze(request: Request) -> Said:
+def snooze(request: Request) -> CommandResult:
     named, dated = step_and_date(request, request.argument)
     today = today_of(request.tx, named.row)
     office = office_calendar(named.row.terms.holidays)
@@ -45,12 +45,12 @@ def snooze(request: Request) -> Said:
     return _hold(request, named, HoldKind.SNOOZED, words, until)
 
 
-def mine(request: Request) -> Said:
+def mine(request: Request) -> CommandResult:
     words = "It is yours to chase, so I will not. I still read its mail and report on it."
     return _hold(request, _wait(request), HoldKind.MINE, words)
 
 
-def never(request: Request) -> Said:
+def never(request: Request) -> CommandResult:
     return _hold(request, _wait(request), HoldKind.NEVER, "I will never chase it, nor ask to.")
 
 
@@ -59,20 +59,22 @@ def _wait(request: Request) -> Named:
     return named_step(request, words, lambda step: step.is_open and bool(step.performer))
 
 
-def _hold(request: Request, named: Named, kind: HoldKind, words: str, until: date | None = None) -> Said:
+def _hold(
+    request: Request, named: Named, kind: HoldKind, words: str, until: date | None = None
+) -> CommandResult:
     tx, (row, step) = request.tx, named
     make_stale(tx, row, _WHY[kind].format(by=request.member), steps=[step.key])
     hold_steps(tx, row, [step.key], kind, request.member, until)
     tx.record(row.key, "hold.set", step=step.key, kind=kind, until=until, by=request.member)
     undo = Text(f"To take that back, mail: CHASE {row.key} {step.key}", "muted")
-    return Said(f"{kind.capitalize()}: {step.title}", (Text(words), undo))
+    return CommandResult(f"{kind.capitalize()}: {step.title}", (Text(words), undo))
 
 
-def chase(request: Request) -> Said | Change:
+def chase(request: Request) -> CommandResult | Change:
     return chase_step(request.tx, *_wait(request))
 
 
-def chase_step(tx: Tx, row: ProjectRow, step: Step) -> Said | Change:
+def chase_step(tx: Tx, row: ProjectRow, step: Step) -> CommandResult | Change:
     holds = _holds(tx, row, step.key)
     if not holds:
         return _tracked(tx, row, step.key)
@@ -81,13 +83,13 @@ def chase_step(tx: Tx, row: ProjectRow, step: Step) -> Said | Change:
     return Change(row.key, f"Chase {step.title} again?", (Text(words),), payload)
 
 
-def _tracked(tx: Tx, row: ProjectRow, key: str) -> Said:
+def _tracked(tx: Tx, row: ProjectRow, key: str) -> CommandResult:
     status = status_of(tx, row)
     wait = next((wait for wait in status.waits if wait.step == key), None)
     if wait is None:
         raise UserError("No outside party performs that step. CONTACT gives its performer an address.")
     words = f"I track {wait.title} ({status.party_name(wait)}) already. Next: {status.next_step(wait)}."
-    return Said(f"Tracked already: {wait.title}", (Text(words),))
+    return CommandResult(f"Tracked already: {wait.title}", (Text(words),))
 
 
 def apply_chase(app: App, tx: Tx, item: Item) -> str:

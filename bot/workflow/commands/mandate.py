@@ -12,14 +12,14 @@ from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.actions import recipient_name
-from bot.workflow.app import App
+from bot.workflow.chasing.actions import recipient_name
 from bot.workflow.commands.attached import on_disk, one_file
+from bot.workflow.commands.base import Change, CommandResult, Request
 from bot.workflow.commands.naming import only_project, own_projects
 from bot.workflow.commands.phrases import EDGES
 from bot.workflow.commands.previews import section
-from bot.workflow.commands.words import Change, Request, Said
-from bot.workflow.projects import set_mandate
+from bot.workflow.home.app import App
+from bot.workflow.projects.lifecycle import set_mandate
 
 MANDATE_FILES = (".yaml", ".yml", ".txt")
 LOOKS_BACK = timedelta(days=90)
@@ -28,7 +28,7 @@ _CHASES = {ActionKind.STATUS_REQUEST: "A status request to", ActionKind.PRESS: "
 _PADDING = ("to", "for", "on", "preset")
 
 
-def mandate(request: Request) -> Said | Change:
+def mandate(request: Request) -> CommandResult | Change:
     words = [word.strip(EDGES) for word in request.argument.split()]
     preset = next((word.lower() for word in reversed(words) if word.lower() in PRESETS), "")
     named = " ".join(word for word in words if word.lower() not in (preset, *_PADDING))
@@ -46,17 +46,21 @@ def mandate(request: Request) -> Said | Change:
         current = parse_mandate(row.mandate)
         blocks += section(f"{row.terms.name}: “{current.name}”", describe(current))
     how = f"To change it, mail MANDATE and {listed(PRESETS, 'or')}, or attach a mandate file."
-    return Said("What I may do, and what I ask first", (*blocks, Text(how, "muted")))
+    return CommandResult("What I may do, and what I ask first", (*blocks, Text(how, "muted")))
 
 
-def propose_mandate(request: Request, row: ProjectRow, text: str, source: str = "mandate") -> Said | Change:
+def propose_mandate(
+    request: Request, row: ProjectRow, text: str, source: str = "mandate"
+) -> CommandResult | Change:
     """`text` is the whole mandate, as YAML."""
     old, new = parse_mandate(row.mandate), parse_mandate(text, source)
     if strays := new.stray_parties(row.terms):
         keys = listed(party.key for party in row.terms.parties)
         raise UserError(f"{source} names {listed(strays)}, but the parties of {row.terms.name} are {keys}.")
     if new.version == old.version:
-        return Said("The mandate is unchanged", (Text(f"{row.terms.name} has that mandate already."),))
+        return CommandResult(
+            "The mandate is unchanged", (Text(f"{row.terms.name} has that mandate already."),)
+        )
     before, after = describe(old), describe(new)
     blocks = (
         *_replay(request.tx, row, new),

@@ -12,15 +12,15 @@ from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Filed, Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.app import App
-from bot.workflow.commands.naming import MOST_CHOICES, only_project, own_projects, split_project
+from bot.workflow.commands.base import Change, Request
+from bot.workflow.commands.naming import MAX_CHOICES, only_project, own_projects, split_project
 from bot.workflow.commands.phrases import EDGES, stems
 from bot.workflow.commands.previews import basis, effect_on_finish, section
-from bot.workflow.commands.words import Change, Request
-from bot.workflow.people import named_projects
-from bot.workflow.refiling import facts_from, refile, schedule_without, with_followers
+from bot.workflow.filing.refiling import facts_from, refile, schedule_without, with_followers
+from bot.workflow.home.app import App
+from bot.workflow.home.members import named_projects
 
-MOST_SEARCHED = 5000
+MAX_SEARCHED = 5000
 _NUMBER = re.compile(r"(?:(?:mail|message) )?#?(\d{1,9})", re.IGNORECASE)
 _RECEIPT = re.compile(r"\bReceived: (?:(?P<burst>[\d,]+ messages)|(?P<subject>.*))")
 _FORM = (
@@ -78,7 +78,7 @@ def _named_mail(request: Request, theirs: Sequence[ProjectRow], words: str) -> M
         return found[0] if not words else found[-1]  # Of one thread, the first: the rest follow it.
     if not found:
         raise UserError(f"I found no such mail on your projects. {_FORM}")
-    choices = (f"{each.id}: {_described(each)}" for each in found[:MOST_CHOICES])
+    choices = (f"{each.id}: {_described(each)}" for each in found[:MAX_CHOICES])
     raise UserError(f"Which mail? Use its number, as in: MOVE {found[0].id} to {theirs[-1].key}", *choices)
 
 
@@ -93,7 +93,7 @@ def _visible(request: Request, theirs: Sequence[ProjectRow], number: re.Match[st
         belongs = directory.teams_of(message.sender) or directory.parties_of(message.sender).keys()
         return bool(message.project) or not belongs or not keys.isdisjoint(belongs)
 
-    newest = request.tx.session.exec(query.order_by(col(Message.id).desc()).limit(MOST_SEARCHED))
+    newest = request.tx.session.exec(query.order_by(col(Message.id).desc()).limit(MAX_SEARCHED))
     return list(filter(is_theirs, newest))
 
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from bot.model.errors import UserError
 from bot.model.schedule import Step, StepKind
 from bot.store.tables.projects import ProjectRow
+from bot.workflow.commands.base import Request
 from bot.workflow.commands.phrases import main_words, stems, trimmed
-from bot.workflow.commands.words import Request
-from bot.workflow.people import named_projects, projects_of
-from bot.workflow.plans import plan_of
+from bot.workflow.home.members import named_projects, projects_of
+from bot.workflow.home.plans import plan_of
 
-MOST_CHOICES = 8
+MAX_CHOICES = 8
 _LONGEST_NAME = 8  # Words.
 _JOINT = re.compile(r"(?:^|[ ,(]+)(?:for|on|in|to|at|under)$", re.IGNORECASE)
 
@@ -122,7 +122,7 @@ def _near(request: Request, rows: Sequence[ProjectRow], words: str) -> list[Name
 
 
 def _choices(found: Sequence[Named]) -> Iterable[str]:
-    for row, step in found[:MOST_CHOICES]:
+    for row, step in found[:MAX_CHOICES]:
         yield f"{row.key} {step.key} ({step.title}, on {row.terms.name})"
-    if len(found) > MOST_CHOICES:
-        yield f"And {len(found) - MOST_CHOICES:,} more."
+    if len(found) > MAX_CHOICES:
+        yield f"And {len(found) - MAX_CHOICES:,} more."

@@ -22,22 +22,22 @@ from bot.store.tables.home import Tombstone
 from bot.store.tables.mail import Filed, Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.app import App
 from bot.workflow.commands.attached import adopt, one_file, read_attached
+from bot.workflow.commands.base import Change, Request
 from bot.workflow.commands.drafting import schedule_for
 from bot.workflow.commands.owed import read_lines, settings_in
 from bot.workflow.commands.parties import party_line, with_parties
 from bot.workflow.commands.phrases import slug, trimmed
 from bot.workflow.commands.places import Place, place_of
 from bot.workflow.commands.previews import reader_warnings, section
-from bot.workflow.commands.words import Change, Request
-from bot.workflow.plans import forecast_on
-from bot.workflow.projects import add_site
-from bot.workflow.sorting import file_thread
-from bot.workflow.status import against_target
+from bot.workflow.filing.which_project import file_thread
+from bot.workflow.home.app import App
+from bot.workflow.home.plans import forecast_on
+from bot.workflow.projects.lifecycle import add_site
+from bot.workflow.reports.status import against_target
 
 FIRST_MANDATE = "standard"
-MOST_QUESTIONS = 3
+MAX_QUESTIONS = 3
 LONGEST_NAME = 80
 _HOW = (
     "Attach a schedule (.xlsx, .csv, .xer or .xml), or write a line for each wait, such as: "
@@ -80,7 +80,7 @@ def new(request: Request) -> Change:
         *reader_warnings(schedule),
         *section("What I inferred", inferred),
         *section("Lines that I could not use", lines.unread),
-        *section("Questions", list(_questions(site, place))[:MOST_QUESTIONS]),
+        *section("Questions", list(_questions(site, place))[:MAX_QUESTIONS]),
         *section("The mandate", describe(parse_mandate(site.mandate))),
         Text(
             "A yes starts it in dry run: I write to nobody outside the team until you mail GO LIVE.", "strong"

@@ -8,7 +8,7 @@ from datetime import date
 from bot.model.errors import UserError
 from bot.workflow.commands.phrases import sentence_case, split_addresses, split_date, stems, trimmed, without
 
-MOST_LINES = 200
+MAX_LINES = 200
 LONGEST_LINE = 400
 
 
@@ -110,15 +110,15 @@ _THING = _pattern(
 
 def settings_in(text: str) -> dict[str, str]:
     """`zone` and `country`, where lines give them."""
-    found = filter(None, (_SETTING.fullmatch(_tidy(line)) for line in text.splitlines()[:MOST_LINES]))
+    found = filter(None, (_SETTING.fullmatch(_tidy(line)) for line in text.splitlines()[:MAX_LINES]))
     return {"zone" if "zone" in each["name"].lower() else "country": each["value"].strip() for each in found}
 
 
 def read_lines(text: str, today: date, country: str, known: Collection[str] = ()) -> Lines:
     """`known` holds the names of parties, which settles "oven - Oven Works" against "Oven Works - oven"."""
     lines = [line for line in map(_tidy, text.splitlines()) if line]
-    if len(lines) > MOST_LINES:
-        raise UserError(f"That is more than {MOST_LINES} lines. Attach them as a workbook or a .csv file.")
+    if len(lines) > MAX_LINES:
+        raise UserError(f"That is more than {MAX_LINES} lines. Attach them as a workbook or a .csv file.")
     found = Lines()
     for line in lines:
         if found.owed and _SIGN_OFF.fullmatch(line.strip(" ,.!")):

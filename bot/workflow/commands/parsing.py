@@ -7,12 +7,12 @@ from bot.approvals.courtesies import without_greeting
 from bot.approvals.signatures import Writer, remarks_in
 from bot.model.letter import Letter
 from bot.workflow.commands.attached import files_in
+from bot.workflow.commands.base import CommandLine
 from bot.workflow.commands.prose import is_prose
 from bot.workflow.commands.vocabulary import BY_NAME
-from bot.workflow.commands.words import Command
 
 LONGEST_ARGUMENT = 400
-MOST_OBEYED = 2000  # Characters. A request for proof quotes this many, so no later command is obeyed.
+MAX_OBEYED = 2000  # Characters. A request for proof quotes this many, so no later command is obeyed.
 _SPELLINGS = BY_NAME | {"NEW PROJECT": BY_NAME["NEW"]}
 _NAMES = "|".join(name.replace(" ", "[ -]") for name in sorted(_SPELLINGS, key=len, reverse=True))
 _LINE = re.compile(
@@ -23,7 +23,7 @@ _LINE = re.compile(
 _COURTESY = re.compile(r"(?:^|[ ,.]+)(?:please|pls|thanks|thank you)[.!?]*$", re.IGNORECASE)
 
 
-def parse_command(text: str) -> Command | None:
+def parse_command(text: str) -> CommandLine | None:
     """From the first line after any greeting."""
     first, _, below = without_greeting(text).partition("\n")
     match = _LINE.fullmatch(" ".join(first.split()).strip("*_"))
@@ -35,24 +35,24 @@ def parse_command(text: str) -> Command | None:
         argument, unread = _COURTESY.sub("", argument[:LONGEST_ARGUMENT]), argument[LONGEST_ARGUMENT:]
     if word.only_alone and "?" in first and not match["asking"]:
         unread = match[0]
-    return Command(word, argument, below.strip(), match["typed"], unread)
+    return CommandLine(word, argument, below.strip(), match["typed"], unread)
 
 
-def command_in(letter: Letter) -> Command | None:
+def command_in(letter: Letter) -> CommandLine | None:
     """From the sender's own first line, or else from the subject of a new mail, or else a PAUSE anywhere."""
     command = parse_command(letter.new_text) or _in_subject(letter)
     return command if command and not is_prose(command, letter) else pause_in(letter)
 
 
-def pause_in(letter: Letter) -> Command | None:
+def pause_in(letter: Letter) -> CommandLine | None:
     """A PAUSE that starts any line of their own, or the subject of a new mail."""
     subject = [] if letter.references or letter.forwarded else [letter.subject]
-    found = map(parse_command, [*letter.own_text[:MOST_OBEYED].splitlines(), *subject])
-    pauses = (each for each in found if each and each.word.name == "PAUSE")
+    found = map(parse_command, [*letter.own_text[:MAX_OBEYED].splitlines(), *subject])
+    pauses = (each for each in found if each and each.name == "PAUSE")
     return next((each for each in pauses if each.typed.isupper() or not each.argument), None)
 
 
-def commands_in(first: Command, letter: Letter, writer: Writer) -> tuple[list[Command], list[str]]:
+def commands_in(first: CommandLine, letter: Letter, writer: Writer) -> tuple[list[CommandLine], list[str]]:
     """The first command and those on the lines right below it; then the lines that were not acted on."""
     text = without_greeting(letter.own_text)
     lines = [line.strip() for line in text.splitlines()]
@@ -60,7 +60,7 @@ def commands_in(first: Command, letter: Letter, writer: Writer) -> tuple[list[Co
     if lines and _is_same(parse_command(lines[0]), first):
         read = len(lines.pop(0))
         while (
-            lines and not commands[-1].takes_lines_below and (read := read + len(lines[0]) + 1) <= MOST_OBEYED
+            lines and not commands[-1].takes_lines_below and (read := read + len(lines[0]) + 1) <= MAX_OBEYED
         ):
             if lines[0]:
                 command = parse_command(lines[0])
@@ -75,23 +75,23 @@ def commands_in(first: Command, letter: Letter, writer: Writer) -> tuple[list[Co
     return commands, [each.unread for each in commands if each.unread] + remarks
 
 
-def command_under_answers(letter: Letter) -> Command | None:
+def command_under_answers(letter: Letter) -> CommandLine | None:
     """PAUSE, or a command in capitals that only holds the bot back, which must not pass for a reason."""
-    found = map(parse_command, without_greeting(letter.own_text)[:MOST_OBEYED].splitlines()[1:])
-    holding = (each for each in found if each and each.word.holds_back and each.typed.isupper())
+    found = map(parse_command, without_greeting(letter.own_text)[:MAX_OBEYED].splitlines()[1:])
+    holding = (each for each in found if each and each.command.holds_back and each.typed.isupper())
     return pause_in(letter) or next((each for each in holding if each.argument), None)
 
 
-def _is_same(one: Command | None, other: Command) -> bool:
-    return one is not None and (one.word.name, one.argument) == (other.word.name, other.argument)
+def _is_same(one: CommandLine | None, other: CommandLine) -> bool:
+    return one is not None and (one.name, one.argument) == (other.name, other.argument)
 
 
-def _in_subject(letter: Letter) -> Command | None:
+def _in_subject(letter: Letter) -> CommandLine | None:
     """Where the mail has only a signature, or its words and file are what NEW or UPDATE works on."""
     command = None if letter.references or letter.forwarded else parse_command(letter.subject)
     if command is None or not letter.new_text.strip():
         return command
-    if command.word.name == "NEW" or (command.word.name == "UPDATE" and files_in(letter)):
+    if command.name == "NEW" or (command.name == "UPDATE" and files_in(letter)):
         return replace(command, below=letter.new_text.strip())
     lines = without_greeting(letter.own_text).splitlines()
     return None if remarks_in(lines, Writer(letter.sender, letter.sender_name)) else command

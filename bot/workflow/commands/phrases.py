@@ -9,12 +9,12 @@ from itertools import count
 
 from pydantic import TypeAdapter, ValidationError
 
+from bot.facts import read_date
+from bot.facts.dates import find_dates, fold
+from bot.facts.meanings import Clock
+from bot.facts.tokenizer import stem
 from bot.model.errors import UserError
-from bot.planner.facts import read_date
-from bot.planner.facts.dates import find_dates, fold
-from bot.planner.facts.meanings import Clock
-from bot.planner.facts.tokenizer import stem
-from bot.workflow.settings import Address
+from bot.workflow.home.settings import Address
 
 EDGES = " \t,;:.!?|–—-=>→\"'“”*"
 _PUNCTUATION = " \t,;:.!?|–—-=→*"

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from bot.model.errors import UserError
 from bot.store.tables.projects import ProjectRow
-from bot.workflow.people import desk_of
+from bot.workflow.home.members import working_hours_of
 
 # A mail gives only a UTC offset. The first of these zones with that offset supplies daylight saving.
 _LIKELY = {
@@ -40,8 +40,8 @@ def place_of(
     member: str, theirs: Sequence[ProjectRow], written: datetime, stated: Mapping[str, str]
 ) -> Place:
     if theirs:
-        desk = desk_of(theirs, member)
-        place = Place(desk.zone.key, desk.holidays, "as on your other projects")
+        hours = working_hours_of(theirs, member)
+        place = Place(hours.zone.key, hours.holidays, "as on your other projects")
     else:
         zone = _zone_at(written)
         place = Place(zone, _LIKELY.get(zone, ""), "guessed from the clock on your mail", is_guess=True)

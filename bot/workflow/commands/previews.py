@@ -8,17 +8,17 @@ from bot.model.schedule import Schedule
 from bot.model.wording import count, day, movement
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.plans import finish_of, forecast_on, today_of
-from bot.workflow.status import against_target
+from bot.workflow.home.plans import finish_of, forecast_on, today_of
+from bot.workflow.reports.status import against_target
 
-MOST_LINES = 40
+MAX_LINES = 40
 MAX_WARNINGS = 100
 
 
 def section(title: str, lines: Sequence[str]) -> list[Block]:
     """Nothing, if there are no lines."""
-    more = (f"And {len(lines) - MOST_LINES:,} more.",) if len(lines) > MOST_LINES else ()
-    return [Text(title, "strong"), Bullets((*lines[:MOST_LINES], *more))] if lines else []
+    more = (f"And {len(lines) - MAX_LINES:,} more.",) if len(lines) > MAX_LINES else ()
+    return [Text(title, "strong"), Bullets((*lines[:MAX_LINES], *more))] if lines else []
 
 
 def reader_warnings(schedule: Schedule) -> list[Block]:

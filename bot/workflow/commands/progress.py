@@ -9,12 +9,12 @@ from bot.model.notice import Text
 from bot.model.wording import day
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import FactState, ProjectRow
+from bot.workflow.asks.staleness import make_stale
+from bot.workflow.commands.base import CommandResult, Request
 from bot.workflow.commands.naming import Named, named_step, only_project, own_projects, split_project
 from bot.workflow.commands.phrases import Dated, split_date
-from bot.workflow.commands.words import Request, Said
-from bot.workflow.confirming import ask_to_confirm, record_fact, unconfirmed
-from bot.workflow.plans import today_of
-from bot.workflow.staleness import make_stale
+from bot.workflow.home.plans import today_of
+from bot.workflow.statements.confirming import ask_to_confirm, record_fact, unconfirmed
 
 LONGEST_NOTE = 10_000
 
@@ -36,7 +36,7 @@ def step_and_date(request: Request, words: str, *, past: bool = False) -> tuple[
     return named, dated if dated.before else replace(dated, after="")
 
 
-def done(request: Request) -> Said:
+def done(request: Request) -> CommandResult:
     (row, step), dated = step_and_date(request, request.argument, past=True)
     today = request.day_written(row)
     when = min(dated.days[1], max(today, dated.days[0])) if dated.days else today
@@ -45,7 +45,7 @@ def done(request: Request) -> Said:
     return _tell(request, row, Fact(FactKind.DONE, "", step=step.key, date=when), dated)
 
 
-def expect(request: Request) -> Said:
+def expect(request: Request) -> CommandResult:
     (row, step), dated = step_and_date(request, request.argument)
     if dated.days is None:
         raise UserError(f"By when? Write it as: EXPECT {step.key} 12 March.")
@@ -56,7 +56,7 @@ def expect(request: Request) -> Said:
     return _tell(request, row, fact, dated)
 
 
-def _tell(request: Request, row: ProjectRow, fact: Fact, dated: Dated) -> Said:
+def _tell(request: Request, row: ProjectRow, fact: Fact, dated: Dated) -> CommandResult:
     """Stops the chase at once. The schedule changes only when the fact is confirmed."""
     tx, member = request.tx, request.member
     quote = f"{fact.kind.capitalize()}: {dated.before} {dated.phrase}".strip()
@@ -74,13 +74,15 @@ def _tell(request: Request, row: ProjectRow, fact: Fact, dated: Dated) -> Said:
     is_theirs = request.is_approver(row)
     [item] = ask_to_confirm(tx, row, stored, member, quietly=is_theirs)
     if is_theirs:
-        return Said(
+        return CommandResult(
             item.title, (Text(f"{words} The schedule changes on your yes."),), (item,), shows_back=True
         )
-    return Said(f"Asked: {item.title}", (Text(f"{words} The schedule changes on an approver's yes."),))
+    return CommandResult(
+        f"Asked: {item.title}", (Text(f"{words} The schedule changes on an approver's yes."),)
+    )
 
 
-def note(request: Request) -> Said:
+def note(request: Request) -> CommandResult:
     rows, words = split_project(own_projects(request), request.argument)
     row = only_project(rows, "NOTE {}: and your words")
     text = f"{request.argument}\n{request.below}".strip()
@@ -93,4 +95,4 @@ def note(request: Request) -> Said:
         f"It is record {head.seq} in the ledger of {row.terms.name}. The team can read it; it is never "
         "sent outside, and an evidence pack withholds it."
     )
-    return Said(f"Noted for {row.terms.name}", (Text(words),))
+    return CommandResult(f"Noted for {row.terms.name}", (Text(words),))

@@ -11,8 +11,8 @@ from bot.model.project import Member, Party, Project
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.app import App
-from bot.workflow.projects import set_terms
+from bot.workflow.home.app import App
+from bot.workflow.projects.lifecycle import set_terms
 
 Entry = TypeVar("Entry", Member, Party)
 _MOVED_ON = "That part of the project has changed since I showed you. Send the command again."

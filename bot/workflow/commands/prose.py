@@ -4,7 +4,7 @@ import re
 
 from bot.model.letter import Letter
 from bot.workflow.commands.attached import files_in
-from bot.workflow.commands.words import Command
+from bot.workflow.commands.base import CommandLine
 
 _OPENER = re.compile(
     r"(?:with|on|from|that|this|these|it|to|for|of|by|in|at|about|as|and|but|so|if|re|regarding|up|out|is|are|was"
@@ -20,8 +20,8 @@ _NEWS = re.compile(
 _LONGEST_NAME = 8  # Words.
 
 
-def is_prose(command: Command, letter: Letter) -> bool:
-    word, name, words = command.word, command.word.name, command.argument
+def is_prose(command: CommandLine, letter: Letter) -> bool:
+    word, name, words = command.command, command.name, command.argument
     if name == "SIGNATURE" and words:
         return True
     if letter.forwarded:
@@ -45,7 +45,7 @@ def is_prose(command: Command, letter: Letter) -> bool:
     return not word.takes_sentence and (len(words.split()) > _LONGEST_NAME or bool(_VERB.search(words)))
 
 
-def _is_plainly_new(command: Command) -> bool:
+def _is_plainly_new(command: CommandLine) -> bool:
     if "project" in command.typed.lower():
         return not (
             _VERB.search(command.argument) or re.match(r"(?:manager|lead|engineer)\b", command.argument)

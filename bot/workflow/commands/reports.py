@@ -15,21 +15,21 @@ from bot.model.errors import UserError
 from bot.model.notice import Code, File, Text
 from bot.store.tables.home import RecordRow
 from bot.store.tables.mail import Message, RawMail
-from bot.workflow.commands.words import Request, Said
-from bot.workflow.digest.content import Digests
-from bot.workflow.people import named_project
-from bot.workflow.proof import evidence as packs
+from bot.workflow.commands.base import CommandResult, Request
+from bot.workflow.home.members import named_project
+from bot.workflow.reports import evidence as packs
+from bot.workflow.reports.digest.content import Digests
 
 LARGEST_MAILED = 15 * 2**20  # Encoded, it then stays under the usual 25 MB.
 _BYTES_A_RECORD = 400  # An estimate.
 
 
-def digest(request: Request) -> Said:
+def digest(request: Request) -> CommandResult:
     notice = Digests(request.app, request.tx).for_member(request.member, request.projects()).copy()
-    return Said(notice.subject, notice.blocks, files=notice.files)
+    return CommandResult(notice.subject, notice.blocks, files=notice.files)
 
 
-def receipt(request: Request) -> Said:
+def receipt(request: Request) -> CommandResult:
     numbers = re.findall(r"(?<!\S)#?(\d{1,9})(?!\S)", request.argument)
     if not numbers:
         raise UserError(
@@ -49,10 +49,10 @@ def receipt(request: Request) -> Said:
         Text(how),
         Code(text),
     )
-    return Said(f"Receipt {record.seq} of {row.terms.name}", blocks, files=(file,))
+    return CommandResult(f"Receipt {record.seq} of {row.terms.name}", blocks, files=(file,))
 
 
-def evidence(request: Request) -> Said:
+def evidence(request: Request) -> CommandResult:
     tx, row = request.tx, named_project(request.projects(), "")
     size = select(func.sum(func.length(RawMail.data))).join(Message, col(Message.id) == RawMail.id)
     mail_bytes = tx.run(size.where(Message.project == row.key)).scalar() or 0
@@ -72,4 +72,6 @@ def evidence(request: Request) -> Said:
         "the line below vouches for the pack."
     )
     file = File(f"{row.key}-evidence.zip", "application/zip", b64encode(data.getvalue()).decode())
-    return Said(f"Evidence pack for {row.terms.name}", (Text(words), Code(head_line(head))), files=(file,))
+    return CommandResult(
+        f"Evidence pack for {row.terms.name}", (Text(words), Code(head_line(head))), files=(file,)
+    )

@@ -15,13 +15,13 @@ from bot.planner.chases import proposal_to
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.app import App
+from bot.workflow.commands.base import Change, CommandResult, Request
 from bot.workflow.commands.naming import only_project, own_projects
 from bot.workflow.commands.previews import basis, section
-from bot.workflow.commands.words import Change, Request, Said
-from bot.workflow.people import named_projects
-from bot.workflow.projects import set_sending
-from bot.workflow.status import status_of
+from bot.workflow.home.app import App
+from bot.workflow.home.members import named_projects
+from bot.workflow.projects.lifecycle import set_sending
+from bot.workflow.reports.status import status_of
 
 _HEADINGS = {
     Verdict.ALLOW: "Would be chased without asking you",
@@ -30,10 +30,10 @@ _HEADINGS = {
 }
 
 
-def go_live(request: Request) -> Said | Change:
+def go_live(request: Request) -> CommandResult | Change:
     row = only_project(request.projects(), "GO LIVE {}")
     if row.terms.sending is Sending.LIVE:
-        return Said(f"{row.terms.name} is live already", (Text("DRY RUN turns that off at once."),))
+        return CommandResult(f"{row.terms.name} is live already", (Text("DRY RUN turns that off at once."),))
     words = (
         "With a yes I write to people outside the team, in working hours, as far as the mandate allows. "
         "Nothing that was decided in dry run is released: I plan afresh. DRY RUN goes back at once."
@@ -81,7 +81,7 @@ def apply_go_live(app: App, tx: Tx, item: Item) -> str:
     return f"{row.terms.name} is live."
 
 
-def dry_run(request: Request) -> Said:
+def dry_run(request: Request) -> CommandResult:
     """If it is unclear which project is meant, this applies to all of theirs, as PAUSE does."""
     theirs = own_projects(request)
     rows = named_projects(theirs, request.argument) or theirs
@@ -92,4 +92,4 @@ def dry_run(request: Request) -> Said:
                 close(item, f"{request.member} asked for a dry run", request.member)
     names = listed(row.terms.name for row in rows)
     words = "I write to nobody outside the team, and have withdrawn any chase that had not left."
-    return Said(f"Dry run: {names}", (Text(words),))
+    return CommandResult(f"Dry run: {names}", (Text(words),))

@@ -7,8 +7,8 @@ from bot.model.letter import Letter
 from bot.model.notice import Quote, Text
 from bot.model.tokens import redact
 from bot.store.transaction import Tx
-from bot.workflow.commands.words import Request, Said
-from bot.workflow.people import projects_of
+from bot.workflow.commands.base import CommandResult, Request
+from bot.workflow.home.members import projects_of
 
 MAX_LINES = 60
 HOW_TO_TEACH = "If that is your signature, send me a mail with just the word SIGNATURE above it, once."
@@ -21,13 +21,15 @@ def writer_of(tx: Tx, letter: Letter) -> Writer:
     return Writer(address, " ".join((*names, letter.sender_name)), taught)
 
 
-def signature(request: Request) -> Said:
+def signature(request: Request) -> CommandResult:
     text = without_greeting(request.letter.own_text) if request.letter else ""
     lines = [line for line in text.splitlines()[1:] if line.strip()]
     if request.argument or len(lines) > MAX_LINES:
         raise UserError(f"Write SIGNATURE alone on the first line, with at most {MAX_LINES} lines below it.")
     request.tx.set_mark(f"signature:{request.member}", " ".join(map(line_key, lines)))
     if not lines:
-        return Said("I keep no signature for you", (Text("There was nothing below the word SIGNATURE."),))
+        return CommandResult(
+            "I keep no signature for you", (Text("There was nothing below the word SIGNATURE."),)
+        )
     words = "From now on I pass over these lines in your answers and commands. SIGNATURE again replaces them."
-    return Said("I know your signature now", (Text(words), Quote(redact("\n".join(lines)))))
+    return CommandResult("I know your signature now", (Text(words), Quote(redact("\n".join(lines)))))

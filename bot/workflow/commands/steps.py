@@ -13,17 +13,17 @@ from bot.model.wording import day, listed, span
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import FactState, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.app import App
+from bot.workflow.asks.staleness import make_stale
+from bot.workflow.commands.base import Change, Request
 from bot.workflow.commands.drafting import checked, following, step_for
 from bot.workflow.commands.naming import named_step, only_project, own_projects, split_project
 from bot.workflow.commands.owed import Owed, Who, read_lines
 from bot.workflow.commands.parties import party_line, with_parties
 from bot.workflow.commands.previews import effect_on_finish
 from bot.workflow.commands.project_changes import apply_terms, terms_payload
-from bot.workflow.commands.words import Change, Request
-from bot.workflow.confirming import unconfirmed
-from bot.workflow.plans import change_schedule, finish_of, plan_of
-from bot.workflow.staleness import make_stale
+from bot.workflow.home.app import App
+from bot.workflow.home.plans import change_schedule, finish_of, plan_of
+from bot.workflow.statements.confirming import unconfirmed
 
 
 def add(request: Request) -> Change:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from bot.model.errors import UserError
 from bot.model.notice import Pairs
 from bot.model.wording import day
+from bot.workflow.commands.base import Change, Request
 from bot.workflow.commands.naming import only_project, own_projects, split_project
 from bot.workflow.commands.phrases import split_date
 from bot.workflow.commands.project_changes import terms_payload
-from bot.workflow.commands.words import Change, Request
-from bot.workflow.people import named_project
-from bot.workflow.plans import finish_of
-from bot.workflow.status import against_target
+from bot.workflow.home.members import named_project
+from bot.workflow.home.plans import finish_of
+from bot.workflow.reports.status import against_target
 
 
 def target(request: Request) -> Change:

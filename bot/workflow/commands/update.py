@@ -13,20 +13,20 @@ from bot.model.wording import day
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import PlanRow, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.app import App
 from bot.workflow.commands.attached import adopt, is_sheet, one_file, read_attached
+from bot.workflow.commands.base import Change, CommandResult, Request
 from bot.workflow.commands.drafting import checked
 from bot.workflow.commands.naming import only_project, own_projects, split_project
 from bot.workflow.commands.parties import party_line
 from bot.workflow.commands.previews import basis, effect_on_finish, reader_warnings, section
 from bot.workflow.commands.project_changes import apply_terms, terms_payload
-from bot.workflow.commands.words import Change, Request, Said
-from bot.workflow.people import named_project
-from bot.workflow.plans import finish_of
-from bot.workflow.projects import reissue_schedule
+from bot.workflow.home.app import App
+from bot.workflow.home.members import named_project
+from bot.workflow.home.plans import finish_of
+from bot.workflow.projects.lifecycle import reissue_schedule
 
 
-def update(request: Request) -> Said | Change:
+def update(request: Request) -> CommandResult | Change:
     from bot.sites import reissue  # The readers are slow to import.
 
     file = one_file(request.letter)
@@ -42,8 +42,8 @@ def update(request: Request) -> Said | Change:
     if not (merged.changes or merged.conflicts or terms != row.terms):
         if warnings := reader_warnings(issued):
             words = f"I found nothing new in {file.name}, but I may not have read all of it."
-            return Said(f"Check {file.name}: nothing was loaded", (Text(words), *warnings))
-        return Said(
+            return CommandResult(f"Check {file.name}: nothing was loaded", (Text(words), *warnings))
+        return CommandResult(
             f"{row.terms.name} is unchanged", (Text(f"{file.name} says nothing that I did not have."),)
         )
     blocks = (

@@ -12,6 +12,7 @@ from bot.workflow.commands import (
     sending,
     steps,
 )
+from bot.workflow.commands.base import Command, CommandResult, Request
 from bot.workflow.commands.chase_this import chase_this
 from bot.workflow.commands.mandate import apply_mandate, mandate
 from bot.workflow.commands.move import apply_move, move
@@ -21,11 +22,10 @@ from bot.workflow.commands.signature import signature
 from bot.workflow.commands.target import target
 from bot.workflow.commands.update import apply_update, update
 from bot.workflow.commands.why import why
-from bot.workflow.commands.words import Request, Said, Word
-from bot.workflow.people import projects_of
+from bot.workflow.home.members import projects_of
 
 
-def _help(request: Request) -> Said:
+def _help(request: Request) -> CommandResult:
     settings = request.app.settings
     rows = projects_of(request.tx, request.member)
     blocks: list[Block] = [
@@ -34,8 +34,11 @@ def _help(request: Request) -> Said:
             "alone. Name a step or a project by its key or a few words of its title."
         )
     ]
-    for heading, words in GROUPS.items():
-        blocks += [Heading(heading), Bullets(tuple(f"{word.form}: {word.summary}" for word in words))]
+    for heading, commands in GROUPS.items():
+        blocks += [
+            Heading(heading),
+            Bullets(tuple(f"{command.form}: {command.summary}" for command in commands)),
+        ]
     blocks += [
         Heading("To answer an ask"),
         Text(
@@ -46,89 +49,93 @@ def _help(request: Request) -> Said:
     if rows and settings.has_plus_addresses:
         addresses = tuple(f"{row.terms.name}: {settings.plus_address(row.key)}" for row in rows)
         blocks += [Heading("To file under a given project"), Bullets(addresses)]
-    return Said("What you can mail to Groundwork", tuple(blocks))
+    return CommandResult("What you can mail to Groundwork", tuple(blocks))
 
 
 # fmt: off
 GROUPS = {
     "Ask me": (
-        Word("STATUS", "[project]", "the finish, what it waits on, and what needs you", basics.status,
-             only_tells=True),
-        Word("WHY", "[project]", "what sets the date, what moved it, and how sure it is", why,
-             only_tells=True),
-        Word("DIGEST", "[project]", "a copy of the digest to pass on, with no action links", reports.digest),
-        Word("RECEIPT", "number", "one ledger record, which `verify` can check", reports.receipt,
-             example="RECEIPT 12"),
-        Word("EVIDENCE", "[project]", "a zip for a dispute: chronology, mails and ledger", reports.evidence),
-        Word("HELP", "", "this list", _help, only_tells=True),
+        Command("STATUS", "[project]", "the finish, what it waits on, and what needs you", basics.status,
+            only_tells=True),
+        Command("WHY", "[project]", "what sets the date, what moved it, and how sure it is", why,
+            only_tells=True),
+        Command("DIGEST", "[project]", "a copy of the digest to pass on, with no action links",
+            reports.digest),
+        Command("RECEIPT", "number", "one ledger record, which `verify` can check", reports.receipt,
+            example="RECEIPT 12"),
+        Command("EVIDENCE", "[project]", "a zip for a dispute: chronology, mails and ledger",
+            reports.evidence),
+        Command("HELP", "", "this list", _help, only_tells=True),
     ),
     "Tell me": (
-        Word("DONE", "step [date]", "it is finished; stops its chase at once", progress.done,
-             example="DONE oven yesterday", holds_back=True, takes_sentence=True),
-        Word("EXPECT", "step date", "a date that you were told; stops its chase at once", progress.expect,
-             example="EXPECT permit 12 March", holds_back=True, takes_sentence=True),
-        Word("NOTE", "[project:] words", "a private note in the ledger", progress.note,
-             example="NOTE the agent hinted at a rent review", takes_lines_below=True),
-        Word("CONTACT", "party address [senior]", "the address to use; or a class, or via another party",
-             contacts.contact, contacts.apply_contact, "CONTACT Oven Works sam@ovens.example",
-             takes_sentence=True, openers=("for", "at")),
-        Word("MOVE", "[mail] to project", "refile a mail, and undo what it changed", move, apply_move,
-             "MOVE oven delay to bakery", takes_sentence=True, openers=("to", "this", "that", "it")),
-        Word("SIGNATURE", "", "the lines below are your signature, to be passed over", signature,
-             takes_lines_below=True),
+        Command("DONE", "step [date]", "it is finished; stops its chase at once", progress.done,
+            example="DONE oven yesterday", holds_back=True, takes_sentence=True),
+        Command("EXPECT", "step date", "a date that you were told; stops its chase at once", progress.expect,
+            example="EXPECT permit 12 March", holds_back=True, takes_sentence=True),
+        Command("NOTE", "[project:] words", "a private note in the ledger", progress.note,
+            example="NOTE the agent hinted at a rent review", takes_lines_below=True),
+        Command("CONTACT", "party address [senior]", "the address to use; or a class, or via another party",
+            contacts.contact, contacts.apply_contact, "CONTACT Oven Works sam@ovens.example",
+            takes_sentence=True, openers=("for", "at")),
+        Command("MOVE", "[mail] to project", "refile a mail, and undo what it changed", move, apply_move,
+            "MOVE oven delay to bakery", takes_sentence=True, openers=("to", "this", "that", "it")),
+        Command("SIGNATURE", "", "the lines below are your signature, to be passed over", signature,
+            takes_lines_below=True),
     ),
     "Hold me back": (
-        Word("SNOOZE", "step [until date]", "no chase until then, or for five working days", holds.snooze,
-             example="SNOOZE oven until Friday", holds_back=True),
-        Word("MINE", "step", "you will chase it yourself", holds.mine, example="MINE permit",
-             holds_back=True),
-        Word("NEVER", "step", "never chase it", holds.never, example="NEVER landlord consent",
-             holds_back=True),
-        Word("CHASE", "step", "take back a SNOOZE, MINE, NEVER or NO", holds.chase, holds.apply_chase,
-             "CHASE permit", openers=("up",)),
-        Word("PAUSE", "[project]", "stop all chasing at once", basics.pause, holds_back=True),
-        Word("RESUME", "[project]", "start again", basics.resume, only_alone=True),
-        Word("DRY RUN", "[project]", "write to nobody outside the team", sending.dry_run, holds_back=True),
+        Command("SNOOZE", "step [until date]", "no chase until then, or for five working days", holds.snooze,
+            example="SNOOZE oven until Friday", holds_back=True),
+        Command("MINE", "step", "you will chase it yourself", holds.mine, example="MINE permit",
+            holds_back=True),
+        Command("NEVER", "step", "never chase it", holds.never, example="NEVER landlord consent",
+            holds_back=True),
+        Command("CHASE", "step", "take back a SNOOZE, MINE, NEVER or NO", holds.chase, holds.apply_chase,
+            "CHASE permit", openers=("up",)),
+        Command("PAUSE", "[project]", "stop all chasing at once", basics.pause, holds_back=True),
+        Command("RESUME", "[project]", "start again", basics.resume, only_alone=True),
+        Command("DRY RUN", "[project]", "write to nobody outside the team", sending.dry_run, holds_back=True),
     ),
     "Change the schedule": (
-        Word("NEW", "name", "start a project from an attached schedule, or lines of who owes what by when",
-             new, apply_new, "NEW Corner Bakery", takes_lines_below=True, takes_file=True),
-        Word("UPDATE", "[project]", "load the attached, re-issued schedule", update, apply_update,
-             takes_file=True, openers=("for",)),
-        Word("CHASE THIS", "[what] [by date]", "above a forward: track it as a new wait", chase_this,
-             steps.apply_add),
-        Word("ADD", "who owes what by date [before step]", "track a new step", steps.add, steps.apply_add,
-             "ADD Vale Gas owes the meter by 12 March", takes_sentence=True, openers=("we", "i", "to")),
-        Word("CANCEL", "step", "it is no longer needed", steps.cancel, steps.apply_status, "CANCEL permit"),
-        Word("RESTORE", "step", "open a cancelled or finished step again", steps.restore, steps.apply_status,
-             "RESTORE permit"),
-        Word("TARGET", "[project] date", "the date to finish by", target, apply_terms,
-             "TARGET 14 May", takes_sentence=True),
+        Command("NEW", "name", "start a project from an attached schedule, or lines of who owes what by when",
+            new, apply_new, "NEW Corner Bakery", takes_lines_below=True, takes_file=True),
+        Command("UPDATE", "[project]", "load the attached, re-issued schedule", update, apply_update,
+            takes_file=True, openers=("for",)),
+        Command("CHASE THIS", "[what] [by date]", "above a forward: track it as a new wait", chase_this,
+            steps.apply_add),
+        Command("ADD", "who owes what by date [before step]", "track a new step", steps.add, steps.apply_add,
+            "ADD Vale Gas owes the meter by 12 March", takes_sentence=True, openers=("we", "i", "to")),
+        Command("CANCEL", "step", "it is no longer needed", steps.cancel, steps.apply_status,
+            "CANCEL permit"),
+        Command("RESTORE", "step", "open a cancelled or finished step again", steps.restore,
+            steps.apply_status,
+            "RESTORE permit"),
+        Command("TARGET", "[project] date", "the date to finish by", target, apply_terms,
+            "TARGET 14 May", takes_sentence=True),
     ),
     "Change the terms": (
-        Word("GO LIVE", "[project]", "start writing to outsiders, after a preview", sending.go_live,
-             sending.apply_go_live),
-        Word("MANDATE", "[project] [preset]", "what I may do; a preset or an attached file changes it",
-             mandate, apply_mandate, "MANDATE supervised", takes_lines_below=True, takes_file=True),
-        Word("TEAM", "[add or remove] [address] [role]", "list the members, or change one", contacts.team,
-             apply_terms, "TEAM add Sam Lee sam@owner.example approver", takes_sentence=True),
-        Word("AWAY", "until date, deputy", "a member answers for you until that morning", away.away,
-             away.apply_away, "AWAY until 12 March, sam@owner.example",
-             takes_sentence=True, openers=("for", "to", "this")),
-        Word("BACK", "", "end that early, and catch up", away.back, only_alone=True),
-        Word("ARCHIVE", "project", "stop all work on it, and keep its records", archive.archive,
-             example="ARCHIVE cafe", only_alone=True),
-        Word("UNARCHIVE", "[project]", "bring it back", archive.unarchive, archive.apply_unarchive),
+        Command("GO LIVE", "[project]", "start writing to outsiders, after a preview", sending.go_live,
+            sending.apply_go_live),
+        Command("MANDATE", "[project] [preset]", "what I may do; a preset or an attached file changes it",
+            mandate, apply_mandate, "MANDATE supervised", takes_lines_below=True, takes_file=True),
+        Command("TEAM", "[add or remove] [address] [role]", "list the members, or change one", contacts.team,
+            apply_terms, "TEAM add Sam Lee sam@owner.example approver", takes_sentence=True),
+        Command("AWAY", "until date, deputy", "a member answers for you until that morning", away.away,
+            away.apply_away, "AWAY until 12 March, sam@owner.example",
+            takes_sentence=True, openers=("for", "to", "this")),
+        Command("BACK", "", "end that early, and catch up", away.back, only_alone=True),
+        Command("ARCHIVE", "project", "stop all work on it, and keep its records", archive.archive,
+            example="ARCHIVE cafe", only_alone=True),
+        Command("UNARCHIVE", "[project]", "bring it back", archive.unarchive, archive.apply_unarchive),
     ),
 }
 # fmt: on
-WORDS = tuple(word for words in GROUPS.values() for word in words)
-BY_NAME = {word.name: word for word in WORDS}
+COMMANDS = tuple(command for commands in GROUPS.values() for command in commands)
+BY_NAME = {command.name: command for command in COMMANDS}
 
 
 def vocabulary_text() -> str:
     """A line for each word, for a model that turns plain words into commands."""
     return "\n".join(
-        f"{word.form}: {word.summary}" + (f" (as in: {word.example})" if word.example else "")
-        for word in WORDS
+        f"{command.form}: {command.summary}" + (f" (as in: {command.example})" if command.example else "")
+        for command in COMMANDS
     )

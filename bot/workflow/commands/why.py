@@ -7,17 +7,17 @@ from bot.model.wording import count, day, movement
 from bot.schedule import explain
 from bot.store.tables.projects import Movement, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.commands.base import CommandResult, Request
 from bot.workflow.commands.previews import both_ends
-from bot.workflow.commands.words import Request, Said
-from bot.workflow.explaining import how_sure, movement_lines
-from bot.workflow.plans import note_drift, plan_of, today_of
-from bot.workflow.status import headline, status_of
+from bot.workflow.home.plans import note_drift, plan_of, today_of
+from bot.workflow.reports.explaining import how_sure, movement_lines
+from bot.workflow.reports.status import headline, status_of
 
-MOST_LINKS = 12
-MOST_MOVEMENTS = 30
+MAX_LINKS = 12
+MAX_MOVEMENTS = 30
 
 
-def why(request: Request) -> Said:
+def why(request: Request) -> CommandResult:
     tx, rows = request.tx, request.projects()
     blocks: list[Block] = []
     finishes = []
@@ -27,7 +27,7 @@ def why(request: Request) -> Said:
         finishes.append(f"{status.finishes} {day(status.snapshot.finish)}")
         blocks += [Heading(row.terms.name), headline(status)]
         blocks += [*_what_sets_it(tx, row), *_what_moved_it(tx, row), *how_sure(tx, row)]
-    return Said(f"Why {'; '.join(finishes)}", tuple(blocks))
+    return CommandResult(f"Why {'; '.join(finishes)}", tuple(blocks))
 
 
 def _what_sets_it(tx: Tx, row: ProjectRow) -> Iterator[Block]:
@@ -41,7 +41,7 @@ def _what_sets_it(tx: Tx, row: ProjectRow) -> Iterator[Block]:
     if not lines:
         return
     yield Text("The chain that sets the date", "strong")
-    yield Bullets(both_ends(lines, MOST_LINKS, "step"))
+    yield Bullets(both_ends(lines, MAX_LINKS, "step"))
     if found.runner_up and found.margin_days is not None:
         margin = f"{found.margin_days:g} working day{'' if found.margin_days == 1 else 's'}"
         yield Text(
@@ -58,4 +58,4 @@ def _what_moved_it(tx: Tx, row: ProjectRow) -> Iterator[Block]:
         yield Text(f"It has not moved from {baseline}.")
         return
     yield Text(f"Since {baseline}: {movement(row.baseline_finish, row.finish)}", "strong")
-    yield Bullets(both_ends(lines, MOST_MOVEMENTS, "movement"))
+    yield Bullets(both_ends(lines, MAX_MOVEMENTS, "movement"))

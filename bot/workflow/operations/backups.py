@@ -19,9 +19,9 @@ from bot.model.errors import UserError
 from bot.store import sqlite
 from bot.store.database import Store
 from bot.store.urls import database_url, is_postgresql
-from bot.workflow.app import open_app
+from bot.workflow.home.app import open_app
+from bot.workflow.home.settings import load_settings
 from bot.workflow.operations.restoring import BACKED_UP, make_safe
-from bot.workflow.settings import load_settings
 
 _COMPANIONS = ("", "-wal", "-shm")
 _STOP_IT = "`groundwork run` holds this mailbox: stop it, restore, and start it again"

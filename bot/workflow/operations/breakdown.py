@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from bot.mail.ports import Result
 from bot.outbox.notices import send_unqueued
 from bot.store.database import UNAVAILABLE
-from bot.workflow.alerts import REPEAT_AFTER, as_notice, operators, tell
-from bot.workflow.app import App
-from bot.workflow.operations.health import when
+from bot.workflow.home.alerts import REPEAT_AFTER, as_notice, operators, tell
+from bot.workflow.home.app import App
+from bot.workflow.home.health import when
 
 GRACE = timedelta(minutes=1)  # A large import can hold the database for a while.
 TRY_AGAIN = timedelta(minutes=5)

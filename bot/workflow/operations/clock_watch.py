@@ -9,9 +9,8 @@ from sqlmodel import func, select
 
 from bot.store.tables.actions import NoticeRow
 from bot.store.transaction import Tx
-from bot.workflow.fetching import FETCHED
+from bot.workflow.home.health import FETCHED, when
 from bot.workflow.operations.clock_repair import pull_back
-from bot.workflow.operations.health import when
 
 JITTER = timedelta(minutes=2)
 SMALL_JUMP = timedelta(days=1)

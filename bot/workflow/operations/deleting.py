@@ -13,7 +13,7 @@ from bot.store.tables.home import Job, Mark, RecordRow, Tombstone
 from bot.store.tables.mail import Filed, Message, RawMail, ThreadRef, Touch
 from bot.store.tables.projects import FactRow, Hold, Movement, PlanRow, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.attribution import commands_about
+from bot.workflow.intake.attribution import commands_about
 
 _BY_PROJECT = (Action, CommandProject, FactRow, Movement, Hold, Touch, ThreadRef, Job, PlanRow, RecordRow)
 _MARKS = ("permission", "cancelled", "notice drafted")  # Named `kind:project:…`.

@@ -12,12 +12,12 @@ from urllib.request import urlopen
 from bot.ledger.checks import Mismatch
 from bot.mail.oauth import TOKEN_FILE
 from bot.model.errors import UserError
-from bot.workflow.app import App, open_app
-from bot.workflow.operations import health
+from bot.workflow.home import health
+from bot.workflow.home.app import App, open_app
+from bot.workflow.home.settings import FILE_NAME, Settings, load_settings, trial_warning
 from bot.workflow.operations.findings import Finding, Grade
 from bot.workflow.operations.mail_checks import check_mail, check_members
-from bot.workflow.proof.verifying import check_ledgers
-from bot.workflow.settings import FILE_NAME, Settings, load_settings, trial_warning
+from bot.workflow.reports.verifying import check_ledgers
 
 LOW_DISK_BYTES = 200 * 2**20
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bot.model.errors import UserError
-from bot.workflow.settings import ENVIRONMENT_PREFIX, FILE_NAME, checked_settings
+from bot.workflow.home.settings import ENVIRONMENT_PREFIX, FILE_NAME, checked_settings
 
 _HEADING = (
     "# Groundwork's settings; docs/setting-up.md lists them all. After a change, run `groundwork doctor`.",

@@ -16,10 +16,10 @@ from bot.model.notice import Notice, Text
 from bot.outbox.notices import send_unqueued
 from bot.store.tables.mail import Filed, Message, RawMail
 from bot.store.transaction import Tx
-from bot.workflow.app import App
+from bot.workflow.home.app import App
+from bot.workflow.home.members import active_projects
+from bot.workflow.home.settings import Settings
 from bot.workflow.operations.findings import Finding, Grade
-from bot.workflow.people import active_projects
-from bot.workflow.settings import Settings
 
 _PROBE = Notice("Groundwork: a test from `groundwork doctor`", (Text("There is nothing to do."),))
 

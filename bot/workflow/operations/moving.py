@@ -17,9 +17,9 @@ from bot.store import sqlite
 from bot.store.database import Store
 from bot.store.transaction import Tx
 from bot.store.urls import database_url, is_postgresql, shown
+from bot.workflow.home.settings import MOVED_FILE, load_settings
 from bot.workflow.operations.sharing import on_postgresql
-from bot.workflow.proof.verifying import check_ledgers
-from bot.workflow.settings import MOVED_FILE, load_settings
+from bot.workflow.reports.verifying import check_ledgers
 
 BATCH_ROWS = 1000
 BATCH_BYTES = 16 * 2**20

@@ -8,9 +8,9 @@ from bot.outbox.notices import REFUSED, dequeue
 from bot.store.tables.actions import NoticeRow
 from bot.store.tables.approvals import Browser, Token
 from bot.store.transaction import Tx
-from bot.workflow.app import App
-from bot.workflow.people import active_projects
-from bot.workflow.strangers import prune_by_age
+from bot.workflow.home.app import App
+from bot.workflow.home.members import active_projects
+from bot.workflow.intake.strangers import prune_by_age
 
 _PRUNED = "pruned_at"
 

@@ -20,12 +20,12 @@ from bot.store.tables.home import Job
 from bot.store.tables.mail import Arrival
 from bot.store.tables.projects import Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.actions import hold_steps
-from bot.workflow.fetching import FETCHED, NEVER, RESTORED
-from bot.workflow.operations.health import when
-from bot.workflow.people import active_projects
-from bot.workflow.plans import plan_of
-from bot.workflow.projects import OPERATOR, set_paused
+from bot.workflow.chasing.actions import hold_steps
+from bot.workflow.home.health import FETCHED, when
+from bot.workflow.home.members import active_projects
+from bot.workflow.home.plans import plan_of
+from bot.workflow.intake.fetching import NEVER, RESTORED
+from bot.workflow.projects.lifecycle import OPERATOR, set_paused
 
 BACKED_UP = "backed_up_at"  # Set only in a backup.
 _STILL_TO_ANSWER = (ItemKind.FACT, ItemKind.FILING, ItemKind.TODO)  # Safe to answer twice.

@@ -14,8 +14,8 @@ from bot.notices.cards import BUTTONS
 from bot.store.tables.approvals import Item, ItemState, Offer, Use
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.app import App
-from bot.workflow.decisions import answer_item, can_answer, outcome_of, too_late
+from bot.workflow.answers.decisions import answer_item, can_answer, outcome_of, too_late
+from bot.workflow.home.app import App
 
 UNDO = Button("Undo", Verb.UNDO)
 

@@ -13,9 +13,9 @@ from bot.store.tables.actions import Purpose
 from bot.store.tables.approvals import Browser, Use
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.app import App
-from bot.workflow.people import projects_of
-from bot.workflow.plans import finish_of
+from bot.workflow.home.app import App
+from bot.workflow.home.members import projects_of
+from bot.workflow.home.plans import finish_of
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,13 +14,13 @@ from bot.store.tables.actions import Action
 from bot.store.tables.home import RecordRow
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.actions import draft_of
-from bot.workflow.app import App
+from bot.workflow.chasing.actions import draft_of
+from bot.workflow.home.app import App
+from bot.workflow.home.plans import needed_by_of, plan_of, today_of
 from bot.workflow.pages.clicks import Refusal
-from bot.workflow.plans import needed_by_of, plan_of, today_of
-from bot.workflow.proof.verifying import check_receipt
-from bot.workflow.status import headline, promised, status_of
-from bot.workflow.timeline import timeline_of
+from bot.workflow.reports.status import headline, promised, status_of
+from bot.workflow.reports.timeline import timeline_of
+from bot.workflow.reports.verifying import check_receipt
 
 WAITS_A_PAGE = 50
 STEPS_A_PAGE = 200

@@ -1,0 +1,193 @@
+"""Reads each voice in a letter (the sender, those forwarded, the attachments) and settles what stands."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import date, datetime
+from functools import cached_property
+
+from bot.facts.absence import absence_in
+from bot.facts.dates import fold
+from bot.facts.lexicon import BULK_SENDERS
+from bot.facts.meanings import Clock
+from bot.facts.progress import Progress
+from bot.facts.requests import is_another, requests_in
+from bot.facts.sentences import LONGEST, sentences_of
+from bot.facts.steps import StepIndex, best
+from bot.facts.tokenizer import may_have, words_of
+from bot.facts.voices import MAX_READ, Voice, opening, voices_of
+from bot.model.fact import Fact, FactKind
+from bot.model.letter import Kind, Letter
+from bot.model.project import Project
+from bot.model.schedule import Schedule
+from bot.schedule import forecast
+
+
+class FactReader:
+    """Build one for each version of a project; reading changes nothing in it."""
+
+    def __init__(
+        self, project: Project, schedule: Schedule, finishes: Mapping[str, date] | None = None
+    ) -> None:
+        self._project = project
+        self._schedule = schedule
+        self._finishes = finishes or {}
+        self._index = StepIndex(project, schedule)
+
+    def read(
+        self, letter: Letter, thread_steps: Sequence[str] = (), written_at: datetime | None = None
+    ) -> tuple[Fact, ...]:
+        """`written_at` stands in for a Date that is missing or lies ahead."""
+        is_readable = letter.kind in (Kind.HUMAN, Kind.AUTO_REPLY)
+        voices = voices_of(letter, self._project, written_at) if is_readable else []
+        if voices and letter.kind is Kind.AUTO_REPLY:
+            return self._automatic_reply(voices[0])
+        facts = self._conversation([voice for voice in reversed(voices) if not voice.source], thread_steps)
+        facts += (fact for voice in voices if voice.source for fact in self._voice(voice, thread_steps)[0])
+        return _once_each(facts)
+
+    def steps_in(self, letter: Letter) -> tuple[str, ...]:
+        """The steps that the subject or the new text plainly names."""
+        index, body = self._index, opening(letter.new_text, MAX_READ)
+        found = dict.fromkeys(_plainly_named(index.subject(letter.subject[:LONGEST])[1]))
+        for sentence in sentences_of(body) if index.is_named_in(body) else ():
+            marks = index.marks_in_part(sentence.text, body)
+            if not index.may_name(sentence.words, marks) <= found.keys():
+                found |= dict.fromkeys(_plainly_named(index.matches_of(sentence.terms, marks)))
+        return tuple(found)
+
+    def find_steps(self, words: str) -> tuple[str, ...]:
+        """The steps that a member's few words fit best: a key, a reference or words of a title."""
+        wanted = fold(" ".join(words.split()))
+        entries = self._index.entries
+        exact = [key for key in entries if fold(key) == wanted]
+        exact = exact or [key for key, entry in entries.items() if fold(entry.step.title) == wanted]
+        return tuple(
+            exact or best(self._index.matches(words[:LONGEST])) or self._index.titled(wanted[:LONGEST])
+        )
+
+    def _finish_of(self, key: str) -> date | None:
+        step = self._index.entries[key].step
+        if key in self._finishes:
+            return self._finishes[key]
+        if step.expected:
+            return step.expected[1]
+        if step.planned_finish:
+            return step.planned_finish.date()
+        return self._forecast_finishes.get(key)
+
+    @cached_property
+    def _forecast_finishes(self) -> dict[str, date]:
+        return {key: times.finish.date() for key, times in forecast(self._schedule).times.items()}
+
+    def _clock(self, voice: Voice) -> Clock:
+        return Clock.of(voice.written, self._project.holidays)
+
+    def _automatic_reply(self, voice: Voice) -> tuple[Fact, ...]:
+        if self._project.member(voice.author):
+            return ()
+        sentences = [*sentences_of(voice.text), *sentences_of(voice.subject)]
+        fact = absence_in(sentences, self._clock(voice), voice.author, automatic=True)
+        return (_signed(fact, voice),) if fact else ()
+
+    def _conversation(self, voices: Sequence[Voice], thread: Sequence[str]) -> list[Fact]:
+        """Oldest first. A later word on a step replaces an earlier one, even if it only takes a date back."""
+        facts: list[Fact] = []
+        for voice in voices:
+            if voice is not voices[0] and self._project.member(voice.author):
+                facts = self._with_note(facts, voice)
+                continue
+            said, withdrawn = self._voice(voice, thread)
+            steps = [fact.step for fact in said if fact.step]
+            facts = [
+                fact
+                for fact in facts
+                if fact.step not in steps and not (fact.kind is FactKind.EXPECTED and fact.step in withdrawn)
+            ]
+            facts += said
+            thread = steps or thread
+            if not thread and voice is not voices[-1]:
+                thread = best(self._index.matches(voice.text[:LONGEST]))
+        return facts
+
+    def _with_note(self, facts: list[Fact], note: Voice) -> list[Fact]:
+        """A member's words above other mail must name their step, and replace only the member's own."""
+        said, _ = self._voice(replace(note, subject=""), ())
+        known = {_news(fact) for fact in facts}
+        said = [fact for fact in said if self._index.is_named_in(fact.quote) and _news(fact) not in known]
+        steps = {fact.step for fact in said}
+        return [fact for fact in facts if fact.author != note.author or fact.step not in steps] + said
+
+    def _voice(self, voice: Voice, thread: Sequence[str]) -> tuple[list[Fact], set[str]]:
+        """What one author says, and the steps whose dates they take back."""
+        if not voice.text or voice.author.partition("@")[0] in BULK_SENDERS:
+            return [], set()
+        clock, party = self._clock(voice), self._index.party_at(voice.author)
+        is_member = bool(self._project.member(voice.author))
+        if not (party or thread or self._may_be_about_us(voice, is_member)):
+            return [], set()
+        sentences = sentences_of(voice.text)
+        progress = Progress(self._index, self._finish_of, clock, party, voice.subject, thread)
+        facts = _settled(progress.read(voice.text))
+        facts = [
+            replace(f, date=progress.past_days.get(f.step, voice.written))
+            if f.kind is not FactKind.EXPECTED and not f.date
+            else f
+            for f in facts
+        ]
+        if not is_member:
+            facts += requests_in(sentences, clock)
+            may_be_away = not voice.source and may_have(words_of(voice.text), "away", "gone")
+            if may_be_away and (absence := absence_in(sentences, clock, voice.author, automatic=False)):
+                facts.append(absence)
+        return [_signed(fact, voice) for fact in facts], progress.withdrawn
+
+    def _may_be_about_us(self, voice: Voice, is_member: bool) -> bool:
+        """For an author who performs no step, outside any thread. Most mail is done with here."""
+        index = self._index
+        if index.is_named_in(voice.text) or index.is_named_in(voice.subject):
+            return True
+        if is_member:
+            return index.may_speak_of_party(words_of(voice.text))
+        return index.is_project_in(voice.text) or index.is_project_in(voice.subject)
+
+
+def _plainly_named(matches: dict[str, float]) -> Sequence[str]:
+    return best({key: score for key, score in matches.items() if score >= 1}, 0.3)
+
+
+def _settled(facts: Iterable[Fact]) -> list[Fact]:
+    """One word on each step from one author: the last date, unless the step is done."""
+    kept: dict[tuple[object, ...], Fact] = {}
+    for fact in facts:
+        key = (fact.kind, fact.step, fact.candidates)
+        if (
+            fact.kind is FactKind.EXPECTED
+            or key not in kept
+            or (fact.date or date.min) > (kept[key].date or date.min)
+        ):
+            kept[key] = fact
+    for (kind, *step), fact in list(kept.items()):
+        if kind is FactKind.DONE and (FactKind.EXPECTED, *step) in kept:
+            # Done with a day given outweighs a date still to come; a bare "done" was a part of the work.
+            del kept[(FactKind.EXPECTED if fact.date else kind, *step)]
+    return list(kept.values())
+
+
+def _signed(fact: Fact, voice: Voice) -> Fact:
+    return replace(fact, author=voice.author, written=voice.written, source=voice.source, origin=voice.origin)
+
+
+def _news(fact: Fact) -> tuple[object, ...]:
+    return fact.kind, fact.step, fact.earliest, fact.latest
+
+
+def _once_each(facts: Iterable[Fact]) -> tuple[Fact, ...]:
+    """A body and its attachment often say the same."""
+    alike: dict[Fact, list[Fact]] = {}
+    kept = []
+    for fact in facts:
+        others = alike.setdefault(replace(fact, quote="", source="", hedge=""), [])
+        if not others or (fact.kind is FactKind.REQUEST and is_another(fact, others)):
+            others.append(fact)
+            kept.append(fact)
+    return tuple(kept)

@@ -1,0 +1,1 @@
+"""Mails asks to members, and carries out their answers."""

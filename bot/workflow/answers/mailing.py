@@ -1,0 +1,185 @@
+"""Mails open items to those who can answer them: at most one routine mail a day, and one reminder."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import count, groupby
+
+from sqlalchemy import bindparam
+from sqlmodel import col, select
+
+from bot.approvals.authority import Authority
+from bot.model import wording
+from bot.model.notice import Block, Card, File, Notice
+from bot.notices.cards import BUTTONS, how_to_answer
+from bot.outbox.notices import queue
+from bot.routing import Directory
+from bot.store.tables.actions import NoticeRow, Purpose
+from bot.store.tables.approvals import Item, ItemKind, ItemState, Offer
+from bot.store.tables.mail import Message
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.answers.refreshing import refresh_figures
+from bot.workflow.asks.open_items import MAX_IN_ONE_MAIL, by_urgency
+from bot.workflow.home.members import WorkingHours, active_projects, working_hours_of
+from bot.workflow.reports.verifying import ledger_heads
+
+REMIND_AFTER_WORKING_DAYS = 2
+# Outside mail brings an ask at once only while fewer than this many have gone to the member in a day.
+MAX_ASKS_FOR_PARTIES = 10
+MAX_ASKS_FOR_STRANGERS = 3
+_REMINDED = (ItemKind.ACTION, ItemKind.FACT, ItemKind.RESEND, ItemKind.CHANGE)
+_WITH_FIGURES = (ItemKind.ACTION, ItemKind.DRAFT, ItemKind.FACT)
+_SEEN = (
+    select(Offer.item, Offer.number)
+    .where(Offer.member == bindparam("member"))
+    .order_by(col(Offer.notice), col(Offer.number))
+)
+
+
+def cards_for(tx: Tx, member: str, items: Sequence[Item]) -> list[tuple[Item, Card]]:
+    """Numbered from 1, except that an item which this member has seen keeps its number if it can."""
+    if not items:
+        return []
+    seen = tx.among(_SEEN, col(Offer.item), [item.id for item in items], member=member)
+    kept = dict(reversed(list(seen)))
+    taken = {number: item for item, number in kept.items()}
+    numbers = {item: number for number, item in taken.items()}
+    free = (number for number in count(1) if number not in taken)
+    named = {item.project for item in items if item.kind is not ItemKind.FILING}
+    names = {key: tx.one(ProjectRow, key).terms.name for key in named if key}
+    cards: list[tuple[Item, Card]] = []
+    for item in items:
+        name = names[item.project] if item.project and item.kind is not ItemKind.FILING else ""
+        caption = " · ".join(filter(None, (name, "asked before" if item.id in kept else "")))
+        repeats = cards and item.choice and cards[-1][0].blocks == item.blocks  # "1 or 2?" quotes once.
+        card = Card(
+            numbers.get(item.id) or next(free),
+            item.title,
+            caption,
+            () if repeats else item.blocks,
+            BUTTONS[item.kind],
+        )
+        cards.append((item, card))
+    return sorted(cards, key=lambda pair: pair[1].number)
+
+
+def offer(
+    tx: Tx,
+    member: str,
+    purpose: Purpose,
+    subject: str,
+    items: Sequence[Item],
+    before: Iterable[Block] = (),
+    after: Iterable[Block] = (),
+    *,
+    answering: tuple[str, ...] = (),
+    files: tuple[File, ...] = (),
+) -> NoticeRow:
+    """Queue a notice whose items this member can answer by link or by reply."""
+    for key in {item.project for item in items if item.project and item.kind in _WITH_FIGURES}:
+        refresh_figures(tx, tx.one(ProjectRow, key))
+    numbered = cards_for(tx, member, items)
+    cards = [card for _, card in numbered]
+    how = [how_to_answer(cards, [item.kind for item, _ in numbered])] if cards else []
+    notice = queue(tx, member, purpose, Notice(subject, (*before, *cards, *how, *after), files), answering)
+    for item, card in numbered:
+        tx.append(Offer, notice=notice.id, number=card.number, item=item.id, member=member, at=tx.now)
+    return notice
+
+
+def mail_due_items(tx: Tx, directory: Directory) -> None:
+    items = tx.find(Item, Item.state == ItemState.OPEN, col(Item.mail_at) <= tx.now)
+    if not items:
+        return
+    authority, rows = Authority(tx), active_projects(tx)
+    offered: dict[tuple[int, str], list[datetime]] = defaultdict(list)
+    earlier = (
+        select(Offer.item, Offer.member, Offer.at).where(col(Offer.at).is_not(None)).order_by(col(Offer.at))
+    )
+    for item_id, member, at in tx.among(earlier, col(Offer.item), [item.id for item in items]):
+        offered[item_id, member].append(at)
+    theirs: dict[str, list[_Due]] = defaultdict(list)
+    for item in sorted(items, key=by_urgency):
+        item.mail_at = None
+        for member in authority.asked(item):
+            shown = offered[item.id, member]
+            cannot_wait = item.urgent and not shown and _has_room(tx, directory, item, member)
+            theirs[member].append(_Due(item, shown, cannot_wait))
+    for member, pending in theirs.items():
+        _mail_member(tx, member, working_hours_of(rows, member), pending)
+
+
+def _has_room(tx: Tx, directory: Directory, item: Item, member: str) -> bool:
+    """Whether its cause may still bring this member a mail today. A member's own doing always may."""
+    message = tx.get(Message, item.message) if item.message else None
+    if message is None or directory.teams_of(message.sender):
+        return True
+    is_stranger = item.kind is ItemKind.FILING and not directory.parties_of(message.sender)
+    today = (NoticeRow.purpose == Purpose.ASK, NoticeRow.created_at > tx.now - timedelta(days=1))
+    mailed = len(tx.find(NoticeRow, *today, recipient=member))
+    return mailed < (MAX_ASKS_FOR_STRANGERS if is_stranger else MAX_ASKS_FOR_PARTIES)
+
+
+@dataclass(slots=True)
+class _Due:
+    """An item, and when one member has been shown it."""
+
+    item: Item
+    shown: list[datetime]
+    cannot_wait: bool
+
+    def next_mail(self, now: datetime, hours: WorkingHours) -> datetime | None:
+        if not self.shown:
+            return now
+        if len(self.shown) == 1 and self.item.kind in _REMINDED:
+            return hours.morning(self.shown[0], REMIND_AFTER_WORKING_DAYS)
+        return None
+
+
+def _mail_member(tx: Tx, member: str, hours: WorkingHours, pending: Sequence[_Due]) -> None:
+    due = [
+        each
+        for each in pending
+        if (each.next_mail(tx.now, hours) or datetime.max.replace(tzinfo=hours.zone)) <= tx.now
+    ]
+    questions = [each for each in due if each.item.kind is ItemKind.FILING and each.cannot_wait]
+    for _, choice in groupby(questions, key=lambda each: each.item.choice):
+        _send(tx, member, list(choice))
+    due = [each for each in due if not (each.item.kind is ItemKind.FILING and each.shown)]
+    last = tx.moment(f"asked:{member}")
+    if due and (last is None or hours.morning(last) <= tx.now or any(each.cannot_wait for each in due)):
+        _send(tx, member, due[:MAX_IN_ONE_MAIL])
+        tx.set_moment(f"asked:{member}")
+        last = tx.now
+    for each in pending:
+        if wanted := each.next_mail(tx.now, hours):
+            wanted = max(wanted, hours.morning(last)) if last and not each.cannot_wait else wanted
+            each.item.mail_at = min(wanted, each.item.mail_at or wanted)
+
+
+def _send(tx: Tx, member: str, due: Sequence[_Due]) -> None:
+    items = [each.item for each in due]
+    by_project: dict[str, list[int]] = defaultdict(list)
+    for item in items:
+        if item.project:
+            by_project[item.project].append(item.id)
+    for key, ids in by_project.items():
+        tx.record(key, "ask.mailed", to=member, items=ids)
+    subject = _subject(tx, items, list(by_project))
+    if all(each.shown for each in due):
+        subject = f"Reminder: {subject}"
+    offer(tx, member, Purpose.ASK, subject, items, after=ledger_heads(tx, by_project))
+    for each in due:
+        each.shown.append(tx.now)
+        each.cannot_wait = False
+
+
+def _subject(tx: Tx, items: Sequence[Item], projects: Sequence[str]) -> str:
+    first, *others = items
+    if all(item.kind is ItemKind.FILING and item.choice == first.choice for item in items):
+        numbers = wording.listed(map(str, range(1, len(items) + 1)), "or") if others else "Yes or no"
+        return f"{numbers}? Which project is “{first.payload['subject']}” about"
+    name = f"{tx.one(ProjectRow, projects[0]).terms.name}: " if len(projects) == 1 else ""
+    return f"{name}{first.title}" + (f" (and {len(others)} more)" if others else "")

@@ -1,0 +1,185 @@
+"""Gathers what is stored about a project into the snapshot that planners and reports read."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, datetime, timedelta
+
+from sqlalchemy import bindparam
+from sqlmodel import col, func, select
+
+from bot.model.action import State
+from bot.model.fact import FactKind
+from bot.model.schedule import Status, Step, StepKind
+from bot.model.snapshot import Absence, Promise, Snapshot, Thread, Wait
+from bot.schedule import office_calendar
+from bot.store.tables.actions import Action
+from bot.store.tables.mail import Message, Touch, TouchKind
+from bot.store.tables.projects import AbsenceRow, FactRow, FactState, Hold, HoldKind, ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.home.plans import finish_of, needed_by_of, plan_of, today_of
+from bot.workflow.statements.order import in_order
+
+_IN_HAND = {
+    State.HELD: "a chase awaits approval",
+    State.QUEUED: "a chase is about to go",
+    State.SENDING: "a chase is going now",
+    State.UNKNOWN: "a chase may or may not have gone",
+}
+_STARTS_QUIET_TIME = (State.RECORDED, State.EXPIRED, State.SENT)
+_HANDS_OFF = {
+    HoldKind.NEVER: "never chased, says {by}",
+    HoldKind.MINE: "{by} is chasing this",
+    HoldKind.REFUSED: "a chase was refused; not asking again until something changes",
+}
+
+_RECENTLY_CHASED = select(Action.recipient).where(
+    Action.created_at > bindparam("since"),
+    col(Action.state).in_((*_IN_HAND, State.RECORDED, State.SENT)),
+)
+_LAST_TOUCHES = (
+    select(Touch.kind, Touch.party, func.max(Touch.at))
+    .where(Touch.project == bindparam("project"), col(Touch.kind).in_((TouchKind.HEARD, TouchKind.WRITTEN)))
+    .group_by(Touch.kind, Touch.party)
+)
+_NEWEST_MAIL = (
+    select(Touch.step, Touch.address, func.max(Touch.message).label("message"))
+    .where(Touch.project == bindparam("project"), Touch.kind == TouchKind.THREAD)
+    .group_by(Touch.step, Touch.address)
+    .subquery()
+)
+_LATEST_THREADS = (
+    select(Message.subject, Message.root, Message.message_id)
+    .add_columns(_NEWEST_MAIL.c.step, _NEWEST_MAIL.c.address)
+    .join(_NEWEST_MAIL, _NEWEST_MAIL.c.message == Message.id)
+)
+
+
+def snapshot_of(tx: Tx, row: ProjectRow) -> Snapshot:
+    plan, today = plan_of(tx, row), today_of(tx, row)
+    history = _History(tx, row)
+    outside, to_do = {party.key for party in row.terms.parties}, needed_by_of(tx, row)
+    waits = (history.wait(s) for s in plan.schedule.steps if s.key in to_do and _is_wait(s, outside))
+    return Snapshot(
+        project=row.terms,
+        version=row.version,
+        today=today,
+        watching_since=row.local(row.created_at).date(),
+        finish=finish_of(tx, row),
+        gate=plan.forecast(today).gate,
+        waits=tuple(waits),
+        absences={each.address: Absence(each.back, each.stand_in) for each in tx.find(AbsenceRow)},
+        recent_chases=_recent_chases(tx, [c.email for party in row.terms.parties for c in party.contacts]),
+    )
+
+
+def _is_wait(step: Step, outside: set[str]) -> bool:
+    return step.performer in outside and step.kind is not StepKind.SUMMARY and not step.external
+
+
+def _recent_chases(tx: Tx, addresses: Sequence[str]) -> Mapping[str, int]:
+    chased = tx.among(_RECENTLY_CHASED, col(Action.recipient), addresses, since=tx.now - timedelta(days=7))
+    return Counter(address for (address,) in chased)
+
+
+class _History:
+    """One project's contacts, chases, promises and holds, by step and by party."""
+
+    def __init__(self, tx: Tx, row: ProjectRow) -> None:
+        self._row, self._plan = row, plan_of(tx, row)
+        self._times = self._plan.forecast(today_of(tx, row)).times
+        self._needed_by = needed_by_of(tx, row)
+        self._office = office_calendar(row.terms.holidays)
+        self._routes = {p.key: [hop.key for hop in row.terms.route(p.key)] for p in row.terms.parties}
+        self._touched = {(kind, party): at for kind, party, at in tx.run(_LAST_TOUCHES, project=row.key)}
+        self._threads = self._latest_threads(tx)
+        self._actions: dict[str, list[Action]] = defaultdict(list)
+        self._busy: dict[str, str] = {}  # By party: one chase at a time, whichever steps it covers.
+        for action in tx.find(Action, project=row.key):
+            if action.state is State.DENIED:
+                continue
+            for step in action.steps:
+                self._actions[step].append(action)
+            if action.state in _IN_HAND:
+                self._busy[action.party] = _IN_HAND[action.state]
+        self._promises: dict[str | None, list[Promise]] = defaultdict(list)
+        said = tx.find(FactRow, project=row.key, kind=FactKind.EXPECTED)
+        for each in in_order(said):
+            if each.state is FactState.REFUSED:
+                continue
+            confirmed = each.state in (FactState.CONFIRMED, FactState.NOTED)
+            self._promises[each.step].append(Promise(each.fact, confirmed, each.message, (each.fact.author,)))
+        claimed = tx.find(FactRow, project=row.key, kind=FactKind.DONE, state=FactState.UNCONFIRMED)
+        self._said_done = {each.step for each in claimed}
+        self._holds: dict[str, dict[HoldKind, Hold]] = defaultdict(dict)
+        for hold in tx.find(Hold, project=row.key):
+            self._holds[hold.step][hold.kind] = hold
+
+    def wait(self, step: Step) -> Wait:
+        times, route, holds = self._times[step.key], self._routes[step.performer], self._holds[step.key]
+        actions = self._actions[step.key]
+        heard = _latest(self._touched.get((TouchKind.HEARD, party)) for party in route)
+        asked = [action.asked_at for action in actions if action.asked_at]
+        written = [self._touched.get((TouchKind.WRITTEN, party)) for party in route]
+        quieted = [action.changed_at for action in actions if action.state in _STARTS_QUIET_TIME]
+        promises = self._promises[step.key]
+        # A date that a member heard by phone, or that a portal sent, answers a chase too.
+        word = promises[-1].fact.written if promises else None
+        unanswered = [
+            at for at in asked if not (heard and at <= heard) and not (word and self._day(at) < word)
+        ]
+        before = (self._plan.steps.get(link.predecessor) for link in step.links)
+        return Wait(
+            step=step.key,
+            title=step.title,
+            party=step.performer,
+            references=step.references,
+            baseline=self._plan.baseline.get(step.key, times.finish.date()),
+            planned=step.planned_finish.date() if step.planned_finish else None,
+            needed_by=self._needed_by[step.key],
+            forecast=times.finish.date(),
+            float_days=self._office.days_between(times.finish.date(), self._needed_by[step.key]),
+            ready=step.status is Status.IN_PROGRESS or not any(each and each.is_open for each in before),
+            starts=times.start.date(),
+            promises=tuple(promises),
+            last_heard=heard and self._day(heard),
+            last_contact=(at := _latest([*written, *quieted, *asked])) and self._day(at),
+            last_asked=(at := _latest(asked)) and self._day(at),
+            unanswered=len(unanswered),
+            escalated=HoldKind.ESCALATED in holds,
+            held_until=holds[HoldKind.SNOOZED].until if HoldKind.SNOOZED in holds else None,
+            hands_off=self._hands_off(step, route[0]),
+            threads=self._threads[step.key]
+            | {
+                a.recipient: _thread(a)
+                for a in actions
+                if a.state is State.SENT and not (heard and a.changed_at < heard)
+            },
+        )
+
+    def _hands_off(self, step: Step, first_hop: str) -> str:
+        for kind, words in _HANDS_OFF.items():
+            if hold := self._holds[step.key].get(kind):
+                member = self._row.terms.member(hold.by)
+                return words.format(by=member.name if member else hold.by)
+        if step.key in self._said_done:
+            return "they say that it is done: please confirm"
+        if own := next((a for a in self._actions[step.key] if a.state in _IN_HAND), None):
+            return _IN_HAND[own.state]
+        return "waiting on another chase to the same party" if first_hop in self._busy else ""
+
+    def _day(self, moment: datetime) -> date:
+        return self._row.local(moment).date()
+
+    def _latest_threads(self, tx: Tx) -> dict[str, dict[str, Thread]]:
+        threads: dict[str, dict[str, Thread]] = defaultdict(dict)
+        for subject, root, own_id, step, address in tx.run(_LATEST_THREADS, project=self._row.key):
+            threads[step][address] = Thread(subject, tuple(dict.fromkeys((root, own_id))))
+        return threads
+
+
+def _thread(action: Action) -> Thread:
+    return Thread(action.proposal.subject, (*action.proposal.references, action.message_id))
+
+
+def _latest(moments: Iterable[datetime | None]) -> datetime | None:
+    return max(filter(None, moments), default=None)

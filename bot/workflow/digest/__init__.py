@@ -1,1 +1,0 @@
-"""What the weekly digest says, and when it goes."""

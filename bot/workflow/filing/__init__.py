@@ -1,0 +1,1 @@
+"""Routes mail to a project, and keeps what it says."""

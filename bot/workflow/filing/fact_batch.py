@@ -1,0 +1,250 @@
+"""Keeps what was read, and raises what it calls for. No date or status changes here."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from sqlmodel import col, exists, or_
+
+from bot.approvals.items import UNSETTLED, close, open_item
+from bot.model.fact import Fact, FactKind, Origin
+from bot.model.notice import Block, Text
+from bot.model.schedule import Status, Step
+from bot.model.tokens import redact
+from bot.notices.statements import quotation, statement
+from bot.planner.requests import refusal
+from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.mail import Message
+from bot.store.tables.projects import FactRow, FactState, ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.asks.allowances import STRANGERS, Allowances, was_shown
+from bot.workflow.asks.staleness import NEWS_LASTS, make_stale
+from bot.workflow.chasing.absences import note_absence
+from bot.workflow.chasing.actions import submit
+from bot.workflow.filing.outsiders import outsider_of
+from bot.workflow.home.plans import plan_of, today_of
+from bot.workflow.statements.confirming import blank_items, describe, record_fact, set_step, supersede
+from bot.workflow.statements.order import (
+    agrees,
+    is_copy,
+    is_same_speaker,
+    latest_instant,
+    replaces,
+    said_order,
+)
+
+ABOUT_STEPS = (FactKind.EXPECTED, FactKind.DONE, FactKind.STARTED)
+MAX_FROM_ONE_MAIL = 500
+STRANGER_HEEDED_ONCE_IN = timedelta(days=30)
+_ZONES_APART = timedelta(days=2)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    message: int
+    sender: str
+    history: bool = False
+    outsider: str = ""  # Whose allowance it counts against.
+
+
+def note_facts(tx: Tx, row: ProjectRow, facts: Iterable[Fact], source: Source) -> list[FactRow]:
+    """Those that a second reading found in one filed mail. Returns those that were news."""
+    written_at = tx.one(Message, source.message).written_at
+    dated = (replace(fact, origin=Origin(latest_instant(fact.written, written_at))) for fact in facts)
+    batch = FactBatch(tx, row)
+    noted = batch.note(dated, replace(source, outsider=outsider_of(row.terms, source.sender)))
+    batch.finish()
+    return noted
+
+
+class FactBatch:
+    """One project's facts from a batch of mail. Only what still stands at `finish` is put to a member."""
+
+    def __init__(self, tx: Tx, row: ProjectRow) -> None:
+        self._tx, self._row = tx, row
+        self.allowances = Allowances(tx, row)
+        self._known: dict[str | None, list[FactRow]] = defaultdict(list)  # By step.
+        self._known_since: datetime | None = None
+        self._unasked: dict[int, tuple[FactRow, Source]] = {}
+        self._superseded: dict[int, FactRow] = {}  # Those asked about earlier, each with what replaced it.
+        self._may_wait: set[int] = set()  # Mails from a party that is over its allowance.
+        self._steps_with_news: set[str] = set()
+
+    def note(self, facts: Iterable[Fact], source: Source) -> list[FactRow]:
+        """Returns those that were news."""
+        noted: list[FactRow] = []
+        for fact in facts:
+            if len(noted) == MAX_FROM_ONE_MAIL:
+                break
+            fact = _as_stored(fact, source)
+            earlier = self._like(fact)
+            if any(is_copy(fact, each.fact) and not _was_moved_away(each) for each in earlier):
+                continue
+            state = self._first_state(fact, earlier)
+            if not self._is_allowed(fact, state, source, noted):
+                self.allowances.hold_back(source.outsider, source.message, quotation(fact, source.sender))
+                continue
+            stored = record_fact(self._tx, self._row, fact, source.message, state)
+            self._take_up(stored, earlier, source)
+            earlier.append(stored)
+            noted.append(stored)
+        return noted
+
+    def finish(self) -> None:
+        tx, row = self._tx, self._row
+        items = self._carry_items_over()
+        for stored, source in self._unasked.values():
+            if stored.fact.from_stranger and self._may_heed(stored):
+                set_step(stored, stored.fact.about)
+                self._steps_with_news.add(stored.step or "")
+            for item in blank_items(tx, row, stored, source.sender, quietly=source.history):
+                item.payload |= {"from": source.outsider, "may_wait": source.message in self._may_wait}
+                items.append(item)
+        describe(tx, row, items)
+        self.allowances.finish()
+        if self._steps_with_news:
+            make_stale(tx, row, "there is new word on it", steps=self._steps_with_news)
+
+    def _like(self, fact: Fact) -> list[FactRow]:
+        """Those on its step, less the settled ones from mail too old to be a copy or newer."""
+        origin = fact.origin or Origin(self._tx.now)
+        since = origin.at - (timedelta(minutes=1) if origin.at == origin.dated else _ZONES_APART)
+        if self._known_since is None or since < self._known_since:
+            # Mail comes only roughly in the order of its dates, so a second look goes further back.
+            self._known_since = since - _ZONES_APART if self._known_since else since
+            too_old = Message.written_at < self._known_since
+            is_recent = ~exists().where(col(Message.id) == FactRow.message, too_old)  # type: ignore[arg-type]
+            matters = or_(FactRow.state == FactState.UNCONFIRMED, is_recent)
+            self._known.clear()
+            for each in self._tx.find(FactRow, FactRow.project == self._row.key, matters):
+                self._known[each.fact.about].append(each)
+        return self._known[fact.about]
+
+    def _first_state(self, fact: Fact, earlier: Sequence[FactRow]) -> FactState:
+        if fact.kind not in ABOUT_STEPS:
+            return FactState.NOTED
+        if fact.about is None:
+            return FactState.UNCONFIRMED if fact.candidates else FactState.NOTED
+        at = fact.origin.at if fact.origin else self._tx.now
+        for each in earlier:
+            if said_order(each)[0] > at and each.state is not FactState.REFUSED and replaces(each.fact, fact):
+                is_settled = each.state is FactState.CONFIRMED
+                if is_settled or self._gives_way(fact, each.fact):
+                    return FactState.SUPERSEDED
+        step = plan_of(self._tx, self._row).steps.get(fact.about)
+        if step is None or not step.is_open:
+            return FactState.SUPERSEDED
+        return FactState.NOTED if _already_holds(fact, step) else FactState.UNCONFIRMED
+
+    def _gives_way(self, older: Fact, newer: Fact) -> bool:
+        """To the speaker's own newer word. Other sources stay, shown beside it."""
+        is_trusted = older.from_stranger or not newer.from_stranger
+        return is_trusted and is_same_speaker(self._row.terms, older, newer)
+
+    def _is_allowed(self, fact: Fact, state: FactState, source: Source, noted: Sequence[FactRow]) -> bool:
+        """A party's date for a step always is: it replaces their last, so such dates cannot pile up."""
+        if source.history or not (state is FactState.UNCONFIRMED or fact.kind is FactKind.REQUEST):
+            return True
+        if not fact.step:
+            return self.allowances.take(source.outsider)
+        is_counted = any(each.state is state for each in noted)  # The dates in one mail count once.
+        if not (is_counted or self.allowances.take(source.outsider)):
+            self._may_wait.add(source.message)
+        return True
+
+    def _take_up(self, stored: FactRow, earlier: Sequence[FactRow], source: Source) -> None:
+        tx, row, fact = self._tx, self._row, stored.fact
+        if fact.kind is FactKind.REQUEST and not source.history:
+            _refer_to_a_person(tx, row, stored, source)
+        elif fact.kind in (FactKind.AWAY, FactKind.LEFT):
+            if not row.terms.member(fact.author) and not (
+                fact.from_stranger and fact.author != source.sender
+            ):
+                note_absence(tx, fact, source.message, source.history)
+        elif stored.state is not FactState.SUPERSEDED:
+            if stored.state is FactState.UNCONFIRMED:
+                self._unasked[stored.id] = stored, source
+            if stored.step and said_order(stored)[0] > tx.now - NEWS_LASTS:
+                self._steps_with_news.add(stored.step)
+            for each in earlier if fact.about else ():
+                if each.state is FactState.UNCONFIRMED and self._is_replaced(each, stored):
+                    supersede(each)
+                    tx.record(row.key, "fact.superseded", fact=each.id, by_fact=stored.id)
+                    if not self._unasked.pop(each.id, None):
+                        self._superseded[each.id] = stored
+
+    def _is_replaced(self, older: FactRow, newer: FactRow) -> bool:
+        """By the speaker's newer word, or by an echo from someone on the project: one ask does for both."""
+        if said_order(older) > said_order(newer) or not replaces(newer.fact, older.fact):
+            return False
+        is_echo = agrees(newer.fact, older.fact) and not newer.fact.from_stranger
+        return is_echo or self._gives_way(older.fact, newer.fact)
+
+    def _carry_items_over(self) -> list[Item]:
+        """The ask about a replaced fact serves for the new one, if it says the same or nobody has seen it."""
+        if not self._superseded:
+            return []
+        tx, carried = self._tx, []
+        heirs = {_subject(each): each for each, _ in self._unasked.values() if each.step}
+        for item in tx.find(Item, UNSETTLED, col(Item.fact).in_(self._superseded)):
+            heir = heirs.pop(_subject(self._superseded[item.fact or 0]), None)
+            is_unseen = item.state is ItemState.OPEN and not was_shown(tx, item)
+            if not (heir and (is_unseen or agrees(heir.fact, tx.one(FactRow, item.fact).fact))):
+                close(item, "newer word has come")
+                continue
+            _, source = self._unasked.pop(heir.id)
+            item.fact, item.message = heir.id, heir.message
+            item.payload = item.payload | {"forwarder": source.sender}
+            if is_unseen and not source.history:  # It may have become urgent.
+                item.mail_at = tx.now
+            carried.append(item)
+        return carried
+
+    def _may_heed(self, stored: FactRow) -> bool:
+        """A stranger may be a party's portal, so their word holds chases back, but seldom and briefly."""
+        tx, key, step = self._tx, self._row.key, stored.fact.about
+        if step is None or any(
+            each.step and each.state is FactState.UNCONFIRMED for each in self._known[step]
+        ):
+            return False
+        lately = Item.created_at > tx.now - STRANGER_HEEDED_ONCE_IN
+        asks = tx.find(Item, lately, project=key, kind=ItemKind.FACT)
+        return not any((item.payload.get("from"), item.payload["step"]) == (STRANGERS, step) for item in asks)
+
+
+def _as_stored(fact: Fact, source: Source) -> Fact:
+    """A stranger's word is tied to no step, and so reaches no report or chase, until it is heeded."""
+    fact = replace(fact, quote=redact(fact.quote), author=fact.author or source.sender)
+    if source.outsider != STRANGERS:
+        return fact
+    candidates = (fact.step,) if fact.step else fact.candidates
+    return replace(fact, step=None, candidates=candidates, from_stranger=True)
+
+
+def _subject(stored: FactRow) -> tuple[object, ...]:
+    return stored.step, stored.kind, stored.fact.author
+
+
+def _was_moved_away(stored: FactRow) -> bool:
+    return stored.state is FactState.REFUSED and stored.message is None
+
+
+def _already_holds(fact: Fact, step: Step) -> bool:
+    if fact.kind is FactKind.STARTED:
+        return step.status is Status.IN_PROGRESS
+    return fact.kind is FactKind.EXPECTED and step.expected == (fact.earliest, fact.latest)
+
+
+def _refer_to_a_person(tx: Tx, row: ProjectRow, stored: FactRow, source: Source) -> None:
+    fact = stored.fact
+    blocks: list[Block] = [quotation(fact, source.sender)]
+    if (proposal := refusal(fact, row.terms)) and submit(tx, row, proposal):
+        blocks.append(
+            Text(f"They asked you to {fact.asks}. I never {fact.asks}, so this one is yours.", "muted")
+        )
+    party = None if fact.from_stranger else row.terms.party_of(fact.author)
+    title = statement(replace(fact, author=party.name if party else fact.author), "")
+    item = open_item(tx, ItemKind.TODO, row.key, title, *blocks, fact=stored.id, message=stored.message)
+    item.payload = {"from": source.outsider}
+    item.urgent = bool(fact.due and (fact.due - today_of(tx, row)).days <= 1 and not fact.from_stranger)

@@ -1,0 +1,240 @@
+"""Files a batch of mail: finds each message's project, and notes what it changes there."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from zoneinfo import ZoneInfo
+
+from sqlmodel import col, select
+
+from bot.model.action import State
+from bot.model.fact import Fact, FactKind
+from bot.model.letter import Kind, Letter
+from bot.model.route_reason import RouteReason
+from bot.model.tokens import redact
+from bot.outbox.actions import mark_sent
+from bot.routing import Route, route
+from bot.store.tables.actions import Action
+from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.mail import ThreadRef, Touch, TouchKind
+from bot.store.tables.projects import AbsenceReason, AbsenceRow, FactRow, ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.asks.allowances import STRANGERS
+from bot.workflow.asks.staleness import NEWS_LASTS, make_stale, plan_again
+from bot.workflow.chasing.absences import end_absence, note_absence
+from bot.workflow.chasing.bounces import bounced_action
+from bot.workflow.filing.claude_limits import queue_reading
+from bot.workflow.filing.fact_batch import FactBatch, Source
+from bot.workflow.filing.outsiders import is_empty_answer, outsider_of
+from bot.workflow.filing.passing_on import pass_on
+from bot.workflow.home.app import App
+from bot.workflow.home.incoming import Incoming, written_at
+from bot.workflow.home.jobs import has_claude
+from bot.workflow.home.members import active_projects
+from bot.workflow.home.plans import plan_of
+
+_WHY_STALE = {TouchKind.HEARD: "they have written", TouchKind.WRITTEN: "a member has written to them"}
+
+
+@dataclass(frozen=True, slots=True)
+class _Known:
+    """What a project knows about a Message-ID."""
+
+    steps: tuple[str, ...]
+    action: int | None = None
+
+
+class Filer:
+    """Asks the database once for the whole batch. Call `finish` before the transaction ends."""
+
+    def __init__(self, app: App, tx: Tx, batch: Sequence[Incoming]) -> None:
+        self._tx = tx
+        self._has_claude = has_claude(app)
+        self._rows = {row.key: row for row in active_projects(tx)}
+        self.directory = app.directory(tx)
+        self._known: dict[str, dict[str, _Known]] = defaultdict(dict)
+        query = select(ThreadRef.ref, ThreadRef.project, ThreadRef.steps, ThreadRef.action)
+        for ref, key, steps, action in tx.among(
+            query, col(ThreadRef.ref), list({r for e in batch for r in e.ids})
+        ):
+            self._known[ref][key] = _Known(steps, action)
+        self._bouncing = {
+            each.address for each in tx.find(AbsenceRow, AbsenceRow.reason == AbsenceReason.BOUNCES)
+        }
+        self._news: dict[tuple[str, TouchKind], set[str]] = defaultdict(set)
+        self._batches: dict[str, FactBatch] = {}  # One for each project that has had mail.
+
+    @cached_property
+    def unanswered(self) -> set[str]:
+        """The `choice` of each open question about which project a thread belongs to."""
+        asked = select(Item.choice).where(Item.kind == ItemKind.FILING, Item.state == ItemState.OPEN)
+        return set(self._tx.run(asked.distinct()).scalars())
+
+    def route(self, incoming: Incoming) -> Route:
+        letter = incoming.letter
+        if action := bounced_action(self._tx, incoming):
+            return Route(action.project, f"a delivery report on action {action.id}", RouteReason.BOUNCE)
+        threaded = {key for ref in incoming.ids for key in self._known.get(ref, ())}
+        is_known = any(map(self.directory.knows, (letter.sender, letter.claimed_author)))
+        if incoming.junk and not (threaded or is_known):
+            return Route(None, "in Junk, and from nobody on a project", RouteReason.JUNK)
+        return route(letter, self.directory, threaded)
+
+    def file(self, incoming: Incoming, key: str, reason: str, by: str | None = None) -> list[FactRow]:
+        """Returns the facts that were news."""
+        tx, letter = self._tx, incoming.letter
+        row = self._rows.get(key) or tx.one(ProjectRow, key)
+        tx.record(
+            key,
+            "mail.filed",
+            message=incoming.id,
+            digest=incoming.digest,
+            sender=letter.sender,
+            subject=incoming.subject,
+            kind=letter.kind,
+            reason=redact(reason),
+            by=by,
+        )
+        if key not in self._batches:
+            self._batches[key] = FactBatch(tx, row)
+        cited = [known for ref in incoming.ids if (known := self._known.get(ref, {}).get(key))]
+        if letter.kind is Kind.BOUNCE:
+            return []
+        if self._has_claude:
+            queue_reading(tx, row, incoming)
+        thread_steps = next((known.steps for known in reversed(cited) if known.steps), ())
+        reader = plan_of(tx, row).reader(row.terms)
+        facts = self._outside_words(reader.read(letter, thread_steps, incoming.written_at))
+        steps = (
+            tuple(dict.fromkeys(f.step for f in facts if f.step)) or reader.steps_in(letter) or thread_steps
+        )
+        self._join_thread(incoming, key, steps)
+        chases = [tx.one(Action, known.action) for known in cited if known.action]
+        self._note_delivery(incoming, chases)
+        # Whoever answers our chase answers for the party that we asked.
+        party = self.directory.party_in(key, letter.sender) or next((each.party for each in chases), "")
+        outsider, batch = outsider_of(row.terms, letter.sender, party), self._batches[key]
+        noted = batch.note(facts, Source(incoming.id, letter.sender, incoming.history, outsider))
+        is_alone = bool(party) and self._is_unseen(incoming, row)
+        may_be_robot = is_alone and not (letter.automatic or any(fact.about for fact in facts))
+        is_robot = may_be_robot and is_empty_answer(tx, key, party, incoming)
+        if letter.kind is Kind.HUMAN and outsider != STRANGERS and not is_robot:
+            self._note_contact(incoming, row, steps, chases)
+        gets_receipt = not by and self._gets_receipt(letter, row)
+        if letter.kind is not Kind.RECEIPT and not (incoming.history or gets_receipt):
+            pass_on(
+                tx,
+                row,
+                incoming,
+                noted,
+                outsider=outsider,
+                allowances=batch.allowances,
+                to_bot_alone=is_alone,
+            )
+        return noted
+
+    def _gets_receipt(self, letter: Letter, row: ProjectRow) -> bool:
+        """A member's own mail to the bot, with no outsider on it."""
+        others = (each for each in letter.recipients if self.directory.tag_of(each) is None)
+        is_inside = all(map(row.terms.member, (letter.sender, *others)))
+        return is_inside and self.directory.has_own(letter.to) and not letter.automatic
+
+    def _is_unseen(self, incoming: Incoming, row: ProjectRow) -> bool:
+        """Whether it is to the bot, and no member has it in their own inbox."""
+        letter = incoming.letter
+        is_to_bot = self.directory.has_own(letter.to)
+        is_news = is_to_bot and letter.kind is Kind.HUMAN and not incoming.history
+        return is_news and not any(map(row.terms.member, (letter.sender, *letter.recipients)))
+
+    def read_unfiled(self, incoming: Incoming, options: Sequence[str]) -> None:
+        """An absence holds on every project, so it does not matter which one the notice is about."""
+        letter = incoming.letter
+        if options and letter.kind is Kind.AUTO_REPLY and not self.directory.teams_of(letter.sender):
+            row = self._rows[options[0]]
+            if letter.claimed_author and outsider_of(row.terms, letter.sender) == STRANGERS:
+                return
+            for fact in plan_of(self._tx, row).reader(row.terms).read(letter, (), incoming.written_at):
+                if fact.kind in (FactKind.AWAY, FactKind.LEFT):
+                    note_absence(self._tx, fact, incoming.id, incoming.history)
+
+    def finish(self) -> None:
+        for batch in self._batches.values():
+            batch.finish()
+        for (key, kind), parties in self._news.items():
+            make_stale(self._tx, self._rows[key], _WHY_STALE[kind], parties=parties)
+        for key in self._batches.keys() & self._rows.keys():
+            plan_again(self._tx, self._rows[key])
+        self._news.clear()
+        self._batches.clear()
+
+    def _outside_words(self, facts: Iterable[Fact]) -> list[Fact]:
+        """Our own mail, forwarded back to us, is no source."""
+        return [fact for fact in facts if self.directory.tag_of(fact.author) is None]
+
+    def _join_thread(self, incoming: Incoming, key: str, steps: tuple[str, ...]) -> None:
+        for ref in incoming.ids:
+            if key not in self._known[ref]:
+                self._known[ref][key] = _Known(steps)
+                self._tx.append(
+                    ThreadRef, ref=ref, project=key, steps=steps, message=incoming.id, action=None
+                )
+
+    def _note_delivery(self, incoming: Incoming, chases: Sequence[Action]) -> None:
+        sender = incoming.letter.sender
+        for action in chases:
+            if action.state is State.UNKNOWN and not self.directory.teams_of(sender):
+                mark_sent(self._tx, action, "they answered it")
+        if sender in self._bouncing and not incoming.history:
+            self._bouncing.remove(sender)
+            if (absence := self._tx.get(AbsenceRow, sender)) and absence.reason == AbsenceReason.BOUNCES:
+                end_absence(self._tx, absence)
+
+    def _note_contact(
+        self, incoming: Incoming, row: ProjectRow, steps: Sequence[str], chases: Sequence[Action]
+    ) -> None:
+        letter, at = incoming.letter, incoming.received_at
+        zone = ZoneInfo(row.terms.timezone)
+        for each in letter.forwarded:
+            dated = each.date and (each.date if each.date.tzinfo else each.date.replace(tzinfo=zone))
+            self._note_words(incoming, row, each.sender, each.recipients, written_at(dated, at))
+        if letter.claimed_author:
+            self._note_words(incoming, row, letter.claimed_author, (), at)
+        if letter.automatic:
+            return
+        self._note_words(incoming, row, letter.sender, letter.recipients, at)
+        from_member = row.terms.member(letter.sender) is not None
+        if not from_member:
+            for asked in {action.party for action in chases} - {
+                self.directory.party_in(row.key, letter.sender)
+            }:
+                self._touch(incoming, row, TouchKind.HEARD, asked or "", letter.sender, at)
+        # Only a member is trusted about who else received a mail.
+        for address in letter.recipients if from_member else (letter.sender,):
+            if letter.message_id and (party := self.directory.party_in(row.key, address)):
+                for step in steps:
+                    self._touch(incoming, row, TouchKind.THREAD, party, address, at, step)
+
+    def _note_words(
+        self, incoming: Incoming, row: ProjectRow, sender: str, recipients: Sequence[str], at: datetime
+    ) -> None:
+        kind = TouchKind.WRITTEN if row.terms.member(sender) else TouchKind.HEARD
+        for address in recipients if kind is TouchKind.WRITTEN else (sender,):
+            if party := self.directory.party_in(row.key, address):
+                self._touch(incoming, row, kind, party, address, at)
+
+    def _touch(
+        self,
+        incoming: Incoming,
+        row: ProjectRow,
+        kind: TouchKind,
+        party: str,
+        address: str,
+        at: datetime,
+        step: str = "",
+    ) -> None:
+        who = {"party": party, "address": address, "step": step, "message": incoming.id}
+        self._tx.append(Touch, id=self._tx.next_id(Touch), project=row.key, kind=kind, at=at, **who)
+        if kind in _WHY_STALE and at > self._tx.now - NEWS_LASTS:
+            self._news[row.key, kind].add(party)

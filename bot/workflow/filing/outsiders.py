@@ -1,0 +1,66 @@
+"""Who an outside sender is to a project, and whether their mail answers a chase."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from sqlmodel import col, func, select
+
+from bot.model.addresses import domain_of, is_free_mail
+from bot.model.letter import Letter
+from bot.model.project import Project
+from bot.store.tables.actions import Action
+from bot.store.tables.mail import Message, Touch, TouchKind
+from bot.store.tables.projects import FactRow
+from bot.store.transaction import Tx
+from bot.workflow.asks.allowances import STRANGERS
+from bot.workflow.home.incoming import Incoming, stored_incoming
+
+AT_ONCE = timedelta(minutes=15)
+MAX_COMPARED = 3
+
+
+def outsider_of(project: Project, sender: str, party: str = "") -> str:
+    """Empty for a member; else a party's key, the team's own domain (a colleague, a group), or STRANGERS."""
+    if project.member(sender):
+        return ""
+    if listed := project.party_of(sender):
+        return listed.key
+    if party:
+        return party
+    domain = domain_of(sender)
+    known = {domain_of(each.email): party.key for party in project.parties for each in party.contacts}
+    known |= {domain_of(member.email): domain for member in project.team}
+    return STRANGERS if is_free_mail(domain) else known.get(domain, STRANGERS)
+
+
+def is_empty_answer(tx: Tx, project: str, party: str, incoming: Incoming) -> bool:
+    """Whether mail without news, from a party that we have chased, is like a ticket robot's.
+
+    It is if it repeats their earlier words, or comes at once after a chase when their last mail had no
+    news either. So a person's first "we are looking into it" always counts as an answer.
+    """
+    chased = select(func.max(Action.asked_at)).where(Action.project == project, Action.party == party)
+    asked_at: datetime | None = tx.run(chased).scalar()
+    if asked_at is None:
+        return False
+    heard = select(Touch.message).where(
+        Touch.project == project, Touch.kind == TouchKind.HEARD, Touch.party == party
+    )
+    numbers = tx.run(heard.order_by(col(Touch.at).desc()).limit(MAX_COMPARED)).scalars().all()
+    earlier: Sequence[Message] = tx.find(Message, col(Message.id).in_(numbers))
+    if not earlier:
+        return False
+    last = earlier[-1]
+    is_instant = last.received_at < asked_at and incoming.written_at - asked_at < AT_ONCE
+    if is_instant and not tx.first(FactRow, FactRow.message == last.id, col(FactRow.step).is_not(None)):
+        return True
+    words = _bare_words(incoming.letter)
+    return any(words == _bare_words(stored_incoming(tx, each).letter) for each in earlier)
+
+
+def _bare_words(letter: Letter) -> list[str]:
+    """Without ticket numbers, times and links."""
+    words = (
+        word for word in letter.new_text.lower().split() if not any(c.isdigit() or c == "/" for c in word)
+    )
+    return [*words, *(each.name for each in letter.attachments if each.pages or each.unread)]

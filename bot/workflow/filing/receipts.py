@@ -1,0 +1,107 @@
+"""The short answer to a member's forward: where it was filed, what was read, what happens next."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from sqlmodel import col, func, select
+
+from bot.model.fact import FactKind
+from bot.model.notice import Block, Bullets, Heading, Notice, Text
+from bot.model.wording import count
+from bot.notices.statements import statement
+from bot.outbox.notices import queue
+from bot.routing import Route
+from bot.store.tables.actions import NoticeRow, Purpose
+from bot.store.tables.approvals import Item
+from bot.store.tables.projects import FactRow, FactState, ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.filing.passing_on import unread_lines
+from bot.workflow.home.incoming import Incoming
+from bot.workflow.home.plans import plan_of
+
+BURST = timedelta(minutes=5)
+MAX_LISTED = 25
+
+
+class Receipts:
+    """Gathers a batch's receipts. A burst gets one mail; what follows within minutes gets one more."""
+
+    def __init__(self, tx: Tx) -> None:
+        self._tx = tx
+        self._entries: dict[str, list[tuple[Incoming, list[Block], bool]]] = defaultdict(list)
+
+    def add(self, incoming: Incoming, route: Route, facts: Sequence[FactRow]) -> None:
+        member = incoming.letter.sender
+        blocks: list[Block] = [Heading(incoming.subject or "(no subject)")]
+        row = self._tx.one(ProjectRow, route.project) if route.project else None
+        if row is None:
+            blocks.append(
+                Text(
+                    f"Kept, but not filed: {route.reason}. Send it to the project's own address; HELP "
+                    "lists them."
+                )
+            )
+        elif row.terms.member(member) is None:
+            blocks.append(Text("Filed under a project that you are not on."))
+        else:
+            blocks += [
+                Text(f"Filed under {row.terms.name} ({route.reason})."),
+                Bullets(self._read(incoming, row, facts)),
+            ]
+        self._entries[member].append((incoming, blocks, bool(unread_lines(incoming.letter, facts))))
+
+    def _read(self, incoming: Incoming, row: ProjectRow, facts: Sequence[FactRow]) -> tuple[str, ...]:
+        plan = plan_of(self._tx, row)
+        lines = [
+            f"{statement(each.fact, plan.title(each.step) or 'A step')}. {self._next(row, each)}"
+            for each in facts
+        ]
+        unread = unread_lines(incoming.letter, facts)
+        if not (lines or unread):
+            lines.append(
+                "I found no new date or request in it. If I missed one, mail EXPECT, the step and the date."
+            )
+        return (*lines, *unread)
+
+    def _next(self, row: ProjectRow, stored: FactRow) -> str:
+        if stored.state is FactState.UNCONFIRMED:
+            if self._tx.first(Item, Item.fact == stored.id, col(Item.urgent)):
+                return "That would move the finish, so I am asking for confirmation now."
+            return "I will ask for confirmation; nothing changes until then."
+        if stored.kind is FactKind.REQUEST:
+            return "That needs a person, so it is on the to-do list."
+        if stored.kind in (FactKind.AWAY, FactKind.LEFT):
+            return "I will hold mail to them."
+        step = plan_of(self._tx, row).steps.get(stored.step or "")
+        if step and not step.is_open:
+            return "That step is closed, so this changes nothing."
+        return (
+            "I had that already."
+            if stored.state is FactState.NOTED
+            else "I have newer word, so it is kept as history."
+        )
+
+    def finish(self) -> None:
+        tx = self._tx
+        for member, entries in self._entries.items():
+            theirs = (NoticeRow.recipient == member, NoticeRow.purpose == Purpose.RECEIPT)
+            row = tx.first(NoticeRow, *theirs, NoticeRow.attempts == 0)
+            total = len(entries) + (int(tx.mark(f"receipts:{member}") or 0) if row else 0)
+            if row is None:
+                last = tx.run(select(func.max(NoticeRow.sent_at)).where(*theirs)).scalar()
+                first = entries[0][0]
+                row = queue(
+                    tx, member, Purpose.RECEIPT, Notice(f"Received: {first.subject}", ()), first.answering
+                )
+                row.due_at = max(tx.now, last + BURST) if last else tx.now
+            room = max(0, MAX_LISTED - (total - len(entries)))
+            # Mail that was not wholly read is listed however long the receipt is.
+            shown = (blocks for at, (_, blocks, has_unread) in enumerate(entries) if at < room or has_unread)
+            added = (block for blocks in shown for block in blocks)
+            row.notice = replace(row.notice, blocks=(*row.notice.blocks, *added))
+            if total > 1:
+                listed = f", the first {MAX_LISTED} listed" if total > MAX_LISTED else ""
+                row.notice = replace(row.notice, subject=f"Received: {count(total, 'message')}{listed}")
+            tx.set_mark(f"receipts:{member}", str(total))

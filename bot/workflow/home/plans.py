@@ -1,0 +1,137 @@
+"""A project's schedule in memory, with what is derived from it. Decoded once for each revision."""
+
+import secrets
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime, time
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy.orm import defer
+
+from bot.facts import FactReader
+from bot.model.fact import Fact
+from bot.model.forecast import Forecast
+from bot.model.project import Project
+from bot.model.schedule import ReferenceProject, Schedule, Step
+from bot.schedule import forecast, needed_by, with_facts
+from bot.store.tables.projects import Movement, PlanRow, ProjectRow
+from bot.store.transaction import Tx
+
+
+class Plan:
+    def __init__(self, revision: str, row: PlanRow) -> None:
+        self.revision = revision
+        self.schedule = row.schedule
+        self.baseline: Mapping[str, date] = dict(row.baseline)
+        self.reference_projects: tuple[ReferenceProject, ...] = row.reference_projects
+        self._forecast: tuple[date, Forecast] | None = None
+        self._needed_by: tuple[tuple[date, date | None], Mapping[str, date]] | None = None
+        self._reader: tuple[Project, FactReader] | None = None
+
+    @cached_property
+    def steps(self) -> Mapping[str, Step]:
+        return {step.key: step for step in self.schedule.steps}
+
+    @cached_property
+    def references(self) -> frozenset[str]:
+        return frozenset(reference for step in self.schedule.steps for reference in step.references)
+
+    def title(self, key: str | None) -> str:
+        return self.steps[key].title if key and key in self.steps else key or ""
+
+    def forecast(self, today: date) -> Forecast:
+        known = self._forecast
+        if known is None or known[0] != today:
+            known = self._forecast = today, forecast_on(self.schedule, today)
+        return known[1]
+
+    def needed_by(self, today: date, target: date | None) -> Mapping[str, date]:
+        known = self._needed_by
+        if known is None or known[0] != (today, target):
+            days = needed_by(self.schedule, self.forecast(today).as_of, target)
+            known = self._needed_by = (today, target), days
+        return known[1]
+
+    def forecast_with(self, facts: Iterable[Fact], today: date) -> Forecast:
+        facts = list(facts)
+        return forecast_on(with_facts(self.schedule, facts), today) if facts else self.forecast(today)
+
+    def reader(self, project: Project) -> FactReader:
+        known = self._reader
+        if known is None or known[0] != project:
+            known = self._reader = project, FactReader(project, self.schedule)
+        return known[1]
+
+
+_plans: dict[str, Plan] = {}
+
+
+def plan_of(tx: Tx, row: ProjectRow) -> Plan:
+    plan = _plans.get(row.key)
+    if plan is None or plan.revision != row.revision:
+        stored = tx.one(PlanRow, row.key, defer(PlanRow.loaded))  # type: ignore[arg-type]
+        plan = _plans[row.key] = Plan(row.revision, stored)
+    return plan
+
+
+def forecast_on(schedule: Schedule, today: date) -> Forecast:
+    """As of the start of the day, so that the date does not drift between morning and evening."""
+    return forecast(schedule, datetime.combine(today, time()))
+
+
+def today_of(tx: Tx, row: ProjectRow) -> date:
+    return row.local(tx.now).date()
+
+
+def finish_of(tx: Tx, row: ProjectRow) -> date:
+    """The finish as of today. `row.finish` is only the last one recorded, and late work moves it daily."""
+    return plan_of(tx, row).forecast(today_of(tx, row)).finish.date()
+
+
+def needed_by_of(tx: Tx, row: ProjectRow) -> Mapping[str, date]:
+    """For each step that is still to be done."""
+    return plan_of(tx, row).needed_by(today_of(tx, row), row.terms.target)
+
+
+def due_date(step: Step, forecast: Forecast) -> date:
+    """The step's forecast finish or, if it is overdue, the date that it missed."""
+    given = step.expected[1] if step.expected else step.planned_finish and step.planned_finish.date()
+    is_overdue = given and step.is_open and forecast.as_of and given < forecast.as_of.date()
+    return given if given and is_overdue else forecast.times[step.key].finish.date()
+
+
+def due_dates(schedule: Schedule, forecast: Forecast) -> dict[str, date]:
+    return {step.key: due_date(step, forecast) for step in schedule.steps}
+
+
+def new_revision() -> str:
+    return secrets.token_hex(8)
+
+
+def change_schedule(
+    tx: Tx, row: ProjectRow, schedule: Schedule, cause: str, message: int | None = None
+) -> None:
+    """Store the schedule. If the finish moves, record `cause` and `message` as the reason."""
+    note_drift(tx, row)
+    expected = forecast_on(schedule, today_of(tx, row))
+    stored = tx.one(PlanRow, row.key)
+    stored.schedule, stored.baseline = schedule, due_dates(schedule, expected) | stored.baseline
+    row.revision = new_revision()
+    _note_finish(tx, row, expected.finish.date(), cause, message)
+
+
+def note_drift(tx: Tx, row: ProjectRow) -> None:
+    """Record any movement of the finish that comes only from late work as days pass."""
+    plan = plan_of(tx, row)
+    gate = plan.forecast(today_of(tx, row)).gate
+    cause = f"{plan.title(gate)} is late, with no new date" if gate else "the work that sets it is done"
+    _note_finish(tx, row, finish_of(tx, row), cause, None)
+
+
+def _note_finish(tx: Tx, row: ProjectRow, finish: date, cause: str, message: int | None) -> None:
+    if finish == row.finish:
+        return
+    moved: dict[str, Any] = {"before": row.finish, "after": finish, "cause": cause, "message": message}
+    tx.add(Movement(id=tx.next_id(Movement), project=row.key, at=tx.now, **moved))
+    tx.record(row.key, "finish.moved", **moved)
+    row.finish = finish

@@ -1,0 +1,1 @@
+"""Takes mail in, proves its sender, and tells commands from news."""

@@ -1,0 +1,127 @@
+"""Processes stored mail in batches. A message that raises, or kills the process, is set aside whole."""
+
+import logging
+from collections.abc import Sequence
+from hashlib import sha256
+from typing import NamedTuple
+
+from sqlalchemy import LargeBinary, update
+from sqlmodel import col, func, select
+
+from bot.mail.cursor import MAX_HEADER_BYTES
+from bot.mail.reading import Unreadable, read_letter, sender_of
+from bot.model.letter import Letter
+from bot.store.database import UNAVAILABLE
+from bot.store.tables.mail import Arrival, RawMail
+from bot.store.transaction import Condition
+from bot.workflow.home.app import App
+from bot.workflow.home.incoming import Incoming, digest_of
+from bot.workflow.intake.mail_age import age_of, header_time
+from bot.workflow.intake.triage import Read, triage
+
+BATCH_COUNT = 400
+BATCH_BYTES = 16 * 2**20
+MAX_ATTEMPTS = 12  # High, so that restarts for other reasons do not set a harmless message aside.
+FLOOD = 100  # More mails from strangers than this, waiting at once, go to the back of the queue.
+MAX_WAITING = 5000  # So many are fetched before any is processed, to find members' mail behind a flood.
+log = logging.getLogger(__name__)
+
+
+class _Pending(NamedTuple):
+    arrival: Arrival
+    raw: bytes
+
+
+def has_room(app: App) -> bool:
+    """Whether more may be fetched before what waits is processed."""
+    with app.store.read() as tx:
+        number, size = tx.run(select(func.count(), func.sum(Arrival.size))).one()
+    return bool(number < MAX_WAITING and (size or 0) < BATCH_BYTES)
+
+
+def process_ahead_of_flood(app: App) -> bool:
+    """In a flood, processes the mail from members and parties, in its own order. Returns whether it did."""
+    with app.store.read() as tx:
+        fresh = ~col(Arrival.history)
+        if tx.run(select(func.count()).where(fresh)).scalar() <= FLOOD:
+            return False
+        directory, head = app.directory(tx), func.substr(RawMail.data, 1, MAX_HEADER_BYTES, type_=LargeBinary)
+        heads = tx.run(select(Arrival.id, head).join(RawMail, col(RawMail.id) == Arrival.id).where(fresh))
+        strangers = [number for number, raw in heads if not directory.knows(sender_of(raw or b""))]
+    if len(strangers) > FLOOD:
+        process_arrivals(app, col(Arrival.id).not_in(strangers))
+    return len(strangers) > FLOOD
+
+
+def process_arrivals(app: App, which: Condition = True) -> None:
+    while batch := _take_batch(app, which):
+        try:
+            _process_each(app, batch)
+        except UNAVAILABLE:
+            app.uncounted.update(each.arrival.id for each in batch)
+            raise
+
+
+def _take_batch(app: App, which: Condition) -> list[_Pending]:
+    """Attempts are counted before the work, to find a message that crashes the process each time."""
+    with app.store.read() as tx:
+        if not tx.first(Arrival):
+            return []
+    with app.store.write() as tx:
+        arrivals: list[Arrival] = []
+        size = 0
+        waiting = select(*Arrival.__table__.c).where(which)  # type: ignore[attr-defined]
+        for arrival in tx.run(waiting.order_by(col(Arrival.id)).limit(BATCH_COUNT)):
+            arrivals.append(arrival)
+            size += arrival.size
+            if size > BATCH_BYTES or arrival.attempts > 1:
+                break
+        if arrivals and arrivals[-1].attempts > 1:
+            del arrivals[1:]
+        ids = [arrival.id for arrival in arrivals]
+        counted = col(Arrival.id).in_(set(ids) - app.uncounted)
+        tx.run(update(Arrival).where(counted).values(attempts=Arrival.attempts + 1))
+        raw = dict(tx.run(select(RawMail.id, RawMail.data).where(col(RawMail.id).in_(ids))).all())
+    app.uncounted.clear()
+    return [_Pending(arrival, raw[arrival.id]) for arrival in arrivals]
+
+
+def _process_each(app: App, batch: Sequence[_Pending]) -> None:
+    """In one transaction; after an error, in halves, until the message that raises it is found."""
+    try:
+        read = [_read(each) for each in batch]
+        with app.store.write() as tx:
+            triage(app, tx, read)
+    except UNAVAILABLE:
+        raise
+    except Exception as error:
+        if len(batch) > 1:
+            _process_each(app, batch[: len(batch) // 2])
+            _process_each(app, batch[len(batch) // 2 :])
+            return
+        log.exception("message set aside", extra={"mail": batch[0].arrival.id})
+        with app.store.write() as tx:
+            triage(app, tx, [_unread(batch[0], f"a fault in Groundwork ({type(error).__name__})")])
+
+
+def _read(pending: _Pending) -> Read:
+    arrival = pending.arrival
+    if arrival.problem or arrival.attempts >= MAX_ATTEMPTS:
+        return _unread(pending, arrival.problem or f"the bot stopped {MAX_ATTEMPTS} times while reading it")
+    try:
+        letter = read_letter(pending.raw)
+    except Unreadable as error:
+        return _unread(pending, str(error))
+    return Read(arrival, _incoming(pending, letter, digest_of(letter)))
+
+
+def _unread(pending: _Pending, why: str) -> Read:
+    letter = Letter("", sender_of(pending.raw), "", header_time(pending.raw, "date"), "", "")
+    return Read(pending.arrival, _incoming(pending, letter, sha256(pending.raw).hexdigest()), why)
+
+
+def _incoming(pending: _Pending, letter: Letter, digest: str) -> Incoming:
+    arrival = pending.arrival
+    written, history, too_old_to_obey = age_of(arrival, pending.raw, letter.date)
+    received = written if history else arrival.received_at
+    return Incoming(arrival.id, letter, digest, received, written, history, arrival.junk, too_old_to_obey)

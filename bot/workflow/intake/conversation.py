@@ -1,0 +1,162 @@
+"""Mail from a member to the bot. Only their own new words count, and only once they are proven."""
+
+from bot.approvals import tokens
+from bot.approvals.answers import Answer, Verb, parse_answers
+from bot.approvals.items import close
+from bot.ledger.records import HOME_CHAIN
+from bot.mail.authentication import is_proven
+from bot.model.letter import Kind, Letter
+from bot.routing import Directory
+from bot.store.tables.actions import NoticeRow
+from bot.store.tables.approvals import Token, Use
+from bot.store.tables.mail import Filed
+from bot.store.transaction import Tx
+from bot.workflow.answers.replies import answer_notice
+from bot.workflow.commands.parsing import command_in, command_under_answers, pause_in
+from bot.workflow.commands.signature import writer_of
+from bot.workflow.home.app import App
+from bot.workflow.home.incoming import Incoming, keep_message
+from bot.workflow.home.jobs import InterpretJob, has_claude, queue_job
+from bot.workflow.home.settings import Settings
+from bot.workflow.intake.hints import hint
+from bot.workflow.intake.loops import guarding_against_loops
+from bot.workflow.intake.plain_words import queue_rewording
+from bot.workflow.intake.running import run_command
+from bot.workflow.intake.sender_proofs import ask_about_pause, ask_for_proof, is_open, proof_item, take_proof
+
+
+def is_for_the_bot(settings: Settings, directory: Directory, letter: Letter) -> bool:
+    teams = directory.teams_of(letter.sender)
+    may_command = teams or letter.sender in settings.starters or letter.sender in directory.retired
+    if not (may_command and _is_a_persons(letter)):
+        return False
+    others = [address for address in letter.recipients if directory.tag_of(address) is None]
+    if not all(address == letter.sender or directory.teams_of(address) & teams for address in others):
+        return False
+    return directory.has_own(letter.to) or bool(tokens.cited_by(letter))
+
+
+def _is_a_persons(letter: Letter) -> bool:
+    return letter.kind is Kind.HUMAN and letter.sole_author and not letter.automatic and not letter.stamp
+
+
+def converse(app: App, tx: Tx, incoming: Incoming) -> bool:
+    """Returns False for mail that is neither an answer nor a command, and so is to be filed."""
+    letter = incoming.letter
+    answers, command = _answers_in(tx, letter), command_in(letter)
+    cites_token = not letter.forwarded and bool(tokens.cited_by(letter))
+    # With no token, "No news from the vendor" is more likely project mail than an answer.
+    if not (cites_token or command or any(each.verb is not Verb.QUALIFIED for each in answers)):
+        return False
+    if incoming.history:
+        _keep(tx, incoming, "an old command, which is not obeyed")
+        return True
+    proven, token = is_proven(letter, app.settings), _token_cited(tx, letter)
+    proof = proof_item(tx, token) if token and cites_token else None
+    pause = command if command and command.name == "PAUSE" else pause_in(letter)
+    if pause and not proven and proof and is_open(tx, proof):
+        close(proof, "answered with PAUSE", letter.sender)
+        _keep(tx, incoming, "a member's PAUSE, with the token of a proof")
+        run_command(app, tx, pause, incoming, alone=True)
+    elif pause and not proven:
+        _keep(tx, incoming, "its sender is not proven; proof is needed")
+        ask_about_pause(tx, incoming, pause)
+    elif proof and not (command and not answers) and not pause:
+        _keep(tx, incoming, "a member's proof of an earlier mail")
+        with guarding_against_loops(tx, letter, proven):
+            if earlier := take_proof(tx, incoming, proof, answers):
+                _obey(app, tx, earlier)
+    elif proven:
+        _keep(tx, incoming, "a member's command or answer")
+        with guarding_against_loops(tx, letter, proven) as exchange:
+            exchange.answers_an_ask = bool(token and not tx.one(NoticeRow, token.notice).answering)
+            exchange.understood = _obey(app, tx, incoming)
+    else:
+        _keep(tx, incoming, "its sender is not proven; proof is needed")
+        with guarding_against_loops(tx, letter, proven):
+            ask_for_proof(tx, incoming)
+    return True
+
+
+def _answers_in(tx: Tx, letter: Letter) -> list[Answer]:
+    return [] if letter.forwarded else parse_answers(letter.own_text, writer_of(tx, letter))
+
+
+def _keep(tx: Tx, incoming: Incoming, reason: str) -> None:
+    keep_message(tx, incoming, Filed.COMMAND, None, reason)
+    sender = incoming.letter.sender
+    tx.record(
+        HOME_CHAIN, "mail.command", message=incoming.id, digest=incoming.digest, sender=sender, reason=reason
+    )
+
+
+def _token_cited(tx: Tx, letter: Letter) -> Token | None:
+    found = (tokens.look_up(tx, secret, Use.REPLY) for secret in tokens.cited_by(letter))
+    return next((token for token in found if token and token.member == letter.sender), None)
+
+
+def _obey(app: App, tx: Tx, incoming: Incoming) -> bool:
+    """Returns whether the whole mail was understood."""
+    letter = incoming.letter
+    answers, token = _answers_in(tx, letter), _token_cited(tx, letter)
+    if answers and token and not proof_item(tx, token):
+        answer_notice(app, tx, incoming, token, answers)
+        is_edit = any(each.verb is Verb.EDIT for each in answers)
+        if not is_edit and (command := command_under_answers(letter)):
+            run_command(app, tx, command, incoming, alone=True)
+        return all(each.verb is not Verb.QUALIFIED for each in answers)
+    if command := command_in(letter):
+        return not queue_rewording(app, tx, incoming) and run_command(app, tx, command, incoming)
+    if answers:
+        words = (
+            "I cannot tell what that answers, so nothing has changed. Please reply to the mail in which I "
+            "asked you, and leave its subject as it is. STATUS gets you a fresh one."
+        )
+        hint(tx, incoming, words)
+    else:
+        _interpret(app, tx, incoming, proven=True)
+    return False
+
+
+def not_understood(app: App, tx: Tx, incoming: Incoming) -> None:
+    proven = is_proven(incoming.letter, app.settings)
+    with guarding_against_loops(tx, incoming.letter, proven):
+        _interpret(app, tx, incoming, proven)
+
+
+def _interpret(app: App, tx: Tx, incoming: Incoming, proven: bool) -> None:
+    """Claude may make commands of the words, so they need the same proof as a command."""
+    letter = incoming.letter
+    if not (has_claude(app) and letter.new_text.strip()) or letter.forwarded:
+        explain_commands(tx, incoming)
+    elif not proven:
+        ask_for_proof(tx, incoming)
+    elif not queue_rewording(app, tx, incoming):
+        queue_job(tx, None, InterpretJob(message=incoming.id))
+
+
+def explain_commands(tx: Tx, incoming: Incoming) -> None:
+    words = (
+        "I did not understand that, so nothing has changed. On the first line, write STATUS, PAUSE, RESUME "
+        "or HELP, which lists the rest."
+    )
+    if tokens.cited_by(incoming.letter):
+        words += (
+            " To answer an ask, write YES, NO, LATER or EDIT and the new text; for several items, “1 yes, "
+            "2 no”."
+        )
+    hint(tx, incoming, words)
+
+
+def warn_of_outsiders(app: App, tx: Tx, directory: Directory, incoming: Incoming) -> None:
+    """A member whose answer or PAUSE has an outsider in copy should learn that it did not count."""
+    letter = incoming.letter
+    is_member = directory.teams_of(letter.sender) and _is_a_persons(letter) and not incoming.history
+    is_meant = is_member and (_token_cited(tx, letter) or (directory.has_own(letter.to) and pause_in(letter)))
+    if is_meant and is_proven(letter, app.settings):
+        hint(
+            tx,
+            incoming,
+            "That mail also went to someone outside the team, so I took no answer or command from it. "
+            "Please reply to me alone.",
+        )

@@ -1,0 +1,73 @@
+"""Moves new mail from the mailbox into the store. Nothing is parsed here, so nothing can block it."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from sqlmodel import col
+
+from bot.mail.ports import Fetched
+from bot.store.tables.home import Mark
+from bot.store.tables.mail import Arrival, RawMail
+from bot.store.transaction import Tx
+from bot.workflow.home.app import App
+from bot.workflow.home.health import FETCHED
+from bot.workflow.intake.mail_age import CLOCK_SKEW
+
+RESTORED = "history_before"  # When a backup was last restored.
+NEVER = datetime(9000, 1, 1, tzinfo=UTC)
+
+
+def fetch_batches(app: App, sure_until: datetime | None = None) -> Iterator[None]:
+    """Stores each batch with its cursor, in one transaction, and yields after each. Raises MailError.
+
+    If the clock has been in doubt since `sure_until`, no mail written since then is taken for old.
+    """
+    prefix = f"cursor:{_mailbox_name(app)}:"
+    with app.store.read() as tx:
+        cursors = tx.find(Mark, col(Mark.name).startswith(prefix, autoescape=True))
+        positions = {mark.name.removeprefix(prefix): mark.value for mark in cursors}
+        last_read, restored = tx.moment(FETCHED), tx.moment(RESTORED)
+    last_read = last_read and min(last_read, sure_until or last_read)
+    for batch in app.mailbox.fetch(positions):
+        seen_to = restored
+        if batch.rescan and last_read:
+            seen_to = max(last_read - CLOCK_SKEW, restored or last_read - CLOCK_SKEW)
+        # A move to another server can give old mail a new time of arrival, so its own date counts too.
+        obey_after = seen_to if batch.rescan else None
+        with app.store.write() as tx:
+            for fetched in batch.messages:
+                keep_raw(
+                    tx,
+                    fetched,
+                    batch.history,
+                    last_read=None if batch.history else last_read,
+                    obey_after=NEVER if seen_to and fetched.received < seen_to else obey_after,
+                    rescan=batch.rescan,
+                    junk=batch.junk,
+                )
+            tx.set_mark(prefix + batch.folder, batch.position)
+        yield
+    with app.store.write() as tx:
+        tx.set_moment(FETCHED)
+
+
+def _mailbox_name(app: App) -> str:
+    """Cursors are stored by mailbox, since a position is valid in only one."""
+    imap = app.settings.imap
+    return imap.username if imap else "maildir"
+
+
+def keep_raw(tx: Tx, fetched: Fetched, history: bool, **fields: datetime | bool | None) -> None:
+    """`fields` are further columns of its Arrival."""
+    number, arrived = tx.next_id(RawMail), min(fetched.received, tx.now)
+    tx.append(RawMail, id=number, data=fetched.raw)
+    tx.append(
+        Arrival,
+        id=number,
+        received_at=arrived if history else tx.now,
+        arrived_at=arrived,
+        problem=fetched.problem,
+        size=len(fetched.raw),
+        history=history,
+        **fields,
+    )

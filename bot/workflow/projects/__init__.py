@@ -1,0 +1,1 @@
+"""Starting a project, and changing its terms or its schedule."""

@@ -1,1 +1,0 @@
-"""Verifying the ledger, and evidence packs."""

@@ -1,0 +1,1 @@
+"""Status, the digest, why, and evidence."""

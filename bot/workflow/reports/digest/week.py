@@ -1,0 +1,147 @@
+"""One project's part of the digest."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
+from itertools import pairwise
+
+from bot.model.notice import Block, Bullets, Entries, Heading, Link, Pairs, Text
+from bot.model.snapshot import Wait
+from bot.model.wording import count, day, movement
+from bot.planner.chases import planned_move
+from bot.planner.timing import Reason
+from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.projects import FactRow, Movement, ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.reports.digest.blind_spots import project_blind_spots
+from bot.workflow.reports.digest.deeds import WEEK, deeds
+from bot.workflow.reports.digest.summary import summary_blocks
+from bot.workflow.reports.explaining import how_sure, movement_lines
+from bot.workflow.reports.status import Status, against_target, headline, promised, status_of
+from bot.workflow.reports.timeline import finish_on, timeline_of, trend_of
+
+MAX_LINES = 10
+NOTICE_SHOWN_AFTER_IT_LAPSES = timedelta(days=7)
+
+
+def times_moved(wait: Wait) -> int:
+    dates = (wait.baseline, *(promise.fact.latest for promise in wait.promises))
+    return sum(before != after for before, after in pairwise(dates))
+
+
+class Week:
+    def __init__(self, tx: Tx, row: ProjectRow) -> None:
+        self._tx, self.row = tx, row
+        self.status: Status = status_of(tx, row)
+        self._today, self.finish = self.status.snapshot.today, self.status.snapshot.finish
+        self._moves = tx.find(Movement, project=row.key)
+        self.last_week = finish_on(row, self._moves, self._today - WEEK)
+
+    @property
+    def trouble(self) -> tuple[int, int]:
+        """For sorting: days late, counting unconfirmed dates too, then days moved this week."""
+        latest = max(self.finish, self.status.finish_if_confirmed)
+        return (latest - (self.row.terms.target or self.row.baseline_finish)).days, (
+            self.finish - self.last_week
+        ).days
+
+    def in_brief(self) -> tuple[str, str]:
+        moved = movement(self.last_week, self.finish)
+        return (
+            self.row.terms.name,
+            f"{against_target(self.finish, self.row.terms.target)}; {moved} this week.",
+        )
+
+    def blocks(self, public_url: str) -> Iterator[Block]:
+        tx, row, target = self._tx, self.row, self.row.terms.target
+        dates = [("Target", day(target))] if target else []
+        dates += [
+            ("Last week", day(self.last_week)),
+            ("Now", f"{day(self.finish)}, {movement(self.last_week, self.finish)}"),
+        ]
+        yield Heading(row.terms.name)
+        yield Pairs((*dates, *headline(self.status).rows[1:]))
+        yield from summary_blocks(tx, row)
+        this_week = [move for move in self._moves if move.at > tx.now - WEEK + timedelta(hours=1)]
+        yield from _section("What moved it", movement_lines(tx, row, this_week))
+        yield from how_sure(tx, row)
+        yield from (Heading("Timeline", minor=True), timeline_of(tx, row))
+        yield from (
+            Heading("The forecast over time", minor=True),
+            trend_of(row, self._moves, self._today, self.finish),
+        )
+        yield from self._waits()
+        yield from _section("What we owe", (*self._owed(), *self._notice_periods()))
+        yield from _section("What I did", deeds(tx, row) or ["Nothing needed doing."])
+        yield from _section("What I will do", self._plans())
+        yield from _section("Blind spots", project_blind_spots(tx, row, self.status))
+        if public_url:
+            yield Link("Open the project's page", f"{public_url}/p/{row.key}")
+
+    def _waits(self) -> Iterator[Block]:
+        waits = self.status.waits
+        yield Heading("What we wait on", minor=True)
+        yield (
+            Entries(tuple(map(self._wait, waits[:MAX_LINES]))) if waits else Text("Nobody outside the team.")
+        )
+        if len(waits) > MAX_LINES:
+            yield Text(f"The attached workbook has {len(waits) - MAX_LINES} more, with more float.", "muted")
+
+    def _wait(self, wait: Wait) -> tuple[str, str]:
+        word = (
+            f"Promised {promised(wait)}" if promised(wait) else f"No promise; forecast {day(wait.forecast)}"
+        )
+        heard = f"Last heard {day(wait.last_heard)}" if wait.last_heard else "Not heard from"
+        moved = f"; moved {count(times_moved(wait), 'time')}" if times_moved(wait) else ""
+        details = (
+            f"{word}; needed by {day(wait.needed_by)}.\n{heard}{moved}. Next: {self.status.next_step(wait)}."
+        )
+        return f"{wait.title} ({self.status.party_name(wait)})", details
+
+    def _owed(self) -> Iterator[str]:
+        for item in self._tx.find(Item, project=self.row.key, kind=ItemKind.TODO, state=ItemState.OPEN):
+            if item.fact is None:
+                continue
+            due = self._tx.one(FactRow, item.fact).fact.due
+            yield item.title + (
+                f": {count((self._today - due).days, 'day')} overdue." if due and due < self._today else "."
+            )
+
+    def _notice_periods(self) -> Iterator[str]:
+        for wait in self.status.waits:
+            party = self.row.terms.party(wait.party)
+            if party and party.notice_days and (known := _delay_known_since(wait, self._today)):
+                ends = known + timedelta(days=party.notice_days)
+                if self._today <= ends + NOTICE_SHOWN_AFTER_IT_LAPSES:
+                    yield (
+                        f"Notice of delay to {party.name}, for {wait.title}: {party.notice_days} days from "
+                        f"{day(known)} {'ended' if ends < self._today else 'end'} on {day(ends)}. Check "
+                        "the contract; I never serve a notice."
+                    )
+
+    def _plans(self) -> list[str]:
+        if self.row.paused:
+            return ["Nothing, until an approver mails RESUME."]
+        timing, due = self.status.timing, []
+        for move in map(timing.move, self.status.waits):
+            if move.on and move.on < self._today + WEEK:
+                due.append(f"{move.wait.title}: {planned_move(timing, move)}.")
+            elif move.reason is Reason.CAPPED:  # It is due, and the cap lifts within a week.
+                due.append(f"{move.wait.title}: {self.status.next_step(move.wait)}.")
+        return due or ["No new chase falls due this week."]
+
+
+def _delay_known_since(wait: Wait, today: date) -> date | None:
+    """The latest slip's day, or the day after a date was missed if that came first."""
+    given = wait.baseline
+    known = None
+    for fact in (promise.fact for promise in wait.promises):
+        if fact.latest and fact.latest > given:
+            known = min(fact.written or today, given + timedelta(days=1))
+        given = fact.latest or given
+    return given + timedelta(days=1) if given < today else known
+
+
+def _section(title: str, lines: Iterable[str]) -> list[Block]:
+    lines = list(lines)
+    more = [f"And {len(lines) - MAX_LINES} more."] if len(lines) > MAX_LINES else []
+    return [Heading(title, minor=True), Bullets((*lines[:MAX_LINES], *more))] if lines else []

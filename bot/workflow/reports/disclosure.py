@@ -1,0 +1,129 @@
+"""What an evidence pack may show. Everything is withheld unless a rule here says that a party had it."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from sqlmodel import col, or_
+
+from bot.ledger.receipts import heads_in
+from bot.ledger.records import Record
+from bot.model.letter import Forward, Letter
+from bot.model.tokens import TOKEN
+from bot.model.wording import day
+from bot.routing import Directory
+from bot.store.tables.actions import Action
+from bot.store.tables.projects import FactRow, FactState, ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.chasing.actions import CHECKERS_CLAUSE
+
+_OF_ACTIONS = {
+    f"action.{each}"
+    for each in (
+        "proposed",
+        "decided",
+        "approved",
+        "sending",
+        "sent",
+        "sent_by_member",
+        "bounced",
+        "failed",
+        "unknown",
+    )
+}
+_BCC = re.compile(rb"^bcc:.*\n(?:[ \t].*\n)*", re.IGNORECASE | re.MULTILINE)
+_END_OF_HEADER = re.compile(rb"^\r?\n", re.MULTILINE)
+
+
+def _without_bcc(raw: bytes) -> bytes:
+    """A copy from a member's Sent folder names who else had it."""
+    end = found.start() if (found := _END_OF_HEADER.search(raw)) else len(raw)
+    return _BCC.sub(b"", raw[:end]) + raw[end:]
+
+
+@dataclass(slots=True)
+class Disclosure:
+    row: ProjectRow
+    directory: Directory
+    actions: dict[int, Action]  # Those that left, or may have.
+    facts: dict[int, FactRow]  # What parties said, less what was misread.
+    whole: set[int] = field(default_factory=set)  # Mail that the pack holds as it came.
+    extracted: dict[int, Forward] = field(default_factory=dict)  # Forwards, each with its first original.
+
+    @classmethod
+    def of(cls, tx: Tx, row: ProjectRow, directory: Directory) -> "Disclosure":
+        left = or_(col(Action.claimed_at).is_not(None), col(Action.asked_at).is_not(None))
+        actions = {action.id: action for action in tx.find(Action, Action.project == row.key, left)}
+        rules = cls(row, directory, actions, {})
+        read = tx.find(FactRow, FactRow.project == row.key, FactRow.state != FactState.REFUSED)
+        rules.facts = {each.id: each for each in read if each.message and rules.is_party(each.fact.author)}
+        return rules
+
+    def is_party(self, address: str) -> bool:
+        """Not every outsider: mail with our own lawyer or lender is private too."""
+        was_chased = any(action.recipient == address for action in self.actions.values())
+        return was_chased or self.directory.party_in(self.row.key, address) is not None
+
+    def files_of(self, number: int, letter: Letter, raw: bytes) -> Iterator[tuple[str, bytes]]:
+        """What the pack holds of one filed message."""
+        if any(map(self.is_party, (letter.sender, *letter.recipients))):
+            texts = (
+                letter.subject,
+                letter.text,
+                *(each.text for each in letter.forwarded),
+                *letter.recipients,
+            )
+            pages = (page for each in letter.attachments for page in each.pages or ())
+            if self._is_fit("\n".join((*texts, *pages))) and not TOKEN.search(raw.decode("latin-1")):
+                self.whole.add(number)
+                yield f"mail/{number:06}.eml", _without_bcc(raw)
+            return
+        theirs = [
+            each for each in letter.forwarded if any(map(self.is_party, (each.sender, *each.recipients)))
+        ]
+        originals = [
+            f"From: {each.sender}\nDate: {day(each.date) if each.date else 'not given'}\n"
+            f"Subject: {each.subject}\n\n{each.new_text}\n"
+            for each in theirs
+        ]
+        if originals and self._is_fit(text := "\n\n".join(originals)):
+            self.extracted[number] = theirs[0]
+            yield (
+                f"mail/{number:06}-extracted.txt",
+                f"Extracted from a forward, whose cover note is withheld.\n\n{text}".encode(),
+            )
+            cited = [each.fact.source for each in self.facts.values() if each.message == number]
+            for index, file in enumerate(letter.attachments, 1):
+                if any(source.startswith(file.name) for source in cited) and self._is_fit(
+                    "\n".join(file.pages or ())
+                ):
+                    suffix = "".join(filter(str.isalnum, file.name.rpartition(".")[2]))[:8]
+                    yield f"mail/{number:06}-attachment-{index}.{suffix}", file.data
+
+    def _is_fit(self, text: str) -> bool:
+        """Not if it quotes one of our own notices, or speaks of another project."""
+        others = (
+            self.directory.mentions(text).keys() - {self.row.key} if len(self.directory.projects) > 1 else ()
+        )
+        return not (TOKEN.search(text) or heads_in(text) or others)
+
+    def shows(self, record: Record) -> bool:
+        kind = record.type
+        if kind == "sending.set":
+            return True
+        if kind not in (*_OF_ACTIONS, "mail.filed", "fact.read", "fact.confirmed", "item.answered"):
+            return False
+        body = json.loads(record.body or "{}")
+        if kind in _OF_ACTIONS:
+            return body["action"] in self.actions and not body.get("clause", "").startswith(CHECKERS_CLAUSE)
+        if kind == "mail.filed":
+            return body["message"] in self.whole
+        fact = self.facts.get(body["fact"])
+        if fact is None or not (fact.message in self.whole or fact.message in self.extracted):
+            return False
+        return kind != "item.answered" or (body["kind"], body["answer"], body["words"]) == (
+            "todo",
+            "done",
+            "",
+        )

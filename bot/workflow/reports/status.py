@@ -1,0 +1,106 @@
+"""Where a project stands: its date, what sets it, and what it waits on."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from bot.model.forecast import Forecast
+from bot.model.notice import Block, Bullets, Heading, Pairs, Text
+from bot.model.project import Sending
+from bot.model.snapshot import Snapshot, Wait
+from bot.model.wording import count, day, span
+from bot.planner.chases import next_step
+from bot.planner.timing import Timing
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.chasing.snapshots import snapshot_of
+from bot.workflow.home.plans import needed_by_of, plan_of
+from bot.workflow.statements.confirming import unconfirmed
+
+MAX_WAITS_IN_A_MAIL = 40
+
+
+@dataclass(frozen=True)
+class Status:
+    snapshot: Snapshot
+    forecast: Forecast
+    forecast_if_confirmed: Forecast
+    gate_title: str
+    is_finished: bool
+    paused: bool
+
+    @property
+    def finish_if_confirmed(self) -> date:
+        return self.forecast_if_confirmed.finish.date()
+
+    @cached_property
+    def waits(self) -> list[Wait]:
+        """Those with the least float first."""
+        return sorted(self.snapshot.waits, key=lambda wait: (wait.float_days, wait.forecast))
+
+    @property
+    def finishes(self) -> str:
+        """The project's name and the verb that leads to its date."""
+        return f"{self.snapshot.project.name} {'finished' if self.is_finished else 'finishes'}"
+
+    @cached_property
+    def timing(self) -> Timing:
+        return Timing(self.snapshot)
+
+    def next_step(self, wait: Wait) -> str:
+        return "paused" if self.paused else next_step(self.snapshot, wait, self.timing)
+
+    def party_name(self, wait: Wait) -> str:
+        party = self.snapshot.project.party(wait.party)
+        return party.name if party else wait.party
+
+
+def status_of(tx: Tx, row: ProjectRow) -> Status:
+    plan, snapshot = plan_of(tx, row), snapshot_of(tx, row)
+    hoped = plan.forecast_with((each.fact for each in unconfirmed(tx, row)), snapshot.today)
+    is_finished = not needed_by_of(tx, row)
+    return Status(
+        snapshot, plan.forecast(snapshot.today), hoped, plan.title(snapshot.gate), is_finished, row.paused
+    )
+
+
+def against_target(finish: date, target: date | None) -> str:
+    if target is None:
+        return day(finish)
+    days = (finish - target).days
+    margin = f"{count(abs(days), 'day')} {'after' if days > 0 else 'before'}" if days else "on"
+    return f"{day(finish)}, {margin} the target of {day(target)}"
+
+
+def promised(wait: Wait) -> str:
+    """Their latest word; empty if there is none."""
+    if not wait.promises or not ((fact := wait.promises[-1].fact).earliest and fact.latest):
+        return ""
+    return span(fact.earliest, fact.latest) + ("" if wait.promises[-1].confirmed else " (unconfirmed)")
+
+
+def headline(status: Status) -> Pairs:
+    snapshot, project = status.snapshot, status.snapshot.project
+    rows = [("Finish", against_target(snapshot.finish, project.target))]
+    if status.finish_if_confirmed != snapshot.finish:
+        rows.append(("If confirmed", against_target(status.finish_if_confirmed, project.target)))
+    ungated = "nothing: all steps are done" if status.is_finished else "work that is already done"
+    rows.append(("Set by", status.gate_title or ungated))
+    sending = "live" if project.sending is Sending.LIVE else "dry run: nothing goes outside the team"
+    rows.append(("Sending", "paused: RESUME starts it again" if status.paused else sending))
+    return Pairs(tuple(rows))
+
+
+def status_blocks(status: Status) -> list[Block]:
+    waits = status.waits
+    lines = tuple(
+        f"{wait.title} ({status.party_name(wait)}): "
+        + (f"promised {promised(wait)}" if promised(wait) else f"forecast {day(wait.forecast)}")
+        + f", needed by {day(wait.needed_by)}. Next: {status.next_step(wait)}."
+        for wait in waits[:MAX_WAITS_IN_A_MAIL]
+    )
+    blocks: list[Block] = [Heading(status.snapshot.project.name), headline(status)]
+    blocks.append(Bullets(lines) if lines else Text("It waits on nobody outside the team."))
+    if len(waits) > len(lines):
+        blocks.append(Text(f"And {count(len(waits) - len(lines), 'more wait')}, with more float.", "muted"))
+    return blocks

@@ -1,0 +1,1 @@
+"""What falls due with no mail to prompt it."""

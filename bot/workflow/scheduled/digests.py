@@ -1,0 +1,62 @@
+"""The weekly digest: Monday 07:00 in each member's own zone, even in a quiet week."""
+
+from collections.abc import Sequence
+from datetime import datetime, time, timedelta
+
+from bot.ledger.records import HOME_CHAIN
+from bot.store.tables.actions import Purpose
+from bot.store.transaction import Tx
+from bot.workflow.answers.mailing import offer
+from bot.workflow.answers.refreshing import refresh_figures
+from bot.workflow.home.app import App
+from bot.workflow.home.members import active_projects, working_hours_of
+from bot.workflow.reports.digest.content import Digests
+
+SENT_AT = time(7)
+
+
+def _due_times(tx: Tx) -> dict[str, datetime]:
+    rows = active_projects(tx)
+    due = {}
+    for member in {member.email for row in rows for member in row.terms.team}:
+        last = tx.moment(f"digest:{member}") or tx.moment(f"welcomed:{member}") or tx.now
+        local = last.astimezone(working_hours_of(rows, member).zone)
+        monday = datetime.combine(local.date() - timedelta(days=local.weekday()), SENT_AT, local.tzinfo)
+        due[member] = monday if monday > local else monday + timedelta(weeks=1)
+    return due
+
+
+def next_due(tx: Tx) -> datetime | None:
+    return min(_due_times(tx).values(), default=None)
+
+
+def queue_due(app: App) -> None:
+    with app.store.read() as tx:
+        members = sorted(member for member, due in _due_times(tx).items() if due <= tx.now)
+    if members:
+        queue_digests(app, members, is_weekly=True)
+
+
+def queue_digests(app: App, members: Sequence[str], is_weekly: bool = False) -> None:
+    """The digests are built in a read transaction, since that is slow and would block other writers."""
+    with app.store.write() as tx:
+        for row in active_projects(tx):
+            refresh_figures(tx, row)  # The digest goes before Monday's round, which would do this.
+    with app.store.read() as tx:
+        writer, rows = Digests(app, tx), active_projects(tx)
+        written = {m: writer.for_member(m, [row for row in rows if row.terms.member(m)]) for m in members}
+    with app.store.write() as tx:
+        for member, digest in written.items():
+            offer(
+                tx,
+                member,
+                Purpose.DIGEST,
+                digest.subject,
+                digest.items,
+                digest.lead,
+                digest.rest,
+                files=digest.files,
+            )
+            tx.record(HOME_CHAIN, "digest.mailed", to=member)
+            if is_weekly:
+                tx.set_moment(f"digest:{member}")

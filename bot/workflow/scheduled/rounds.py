@@ -1,0 +1,46 @@
+"""A planning round: snapshot, proposals, gateway. It runs each working morning and after any change."""
+
+from datetime import datetime
+
+from sqlmodel import col, select
+
+from bot.model.schedule import DAY_START
+from bot.planner.chases import plan_chases
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.answers.refreshing import refresh_figures
+from bot.workflow.chasing.actions import submit
+from bot.workflow.chasing.snapshots import snapshot_of
+from bot.workflow.claude.planning import wait_for_planner
+from bot.workflow.home.members import WorkingHours
+from bot.workflow.home.plans import today_of
+from bot.workflow.scheduled.welcome import welcome
+
+
+def due_projects(tx: Tx) -> list[str]:
+    due = select(ProjectRow.key).where(ProjectRow.round_due_at <= tx.now, ~col(ProjectRow.archived))
+    return list(tx.run(due.order_by(col(ProjectRow.round_due_at), ProjectRow.key)).scalars())
+
+
+def run_round(tx: Tx, key: str, with_claude: bool = False) -> None:
+    row = tx.claim_round(key)
+    if row is None:
+        return
+    welcome(tx, row)
+    refresh_figures(tx, row)
+    due = () if row.paused else plan_chases(snapshot_of(tx, row))
+    if due and with_claude and (until := wait_for_planner(tx, row)):
+        row.round_due_at = until  # If Claude has not answered by then, the rules go ahead.
+        return
+    for proposal in due:
+        submit(tx, row, proposal)
+    if due:
+        welcome(tx, row)
+    refresh_figures(tx, row)
+    schedule_next(tx, row)
+
+
+def schedule_next(tx: Tx, row: ProjectRow) -> None:
+    hours = WorkingHours.at(row.terms)
+    this_morning = datetime.combine(today_of(tx, row), DAY_START, hours.zone)
+    row.round_due_at = this_morning if tx.now < this_morning else hours.morning(tx.now)

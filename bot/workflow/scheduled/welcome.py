@@ -1,0 +1,49 @@
+"""A new member's first mail, with an approval to practise on."""
+
+from datetime import timedelta
+
+from bot.approvals.items import open_item
+from bot.model.notice import Bullets, Text
+from bot.model.project import Sending
+from bot.store.tables.actions import Purpose
+from bot.store.tables.approvals import ItemKind
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.answers.mailing import offer
+
+PRACTICE_LASTS = timedelta(days=14)
+_HOW = Bullets(
+    (
+        "Forward or copy project mail to me. I file it and read the dates in it.",
+        "I change no date until one of you confirms it, and I never pay or sign.",
+        "Every Monday I send a digest. Mail me STATUS, PAUSE or HELP at any time.",
+    )
+)
+_SENDING = {
+    Sending.DRY_RUN: "This is a dry run: I write to nobody outside the team.",
+    Sending.LIVE: (
+        "Sending is live: I chase outside parties as far as the mandate allows, and ask about the rest."
+    ),
+}
+
+
+def welcome(tx: Tx, row: ProjectRow) -> None:
+    for member in row.terms.team:
+        if tx.mark(f"welcomed:{member.email}"):
+            continue
+        tx.set_moment(f"welcomed:{member.email}")
+        practice = open_item(
+            tx,
+            ItemKind.PRACTICE,
+            None,
+            "Try an approval",
+            Text("This one does nothing. Reply YES, or press the button."),
+            addressee=member.email,
+            mail_at=None,
+            expires_at=tx.now + PRACTICE_LASTS,
+        )
+        intro = Text(f"I am Groundwork, and I track what {row.terms.name} is waiting on.", "strong")
+        blocks = (intro, _HOW, Text(_SENDING[row.terms.sending]))
+        offer(
+            tx, member.email, Purpose.NEWS, f"Welcome to Groundwork for {row.terms.name}", [practice], blocks
+        )
