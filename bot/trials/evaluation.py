@@ -11,7 +11,7 @@ from bot.store.tables.home import RecordRow, Spend
 from bot.trials.grading import Tally, grade, plain_report, without_last_outcome
 from bot.trials.stage import Stage, temporary_stage
 from bot.trials.suite import Event, Suite
-from bot.workflow.claude.reports import WEEK
+from bot.workflow.reports.digest.deeds import WEEK
 from bot.workflow.reports.digest.summary import reportable
 
 

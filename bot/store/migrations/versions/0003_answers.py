@@ -5,8 +5,8 @@ from alembic import op
 
 from bot.store.migrations.tables import add_column, create_table, every_row
 
-revision = "0009"
-down_revision = "0003"
+revision = "0003"
+down_revision = "0002"
 
 _QUESTION = '{"subject":"Which do you mean?"'
 
