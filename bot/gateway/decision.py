@@ -6,7 +6,7 @@ from bot.gateway.clauses import PRECEDENCE, Mandate, To
 from bot.gateway.folding import is_disguised
 from bot.gateway.kinds import FORBIDDEN, GRAVEST_FIRST, WEIGHTY, kinds_of
 from bot.gateway.recipient import Recipient, identify
-from bot.model.action import ActionKind, Author, Decision, Proposal, Verdict
+from bot.model.action import ActionKind, Author, Decision, HeldBy, Proposal, Verdict
 from bot.model.project import Project, Role
 from bot.model.wording import listed
 
@@ -61,7 +61,8 @@ def _decide(mandate: Mandate, project: Project, proposal: Proposal) -> Decision:
     role = Role.COUNSEL if gravest is ActionKind.LEGAL else Role.APPROVER
     # No list of phrases finds every promise, so any prose to an outsider needs a yes of its own.
     is_prose = is_outside and proposal.author is not Author.TEMPLATE
-    return Decision(verdict, gravest, clause, role, weighty=gravest in WEIGHTY or is_prose)
+    held_by = HeldBy.MANDATE if verdict is Verdict.ASK else None
+    return Decision(verdict, gravest, clause, role, weighty=gravest in WEIGHTY or is_prose, held_by=held_by)
 
 
 def _ruling(mandate: Mandate, proposal: Proposal, kind: ActionKind, who: Recipient) -> tuple[Verdict, str]:

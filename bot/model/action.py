@@ -35,6 +35,13 @@ class Verdict(StrEnum):
     DENY = "deny"
 
 
+class HeldBy(StrEnum):
+    """Whose words an ask's clause is. A checker's concern is private, and a mandate's clause is not."""
+
+    MANDATE = "mandate"
+    CHECKER = "checker"
+
+
 class State(StrEnum):
     PROPOSED = "proposed"
     DENIED = "denied"
@@ -72,3 +79,4 @@ class Decision:
     clause: str
     role: Role = Role.APPROVER  # Who answers an ask.
     weighty: bool = False  # Money, legal text or prose: never approved in bulk, nor without a button press.
+    held_by: HeldBy | None = None  # None unless it asks, and in what earlier releases stored.

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from datetime import date
 
+NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+
 
 def day(value: date) -> str:
     """`12 Mar 2027`, which no country misreads."""
@@ -15,6 +17,10 @@ def span(earliest: date, latest: date) -> str:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if abs(number) == 1 else plural or noun + 's'}"
+
+
+def in_words(number: int) -> str:
+    return NUMBER_WORDS[number] if 0 <= number < len(NUMBER_WORDS) else f"{number:,}"
 
 
 def listed(words: Iterable[str], joint: str = "and") -> str:

@@ -12,7 +12,7 @@ from bot.mail.stand_ins import MAX_WAIT
 from bot.model.action import State, Verdict
 from bot.model.letter import Kind
 from bot.model.project import Sending
-from bot.outbox.states import current_fingerprint, move
+from bot.outbox.states import EXPIRY_PERIOD, current_fingerprint, move
 from bot.schedule import office_calendar
 from bot.store.tables.actions import Action
 from bot.store.tables.home import Mark
@@ -45,7 +45,7 @@ def claim(tx: Tx, action: Action, own_address: str) -> None:
 
 def _objection(tx: Tx, action: Action, row: ProjectRow) -> tuple[State, str] | None:
     if action.expires_at <= tx.now:
-        return State.EXPIRED, "it could not be sent within three working days"
+        return State.EXPIRED, f"it could not be sent within {EXPIRY_PERIOD}"
     if row.paused or row.archived:
         return State.WITHDRAWN, "the project is paused"
     if (absence := tx.get(AbsenceRow, action.recipient)) and absence.back is None:

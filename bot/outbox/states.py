@@ -12,6 +12,7 @@ from bot.ledger.records import Value
 from bot.model.action import State
 from bot.model.project import Project
 from bot.model.schedule import DAY_END
+from bot.model.wording import in_words
 from bot.schedule import office_calendar
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item
@@ -19,6 +20,8 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Condition, Tx
 
 EXPIRY_WORKING_DAYS = 3
+EXPIRY_PERIOD = f"{in_words(EXPIRY_WORKING_DAYS)} working days"
+EXPIRY_TIME = f"{DAY_END:%H:%M}"
 WAITING = col(Action.state).in_((State.HELD, State.QUEUED))
 
 
@@ -43,7 +46,7 @@ def current_fingerprint(action: Action, row: ProjectRow) -> str:
 
 
 def expiry(project: Project, now: datetime) -> datetime:
-    """The close of business, three working days on."""
+    """The close of business, `EXPIRY_WORKING_DAYS` on."""
     zone = ZoneInfo(project.timezone)
     last_day = office_calendar(project.holidays).add_days(now.astimezone(zone).date(), EXPIRY_WORKING_DAYS)
     return datetime.combine(last_day, DAY_END, zone)

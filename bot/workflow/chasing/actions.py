@@ -9,7 +9,7 @@ from sqlmodel import col
 
 from bot.approvals.items import close_all, open_item
 from bot.gateway import decide, parse_mandate
-from bot.model.action import ActionKind, Decision, Proposal, State, Verdict
+from bot.model.action import ActionKind, Decision, HeldBy, Proposal, State, Verdict
 from bot.model.notice import Block, Draft, Quote, Text
 from bot.model.project import Sending
 from bot.model.wording import day
@@ -37,7 +37,9 @@ def submit(tx: Tx, row: ProjectRow, proposal: Proposal, concern: str = "") -> Ac
     """
     decision = decide(parse_mandate(row.mandate), row.terms, proposal)
     if concern and decision.verdict is Verdict.ALLOW:
-        decision = replace(decision, verdict=Verdict.ASK, clause=CHECKERS_CLAUSE + concern)
+        decision = replace(
+            decision, verdict=Verdict.ASK, clause=CHECKERS_CLAUSE + concern, held_by=HeldBy.CHECKER
+        )
     if row.terms.member(proposal.to) and decision.verdict is not Verdict.DENY:
         _tell_member(tx, row, proposal, decision)
         return None
@@ -121,6 +123,7 @@ def _record_decision(tx: Tx, row: ProjectRow, action: Action, decision: Decision
         kind=decision.kind,
         decision=decision.verdict,
         clause=decision.clause,
+        held_by=decision.held_by,
         mandate=parse_mandate(row.mandate).version,
         sending=row.terms.sending,
         fingerprint=action.fingerprint,

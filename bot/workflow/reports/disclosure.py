@@ -9,6 +9,7 @@ from sqlmodel import col, or_
 
 from bot.ledger.receipts import heads_in
 from bot.ledger.records import Record
+from bot.model.action import HeldBy, Verdict
 from bot.model.letter import Forward, Letter
 from bot.model.tokens import TOKEN
 from bot.model.wording import day
@@ -16,22 +17,11 @@ from bot.routing import Directory
 from bot.store.tables.actions import Action
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.chasing.actions import CHECKERS_CLAUSE
 
 _OF_ACTIONS = {
-    f"action.{each}"
-    for each in (
-        "proposed",
-        "decided",
-        "approved",
-        "sending",
-        "sent",
-        "sent_by_member",
-        "bounced",
-        "failed",
-        "unknown",
-    )
-}
+    "action.proposed", "action.decided", "action.approved", "action.sending", "action.sent",
+    "action.sent_by_member", "action.bounced", "action.failed", "action.unknown",
+}  # fmt: skip
 _BCC = re.compile(rb"^bcc:.*\n(?:[ \t].*\n)*", re.IGNORECASE | re.MULTILINE)
 _END_OF_HEADER = re.compile(rb"^\r?\n", re.MULTILINE)
 
@@ -115,8 +105,11 @@ class Disclosure:
         if kind not in (*_OF_ACTIONS, "mail.filed", "fact.read", "fact.confirmed", "item.answered"):
             return False
         body = json.loads(record.body or "{}")
+        if kind == "action.decided" and body["decision"] == Verdict.ASK:
+            # Older records do not say who held the action, so their clause may be the checker's concern.
+            return body["action"] in self.actions and body.get("held_by") == HeldBy.MANDATE
         if kind in _OF_ACTIONS:
-            return body["action"] in self.actions and not body.get("clause", "").startswith(CHECKERS_CLAUSE)
+            return body["action"] in self.actions
         if kind == "mail.filed":
             return body["message"] in self.whole
         fact = self.facts.get(body["fact"])
