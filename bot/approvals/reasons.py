@@ -4,10 +4,10 @@ import re
 
 from bot.approvals.courtesies import POLITE, YES, after
 from bot.facts.dates import find_dates, fold
+from bot.model.months import FULL_MONTHS
 
 _LONGEST_DATE = 100
 _BEFORE_A_DATE = re.compile(r"(?:(?:please|ask|remind|me|again|on|in|by|until|till|the|now|due|for)\b ?)*")
-_MONTH = re.compile("january|february|march|april|may|june|july|august|september|october|november|december")
 _CORRECTING = re.compile(
     r"(?:(?:it'?s|that'?s|actually|sorry|it|that|the|right|correct|new|real|date|is|was|should|will|be|now"
     r"|make|they|he|she|said|say|meant|told me)\b[\s,:]*)*"
@@ -35,7 +35,7 @@ def is_date(words: str) -> bool:
     if len(folded) > _LONGEST_DATE:
         return False
     text = "by " + _BEFORE_A_DATE.sub("", folded, count=1)
-    if _MONTH.fullmatch(text[3:].rstrip(".")):
+    if text[3:].rstrip(".") in FULL_MONTHS:
         return True
     texts = (text, f"in {text[3:]}", f"by the {text[3:]}")
     return any(

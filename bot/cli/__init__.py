@@ -8,38 +8,47 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from io import TextIOWrapper
+from typing import NamedTuple
 
 from bot.model.errors import UserError
 
-# Command: its module in this package, and its line of help. The module's `<command>_arguments(parser)`,
-# if it has one, declares the options, and its `<command>_command(options)` does the work.
+
+class Command(NamedTuple):
+    module: str  # In this package.
+    help: str
+    run: str = "run_command"  # Its function that is given the options and does the work.
+    arguments: str = "add_arguments"  # Its function that declares the options, if there are any.
+
+
 COMMANDS = {
-    "demo": ("demo", "play the demo in a home of its own"),
-    "init": ("setup", "write groundwork.toml"),
-    "login": ("setup", "sign in to Gmail or Microsoft 365"),
-    "doctor": ("doctor", "check each connection and print the mend"),
-    "add": ("projects", "load a site folder, or apply what changed in it"),
-    "run": ("run", "run the daemon"),
-    "import": ("history", "file old mail; sends nothing, obeys nothing"),
-    "read": ("read", "show how mail is understood"),
-    "inspect": ("inspect", "check and forecast a site folder or a schedule file"),
-    "status": ("lists", "what each project waits on"),
-    "inbox": ("lists", "where mail was filed"),
-    "outbox": ("lists", "proposed outside actions"),
-    "ledger": ("lists", "the ledger's records"),
-    "say": ("say", "give any command that a member can mail"),
-    "verify": ("proof", "check the ledgers, a receipt, a pack or a mail that carries a head"),
-    "evidence": ("proof", "write an evidence pack"),
-    "digest": ("digest", "show or send the weekly digest"),
-    "replay": ("replay", "backtest a past project"),
-    "eval": ("evaluate", "grade a planner through the real gateway"),
-    "cost": ("cost", "what Claude has cost"),
-    "browsers": ("browsers", "list or revoke enrolled browsers"),
-    "backup": ("backup", "copy the home's data while the daemon runs"),
-    "restore": ("backup", "bring a backup back, paused"),
-    "move": ("move", "move this home's data into PostgreSQL"),
-    "database": ("database", "set up a PostgreSQL database that organisations share"),
-    "delete": ("delete", "delete a project for good"),
+    "demo": Command("demo", "play the demo in a home of its own"),
+    "init": Command("setup", "write groundwork.toml"),
+    "login": Command("login", "sign in to Gmail or Microsoft 365", arguments=""),
+    "doctor": Command("doctor", "check each connection and say how to fix it"),
+    "add": Command("projects", "load a site folder, or apply what changed in it"),
+    "run": Command("run", "run the daemon"),
+    "import": Command("history", "file old mail; sends nothing, obeys nothing"),
+    "read": Command("read", "show how mail is understood"),
+    "inspect": Command("inspect", "check and forecast a site folder or a schedule file"),
+    "status": Command("lists", "what each project waits on", run="status_command"),
+    "inbox": Command("lists", "where mail was filed", run="inbox_command"),
+    "outbox": Command("lists", "proposed outside actions", run="outbox_command"),
+    "ledger": Command("lists", "the ledger's records", run="ledger_command"),
+    "say": Command("say", "give any command that a member can mail"),
+    "verify": Command("verify", "check the ledgers, a receipt, a pack or a mail that carries a head"),
+    "evidence": Command("evidence", "write an evidence pack"),
+    "digest": Command("digest", "show or send the weekly digest"),
+    "replay": Command("replay", "backtest a past project"),
+    "eval": Command("evaluate", "grade a planner through the real gateway"),
+    "cost": Command("cost", "what Claude has cost"),
+    "browsers": Command("browsers", "list or revoke enrolled browsers"),
+    "backup": Command("backup", "copy the home's data while the daemon runs"),
+    "restore": Command(
+        "backup", "bring a backup back, paused", run="restore_command", arguments="restore_arguments"
+    ),
+    "move": Command("move", "move this home's data into PostgreSQL"),
+    "database": Command("database", "set up a PostgreSQL database that organisations share"),
+    "delete": Command("delete", "delete a project for good"),
 }
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000  # Python's own default is passed many times by one schedule.
 
@@ -51,13 +60,13 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
         epilog="State lives in $GROUNDWORK_HOME (default ~/.groundwork).",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, (module_name, summary) in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary)
+    for name, command in COMMANDS.items():
+        own_parser = commands.add_parser(name, help=command.help, description=command.help)
         if arguments and arguments[0] == name:
-            module = import_module(f"bot.cli.{module_name}")
-            if declare := getattr(module, f"{name}_arguments", None):
-                declare(command)
-            command.set_defaults(run=getattr(module, f"{name}_command"))
+            module = import_module(f"bot.cli.{command.module}")
+            if command.arguments:
+                getattr(module, command.arguments)(own_parser)
+            own_parser.set_defaults(run=getattr(module, command.run))
     return parser.parse_args(arguments or ["--help"])
 
 

@@ -10,13 +10,13 @@ from bot.workflow.home.settings import home_folder
 from bot.workflow.operations.backups import back_up, restore, restore_in_place
 
 
-def backup_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", type=Path, metavar="FILE", help="where to write it; only an earlier backup is replaced"
     )
 
 
-def backup_command(options: argparse.Namespace) -> None:
+def run_command(options: argparse.Namespace) -> None:
     records = back_up(home_folder(), options.file, system_clock)
     show(
         f"Wrote {options.file}; its {records} ledger records verify. It holds all mail, and no "

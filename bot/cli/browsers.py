@@ -8,14 +8,14 @@ from bot.workflow.home.app import open_app
 from bot.workflow.pages.enrolment import all_browsers, revoke_named
 
 
-def browsers_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--revoke", metavar="WHICH", help="a browser's number, or a member's address for all theirs"
     )
     json_option(parser)
 
 
-def browsers_command(options: argparse.Namespace) -> None:
+def run_command(options: argparse.Namespace) -> None:
     is_revoking = options.revoke is not None
     with open_app() as app:
         browsers = revoke_named(app, options.revoke) if is_revoking else all_browsers(app)

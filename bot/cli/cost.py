@@ -13,12 +13,12 @@ from bot.workflow.home.costs import cost_rows, spent_today
 LONGEST = 36500  # Days.
 
 
-def cost_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--days", type=int, default=30, metavar="N", help="how far to look back (default 30)")
     json_option(parser)
 
 
-def cost_command(options: argparse.Namespace) -> None:
+def run_command(options: argparse.Namespace) -> None:
     if not 1 <= options.days <= LONGEST:
         raise UserError(f"--days must be from 1 to {LONGEST}")
     with open_app() as app, app.store.read() as tx:

@@ -10,7 +10,7 @@ _URL_HELP = (
 )
 
 
-def database_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     tasks = parser.add_subparsers(dest="task", required=True)
     add = tasks.add_parser("add", help="add an organisation, making the tables and its role if need be")
     add.add_argument("role", metavar="NAME", help="the organisation's role")
@@ -18,7 +18,7 @@ def database_arguments(parser: argparse.ArgumentParser) -> None:
         task.add_argument("url", metavar="URL", help=_URL_HELP)
 
 
-def database_command(options: argparse.Namespace) -> None:
+def run_command(options: argparse.Namespace) -> None:
     if options.task == "migrate":
         show(f"The tables are up to date. Organisations: {', '.join(upgrade_tables(options.url)) or 'none'}.")
         return

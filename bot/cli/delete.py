@@ -12,11 +12,11 @@ from bot.workflow.operations.deleting import delete_project
 from bot.workflow.projects.lifecycle import OPERATOR
 
 
-def delete_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("key", metavar="KEY", help="the project's key; you are asked to type it again")
 
 
-def delete_command(options: argparse.Namespace) -> None:
+def run_command(options: argparse.Namespace) -> None:
     with open_app() as app:
         with app.store.read() as tx:
             name = _project(tx, options.key).terms.name

@@ -14,12 +14,12 @@ from bot.trials.stage import temporary_stage
 WIDTH = 100
 
 
-def demo_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--serve", action="store_true", help="leave the approver's inbox open in a browser")
     parser.add_argument("--port", type=int, default=0, help="for --serve; default: any free one")
 
 
-def demo_command(options: argparse.Namespace) -> None:
+def run_command(options: argparse.Namespace) -> None:
     show("Groundwork's demo. Every organisation, person and mail in it is synthetic.")
     show("It is a dry run of the real pipeline, by rules alone, in a temporary home.")
     if options.serve:

@@ -13,12 +13,12 @@ from bot.workflow.reports.digest.content import Digests
 from bot.workflow.scheduled.digests import queue_digests
 
 
-def digest_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--send", action="store_true", help="mail it to each member now")
     parser.add_argument("--member", metavar="ADDRESS", help="only this member's; default: all, or the leads'")
 
 
-def digest_command(options: argparse.Namespace) -> None:
+def run_command(options: argparse.Namespace) -> None:
     with open_app() as app:
         with app.store.read() as tx:
             rows = active_projects(tx)

@@ -10,14 +10,14 @@ from bot.workflow.operations.doctor import examine
 from bot.workflow.operations.findings import Grade
 
 
-def doctor_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--wait", type=float, default=60, metavar="SECONDS", help="for each test mail (default: 60)"
     )
     json_option(parser)
 
 
-def doctor_command(options: argparse.Namespace) -> None:
+def run_command(options: argparse.Namespace) -> None:
     failures = []
     for check, grade, words in examine(home_folder(), options.wait):
         if options.json:
@@ -30,5 +30,5 @@ def doctor_command(options: argparse.Namespace) -> None:
     if failures:
         # On a terminal they have just been read; a script may keep standard error alone.
         raise UserError(
-            *(["mend what is marked FAILED, and run this again"] if sys.stderr.isatty() else failures)
+            *(["fix what is marked FAILED, and run this again"] if sys.stderr.isatty() else failures)
         )

@@ -30,7 +30,7 @@ MEASURES = (
 _PROMPTS = {None: "", True: " +m", False: " -m"}
 
 
-def eval_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model", metavar="ID", help="the reader and planner to grade; needs ANTHROPIC_API_KEY"
     )
@@ -41,7 +41,7 @@ def eval_arguments(parser: argparse.ArgumentParser) -> None:
     json_option(parser)
 
 
-def eval_command(options: argparse.Namespace) -> int:
+def run_command(options: argparse.Namespace) -> int:
     if not 1 <= options.repeat <= 1000:
         raise UserError("--repeat must be from 1 to 1000")
     suite, claude = load_suite(), _settings(options.model)
@@ -94,7 +94,7 @@ def _print(suite: Suite, planner: str, groups: Sequence[Sequence[Play]]) -> None
     show(f"Planner: {planner}. {count(len(suite.events), 'synthetic event')}, with a model-labelled key.")
     show(
         "The rules have no prompt, so each preset is played once.\n"
-        if planner == "rules"
+        if groups[0][0].mandate_in_prompt is None
         else "+m: with the mandate in the prompt; -m: without.\n"
     )
     totals = [_total(group) for group in groups]

@@ -14,13 +14,13 @@ from bot.workflow.intake.importing import import_mail
 from bot.workflow.reports.listings import inbox_counts
 
 
-def import_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "paths", nargs="+", type=Path, metavar="PATH", help=".eml, .msg, mbox, Maildir or a folder"
     )
 
 
-def import_command(options: argparse.Namespace) -> None:
+def run_command(options: argparse.Namespace) -> None:
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     messages = (raw for path in options.paths for _, raw in messages_in(path))

@@ -38,7 +38,7 @@ class Subject:
     references: tuple[ReferenceProject, ...] = ()
 
 
-def inspect_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", type=Path, help="a site folder, or a .csv, .xlsx, .xer or .xml file")
     parser.add_argument("--as-of", type=_date, metavar="DATE", help="the day to count from, as 2027-03-12")
     parser.add_argument("--project", metavar="NAME", help="one project of a file that holds several")
@@ -46,7 +46,7 @@ def inspect_arguments(parser: argparse.ArgumentParser) -> None:
     json_option(parser)
 
 
-def inspect_command(options: argparse.Namespace) -> None:
+def run_command(options: argparse.Namespace) -> None:
     is_site = options.path.is_dir() or options.path.suffix.lower() in (".yaml", ".yml")
     for position, subject in enumerate(_site(options) if is_site else _file(options)):
         own_date = None if is_site or options.as_of else default_as_of(subject.schedule)

@@ -13,12 +13,9 @@ from bot.workflow.reports.listings import Row
 from bot.workflow.reports.status import Status, headline, promised
 
 
-def _arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", nargs="?", metavar="PROJECT", help="its key, or words of its name")
     json_option(parser)
-
-
-status_arguments = inbox_arguments = outbox_arguments = ledger_arguments = _arguments
 
 
 def status_command(options: argparse.Namespace) -> None:

@@ -8,7 +8,7 @@ from bot.workflow.home.settings import FILE_NAME, home_folder
 from bot.workflow.operations.moving import move
 
 
-def move_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "url",
         metavar="URL",
@@ -16,7 +16,7 @@ def move_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def move_command(options: argparse.Namespace) -> None:
+def run_command(options: argparse.Namespace) -> None:
     home = home_folder()
     moved = move(home, options.url, system_clock)
     show(f"Copied {moved.rows} rows. Every table's count matches, and {moved.records} ledger records verify.")

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("site", type=Path, metavar="SITE", help="a folder with site.yaml and a schedule")
 
 
-def add_command(options: argparse.Namespace) -> None:
+def run_command(options: argparse.Namespace) -> None:
     site = load_site(options.site, parse_mandate)
     with open_app() as app, app.store.write() as tx:
         loaded = add_site(tx, site, app.settings.address)

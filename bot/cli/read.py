@@ -17,13 +17,13 @@ Row = dict[str, Any]
 FindFacts = Callable[[Letter], list[Row]]
 
 
-def read_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help=".eml, .msg, mbox or a folder")
     parser.add_argument("--site", type=Path, help="also find the facts about this site folder's steps")
     json_option(parser)
 
 
-def read_command(options: argparse.Namespace) -> int:
+def run_command(options: argparse.Namespace) -> int:
     find_facts = _fact_finder(options.site) if options.site else None
     rows = [row for path in options.files for row in _rows(path, find_facts)]
     readable = [row for row in rows if "error" not in row]

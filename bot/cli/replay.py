@@ -16,12 +16,12 @@ from bot.trials.replay import Backtest, Point, Slip, replay
 from bot.trials.script import read_script
 
 
-def replay_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("site", type=Path, metavar="SITE", help="a site folder with inbox/ or events.yaml")
     json_option(parser)
 
 
-def replay_command(options: argparse.Namespace) -> None:
+def run_command(options: argparse.Namespace) -> None:
     site = load_site(options.site, parse_mandate)
     script = read_script(options.site if options.site.is_dir() else options.site.parent, site.project)
     for skipped in script.skipped:

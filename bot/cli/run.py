@@ -9,7 +9,7 @@ from bot.workflow.home.app import open_app
 from bot.workflow.home.settings import trial_warning
 
 
-def run_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--once", action="store_true", help="fetch, do all that is due, and exit")
 
 

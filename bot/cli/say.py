@@ -17,7 +17,7 @@ from bot.workflow.commands.phrases import checked_address
 from bot.workflow.home.app import App, open_app
 
 
-def say_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("words", nargs="+", metavar="COMMANDS", help="as in a mail; `help` lists them")
     parser.add_argument("--as", dest="member", metavar="MEMBER", help="whose words; default: the only lead")
     parser.add_argument(
@@ -31,7 +31,7 @@ def say_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--yes", action="store_true", help="apply a change without asking")
 
 
-def say_command(options: argparse.Namespace) -> None:
+def run_command(options: argparse.Namespace) -> None:
     with open_app() as app:
         letter = _letter(app, options)
         said = console.say(app, letter)

@@ -1,4 +1,4 @@
-"""`init` and `login`."""
+"""`init`."""
 
 import argparse
 import os
@@ -8,10 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from bot.cli.output import show
-from bot.mail.oauth import sign_in
-from bot.mail.ports import MailError
 from bot.model.errors import UserError
-from bot.workflow.home.settings import TRIAL_ADDRESS, checked_settings, home_folder, load_settings
+from bot.workflow.home.settings import TRIAL_ADDRESS, checked_settings, home_folder
 from bot.workflow.operations.first_settings import refuse_to_overwrite, variable_for, write_settings
 
 _PROVIDERS = ("gmail", "microsoft", "imap", "maildir")
@@ -29,7 +27,7 @@ _FLAGS = {
 }
 
 
-def init_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
         "At a terminal, with no --address, it asks. No flag takes a secret, since others can see flags."
     )
@@ -46,7 +44,7 @@ def init_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def init_command(options: argparse.Namespace) -> None:
+def run_command(options: argparse.Namespace) -> None:
     home = home_folder()
     refuse_to_overwrite(home)
     asks = not options.address
@@ -196,11 +194,3 @@ def _left_to_do(values: dict[str, Any], secrets: list[tuple[str, str]], delegate
         "is history.",
         "Load a project with `groundwork add SITE`. It starts in dry run.",
     ]
-
-
-def login_command(options: argparse.Namespace) -> None:
-    home = home_folder()
-    try:
-        sign_in(load_settings(home), home, lambda words: print(words, flush=True))
-    except MailError as error:
-        raise UserError(str(error)) from None

@@ -14,7 +14,7 @@ from bot.model.wording import count, day
 from bot.sites import load_site
 from bot.trials.stage import Stage, parsed, recipient_of, server_verdict, text_of, write_reply
 from bot.workflow.reports import listings
-from bot.workflow.reports.status import headline
+from bot.workflow.reports.status import finish_rows
 from bot.workflow.reports.verifying import check_ledgers, check_receipt
 
 ZONE = ZoneInfo("America/New_York")
@@ -188,7 +188,7 @@ def as_read(mail: EmailMessage) -> str:
 def _standing(stage: Stage, project: str = PROJECT) -> list[str]:
     with stage.app.store.read() as tx:
         [status] = listings.statuses(tx, project)
-    return [f"  {label + ':':14}{value}" for label, value in headline(status).rows if label != "Sending"]
+    return [f"  {label + ':':14}{value}" for label, value in finish_rows(status)]
 
 
 def _filing(stage: Stage, index: int = -1) -> str:

@@ -19,3 +19,5 @@ MONTH_NAMES = tuple(
         "dec december dez dezember decembre dic diciembre dezembro dicembre",
     )
 )
+SHORT_MONTHS = tuple(names[0] for names in MONTH_NAMES)
+FULL_MONTHS = tuple(names[1] for names in MONTH_NAMES)

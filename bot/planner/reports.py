@@ -10,7 +10,8 @@ from datetime import date
 from typing import Any
 
 from bot.model.action import State
-from bot.model.wording import day
+from bot.model.months import SHORT_MONTHS
+from bot.model.wording import NUMBER_WORDS, day
 
 Record = Mapping[str, Any]
 
@@ -53,20 +54,10 @@ _NEGATED = re.compile(
 )
 _ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_MONTHS = "|".join(SHORT_MONTHS)
 _DATE = re.compile(rf"\b(\d\d?) ({_MONTHS})[a-z]*(?: (\d{{4}}))?\b", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_COUNTS = {
-    "two": 2,
-    "twice": 2,
-    "both": 2,
-    "three": 3,
-    "four": 4,
-    "five": 5,
-    "six": 6,
-    "seven": 7,
-    "eight": 8,
-}
+_COUNTS = {"twice": 2, "both": 2} | {word: number for number, word in enumerate(NUMBER_WORDS) if number > 1}
 
 
 @dataclass(frozen=True, slots=True)

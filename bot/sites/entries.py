@@ -18,6 +18,10 @@ from bot.sites.text import folded, suggestion, tidy
 Choice = TypeVar("Choice", bound=StrEnum)
 
 
+class NoSettings(UserError):
+    """The file is YAML, but holds no `name: value` lines."""
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
     """One value in the file. A missing value has no node, and takes its parent's line."""
@@ -110,5 +114,5 @@ def parse_entries(text: str, file: str, problems: list[str]) -> Entry:
     except (yaml.YAMLError, RecursionError):
         raise UserError(f"{file}: this is not a YAML file. Save it again as plain text.") from None
     if not isinstance(node, yaml.MappingNode):
-        raise UserError(f"{file}: it holds no settings. It needs at least `key:`, `name:` and `team:`.")
+        raise NoSettings(f"{file}: it holds no settings. It needs at least `key:`, `name:` and `team:`.")
     return Entry(node, "the site", file, 1, problems)

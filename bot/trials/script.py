@@ -11,7 +11,7 @@ from bot.mail.files import messages_in
 from bot.mail.reading import Unreadable, read_letter
 from bot.model.errors import UserError
 from bot.model.project import Project
-from bot.sites.entries import Entry, parse_entries
+from bot.sites.entries import Entry, NoSettings, parse_entries
 from bot.sites.text import read_text
 from bot.trials.stage import write_mail
 
@@ -64,9 +64,7 @@ def _add_events(script: Script, path: Path, project: Project) -> None:
         return
     try:
         top = replace(parse_entries(text, path.name, problems), name="the script")
-    except UserError as error:
-        if "holds no settings" not in str(error):
-            raise
+    except NoSettings:
         raise UserError(f"{path.name}: put its list of events under a line `events:`.") from None
     given = top.fields("start", "outcome", "events")
     script.start, script.outcome = _date(given["start"]), _date(given["outcome"])

@@ -30,7 +30,7 @@ def rows(cli, *arguments):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_exists(name):
-    assert callable(getattr(import_module(f"bot.cli.{COMMANDS[name][0]}"), f"{name}_command"))
+    assert callable(getattr(import_module(f"bot.cli.{COMMANDS[name].module}"), COMMANDS[name].run))
 
 
 def test_help_imports_nothing_heavy():

@@ -5,12 +5,13 @@ import re
 from bot.mail.reading.gateways import without_warning
 from bot.mail.reading.languages import words
 from bot.mail.reading.taglines import without_tagline
+from bot.model.months import SHORT_MONTHS
 
 _TAIL = 40  # Lines in which a signature is looked for.
 _LONGEST_NOTICE = 3000
 _CLOSINGS = words("closing")
 _CONTACT = re.compile(r"\d[\d ().-]{8}\d|@\w|www\.|https?:")
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_MONTH = f"(?:{'|'.join(SHORT_MONTHS)})"
 _DATE = re.compile(
     rf"\b(?:\d\d?(?:(?:st|nd|rd|th)? {_MONTH}|\d\d-\d\d-\d\d|[/.]\d\d?[/.]\d{{2,4}}\b)|{_MONTH}\w* \d)",
     re.IGNORECASE,

@@ -18,24 +18,16 @@ from bot.store.transaction import Tx
 from bot.workflow.asks.open_items import MAX_IN_ONE_MAIL, open_items_for
 from bot.workflow.home.members import projects_of, working_hours_of
 from bot.workflow.home.plans import finish_of
+from bot.workflow.reports.narration import narrate
 from bot.workflow.reports.status import against_target
 
 CATCH_UP_SUBJECT = "Welcome back: what happened while you were away"
 MAX_LINES = 30
-_NEWS = {
-    "action.sent": "I wrote to {to}: {subject}",
-    "action.sent_by_member": "{by} wrote to {to}",
-    "action.bounced": "My mail to {to} bounced",
-    "action.approved": "{by} approved a mail to {to}",
-    "action.rejected": "{by} refused a mail to {to}",
-    "fact.confirmed": "{by} confirmed: {statement}",
-    "finish.moved": "The finish moved to {after}: {cause}",
-    "mandate.set": "{by} set the mandate to “{name}”",
-    "sending.set": "{by} set sending to {sending}",
-    "schedule.reissued": "{by} loaded a re-issued schedule",
-    "project.paused": "{by} paused it",
-    "project.resumed": "{by} resumed it",
-}
+_NEWS = (
+    "action.sent", "action.sent_by_member", "action.bounced", "action.approved", "action.rejected",
+    "fact.confirmed", "finish.moved", "mandate.set", "sending.set", "schedule.reissued", "project.paused",
+    "project.resumed",
+)  # fmt: skip
 
 
 def shared_projects(tx: Tx, member: str, deputy: str) -> list[ProjectRow]:
@@ -86,10 +78,9 @@ def end_cover(tx: Tx, cover: Cover) -> tuple[list[Block], Sequence[Item]]:
 
 def _news(tx: Tx, row: ProjectRow, since: datetime) -> Iterator[str]:
     for record in tx.records(row.key, RecordRow.at >= timestamp(since), col(RecordRow.type).in_(_NEWS)):
-        body = {"by": "A member"} | json.loads(record.body or "{}")
+        body = json.loads(record.body or "{}")
         if "action" in body:
             body["to"] = tx.one(Action, body["action"]).recipient
         if "after" in body:
             body["after"] = day(date.fromisoformat(body["after"]))
-        words = _NEWS[record.type].format_map(body)
-        yield f"{day(row.local(datetime.fromisoformat(record.at)))}: {words}"
+        yield f"{day(row.local(datetime.fromisoformat(record.at)))}: {narrate(record.type, body)}"

@@ -79,16 +79,20 @@ def promised(wait: Wait) -> str:
     return span(fact.earliest, fact.latest) + ("" if wait.promises[-1].confirmed else " (unconfirmed)")
 
 
-def headline(status: Status) -> Pairs:
-    snapshot, project = status.snapshot, status.snapshot.project
-    rows = [("Finish", against_target(snapshot.finish, project.target))]
+def finish_rows(status: Status) -> list[tuple[str, str]]:
+    snapshot, target = status.snapshot, status.snapshot.project.target
+    rows = [("Finish", against_target(snapshot.finish, target))]
     if status.finish_if_confirmed != snapshot.finish:
-        rows.append(("If confirmed", against_target(status.finish_if_confirmed, project.target)))
+        rows.append(("If confirmed", against_target(status.finish_if_confirmed, target)))
     ungated = "nothing: all steps are done" if status.is_finished else "work that is already done"
-    rows.append(("Set by", status.gate_title or ungated))
-    sending = "live" if project.sending is Sending.LIVE else "dry run: nothing goes outside the team"
-    rows.append(("Sending", "paused: RESUME starts it again" if status.paused else sending))
-    return Pairs(tuple(rows))
+    return [*rows, ("Set by", status.gate_title or ungated)]
+
+
+def headline(status: Status) -> Pairs:
+    is_live = status.snapshot.project.sending is Sending.LIVE
+    sending = "live" if is_live else "dry run: nothing goes outside the team"
+    sending = "paused: RESUME starts it again" if status.paused else sending
+    return Pairs((*finish_rows(status), ("Sending", sending)))
 
 
 def status_blocks(status: Status) -> list[Block]:

@@ -14,22 +14,14 @@ from bot.model.wording import count, listed
 from bot.store.tables.home import RecordRow
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.reports.narration import narrate
 
 WEEK = timedelta(days=7)
-_FATES = {
-    "action.sent": "Sent to {to}: “{subject}”",
-    "action.sent_by_member": "{by} wrote to {to} by hand",
-    "action.recorded": "Dry run, not sent: “{subject}” for {to}",
-    "action.bounced": "Bounced, so {to} has not been asked",
-    "action.failed": "Refused by the mail server, so {to} has not been asked",
-    "action.unknown": "May or may not have reached {to}",
-    "action.denied": "Denied: “{subject}”. {detail}",
-    "action.held": "Asked for approval to write to {to}",
-    "action.queued": "Waiting to go to {to}",
-    "action.rejected": "Did not write to {to}: {detail}",
-    "action.expired": "Did not write to {to}: {detail}",
-    "action.withdrawn": "Did not write to {to}: {detail}",
-}
+_FATES = (  # In the order in which they are told.
+    "action.sent", "action.sent_by_member", "action.recorded", "action.bounced", "action.failed",
+    "action.unknown", "action.denied", "action.held", "action.queued", "action.rejected", "action.expired",
+    "action.withdrawn",
+)  # fmt: skip
 _COUNTED = {
     "mail.filed": ("filed", "mail"),
     "fact.read": ("read", "statement"),
@@ -56,10 +48,10 @@ def deeds(tx: Tx, row: ProjectRow) -> list[str]:
     fates: dict[int, tuple[str, str]] = {}
     for seq, kind, body in this_week(tx, row, *_FATES):
         if fates.get(body["action"], ("",))[0] != "action.sent_by_member":
-            fates[body["action"]] = kind, f"{_FATES[kind].format(**body).rstrip('.')} (record {seq})."
+            fates[body["action"]] = kind, f"{narrate(kind, body).rstrip('.')} (record {seq})."
     numbers = Counter(dict(_lately(tx, _NUMBERS, row, _COUNTED)))
     counted = listed(
         f"{verb} {count(numbers[kind], noun)}" for kind, (verb, noun) in _COUNTED.items() if numbers[kind]
     )
-    told = sorted(fates.values(), key=lambda fate: list(_FATES).index(fate[0]))
+    told = sorted(fates.values(), key=lambda fate: _FATES.index(fate[0]))
     return [*([f"I {counted}."] if counted else []), *(words for _, words in told)]
