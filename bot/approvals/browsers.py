@@ -1,16 +1,15 @@
 """Enrolled browsers. A mailed link proves nothing, as scanners follow it; a typed code does."""
 
-import json
 import secrets
 import unicodedata
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import NamedTuple
 
 from bot.approvals.tokens import hashed, keep
 from bot.ledger.records import HOME_CHAIN
 from bot.store.tables.actions import NoticeRow
 from bot.store.tables.approvals import Browser, Token, Use
+from bot.store.tables.state import CodeRequest
 from bot.store.transaction import Tx
 
 CODE_DIGITS = 6
@@ -44,12 +43,6 @@ _SYSTEMS = {
 }
 
 
-class _Asked(NamedTuple):
-    at: float
-    browser: str
-    link: int | None
-
-
 def new_cookie() -> str:
     return secrets.token_urlsafe(32)
 
@@ -74,9 +67,8 @@ def enrolled(tx: Tx, member: str | None = None) -> Sequence[Browser]:
     return tx.find(Browser, Browser.expires_at > tx.now, member is None or Browser.member == member)
 
 
-def _asked_within(tx: Tx, member: str, time: timedelta) -> list[_Asked]:
-    kept = map(_Asked._make, json.loads(tx.mark(f"codes:{member}") or "[]"))
-    return [each for each in kept if each.at > (tx.now - time).timestamp()]
+def _asked_within(tx: Tx, member: str, time: timedelta) -> list[CodeRequest]:
+    return [each for each in tx.member(member).codes if each.at > tx.now - time]
 
 
 def has_just_asked(tx: Tx, member: str, cookie: str) -> bool:
@@ -92,7 +84,7 @@ def allow_code(tx: Tx, member: str, cookie: str, link: int | None) -> bool:
     else:
         is_allowed = links.count(link) < CODES_BY_ONE_LINK and len(links) - links.count(None) < CODES_BY_LINKS
     if is_allowed:
-        tx.set_mark(f"codes:{member}", json.dumps([*asked, _Asked(tx.now.timestamp(), hashed(cookie), link)]))
+        tx.member(member).codes = (*asked, CodeRequest(tx.now, hashed(cookie), link))
     return is_allowed
 
 

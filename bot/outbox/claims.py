@@ -15,9 +15,9 @@ from bot.model.project import Sending
 from bot.outbox.states import EXPIRY_PERIOD, current_fingerprint, move
 from bot.schedule import office_calendar
 from bot.store.tables.actions import Action
-from bot.store.tables.home import Mark
 from bot.store.tables.mail import Arrival, Filed, Message, ThreadRef
 from bot.store.tables.projects import AbsenceRow, ProjectRow
+from bot.store.tables.state import MailboxCursor
 from bot.store.transaction import Tx
 
 UNREAD_MAIL_BLOCKS_FOR = timedelta(days=7)  # The quiet time that it would have started, had it been filed.
@@ -78,8 +78,10 @@ def _has_unread_mail(tx: Tx, action: Action) -> bool:
 
 def _is_mail_awaited(tx: Tx) -> bool:
     """It may be the recipient's answer, or a member's NO. A cursor that is no longer used holds nothing."""
-    cursors = tx.find(Mark, col(Mark.name).startswith("cursor:"))
-    return any(abs(tx.now - at) < 2 * MAX_WAIT for each in cursors for at in awaited_in(each.value).values())
+    cursors = tx.find(MailboxCursor)
+    return any(
+        abs(tx.now - at) < 2 * MAX_WAIT for each in cursors for at in awaited_in(each.position).values()
+    )
 
 
 def _claim_in_working_hours(tx: Tx, action: Action, row: ProjectRow, own_address: str) -> None:

@@ -21,7 +21,6 @@ from bot.store.tables.approvals import Offer, Use
 from bot.store.transaction import Tx
 
 _STAMP = "notice-"
-REFUSED = "refused: "  # Begins the detail of a notice whose address the server rejects.
 LONGEST_SUBJECT = 140  # So that a client which cuts long subjects keeps the token at the end.
 
 
@@ -76,12 +75,11 @@ def prepare(tx: Tx, row: NoticeRow, settings: MailSettings, public_url: str) -> 
 
 
 def settle(tx: Tx, row: NoticeRow, outcome: Outcome) -> None:
-    row.detail = redact(outcome.detail)
+    row.detail, row.is_refused = redact(outcome.detail), outcome.result is Result.FAILED
     if outcome.result is Result.SENT:
         row.sent_at = tx.now
         dequeue(row)
     elif outcome.result is Result.FAILED:
-        row.detail = REFUSED + row.detail
         row.due_at = tx.now + retry_delay(row.attempts, timedelta(hours=6))
     elif not outcome.outage:  # In an outage all sending rests, and this keeps its place.
         row.due_at = tx.now + retry_delay(row.attempts, timedelta(minutes=10))

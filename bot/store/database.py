@@ -62,7 +62,7 @@ class Store:
             session.connection()  # Wait for our turn before reading the clock.
             if fenced:
                 self.mailbox_lock.fence()
-            tx = Tx(session, self.clock())
+            tx = Tx(session, self.clock(), writes=True)
             yield tx
             tx.commit()
 

@@ -12,8 +12,9 @@ from sqlalchemy.orm.interfaces import ORMOption
 from sqlmodel import Session, SQLModel, col, select
 
 from bot.ledger.records import Head, Record, Value, next_record, timestamp
-from bot.store.tables.home import Mark, RecordRow
+from bot.store.tables.home import RecordRow
 from bot.store.tables.projects import ProjectRow
+from bot.store.tables.state import Counter, HomeState, MemberState
 
 Row = TypeVar("Row", bound=SQLModel)
 Condition = SQLColumnExpression[bool] | bool
@@ -21,8 +22,8 @@ Condition = SQLColumnExpression[bool] | bool
 _MAX_PARAMETERS = 5000
 
 # Building a statement takes longer than running it, so those that run all the time are built once.
-_MARK = select(Mark.value).where(Mark.name == bindparam("mark"))
-_CHANGE_MARK = update(Mark).where(col(Mark.name) == bindparam("mark")).values(value=bindparam("to"))
+_LAST_ID = select(Counter.last_id).where(Counter.name == bindparam("table"))
+_SET_LAST_ID = update(Counter).where(col(Counter.name) == bindparam("table")).values(last_id=bindparam("to"))
 _HEAD = (
     select(RecordRow.seq, RecordRow.hash)
     .where(RecordRow.project == bindparam("project"))
@@ -59,12 +60,14 @@ def _insert(table: type[SQLModel]) -> Insert:
 
 
 class Tx:
-    def __init__(self, session: Session, now: datetime) -> None:
+    def __init__(self, session: Session, now: datetime, writes: bool = False) -> None:
         self.session = session
         self.now = now
+        self._writes = writes
         self._timestamp = timestamp(now)
         self._appended: defaultdict[type[SQLModel], list[dict[str, Any]]] = defaultdict(list)
         self._counters: dict[type[SQLModel], int] = {}
+        self._kept: dict[tuple[object, ...], Any] = {}
         self._heads: dict[str, Head] = {}
         self.recorded: list[str] = []  # The chain of each record written so far.
 
@@ -124,26 +127,28 @@ class Tx:
         return self.session.scalars(_DUE_ROUND, {"key": key, "now": self.now}).first()
 
     def last_id(self, table: type[SQLModel]) -> int:
-        return self._counters.get(table) or int(self.mark(f"last_id:{table.__tablename__}") or 0)
+        return (
+            self._counters.get(table) or self._execute(_LAST_ID, {"table": table.__tablename__}).scalar() or 0
+        )
 
     def next_id(self, table: type[SQLModel]) -> int:
         self._counters[table] = self.last_id(table) + 1
         return self._counters[table]
 
-    def mark(self, name: str) -> str | None:
-        value: str | None = self._execute(_MARK, {"mark": name}).scalar()
-        return value
+    def get_or_add(self, table: type[Row], **key: str | int) -> Row:
+        """For rows that are never deleted. A missing one has its defaults, and only a writer stores it."""
+        if (which := (table, *key.values())) not in self._kept:
+            found = self.session.scalar(_select(table, *key), key)
+            self._kept[which] = found or (self.add(table(**key)) if self._writes else table(**key))
+        row: Row = self._kept[which]
+        return row
 
-    def set_mark(self, name: str, value: str) -> None:
-        if not self._execute(_CHANGE_MARK, {"mark": name, "to": value}).rowcount:
-            self._execute(_insert(Mark), {"name": name, "value": value})
+    @property
+    def home(self) -> HomeState:
+        return self.get_or_add(HomeState, id=1)
 
-    def moment(self, name: str) -> datetime | None:
-        value = self.mark(name)
-        return datetime.fromisoformat(value) if value else None
-
-    def set_moment(self, name: str, moment: datetime | None = None) -> None:
-        self.set_mark(name, (moment or self.now).isoformat())
+    def member(self, address: str) -> MemberState:
+        return self.get_or_add(MemberState, address=address)
 
     def record(self, project: str, type: str, /, **body: Value) -> Head:
         record = next_record(self.head(project), self._timestamp, type, body, secrets.token_hex(16))
@@ -167,7 +172,8 @@ class Tx:
     def commit(self) -> None:
         self._write_appended(*self._appended)
         for table, last in self._counters.items():
-            self.set_mark(f"last_id:{table.__tablename__}", str(last))
+            if not self._execute(_SET_LAST_ID, {"table": table.__tablename__, "to": last}).rowcount:
+                self._execute(_insert(Counter), {"name": table.__tablename__, "last_id": last})
         self.session.commit()
 
     def _write_appended(self, *tables: type[SQLModel]) -> None:

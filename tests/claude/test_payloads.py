@@ -27,5 +27,5 @@ def test_jobs_are_stored_as_the_first_release_stored_them(new_world, payload, ki
         number = queue.queue_job(tx, None, payload).id
     with store.read() as tx:
         job = tx.one(Job, number)
-    assert (job.kind, job.payload) == (kind, json.loads(stored))
+    assert (job.kind, json.loads(job.payload)) == (kind, json.loads(stored))
     assert type(payload).of(job) == payload

@@ -7,7 +7,6 @@ import pytest
 
 from bot.ledger.checks import check_chain
 from bot.store.tables.approvals import Item, ItemKind, ItemState
-from bot.store.tables.home import Mark
 from bot.store.tables.projects import Cover
 from bot.workflow.cycle import Cycle, run_cycle
 from bot.workflow.home import health
@@ -135,7 +134,7 @@ def test_a_clock_that_was_ahead_from_the_start_is_believed_a_day_after_its_corre
 def test_a_store_that_an_earlier_release_left_in_the_future_is_mended(live):
     one_wrong_pass(live, 120)
     with live.app.store.write() as tx:
-        tx.delete(Mark, Mark.name == "clock")
+        tx.home.last_pass_at = None
     live.sent.clear()
     live.days(10)
     assert live.to(LEAD, "Chase Town Hall?")

@@ -39,7 +39,7 @@ def test_a_holder_deposed_after_its_last_look_claims_no_send(postgres, url, open
     with pytest.raises(UNAVAILABLE, match="lock was lost"):
         world.run()
     with world.app.store.write(fenced=False) as tx:
-        tx.set_mark("outcome", "recorded")
+        tx.home.outage = "recorded"
     assert not world.app.store.mailbox_lock.hold()
     world.run()
     assert (world.states(VENDOR), world.outside) == (["queued"], [])

@@ -13,7 +13,7 @@ from tests.support.postgres import ADMIN, PASSWORD, SUPERUSER
 
 def note(store):
     with store.write() as tx:
-        tx.set_mark("seen", "yes")
+        tx.home.examined_at = tx.now
         return tx.record("cafe", "note").seq
 
 

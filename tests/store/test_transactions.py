@@ -9,8 +9,9 @@ from bot.ledger.checks import check_chain
 from bot.store import sqlite
 from bot.store.database import UNAVAILABLE
 from bot.store.postgresql import engine
-from bot.store.tables.home import Job, Mark
+from bot.store.tables.home import Job
 from bot.store.tables.mail import Arrival, RawMail, ThreadRef
+from bot.store.tables.state import MemberState
 from tests.support.stores import opened
 from tests.support.world import MONDAY, VENDOR
 
@@ -70,10 +71,10 @@ def test_large_numbers_flags_bytes_and_zoned_times_come_back_the_same(store):
 
 def test_nul_is_stored_and_found_and_the_ledger_keeps_it(store):
     with store.write() as tx:
-        tx.set_mark("a\0b", "c\0d")
+        tx.member("a\0b").receipts, tx.home.outage = 1, "c\0d"
         tx.record("cafe", "note", text="e\0f")
     with store.read() as tx:
-        assert tx.mark("a\0b") in ("c\0d", "c\ufffdd")
+        assert tx.member("a\0b").receipts == 1 and tx.home.outage in ("c\0d", "c\ufffdd")
         assert check_chain("cafe", records := list(tx.records("cafe"))).seq == 1
         assert json.loads(records[0].body) == {"text": "e\0f"}
 
@@ -83,10 +84,10 @@ def test_keys_of_any_length_are_stored_and_told_apart(store):
     for value in ("old", "new"):
         with store.write() as tx:
             for end in "ab":
-                tx.set_mark(start + end, value + end)
+                tx.member(start + end).signature = (value, end)
                 tx.put(ThreadRef(ref=start + end, project="cafe", steps=(end,)))
     with store.read() as tx:
-        assert [tx.mark(start + end) for end in "abc"] == ["newa", "newb", None]
+        assert [tx.member(start + end).signature for end in "abc"] == [("new", "a"), ("new", "b"), ()]
         assert [row.steps for row in tx.find(ThreadRef, col(ThreadRef.ref).in_([start + "b"]))] == [("b",)]
 
 
@@ -94,9 +95,9 @@ def test_text_sorts_by_code_point(store):
     names = ["B", "a-b", "a_a", "ab", "é"]
     with store.write() as tx:
         for name in reversed(names):
-            tx.set_mark(name, "")
+            tx.member(name)
     with store.read() as tx:
-        assert [row.name for row in tx.find(Mark)] == names
+        assert [row.address for row in tx.find(MemberState)] == names
 
 
 def test_a_round_is_claimed_only_while_it_is_due(world):
@@ -135,14 +136,15 @@ def test_find_takes_values_and_conditions_together(store):
         assert [row.ref for row in tx.find(ThreadRef, project="cafe")] == ["a", "b", "c"]
 
 
-def test_a_mark_holds_its_latest_value_however_long_its_name(store):
+def test_a_members_row_holds_its_latest_value_and_a_reader_stores_none(store):
     name = random.Random(1).randbytes(3000).hex()
     with store.write() as tx:
-        for value in ("first", "second", "second"):
-            tx.set_mark(name, value)
-            assert tx.mark(name) == value
+        for value in (1, 2, 2):
+            tx.member(name).receipts = value
+            assert tx.run(select(MemberState.receipts)).scalar() == value
     with store.read() as tx:
-        assert (tx.mark(name), tx.mark("other")) == ("second", None)
+        assert (tx.member(name).receipts, tx.member("other").receipts) == (2, 0)
+        assert len(tx.find(MemberState)) == 1
 
 
 def test_among_finds_a_key_that_was_too_long_to_store_whole(store):

@@ -141,7 +141,7 @@ class _Trial:
 
         def has_caught_up(tx):
             unasked = tx.first(Item, Item.state == ItemState.OPEN, Item.mail_at <= began)
-            return tx.moment("fetched_at") > began and not tx.first(Arrival) and not unasked
+            return tx.home.fetched_at > began and not tx.first(Arrival) and not unasked
 
         self.wake_it()
         wait_until(lambda: time.sleep(0.04) or self.site.read(has_caught_up), 90)

@@ -94,7 +94,7 @@ class Installation:
     def start_and_settle(self):
         """Once the mailbox has been seen, what arrives is no longer history."""
         daemon = self.start().wait_for("holding the mailbox")
-        wait_until(lambda: self.read(lambda tx: tx.moment("fetched_at")))
+        wait_until(lambda: self.read(lambda tx: tx.home.fetched_at))
         return daemon
 
     def add(self, site_folder):

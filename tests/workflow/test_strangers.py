@@ -6,9 +6,9 @@ import pytest
 from sqlmodel import func, select
 
 from bot.store.tables.approvals import Item, ItemKind
-from bot.store.tables.home import Mark
 from bot.store.tables.mail import Message, RawMail
 from bot.store.tables.projects import AbsenceRow
+from bot.store.tables.state import Alert
 from bot.workflow.intake import strangers
 from tests.support.world import BOT, LEAD, TOWN, VENDOR, write_mail
 from tests.workflow.test_old_mail import renumber
@@ -112,10 +112,10 @@ def test_strangers_mail_that_fits_several_projects_raises_few_questions(world):
 @pytest.mark.parametrize(("sender", "alerts"), [(stranger, 1), ("made-up{}@ovens.example".format, 3)])
 def test_unreadable_mail_raises_few_alerts(world, sender, alerts):
     nested = "".join(f"Content-Type: multipart/mixed; boundary={n}\n\n--{n}\n" for n in range(100, 160))
-    marks = count(world, Mark)
+    before = count(world, Alert)
     for number in range(30):
         world.deliver(f"From: {sender(number)}\n{nested}\nDeep.\n".encode())
-    assert len(world.run()) == alerts and count(world, Mark) - marks < 12
+    assert len(world.run()) == alerts and count(world, Alert) - before < 12
 
 
 def test_only_the_absence_of_someone_who_may_be_chased_is_kept(world):

@@ -64,6 +64,20 @@ def every_row(*tables: str) -> Iterator[None]:
         op.execute(f'ALTER TABLE "{table}" FORCE ROW LEVEL SECURITY')
 
 
+def rows_of(table: str, *columns: str) -> list[tuple[Any, ...]]:
+    """Each begins with its organisation, which is None on SQLite."""
+    org = sa.column("org") if _is_postgresql() else sa.null()
+    query: sa.Executable = sa.select(org, *map(sa.column, columns)).select_from(sa.table(table))
+    return list(map(tuple, op.get_bind().execute(query)))
+
+
+def insert_row(table: str, columns: Mapping[str, Any], org: str | None, row: Mapping[str, Any]) -> None:
+    """`columns` is as for `create_table`, and `org` as from `rows_of`."""
+    typed = (sa.column(name.rstrip("?"), kind) for name, kind in columns.items())
+    into = sa.table(table, sa.column("org"), *typed)
+    op.get_bind().execute(into.insert(), {**row, "org": org} if org else row)
+
+
 def append_only() -> None:
     """Guard the ledger. Call it again after a batch rebuild of `record`, which drops triggers."""
     if _is_postgresql():

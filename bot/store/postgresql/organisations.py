@@ -17,8 +17,9 @@ from bot.store.postgresql.engine import connect
 from bot.store.postgresql.locks import SCHEMA
 from bot.store.urls import shown
 
+# Rights are read from `record`, which every format has.
 _ADDED = text(
-    "SELECT pg_get_userbyid(grantee) FROM pg_class, aclexplode(relacl) WHERE oid = to_regclass('mark') "
+    "SELECT pg_get_userbyid(grantee) FROM pg_class, aclexplode(relacl) WHERE oid = to_regclass('record') "
     "AND privilege_type = 'INSERT' AND grantee NOT IN (0, relowner) ORDER BY 1"
 )
 # Whether a role is, or can become, one that could drop a policy or read past it.
@@ -26,9 +27,10 @@ _IS_MIGHTY = text(
     "SELECT bool_or(r.rolsuper OR r.rolbypassrls OR r.rolcreaterole OR r.rolreplication "
     "OR r.rolname ~ '^pg_.*_server_' OR r.oid IN (c.relowner, n.nspowner, d.datdba)) "
     "FROM pg_roles r, pg_class c, pg_namespace n, pg_database d "
-    "WHERE c.oid = 'mark'::regclass AND n.oid = c.relnamespace AND d.datname = current_database() "
+    "WHERE c.oid = 'record'::regclass AND n.oid = c.relnamespace AND d.datname = current_database() "
     "AND pg_has_role(:role, r.oid, 'MEMBER')"
 )
+_WITH_DATA = "SELECT org FROM home_state UNION SELECT org FROM counter"
 _AS_ADMINISTRATOR = "with the URL of the role that owns the database"
 
 
@@ -41,13 +43,11 @@ def prepare(reader: Engine, writer: Engine) -> None:
     ):
         _migrate(reader, writer)
         with reader.connect() as connection:
-            others = {*connection.scalars(_ADDED)} - {role}
-            # Only a role that reads past the policies finds one.
-            others.add(connection.scalar(text("SELECT min(org) FROM mark")) or role)
-            others.add(connection.scalar(text("SELECT max(org) FROM mark")) or role)
-            if others - {role} and connection.scalar(_IS_MIGHTY, {"role": role}):
+            # Only a role that reads past the policies finds another's data.
+            others = {*connection.scalars(_ADDED), *connection.scalars(text(_WITH_DATA))} - {role}
+            if others and connection.scalar(_IS_MIGHTY, {"role": role}):
                 raise UserError(
-                    f"the role {role} could reach the rows of {', '.join(sorted(others - {role}))}, so it "
+                    f"the role {role} could reach the rows of {', '.join(sorted(others))}, so it "
                     "cannot be an organisation here: put an organisation's own role in `database_url` "
                     "(`groundwork database add NAME URL` makes one)"
                 )
@@ -87,7 +87,7 @@ def _administering(url: URL) -> Iterator[Connection]:
             _migrate(reader, writer)
             with _changing_schema(writer) as connection:
                 # Fails for all but the owner, whereas another's GRANT would only warn.
-                connection.exec_driver_sql("COMMENT ON TABLE mark IS NULL")
+                connection.exec_driver_sql("COMMENT ON TABLE record IS NULL")
                 yield connection
     finally:
         reader.dispose()
@@ -114,7 +114,7 @@ def _migrate(reader: Engine, writer: Engine) -> None:
 def _refuse_if_in_sole_use(connection: Connection) -> None:
     """The owner sees its own rows, and a superuser everyone's."""
     for user in connection.scalars(
-        text("SELECT DISTINCT org FROM mark JOIN pg_roles ON rolname = org")
+        text(f"SELECT rolname FROM pg_roles WHERE rolname IN ({_WITH_DATA})")
     ).all():
         if connection.scalar(_IS_MIGHTY, {"role": user}):
             raise UserError(

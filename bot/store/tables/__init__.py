@@ -3,8 +3,8 @@
 from sqlmodel import SQLModel
 
 from bot.store.columns import widen_integers
-from bot.store.tables import actions, approvals, home, mail, projects
+from bot.store.tables import actions, approvals, home, mail, projects, state
 
-__all__ = ["actions", "approvals", "home", "mail", "projects"]
+__all__ = ["actions", "approvals", "home", "mail", "projects", "state"]
 
 widen_integers(SQLModel.metadata)

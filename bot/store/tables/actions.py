@@ -65,3 +65,4 @@ class NoticeRow(SQLModel, table=True):
     sent_at: datetime | None = Field(default=None, index=True)
     attempts: int = 0
     detail: str = ""
+    is_refused: bool = False  # The server rejected its address at the last attempt.

@@ -1,18 +1,10 @@
 """The ledger, and what belongs to the installation as a whole."""
 
 from datetime import datetime
-from typing import Any
 
 from sqlmodel import Field, SQLModel
 
-from bot.store.columns import as_json, as_key, own_id
-
-
-class Mark(SQLModel, table=True):
-    """A named value: a cursor, a counter, when something last happened."""
-
-    name: str = as_key(primary_key=True)
-    value: str
+from bot.store.columns import own_id
 
 
 class RecordRow(SQLModel, table=True):
@@ -60,7 +52,7 @@ class Job(SQLModel, table=True):
     id: int = own_id()
     project: str
     kind: str
-    payload: dict[str, Any] = as_json(dict[str, Any])  # As stored. Read it with `Payload.of`.
+    payload: str  # JSON, which only `Payload.of` reads.
     created_at: datetime
     claimed_until: datetime | None = None
     attempts: int = 0

@@ -148,11 +148,10 @@ def _mail_member(tx: Tx, member: str, hours: WorkingHours, pending: Sequence[_Du
     for _, choice in groupby(questions, key=lambda each: each.item.choice):
         _send(tx, member, list(choice))
     due = [each for each in due if not (each.item.kind is ItemKind.FILING and each.shown)]
-    last = tx.moment(f"asked:{member}")
+    last = tx.member(member).asked_at
     if due and (last is None or hours.morning(last) <= tx.now or any(each.cannot_wait for each in due)):
         _send(tx, member, due[:MAX_IN_ONE_MAIL])
-        tx.set_moment(f"asked:{member}")
-        last = tx.now
+        last = tx.member(member).asked_at = tx.now
     for each in pending:
         if wanted := each.next_mail(tx.now, hours):
             wanted = max(wanted, hours.morning(last)) if last and not each.cannot_wait else wanted

@@ -15,6 +15,7 @@ from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.home import Job
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
+from bot.store.tables.state import DraftedNotice
 from bot.store.transaction import Condition, Tx
 from bot.workflow.chasing.actions import submit
 from bot.workflow.chasing.snapshots import snapshot_of
@@ -34,7 +35,7 @@ Concerns = Mapping[tuple[str, str], str]  # By subject and body.
 def queue_plan(tx: Tx, row: ProjectRow, message: int) -> None:
     """A burst of news is planned for once."""
     job = _plan_job(tx, row, col(Job.claimed_until).is_(None))
-    job.payload = PlanJob(news=(*PlanJob.of(job).news, message)[-MAX_NEWS:]).model_dump()
+    job.payload = PlanJob(news=(*PlanJob.of(job).news, message)[-MAX_NEWS:]).model_dump_json()
 
 
 def wait_for_planner(tx: Tx, row: ProjectRow) -> datetime | None:
@@ -116,11 +117,11 @@ def _submit(tx: Tx, row: ProjectRow, proposal: Proposal, concerns: Concerns) -> 
 
 
 def _is_first_notice(tx: Tx, row: ProjectRow, draft: Proposal) -> bool:
-    marks = [f"notice drafted:{row.key}:{step}" for step in draft.steps]
-    if all((last := tx.moment(mark)) and tx.now - last < NOTICE_STANDS for mark in marks):
+    drafted = (tx.get(DraftedNotice, (row.key, step)) for step in draft.steps)
+    if all(last and tx.now - last.at < NOTICE_STANDS for last in drafted):
         return False
-    for mark in marks:
-        tx.set_moment(mark)
+    for step in draft.steps:
+        tx.put(DraftedNotice(project=row.key, step=step, at=tx.now))
     return True
 
 

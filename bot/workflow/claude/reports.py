@@ -1,5 +1,6 @@
 """A summary of the week for the digest. It is written the day before, so the digest never waits for it."""
 
+from bot.store.tables.state import LastSummary
 from bot.store.transaction import Tx
 from bot.workflow.claude.work import Work
 from bot.workflow.home.jobs import ReportJob, queue_job
@@ -12,9 +13,10 @@ MAX_RECORDS = 300
 
 def queue_summaries(tx: Tx) -> None:
     for row in active_projects(tx):
-        last = tx.moment(mark := f"summarised:{row.key}")
-        if row.local(tx.now).weekday() == WRITTEN_ON and not (last and tx.now - last < STANDS):
-            tx.set_moment(mark)
+        if row.local(tx.now).weekday() != WRITTEN_ON:
+            continue
+        if not ((last := tx.get(LastSummary, row.key)) and tx.now - last.at < STANDS):
+            tx.put(LastSummary(project=row.key, at=tx.now))
             queue_job(tx, row.key, ReportJob())
 
 

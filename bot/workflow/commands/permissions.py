@@ -9,24 +9,24 @@ from bot.model.notice import Text
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import ItemKind
 from bot.store.tables.projects import ProjectRow
+from bot.store.tables.state import OfferedPermission
 from bot.store.transaction import Tx
 
 APPROVALS_NEEDED = 3
-_SETTLED_TO = "permissions:settled_to"  # No action up to this id can be approved any more.
 _UNSETTLED = (State.HELD, State.QUEUED, State.SENDING)
 _WENT = (State.SENT, State.RECORDED)
 _WHAT = {ActionKind.STATUS_REQUEST: "status requests", ActionKind.PRESS: "requests to press a further party"}
 
 
 def offer_permissions(tx: Tx) -> None:
-    settled = int(tx.mark(_SETTLED_TO) or 0)
+    settled = tx.home.settled_action
     query = select(Action.id, Action.state, Action.project, Action.party).add_columns(col(Action.approved_by))
     recent = tx.run(query.where(col(Action.id) > settled).order_by(col(Action.id))).all()
     for key, party in {(a.project, a.party) for a in recent if a.approved_by and a.state in _WENT}:
         _consider(tx, tx.one(ProjectRow, key), party)
     last = next((a.id - 1 for a in recent if a.state in _UNSETTLED), recent[-1].id if recent else settled)
     if last != settled:
-        tx.set_mark(_SETTLED_TO, str(last))
+        tx.home.settled_action = last
 
 
 def _consider(tx: Tx, row: ProjectRow, party_key: str) -> None:
@@ -40,10 +40,10 @@ def _consider(tx: Tx, row: ProjectRow, party_key: str) -> None:
     if len(judged) < APPROVALS_NEEDED or len(kinds) > 1 or not all(map(_is_plain_yes, judged)):
         return
     kind, mandate = kinds.pop(), parse_mandate(row.mandate)
-    offered = f"permission:{row.key}:{party.key}:{kind}"
-    if tx.mark(offered) or with_permission(mandate, row.terms, kind, party.key) in (None, row.mandate):
+    offered = tx.get(OfferedPermission, (row.key, party.key, kind))
+    if offered or with_permission(mandate, row.terms, kind, party.key) in (None, row.mandate):
         return
-    tx.set_moment(offered)
+    tx.add(OfferedPermission(project=row.key, party=party.key, kind=kind, at=tx.now))
     tx.record(row.key, "permission.offered", party=party.key, kind=kind, actions=[a.id for a in judged])
     open_item(
         tx,

@@ -17,7 +17,7 @@ HOW_TO_TEACH = "If that is your signature, send me a mail with just the word SIG
 def writer_of(tx: Tx, letter: Letter) -> Writer:
     address = letter.sender
     names = {member.name for row in projects_of(tx, address) if (member := row.terms.member(address))}
-    taught = frozenset((tx.mark(f"signature:{address}") or "").split())
+    taught = frozenset(tx.member(address).signature)
     return Writer(address, " ".join((*names, letter.sender_name)), taught)
 
 
@@ -26,7 +26,7 @@ def signature(request: Request) -> CommandResult:
     lines = [line for line in text.splitlines()[1:] if line.strip()]
     if request.argument or len(lines) > MAX_LINES:
         raise UserError(f"Write SIGNATURE alone on the first line, with at most {MAX_LINES} lines below it.")
-    request.tx.set_mark(f"signature:{request.member}", " ".join(map(line_key, lines)))
+    request.tx.member(request.member).signature = tuple(map(line_key, lines))
     if not lines:
         return CommandResult(
             "I keep no signature for you", (Text("There was nothing below the word SIGNATURE."),)

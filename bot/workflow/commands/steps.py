@@ -12,6 +12,7 @@ from bot.model.schedule import Schedule, Status, Step
 from bot.model.wording import day, listed, span
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import FactState, ProjectRow
+from bot.store.tables.state import CancelledStep
 from bot.store.transaction import Tx
 from bot.workflow.asks.staleness import make_stale
 from bot.workflow.commands.base import Change, Request
@@ -96,15 +97,11 @@ def cancel(request: Request) -> Change:
 
 def restore(request: Request) -> Change:
     row, step = named_step(request, request.argument, lambda step: not step.is_open)
-    was = request.tx.mark(_status_mark(row, step)) if step.status is Status.CANCELLED else None
-    status = Status(was or (Status.IN_PROGRESS if step.actual_start else Status.NOT_STARTED))
+    cancelled = request.tx.get(CancelledStep, (row.key, step.key))
+    was = cancelled.was if cancelled and step.status is Status.CANCELLED else None
+    status = was or (Status.IN_PROGRESS if step.actual_start else Status.NOT_STARTED)
     words = f"It is {step.status} now, and would be open again."
     return _propose_status(request, row, step, status, f"Restore {step.title}?", words)
-
-
-def _status_mark(row: ProjectRow, step: Step) -> str:
-    """The name of the mark that remembers a cancelled step's earlier status."""
-    return f"cancelled:{row.key}:{step.key}"
 
 
 def _propose_status(
@@ -127,7 +124,7 @@ def apply_status(app: App, tx: Tx, item: Item) -> str:
     if step is None or (step.title, step.status) != (item.payload["title"], item.payload["was"]):
         raise UserError("That step has changed since I showed you. Send the command again.")
     if status is Status.CANCELLED:
-        tx.set_mark(_status_mark(row, step), step.status)
+        tx.put(CancelledStep(project=row.key, step=step.key, was=step.status))
         for fact in (each for each in unconfirmed(tx, row) if each.step == step.key):
             fact.state = FactState.SUPERSEDED
             close_all(tx, "its step was cancelled", Item.fact == fact.id)

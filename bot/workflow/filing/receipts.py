@@ -88,7 +88,7 @@ class Receipts:
         for member, entries in self._entries.items():
             theirs = (NoticeRow.recipient == member, NoticeRow.purpose == Purpose.RECEIPT)
             row = tx.first(NoticeRow, *theirs, NoticeRow.attempts == 0)
-            total = len(entries) + (int(tx.mark(f"receipts:{member}") or 0) if row else 0)
+            total = len(entries) + (tx.member(member).receipts if row else 0)
             if row is None:
                 last = tx.run(select(func.max(NoticeRow.sent_at)).where(*theirs)).scalar()
                 first = entries[0][0]
@@ -104,4 +104,4 @@ class Receipts:
             if total > 1:
                 listed = f", the first {MAX_LISTED} listed" if total > MAX_LISTED else ""
                 row.notice = replace(row.notice, subject=f"Received: {count(total, 'message')}{listed}")
-            tx.set_mark(f"receipts:{member}", str(total))
+            tx.member(member).receipts = total

@@ -10,6 +10,7 @@ from bot.model.tokens import redact
 from bot.outbox.notices import queue
 from bot.store.database import UNAVAILABLE
 from bot.store.tables.actions import NoticeRow, Purpose
+from bot.store.tables.state import Alert
 from bot.store.transaction import Tx
 from bot.workflow.home.app import App
 from bot.workflow.home.daily_limits import within_daily_limit
@@ -40,21 +41,19 @@ def tell(tx: Tx, settings: Settings, subject: str, text: str) -> bool:
 def alert(tx: Tx, settings: Settings, kind: str, subject: str, text: str, *, about: str = "") -> None:
     """With `about`, an address: once a day for each, and for only a few, since mail can be forged."""
     group, kind = kind, f"{kind} {about}".strip()
-    if (quiet_until := tx.moment(f"alert_quiet:{kind}")) and quiet_until > tx.now:
+    if any(told.quiet_until > tx.now for told in tx.find(Alert, kind=kind)):
         return
     if about and not within_daily_limit(tx, f"alerts:{group}", MAX_ADDRESSES_A_DAY):
         return
     if tell(tx, settings, subject, text):
-        tx.set_moment(f"alert_quiet:{kind}", tx.now + REPEAT_AFTER)
-        tx.set_moment(f"alerted:{kind}")
+        tx.put(Alert(kind=kind, quiet_until=tx.now + REPEAT_AFTER, is_open=True))
         log.warning("operator alerted", extra={"fault": group})
 
 
 def all_clear(tx: Tx, settings: Settings, kind: str, subject: str, text: str) -> None:
     """Only to an operator who was told of the fault."""
-    if tx.moment(f"alerted:{kind}"):
-        tx.set_mark(f"alerted:{kind}", "")
-        tx.set_moment(f"alert_quiet:{kind}", tx.now + RELAPSE_AFTER)
+    for told in tx.find(Alert, kind=kind, is_open=True):
+        told.is_open, told.quiet_until = False, tx.now + RELAPSE_AFTER
         log.info("recovered", extra={"fault": kind})
         tell(tx, settings, subject, text)
 

@@ -7,7 +7,6 @@ from sqlmodel import col, func, select
 
 from bot.mail.ports import Outcome
 from bot.model.action import State
-from bot.outbox.notices import REFUSED
 from bot.store.tables.actions import Action, NoticeRow
 from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.mail import Arrival, Filed, Message
@@ -15,13 +14,10 @@ from bot.store.transaction import Tx
 from bot.workflow.home.alerts import alert, all_clear
 from bot.workflow.home.settings import Settings
 
-FETCHED = "fetched_at"  # When the mailbox was last read to its end.
-
 FETCHING, SENDING, CLOCK = "fetching", "sending", "clock"
 STALLED_AFTER = timedelta(minutes=3)
 LATE_AFTER = timedelta(minutes=30)  # Longer than greylisting, or than a burst under a limit by the minute.
 LATE_ATTEMPTS = 8  # With their growing delays, these take as long.
-_OUTAGE_SINCE, _OUTAGE = "outage_since", "outage"
 _WORDS = {
     FETCHING: (
         "the mailbox cannot be read",
@@ -37,16 +33,15 @@ _WORDS = {
 
 
 def is_freshly_fetched(tx: Tx) -> bool:
-    fetched = tx.moment(FETCHED)
+    fetched = tx.home.fetched_at
     return fetched is not None and abs(tx.now - fetched) < STALLED_AFTER
 
 
 def note_outcome(tx: Tx, outcome: Outcome) -> None:
     if outcome.outage:
-        tx.set_moment(_OUTAGE_SINCE, tx.moment(_OUTAGE_SINCE))
-        tx.set_mark(_OUTAGE, outcome.detail)
-    elif tx.mark(_OUTAGE_SINCE):
-        tx.set_mark(_OUTAGE_SINCE, "")
+        tx.home.outage_since, tx.home.outage = tx.home.outage_since or tx.now, outcome.detail
+    elif tx.home.outage_since:
+        tx.home.outage_since = None
 
 
 def stalls(tx: Tx, mailbox_fault: str = "") -> dict[str, str]:
@@ -58,14 +53,14 @@ def stalls(tx: Tx, mailbox_fault: str = "") -> dict[str, str]:
 def _fetching_stall(tx: Tx, fault: str) -> str:
     if is_freshly_fetched(tx):
         return ""
-    fetched = tx.moment(FETCHED)
+    fetched = tx.home.fetched_at
     return f"The mailbox was {f'last read at {when(fetched)}' if fetched else 'never read'}. {fault}".strip()
 
 
 def _sending_stall(tx: Tx) -> str:
-    if (since := tx.moment(_OUTAGE_SINCE)) and tx.now - since >= STALLED_AFTER:
-        return f"Nothing could be sent from {when(since)} on. {tx.mark(_OUTAGE)}"
-    waiting = (col(NoticeRow.due_at).is_not(None), ~col(NoticeRow.detail).startswith(REFUSED))
+    if (since := tx.home.outage_since) and tx.now - since >= STALLED_AFTER:
+        return f"Nothing could be sent from {when(since)} on. {tx.home.outage}"
+    waiting = (col(NoticeRow.due_at).is_not(None), ~col(NoticeRow.is_refused))
     if notice := tx.first(NoticeRow, *waiting, NoticeRow.created_at <= tx.now - LATE_AFTER):
         why = notice.detail or "Check per_minute and per_day under [smtp]."
         return f"Mail to {notice.recipient} has waited since {when(notice.created_at)}. {why}"
@@ -95,7 +90,7 @@ def figures(tx: Tx) -> dict[str, float]:
     def count(table: Any, *where: Any) -> int:
         return int(tx.run(select(func.count()).select_from(table).where(*where)).scalar())
 
-    fetched = tx.moment(FETCHED)
+    fetched = tx.home.fetched_at
     return {
         "last_fetch_timestamp_seconds": fetched.timestamp() if fetched else 0,
         "arrivals_waiting": count(Arrival),

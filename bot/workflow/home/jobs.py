@@ -33,7 +33,7 @@ class Payload(BaseModel):
 
     @classmethod
     def of(cls, job: Job) -> Self:
-        return cls.model_validate(job.payload)
+        return cls.model_validate_json(job.payload)
 
 
 class MailJob(Payload):
@@ -75,7 +75,7 @@ def has_claude(app: App) -> bool:
 
 def queue_job(tx: Tx, project: str | None, payload: Payload) -> Job:
     event.listen(tx.session, "after_commit", lambda _: queued.set())
-    kind, stored = payload.kind.value, payload.model_dump()
+    kind, stored = payload.kind.value, payload.model_dump_json()
     return tx.add(
         Job(id=tx.next_id(Job), project=project or "", kind=kind, payload=stored, created_at=tx.now)
     )

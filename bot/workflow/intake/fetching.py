@@ -3,17 +3,13 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from sqlmodel import col
-
 from bot.mail.ports import Fetched
-from bot.store.tables.home import Mark
 from bot.store.tables.mail import Arrival, RawMail
+from bot.store.tables.state import MailboxCursor
 from bot.store.transaction import Tx
 from bot.workflow.home.app import App
-from bot.workflow.home.health import FETCHED
 from bot.workflow.intake.mail_age import CLOCK_SKEW
 
-RESTORED = "history_before"  # When a backup was last restored.
 NEVER = datetime(9000, 1, 1, tzinfo=UTC)
 
 
@@ -22,11 +18,10 @@ def fetch_batches(app: App, sure_until: datetime | None = None) -> Iterator[None
 
     If the clock has been in doubt since `sure_until`, no mail written since then is taken for old.
     """
-    prefix = f"cursor:{_mailbox_name(app)}:"
+    mailbox = _mailbox_name(app)
     with app.store.read() as tx:
-        cursors = tx.find(Mark, col(Mark.name).startswith(prefix, autoescape=True))
-        positions = {mark.name.removeprefix(prefix): mark.value for mark in cursors}
-        last_read, restored = tx.moment(FETCHED), tx.moment(RESTORED)
+        positions = {each.folder: each.position for each in tx.find(MailboxCursor, mailbox=mailbox)}
+        last_read, restored = tx.home.fetched_at, tx.home.restored_at
     last_read = last_read and min(last_read, sure_until or last_read)
     for batch in app.mailbox.fetch(positions):
         seen_to = restored
@@ -45,10 +40,10 @@ def fetch_batches(app: App, sure_until: datetime | None = None) -> Iterator[None
                     rescan=batch.rescan,
                     junk=batch.junk,
                 )
-            tx.set_mark(prefix + batch.folder, batch.position)
+            tx.put(MailboxCursor(mailbox=mailbox, folder=batch.folder, position=batch.position))
         yield
     with app.store.write() as tx:
-        tx.set_moment(FETCHED)
+        tx.home.fetched_at = tx.now
 
 
 def _mailbox_name(app: App) -> str:

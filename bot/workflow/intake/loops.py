@@ -6,10 +6,10 @@ robot loses a reply, and is told so beforehand.
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from bot.approvals import tokens
 from bot.approvals.answers import Verb
@@ -20,6 +20,7 @@ from bot.model.notice import Text
 from bot.outbox.notices import dequeue
 from bot.store.tables.actions import NoticeRow
 from bot.store.tables.home import Job, RecordRow
+from bot.store.tables.state import Run
 from bot.store.transaction import Tx
 from bot.workflow.home.members import projects_of
 
@@ -54,11 +55,16 @@ def guarding_against_loops(tx: Tx, letter: Letter, proven: bool) -> Iterator[Exc
     heads = [tx.head(key) for key in (HOME_CHAIN, *(row.key for row in projects_of(tx, member)))]
     last_notice, last_job = tx.last_id(NoticeRow), tx.last_id(Job)
     yield (exchange := Exchange())
-    mark = f"repeats:{'proven' if proven else 'unproven'}:{member}"  # A forger must not silence the member.
-    if any(_has_changed(tx, head) for head in heads):
-        tx.set_mark(mark, "")
+    state = tx.member(member)
+    limits = {} if any(_has_changed(tx, head) for head in heads) else _limits(letter, exchange)
+    runs = _lengthened(state.proven_runs if proven else state.unproven_runs, limits, tx.now) if limits else ()
+    if proven:
+        state.proven_runs = runs
+    else:
+        state.unproven_runs = runs
+    if not limits:
         return
-    room = _count(tx, mark, _limits(letter, exchange))
+    room = min(limits[run.key] - run.length for run in runs if run.key in limits)
     for notice in tx.find(NoticeRow, NoticeRow.id > last_notice, NoticeRow.recipient == member):
         if room == 0:
             notice.notice = replace(notice.notice, blocks=(*notice.notice.blocks, _WARNING))
@@ -89,12 +95,9 @@ def _limits(letter: Letter, exchange: Exchange) -> dict[str, int]:
     return {f"command {same}": MAX_SAME_COMMANDS}
 
 
-def _count(tx: Tx, mark: str, limits: dict[str, int]) -> int:
-    """Adds the mail to its runs, and returns how many more the fullest one has room for."""
-    now = tx.now.timestamp()
-    stored: dict[str, tuple[int, float]] = json.loads(tx.mark(mark) or "{}")
-    runs = {key: run for key, run in stored.items() if now - run[1] < RUN_ENDS_AFTER.total_seconds()}
-    for key in limits:
-        runs[key] = (runs.pop(key, (0, now))[0] + 1, now)
-    tx.set_mark(mark, json.dumps(dict(list(runs.items())[-_MAX_RUNS:])))
-    return min(limit - runs[key][0] for key, limit in limits.items())
+def _lengthened(stored: tuple[Run, ...], keys: Iterable[str], now: datetime) -> tuple[Run, ...]:
+    """The runs that have not ended, with this mail added to those of `keys`."""
+    runs = {run.key: run for run in stored if now - run.last_at < RUN_ENDS_AFTER}
+    for key in keys:
+        runs[key] = Run(key, runs.pop(key, Run(key, 0, now)).length + 1, now)
+    return tuple(runs.values())[-_MAX_RUNS:]

@@ -22,7 +22,6 @@ MAX_UNFILED_BYTES = 50 * 2**20
 MAX_FILED_BYTES_A_DAY = 100 * 2**20
 MAX_RECORDS_A_DAY = 100
 MIN_WEIGHT = 5 * 2**10  # What a small message counts as, so that a limit on bytes limits rows too.
-PRUNED_TO = "pruned_to"  # When the newest pruned message was written.
 
 _UNFILED = col(Message.state).in_((Filed.UNFILED, Filed.SET_ASIDE, Filed.OWN))
 _COLUMNS = select(Message.id, Message.sender, Message.author, Message.root).add_columns(
@@ -80,7 +79,7 @@ def _remove(tx: Tx, messages: Sequence[Any]) -> None:
         tx.delete(RawMail, col(RawMail.id).in_(ids))
         tx.delete(Message, col(Message.id).in_(ids))
     newest = max(message.written_at for message in messages)
-    tx.set_moment(PRUNED_TO, max(newest, tx.moment(PRUNED_TO) or newest))
+    tx.home.pruned_to = max(newest, tx.home.pruned_to or newest)
     if may_record(tx):
         tx.record(HOME_CHAIN, "mail.pruned", messages=len(messages))
 

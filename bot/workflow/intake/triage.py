@@ -48,7 +48,7 @@ class _Triage:
         self._filer, self._receipts = Filer(app, tx, self._mails), Receipts(tx)
         digests = [each.digest for each in self._mails]
         self._seen = {digest for (digest,) in tx.among(select(Message.digest), col(Message.digest), digests)}
-        self._pruned_to = tx.moment(strangers.PRUNED_TO)
+        self._pruned_to = tx.home.pruned_to
         self._unobeyed: list[Incoming] = []
         self._has_strangers = False
 

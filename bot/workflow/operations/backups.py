@@ -21,7 +21,7 @@ from bot.store.database import Store
 from bot.store.urls import database_url, is_postgresql
 from bot.workflow.home.app import open_app
 from bot.workflow.home.settings import load_settings
-from bot.workflow.operations.restoring import BACKED_UP, make_safe
+from bot.workflow.operations.restoring import make_safe
 
 _COMPANIONS = ("", "-wal", "-shm")
 _STOP_IT = "`groundwork run` holds this mailbox: stop it, restore, and start it again"
@@ -46,7 +46,7 @@ def back_up(home: Path, target: Path, clock: Clock) -> int:
         raise UserError(f"{target} exists and is no earlier backup, so it is left alone: choose another name")
     with _checked_copy(live, target.parent, clock, "the database") as (draft, store, records):
         with store.write() as tx:
-            tx.set_moment(BACKED_UP)
+            tx.home.backed_up_at = tx.now
         store.close()
         with closing(sqlite3.connect(draft)) as copy:
             copy.execute("PRAGMA journal_mode = DELETE")  # A single file, which opens on read-only media.
@@ -111,9 +111,10 @@ def _is_backup(path: Path) -> bool:
         return True
     try:
         with _reading(path) as database:
-            return bool(
-                database.execute("SELECT 1 FROM mark WHERE name = ? AND value != ''", [BACKED_UP]).fetchone()
-            )
+            query = "SELECT 1 FROM home_state WHERE backed_up_at IS NOT NULL"
+            if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'mark'").fetchone():  # Before 0004.
+                query = "SELECT 1 FROM mark WHERE name = 'backed_up_at' AND value != ''"
+            return bool(database.execute(query).fetchone())
     except sqlite3.Error:
         return False
 

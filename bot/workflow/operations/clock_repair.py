@@ -1,7 +1,6 @@
 """After a clock that ran ahead is corrected, brings back the times that were stored meanwhile."""
 
 import json
-import re
 from datetime import datetime
 from typing import Any
 
@@ -11,16 +10,16 @@ from sqlmodel import SQLModel, col, select
 from bot.ledger.records import HOME_CHAIN, timestamp
 from bot.store.tables.actions import Action, NoticeRow
 from bot.store.tables.approvals import Browser, Item, ItemState, Token
-from bot.store.tables.home import Mark, RecordRow
+from bot.store.tables.home import RecordRow
 from bot.store.tables.mail import Arrival
 from bot.store.tables.projects import Cover
+from bot.store.tables.state import MemberState
 from bot.store.transaction import Tx
 
 _WAITS: tuple[Any, ...] = (Item.mail_at, Item.effective_at, Action.not_before, NoticeRow.due_at)
 _EXPIRIES: tuple[Any, ...] = (Item.expires_at, Action.expires_at, Browser.expires_at, Token.expires_at)
 _FIXED: tuple[Any, ...] = (Cover.until, Arrival.obey_after)
 _MAY_LIE_AHEAD = {(each.table.name, each.name) for each in (*_WAITS, *_EXPIRIES, *_FIXED)}
-_TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+[+-]\d\d:\d\d")
 
 
 def pull_back(tx: Tx, wrong: datetime) -> None:
@@ -40,10 +39,8 @@ def pull_back(tx: Tx, wrong: datetime) -> None:
             is_time = isinstance(getattr(column.type, "impl", column.type), DateTime)
             if is_time and (table.name, column.name) not in _MAY_LIE_AHEAD:
                 tx.run(update(table).where(column > now).values({column: now}))
-    for name, value in tx.run(select(Mark.name, Mark.value)).all():
-        if _TIME.fullmatch(value) and datetime.fromisoformat(value) > now:
-            tx.set_moment(name)
-    tx.delete(Mark, col(Mark.name).startswith("codes:"))  # The times at which sign-in codes were asked for.
+    tx.run(update(MemberState).values(codes=()))  # They hold the times at which they were asked for.
+    tx.session.expire_all()  # Rows that are already loaded still have the old times.
     tx.record(HOME_CHAIN, "clock.corrected", showed=wrong)
 
 

@@ -2,21 +2,20 @@
 
 from collections import defaultdict
 
-from sqlmodel import col, select
+from sqlmodel import SQLModel, col, delete, select
 
 from bot.ledger.records import HOME_CHAIN, Head
 from bot.model.action import State
 from bot.model.errors import UserError
 from bot.store.tables.actions import Action, NoticeRow
-from bot.store.tables.approvals import CommandProject, Item, Offer, Token
-from bot.store.tables.home import Job, Mark, RecordRow, Tombstone
-from bot.store.tables.mail import Filed, Message, RawMail, ThreadRef, Touch
-from bot.store.tables.projects import FactRow, Hold, Movement, PlanRow, ProjectRow
+from bot.store.tables.approvals import Item, Offer, Token
+from bot.store.tables.home import Tombstone
+from bot.store.tables.mail import Filed, Message, RawMail
+from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.intake.attribution import commands_about
 
-_BY_PROJECT = (Action, CommandProject, FactRow, Movement, Hold, Touch, ThreadRef, Job, PlanRow, RecordRow)
-_MARKS = ("permission", "cancelled", "notice drafted")  # Named `kind:project:…`.
+_KEPT_OR_TREATED_APART = ("tombstone", "spend", "message", "item")
 
 
 def delete_project(tx: Tx, row: ProjectRow, by: str) -> Head:
@@ -31,11 +30,9 @@ def delete_project(tx: Tx, row: ProjectRow, by: str) -> Head:
         items |= {item.id for item in tx.find(Item, col(Item.project).is_(None), message=message.id)}
         _forget(tx, message)
     _delete_items(tx, sorted(items))
-    for table in _BY_PROJECT:
-        tx.delete(table, col(table.project) == key)
-    for kind in _MARKS:
-        tx.delete(Mark, col(Mark.name).startswith(f"{kind}:{key}:", autoescape=True))
-    tx.delete(Mark, Mark.name == f"summarised:{key}")
+    for name, table in SQLModel.metadata.tables.items():
+        if "project" in table.columns and name not in _KEPT_OR_TREATED_APART:
+            tx.run(delete(table).where(table.columns.project == key))
     tx.session.delete(row)
     return head
 

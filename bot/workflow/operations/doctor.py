@@ -55,7 +55,7 @@ def _settings(home: Path, settings: Settings) -> Iterator[Finding]:
 
 def _database(app: App) -> Finding:
     with app.store.write() as tx:
-        tx.set_moment("examined_at")
+        tx.home.examined_at = tx.now
     if (free := disk_usage(app.home).free) < LOW_DISK_BYTES:
         return Finding("database", Grade.NOTE, f"Only {free // 2**20} MB are free in {app.home}. Make room.")
     return Finding("database", Grade.OK, "It can be read and written.")

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from sqlmodel import col
 
-from bot.outbox.notices import REFUSED, dequeue
+from bot.outbox.notices import dequeue
 from bot.store.tables.actions import NoticeRow
 from bot.store.tables.approvals import Browser, Token
 from bot.store.transaction import Tx
@@ -12,21 +12,17 @@ from bot.workflow.home.app import App
 from bot.workflow.home.members import active_projects
 from bot.workflow.intake.strangers import prune_by_age
 
-_PRUNED = "pruned_at"
-
 
 def prune(app: App, tx: Tx) -> None:
     """Age is judged as of the run before, so that one pass on a wrong clock destroys nothing."""
-    if (last := tx.moment(_PRUNED)) and tx.now - last < timedelta(days=1):
+    if (last := tx.home.pruned_at) and tx.now - last < timedelta(days=1):
         return
-    tx.set_moment(_PRUNED)
+    tx.home.pruned_at = tx.now
     if last:
         tx.delete(Token, Token.expires_at <= last)
         tx.delete(Browser, Browser.expires_at <= last)
         prune_by_age(tx, app.directory(tx), last)
     members = {member.email for row in active_projects(tx) for member in row.terms.team}
-    for notice in tx.find(
-        NoticeRow, col(NoticeRow.due_at).is_not(None), col(NoticeRow.detail).startswith(REFUSED)
-    ):
+    for notice in tx.find(NoticeRow, col(NoticeRow.due_at).is_not(None), col(NoticeRow.is_refused)):
         if notice.recipient not in {*members, *app.settings.starters, app.settings.operator}:
             dequeue(notice)  # The mistyped address has been mended.

@@ -21,23 +21,22 @@ from bot.store.tables.mail import Arrival
 from bot.store.tables.projects import Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.chasing.actions import hold_steps
-from bot.workflow.home.health import FETCHED, when
+from bot.workflow.home.health import when
 from bot.workflow.home.members import active_projects
 from bot.workflow.home.plans import plan_of
-from bot.workflow.intake.fetching import NEVER, RESTORED
+from bot.workflow.intake.fetching import NEVER
 from bot.workflow.projects.lifecycle import OPERATOR, set_paused
 
-BACKED_UP = "backed_up_at"  # Set only in a backup.
 _STILL_TO_ANSWER = (ItemKind.FACT, ItemKind.FILING, ItemKind.TODO)  # Safe to answer twice.
 
 
 def make_safe(tx: Tx) -> tuple[datetime | None, list[str]]:
     """Returns when the gap began, and the keys of the projects that are now paused."""
-    taken = tx.moment(BACKED_UP) or tx.moment(FETCHED)
-    tx.set_mark(BACKED_UP, "")
+    taken = tx.home.backed_up_at or tx.home.fetched_at
+    tx.home.backed_up_at = None
     for chain in sorted({*tx.chains(), HOME_CHAIN}):
         tx.record(chain, "home.restored", gap_from=taken, gap_to=tx.now, by=OPERATOR)
-    tx.set_moment(RESTORED)
+    tx.home.restored_at = tx.now
     for arrival in tx.find(Arrival):
         arrival.obey_after = NEVER
     for table in (Token, Browser, Job):
@@ -48,7 +47,7 @@ def make_safe(tx: Tx) -> tuple[datetime | None, list[str]]:
         set_paused(tx, row, True, OPERATOR)
         _start_quiet_time(tx, row)
     for member in sorted({member.email for row in rows for member in row.terms.team}):
-        tx.set_moment(f"digest:{member}")  # This week's may have gone in the gap.
+        tx.member(member).digest_at = tx.now  # This week's may have gone in the gap.
         _tell_approver(tx, member, rows, taken)
     return taken, [row.key for row in rows]
 

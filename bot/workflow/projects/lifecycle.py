@@ -4,15 +4,13 @@ from dataclasses import dataclass, fields, replace
 from datetime import date
 from zoneinfo import ZoneInfo
 
-from sqlmodel import col
-
 from bot.gateway import parse_mandate
 from bot.model.errors import UserError
 from bot.model.project import Project, Sending
 from bot.model.schedule import Schedule
 from bot.model.site import Site
 from bot.model.wording import listed
-from bot.store.tables.home import Mark, Tombstone
+from bot.store.tables.home import Tombstone
 from bot.store.tables.projects import Hold, HoldKind, PlanRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.staleness import make_all_stale, plan_again
@@ -89,7 +87,8 @@ def _create(tx: Tx, site: Site, by: str) -> ProjectRow:
 
 def _ask_without_delay(tx: Tx, row: ProjectRow) -> None:
     """Whoever has just made such a change expects its asks today, even if the day's mail has gone."""
-    tx.delete(Mark, col(Mark.name).in_([f"asked:{member.email}" for member in row.terms.team]))
+    for member in row.terms.team:
+        tx.member(member.email).asked_at = None
 
 
 def _people(project: Project) -> set[str]:

@@ -72,7 +72,7 @@ def end_cover(tx: Tx, cover: Cover) -> tuple[list[Block], Sequence[Item]]:
     items = open_items_for(tx, cover.member)
     for item in items[MAX_IN_ONE_MAIL:]:
         item.mail_at = tx.now
-    tx.set_moment(f"asked:{cover.member}")
+    tx.member(cover.member).asked_at = tx.now
     return blocks, items[:MAX_IN_ONE_MAIL]
 
 

@@ -19,7 +19,7 @@ def _due_times(tx: Tx) -> dict[str, datetime]:
     rows = active_projects(tx)
     due = {}
     for member in {member.email for row in rows for member in row.terms.team}:
-        last = tx.moment(f"digest:{member}") or tx.moment(f"welcomed:{member}") or tx.now
+        last = tx.member(member).digest_at or tx.member(member).welcomed_at or tx.now
         local = last.astimezone(working_hours_of(rows, member).zone)
         monday = datetime.combine(local.date() - timedelta(days=local.weekday()), SENT_AT, local.tzinfo)
         due[member] = monday if monday > local else monday + timedelta(weeks=1)
@@ -59,4 +59,4 @@ def queue_digests(app: App, members: Sequence[str], is_weekly: bool = False) -> 
             )
             tx.record(HOME_CHAIN, "digest.mailed", to=member)
             if is_weekly:
-                tx.set_moment(f"digest:{member}")
+                tx.member(member).digest_at = tx.now

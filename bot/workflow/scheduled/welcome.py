@@ -29,9 +29,9 @@ _SENDING = {
 
 def welcome(tx: Tx, row: ProjectRow) -> None:
     for member in row.terms.team:
-        if tx.mark(f"welcomed:{member.email}"):
+        if tx.member(member.email).welcomed_at:
             continue
-        tx.set_moment(f"welcomed:{member.email}")
+        tx.member(member.email).welcomed_at = tx.now
         practice = open_item(
             tx,
             ItemKind.PRACTICE,

@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from bot.store.migrations.tables import add_column, every_row
+
 revision = "0002"
 down_revision = "0001"
 
@@ -23,22 +25,16 @@ _CODES = {
 
 
 def upgrade() -> None:
-    is_postgresql = op.get_bind().dialect.name == "postgresql"
-    number = sa.BigInteger if is_postgresql else sa.Integer
-    text = sa.Text(collation="C" if is_postgresql else None)
     op.alter_column("arrival", "history_before", new_column_name="obey_after")
-    op.add_column("arrival", sa.Column("arrived_at", TIME))
-    op.add_column("arrival", sa.Column("last_read", TIME))
-    op.add_column("arrival", sa.Column("rescan", sa.Boolean, nullable=False, server_default=sa.false()))
-    op.add_column("message", sa.Column("stored_at", TIME))
-    op.add_column("message", sa.Column("weight", number, nullable=False, server_default="0"))
-    op.add_column("message", sa.Column("reason_code", text, nullable=False, server_default="not_routed"))
+    add_column("arrival", "arrived_at", TIME)
+    add_column("arrival", "last_read", TIME)
+    add_column("arrival", "rescan", sa.Boolean, "0")
+    add_column("message", "stored_at", TIME)
+    add_column("message", "weight", sa.Integer, "0")
+    add_column("message", "reason_code", sa.Text, "not_routed")
     message = sa.table("message", sa.column("state"), sa.column("reason", sa.Text), sa.column("reason_code"))
     code = sa.case(
         *((message.c.reason.like(words), code) for words, code in _CODES.items()), else_="not_routed"
     )
-    if is_postgresql:  # Or only the owner's own rows would change.
-        op.execute("ALTER TABLE message NO FORCE ROW LEVEL SECURITY")
-    op.execute(message.update().where(message.c.state.in_(("filed", "unfiled"))).values(reason_code=code))
-    if is_postgresql:
-        op.execute("ALTER TABLE message FORCE ROW LEVEL SECURITY")
+    with every_row("message"):
+        op.execute(message.update().where(message.c.state.in_(("filed", "unfiled"))).values(reason_code=code))

@@ -11,7 +11,6 @@ from bot.model.wording import count, day, listed
 from bot.store.tables.mail import Filed, Message
 from bot.store.tables.projects import AbsenceRow, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.home.health import FETCHED
 from bot.workflow.reports.digest.deeds import WEEK, this_week
 from bot.workflow.reports.status import Status
 
@@ -52,7 +51,7 @@ def project_blind_spots(tx: Tx, row: ProjectRow, status: Status) -> Iterator[str
 
 
 def mailbox_blind_spots(tx: Tx, member: str, rows: Sequence[ProjectRow]) -> Iterator[str]:
-    fetched = tx.moment(FETCHED)
+    fetched = tx.home.fetched_at
     if fetched is None or tx.now - fetched > timedelta(hours=1):
         yield (
             f"I have not read the mailbox {f'since {day(fetched)}' if fetched else 'yet'}, so all this may "
