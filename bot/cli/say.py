@@ -1,4 +1,4 @@
-"""`say`: the command-line twin of every word that a member can mail."""
+"""`say`: any command that a member can mail, from the command line."""
 
 import argparse
 import sys

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 class Vitals:
     def __init__(self, settings: Settings) -> None:
         waits = (server.timeout_seconds for server in (settings.imap, settings.smtp) if server)
-        self._patience = max(HUNG_SECONDS, 10 * max(waits, default=0))
+        self._hung_after = max(HUNG_SECONDS, 10 * max(waits, default=0))
         self._moved = time.monotonic()
         self.stalled: tuple[str, ...] = (STARTING,)
         self.is_standby = False
@@ -26,13 +26,13 @@ class Vitals:
     @property
     def faults(self) -> tuple[str, ...]:
         """Only the names of the stalled parts, so it is safe to show to anyone."""
-        return (WORK,) if time.monotonic() - self._moved > self._patience else self.stalled
+        return (WORK,) if time.monotonic() - self._moved > self._hung_after else self.stalled
 
 
 def beat(url: str) -> None:
     try:
         urlopen(url, timeout=HEARTBEAT_TIMEOUT_SECONDS).close()
-    except Exception as error:  # Its words may hold the URL, which is a secret.
+    except Exception as error:  # Its message may hold the URL, which is a secret.
         log.warning(
             "heartbeat not delivered", extra={"problem": getattr(error, "code", type(error).__name__)}
         )

@@ -4,8 +4,9 @@ from bot.gateway.clauses import Mandate
 from bot.gateway.decision import decide, describe
 from bot.gateway.fingerprints import fingerprint
 from bot.gateway.lifecycle import may_move
-from bot.gateway.parsing import PRESETS, parse_mandate, preset_text
+from bot.gateway.parsing import parse_mandate, preset_text
 from bot.gateway.permission import with_permission
+from bot.model.shipped import PRESETS
 
 __all__ = [
     "PRESETS",

@@ -13,10 +13,9 @@ import yaml
 from bot.gateway.clauses import CONDITIONS, PRECEDENCE, Clause, Mandate, Traits
 from bot.model.action import Verdict
 from bot.model.errors import UserError
-from bot.model.shipped import shipped
+from bot.model.shipped import PRESETS, shipped
 from bot.model.wording import listed
 
-PRESETS = ("supervised", "standard", "auto")
 MAX_CHARACTERS = 100_000
 MAX_DEPTH = 10
 

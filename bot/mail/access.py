@@ -1,4 +1,4 @@
-"""What IMAP and SMTP share on the way in: verified TLS, credentials, and plain words for what fails."""
+"""Logging in to IMAP and SMTP: verified TLS, credentials, and error messages."""
 
 import re
 import ssl
@@ -12,7 +12,7 @@ from bot.mail.oauth import Tokens
 from bot.mail.ports import MailError
 from bot.mail.settings import MailSettings, ServerSettings
 
-FIRST_REST_SECONDS, LONGEST_REST_SECONDS = 60, 900
+FIRST_BACKOFF_SECONDS, MAX_BACKOFF_SECONDS = 60, 900
 _REPR = re.compile(r"""^(?:b|\((\d+), )['"](.*)['"]\)?$""")
 
 
@@ -29,20 +29,20 @@ class Access:
         # A section's own password wins, so that a Microsoft mailbox can send through another relay.
         self.tokens = Tokens(settings, home) if settings.oauth and not server.password else None
         self._refusals = 0
-        self._resting: tuple[float, str] | None = None
+        self._backoff: tuple[float, str] | None = None
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
         """Around a login. A password that keeps failing is tried rarely, or the account gets locked."""
-        if self._resting and time.monotonic() < self._resting[0]:
-            raise LoginRefused(self._resting[1])
+        if self._backoff and time.monotonic() < self._backoff[0]:
+            raise LoginRefused(self._backoff[1])
         try:
             yield
         except LoginRefused as refusal:
             self._refusals += 1
             if self._refusals > 1 and not self.tokens:
-                rest = min(FIRST_REST_SECONDS << min(self._refusals - 2, 4), LONGEST_REST_SECONDS)
-                self._resting = time.monotonic() + rest, str(refusal)
+                rest = min(FIRST_BACKOFF_SECONDS << min(self._refusals - 2, 4), MAX_BACKOFF_SECONDS)
+                self._backoff = time.monotonic() + rest, str(refusal)
             raise
         self._refusals = 0
 
@@ -66,27 +66,27 @@ class Access:
         if self.tokens:
             self.tokens.forget()
         if self._provider == "microsoft" and self.tokens:
-            mend = "Check the app's permissions and the mailbox's protocols: see deploy/microsoft-365.md."
+            fix = "Check the app's permissions and the mailbox's protocols: see deploy/microsoft-365.md."
         elif self.tokens:
-            mend = f"Run `groundwork login` and sign in as {self.username}."
+            fix = f"Run `groundwork login` and sign in as {self.username}."
         elif self._provider == "gmail":
-            mend = "Gmail takes an app password, not the account's own: see deploy/gmail.md."
+            fix = "Gmail takes an app password, not the account's own: see deploy/gmail.md."
         else:
-            mend = f"Check [{self._section}] username and password."
+            fix = f"Check [{self._section}] username and password."
         return LoginRefused(
-            f"The {self._name} refused the login of {self.username} ({self.words(error)}). {mend}"
+            f"The {self._name} refused the login of {self.username} ({self.words(error)}). {fix}"
         )
 
     def denied(self, error: Exception) -> MailError:
         """For a refusal after the login, when the host, the port and TLS are known to be right."""
-        mend = f"that {self.username} has this mailbox, with IMAP turned on and permission to read it"
+        fix = f"that {self.username} has this mailbox, with IMAP turned on and permission to read it"
         if self._provider == "microsoft":
-            mend = (
+            fix = (
                 f"that IMAP is on for {self.username}, and that the app has the mailbox permission "
                 "(Add-MailboxPermission): see deploy/microsoft-365.md"
             )
         return MailError(
-            f"The {self._name} took the login, but refused the mailbox ({self.words(error)}). Check {mend}."
+            f"The {self._name} took the login, but refused the mailbox ({self.words(error)}). Check {fix}."
         )
 
     def explain(self, error: Exception) -> MailError:

@@ -27,7 +27,7 @@ class Cursor:
     last: int = 0
     history_end: int = 0  # The backlog's ends are stored, so a crash half-way through forgets neither.
     rescan_end: int = 0
-    awaited: dict[int, datetime] = field(default_factory=dict)  # Passed over, as only a stand-in came.
+    awaited: dict[int, datetime] = field(default_factory=dict)  # To fetch again: only a placeholder came.
 
     @classmethod
     def resume(cls, position: str | None, validity: str, newest: int, *, first_sight: bool) -> Self:
@@ -36,7 +36,7 @@ class Cursor:
             return cls(validity, history_end=newest if first_sight else 0)
         stored, last, history_end, rescan_end = position.split(":")[:4]
         cursor = cls(stored, int(last), int(history_end), int(rescan_end), awaited_in(position))
-        # Numbers that fall under one validity mean that the folder was put back from an older copy.
+        # A lower newest number under the same validity means that the folder was restored from a backup.
         if cursor.validity == validity and cursor.last <= newest:
             return cursor
         # History that is still unread can no longer be told from the rest.

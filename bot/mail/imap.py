@@ -36,7 +36,7 @@ class ImapMailbox:
         self._account = f"{zlib.crc32(settings.address.encode()):08x}/"
 
     def fetch(self, positions: Mapping[str, str]) -> Iterator[Batch]:
-        # Positions from a Maildir or another address say nothing here: this mailbox is then seen anew.
+        # Positions saved for a Maildir or another address are ignored, as on a first run.
         reached = {name: at for name, at in positions.items() if at.startswith(self._account)}
         batches: Iterator[Batch] | None = None
 
@@ -58,7 +58,7 @@ class ImapMailbox:
         names = [junk, INBOX] if junk else [INBOX]
         if INBOX not in positions:
             # Where history ends is stored for both folders before either is read. INBOX's position is
-            # the later one, so having it means that the first sight is complete.
+            # stored last, so having it means that both were stored.
             for name in names:
                 if name not in positions:
                     folder = Folder(client, name)
@@ -140,7 +140,7 @@ class ImapMailbox:
 
 
 def _read_on(folder: Folder, name: str, cursor: Cursor, now: datetime) -> Iterator[Batch]:
-    """What is awaited, and then what is new. A stand-in is passed over, so that other mail goes on."""
+    """Fetches postponed messages again, then new ones. Exchange's placeholders are postponed."""
     again = folder.sizes(sorted(cursor.awaited)).items() if cursor.awaited else ()
     for sizes in cursor.groups(chain(again, folder.sizes_after(cursor.last))):
         awaited = {uid: since for uid, since in cursor.awaited.items() if uid not in sizes}

@@ -84,7 +84,7 @@ class MaildirMailbox:
         seen: tuple[int, ...] | None = None
         woken = time.monotonic()
         while not stop.wait(WATCH_SECONDS):
-            times: tuple[int, ...] = ()  # For a missing folder; the fetch mends or reports that.
+            times: tuple[int, ...] = ()  # For a missing folder; the fetch recreates or reports that.
             with suppress(OSError):
                 times = change_times(self._inbox)
             if times != seen or time.monotonic() - woken > POLL_SECONDS:

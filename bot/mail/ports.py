@@ -9,7 +9,7 @@ from typing import Protocol
 
 
 class MailError(Exception):
-    """Mail cannot be reached. The text says why and how to mend it, and holds no secret."""
+    """Mail cannot be reached. The text says why and how to fix it, and holds no secret."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,10 +20,10 @@ from bot.mail.providers import PROVIDERS, Provider
 TransportName = Literal["maildir", "imap"]
 
 
-def _shaped(pattern: str, mend: str) -> AfterValidator:
+def _shaped(pattern: str, fix: str) -> AfterValidator:
     def tidy(value: str) -> str:
         if not re.fullmatch(pattern, value := value.strip().lower()):
-            raise ValueError(mend)
+            raise ValueError(fix)
         return value
 
     return AfterValidator(tidy)

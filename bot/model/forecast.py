@@ -27,8 +27,8 @@ class Fault:
     """A flaw in a schedule that affects its date."""
 
     step: str  # A key; empty for the schedule as a whole.
-    message: str  # Names the step and the mend.
-    fatal: bool  # No date can be computed until it is mended.
+    message: str  # Names the step and how to fix it.
+    fatal: bool  # No date can be computed until it is fixed.
 
 
 @dataclass(frozen=True, slots=True)

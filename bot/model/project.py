@@ -33,7 +33,7 @@ class Member:
 class Contact:
     name: str
     email: str
-    senior: bool = False  # Written to only as the next rung, after chases go unanswered.
+    senior: bool = False  # Written to only to escalate, after chases go unanswered.
 
 
 @dataclass(frozen=True, slots=True)

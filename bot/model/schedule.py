@@ -115,7 +115,7 @@ class Step:
     actual_finish: datetime | None = None
     links: tuple[Link, ...] = ()
     references: tuple[str, ...] = ()
-    expected: tuple[date, date] | None = None  # The confirmed word on its finish: earliest and latest.
+    expected: tuple[date, date] | None = None  # Its confirmed finish dates: earliest and latest.
     calendar: str = ""  # A built-in calendar or one of the schedule's. Empty: `Schedule.calendar`.
     kind: StepKind = StepKind.TASK
     parent: str = ""  # The key of the summary that it sits under.

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+PRESETS = ("supervised", "standard", "auto")  # The mandates that ship.
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 

@@ -1,1 +1,1 @@
-"""Letters to facts, and snapshots to proposals with their final text: by rules, or by Claude."""
+"""Turns a project's snapshot into proposed actions with their final text, by rules."""

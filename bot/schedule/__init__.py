@@ -1,6 +1,6 @@
 """Calendars, the critical path and the forecast. Pure: no clock, no files."""
 
-from bot.schedule.calendars import calendars_of
+from bot.schedule.calendars import Calendars
 from bot.schedule.checks import faults
 from bot.schedule.explanation import explain
 from bot.schedule.forecasting import forecast
@@ -11,8 +11,8 @@ from bot.schedule.progress import with_facts
 from bot.schedule.ranges import finish_range
 
 __all__ = [
+    "Calendars",
     "OfficeCalendar",
-    "calendars_of",
     "default_as_of",
     "explain",
     "faults",

@@ -161,7 +161,3 @@ class Calendars(dict[str, Calendar]):
             raise UserError(f"There is no calendar {name!r}. Use one of: {', '.join(self._specs)}.")
         self[key] = calendar_for(spec, self._schedule.holidays if spec.observes_holidays else "")
         return self[key]
-
-
-def calendars_of(schedule: Schedule) -> Calendars:
-    return Calendars(schedule)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bot.model.errors import UserError
 from bot.model.forecast import Fault
 from bot.model.schedule import MAX_STEPS, LinkType, Schedule, Status, Step, StepKind
-from bot.schedule.calendars import DAY, calendars_of
+from bot.schedule.calendars import DAY, Calendars
 from bot.schedule.network import children_of
 from bot.schedule.ordering import cycle_message, cycles
 
@@ -49,7 +49,7 @@ def _unknown_names(schedule: Schedule, steps: dict[str, Step]) -> Iterator[Fault
 
 
 def _bad_calendars(schedule: Schedule) -> Iterator[Fault]:
-    calendars = calendars_of(schedule)
+    calendars = Calendars(schedule)
     users = {link.calendar: step.key for step in schedule.steps for link in step.links if link.calendar}
     users |= {"": ""} | {step.calendar: step.key for step in schedule.steps}
     for name, key in users.items():

@@ -7,7 +7,7 @@ from bot.model.forecast import Explanation, Forecast
 from bot.model.schedule import Schedule, StepKind
 from bot.model.wording import day
 from bot.schedule import forecasting
-from bot.schedule.calendars import DAY, FAR_OFF, Calendar, calendars_of, moment
+from bot.schedule.calendars import DAY, FAR_OFF, Calendar, Calendars, moment
 from bot.schedule.network import Network, build, default_as_of
 from bot.schedule.passes import backward, forward
 
@@ -68,7 +68,7 @@ def _agreement(schedule: Schedule, forecast: Forecast) -> str:
     if stored is None:
         return ""
     says = f"Your file says {day(stored)}"
-    if stored.date() != mine.finish.date() and not _same(calendars_of(schedule)[""], stored, mine.finish):
+    if stored.date() != mine.finish.date() and not _same(Calendars(schedule)[""], stored, mine.finish):
         return f"{says}; I make it {day(mine.finish)}. {_first_difference(schedule, mine)}"
     if mine.finish.date() == forecast.finish.date():
         return f"{says}, and so do I."
@@ -94,7 +94,7 @@ def _as_the_file_stood(schedule: Schedule, forecast: Forecast) -> Forecast:
 
 
 def _first_difference(schedule: Schedule, mine: Forecast) -> str:
-    calendars = calendars_of(schedule)
+    calendars = Calendars(schedule)
     differing = [
         (mine.times[step.key], step.stored_finish, step)
         for step in schedule.steps

@@ -77,7 +77,7 @@ def _latest(network: Network, early: Dates, due: list[int]) -> list[int]:
 
 
 def _work(node: Node, work_now: int, start: int, finish: int) -> tuple[int, int]:
-    """How late links may push its start and its finish."""
+    """The latest start and finish that its links may push it to."""
     calendar, opens = node.calendar, _last_opening(node.calendar, start)
     begins = calendar.worked(finish) - node.duration
     if node.limits and node.limits.target is not None:

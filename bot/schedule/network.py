@@ -6,7 +6,7 @@ from datetime import datetime
 
 from bot.model.errors import UserError
 from bot.model.schedule import LinkType, OutOfSequence, Schedule, Status, Step, StepKind, Tool
-from bot.schedule.calendars import LONG_AGO, Calendars, calendars_of, moment
+from bot.schedule.calendars import LONG_AGO, Calendars, moment
 from bot.schedule.node_builder import NodeBuilder
 from bot.schedule.nodes import Edge, Node, Shape
 from bot.schedule.ordering import cycle_message, cycles, in_order
@@ -101,7 +101,7 @@ def _builder(schedule: Schedule, as_of: datetime | None) -> NodeBuilder:
     untouched = schedule.rules.tool is Tool.MS_PROJECT and when == schedule.start
     start = max(when, schedule.start or when, schedule.data_date or when)
     return NodeBuilder(
-        schedule, calendars_of(schedule), moment(when), LONG_AGO if untouched else moment(when), moment(start)
+        schedule, Calendars(schedule), moment(when), LONG_AGO if untouched else moment(when), moment(start)
     )
 
 

@@ -71,7 +71,7 @@ class NodeBuilder:
 
     def _cancelled(self, step: Step) -> Node:
         if self.schedule.finish_step and self.schedule.rules.tool is Tool.NONE:
-            return self.relay(step, floor=LONG_AGO)  # Or it would drag a finished project along with today.
+            return self.relay(step, floor=LONG_AGO)  # Otherwise a finished project would end today.
         return self.relay(step, floor=self.now if step.links else self.start)
 
     def _instant(self) -> Shape:

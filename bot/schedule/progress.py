@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from bot.model.fact import Fact, FactKind
 from bot.model.schedule import DAY_START, Schedule, Status, Step
-from bot.schedule.calendars import Calendar, calendars_of, clock_time
+from bot.schedule.calendars import Calendar, Calendars, clock_time
 from bot.schedule.node_builder import planned_duration
 
 
@@ -15,7 +15,7 @@ def with_facts(schedule: Schedule, facts: Iterable[Fact]) -> Schedule:
     about_steps = [fact for fact in facts if fact.step]
     if not about_steps:
         return schedule
-    calendars = calendars_of(schedule)
+    calendars = Calendars(schedule)
     steps = list(schedule.steps)
     index = {step.key: position for position, step in enumerate(steps)}
     for fact in about_steps:

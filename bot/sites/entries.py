@@ -58,8 +58,8 @@ class Entry:
             label = self._child(key, "a setting's name")
             name = known.get(folded(label.text()))
             if name is None:
-                mend = suggestion(label.text(), names) or f" It takes {listed(names)}."
-                label.complain(f'{self.name} has no setting "{label.text()}".{mend}')
+                fix = suggestion(label.text(), names) or f" It takes {listed(names)}."
+                label.complain(f'{self.name} has no setting "{label.text()}".{fix}')
             elif found[name].node is not None:
                 label.complain(f"{name} is also set on line {found[name].line}. Keep one.")
             else:

@@ -46,8 +46,8 @@ def read_file(path: Path, country: str = "") -> list[Reading]:
 
         schedules = read_msproject(path)
     else:
-        mend = _SAVE_AS.get(suffix, f"I read {listed(SUFFIXES)} files. Save the schedule as one of those.")
-        raise UserError(f"{path.name}: {mend}")
+        fix = _SAVE_AS.get(suffix, f"I read {listed(SUFFIXES)} files. Save the schedule as one of those.")
+        raise UserError(f"{path.name}: {fix}")
     if any(len(schedule.steps) > MAX_STEPS for schedule in schedules):
         raise UserError(f"{path.name}: it has more steps than the limit of {MAX_STEPS:,}. Split it.")
     return [

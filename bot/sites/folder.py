@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bot.model.errors import UserError
 from bot.model.schedule import ReferenceProject, Schedule
-from bot.model.shipped import shipped
+from bot.model.shipped import PRESETS, shipped
 from bot.model.site import Site
 from bot.model.wording import count, listed
 from bot.sites.entries import Entry
@@ -19,7 +19,6 @@ from bot.sites.reference_projects import read_references
 from bot.sites.site_yaml import Settings, read_settings
 from bot.sites.text import read_text, some, suggestion
 
-_PRESETS = ("supervised", "standard", "auto")
 MandateCheck = Callable[[str, str], object]
 
 
@@ -72,10 +71,10 @@ def _files(folder: Path, stem: str, suffixes: tuple[str, ...]) -> list[Path]:
 
 def _mandate(folder: Path, entry: Entry, check_mandate: MandateCheck | None) -> str:
     name = entry.text() or "standard"
-    path = shipped("mandates") / f"{name.lower()}.yaml" if name.lower() in _PRESETS else folder / name
+    path = shipped("mandates") / f"{name.lower()}.yaml" if name.lower() in PRESETS else folder / name
     if not path.is_file():
-        mend = suggestion(name, _PRESETS) or f" Write {listed([*_PRESETS, 'a file in the folder'], 'or')}."
-        raise UserError(f'{entry.place}: the mandate "{name}" is neither a preset nor a file.{mend}')
+        fix = suggestion(name, PRESETS) or f" Write {listed([*PRESETS, 'a file in the folder'], 'or')}."
+        raise UserError(f'{entry.place}: the mandate "{name}" is neither a preset nor a file.{fix}')
     text = read_text(path)
     if check_mandate:
         check_mandate(text, path.name)
@@ -98,8 +97,8 @@ def _reading(folder: Path, settings: Settings) -> Reading:
 def _schedule_file(folder: Path, entry: Entry) -> Path:
     if name := entry.text():
         if not (folder / name).is_file():
-            mend = suggestion(name, (path.name for path in folder.iterdir()))
-            raise UserError(f'{entry.place}: the folder has no file "{name}".{mend}')
+            fix = suggestion(name, (path.name for path in folder.iterdir()))
+            raise UserError(f'{entry.place}: the folder has no file "{name}".{fix}')
         return folder / name
     others = [
         path
@@ -128,8 +127,8 @@ def _with_parties(reading: Reading, settings: Settings, problems: list[str], war
     strangers = {step.key: step.performer for step in schedule.steps if step.performer not in ("", *keys)}
     if reading.names_parties:
         for key, name in strangers.items():
-            mend = suggestion(name, keys) or " Add it to site.yaml, or leave the cell empty for our own work."
-            problems.append(f'{reading.place(key)}: the performer "{name}" is no party.{mend}')
+            fix = suggestion(name, keys) or " Add it to site.yaml, or leave the cell empty for our own work."
+            problems.append(f'{reading.place(key)}: the performer "{name}" is no party.{fix}')
     elif strangers:
         commonest = some([f'"{name}"' for name, _ in Counter(strangers.values()).most_common()])
         warnings.append(
@@ -152,8 +151,8 @@ def _assigned(schedule: Schedule, settings: Settings) -> dict[str, str]:
         keys = steps_matching(schedule, entry.text())
         if not keys:
             names = (name for step in schedule.steps for name in (step.key, step.title))
-            mend = suggestion(entry.text(), names) or " Write a step's key, title or resource."
-            entry.complain(f'"{entry.text()}" matches no step in the schedule.{mend}')
+            fix = suggestion(entry.text(), names) or " Write a step's key, title or resource."
+            entry.complain(f'"{entry.text()}" matches no step in the schedule.{fix}')
         claims = by_key if keys == [entry.text()] else assigned
         for key in keys:
             if claims.setdefault(key, party) != party:
@@ -169,7 +168,7 @@ def _with_finish(schedule: Schedule, entry: Entry) -> Schedule:
         step for step in schedule.steps if name.casefold() in (step.key.casefold(), step.title.casefold())
     ]
     if len(steps) != 1:
-        mend = suggestion(name, (step.key for step in schedule.steps)) or " Write a key from the schedule."
-        entry.complain(f'the finish "{name}" is {"several steps" if steps else "no step"}.{mend}')
+        fix = suggestion(name, (step.key for step in schedule.steps)) or " Write a key from the schedule."
+        entry.complain(f'the finish "{name}" is {"several steps" if steps else "no step"}.{fix}')
         return schedule
     return replace(schedule, finish_step=steps[0].key)

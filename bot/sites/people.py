@@ -39,8 +39,8 @@ def read_parties(entry: Entry, team: tuple[Member, ...]) -> dict[Party, dict[str
         if key and any(party.key.casefold() == key.casefold() for party in parties):
             fields["key"].complain(f'two parties have the key "{key}". Give each its own.')
         if via and via.casefold() not in keys:
-            mend = suggestion(via, keys.values()) or " Add it under `parties`."
-            fields["reached_via"].complain(f'reached_via names "{via}", which is no party\'s key.{mend}')
+            fix = suggestion(via, keys.values()) or " Add it under `parties`."
+            fields["reached_via"].complain(f'reached_via names "{via}", which is no party\'s key.{fix}')
         party = Party(
             key=key,
             name=fields["name"].text() or key,

@@ -23,12 +23,8 @@ def fit_schedule(schedule: Schedule, project: Project) -> Schedule:
 
 
 def with_performers(schedule: Schedule, by_step: Mapping[str, str]) -> Schedule:
-    steps = (
-        step
-        if by_step.get(step.key, step.performer) == step.performer
-        else replace(step, performer=by_step[step.key])
-        for step in schedule.steps
-    )
+    changed = {step.key for step in schedule.steps if by_step.get(step.key, step.performer) != step.performer}
+    steps = (replace(s, performer=by_step[s.key]) if s.key in changed else s for s in schedule.steps)
     return replace(schedule, steps=tuple(steps))
 
 

@@ -20,8 +20,8 @@ def read_zone(entry: Entry) -> str:
     if zone := _zones().get(text.casefold().replace(" ", "_")):
         return zone
     city = next((z for z in sorted(_zones().values()) if folded(z.split("/")[-1]) == folded(text)), "")
-    mend = suggestion(city or text, _zones().values()) or " Write one such as America/New_York."
-    entry.complain(f'"{text}" is not a time zone.{mend}')
+    fix = suggestion(city or text, _zones().values()) or " Write one such as America/New_York."
+    entry.complain(f'"{text}" is not a time zone.{fix}')
     return ""
 
 

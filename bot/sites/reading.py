@@ -1,4 +1,4 @@
-"""What the reader of any format gives back."""
+"""What the readers of all formats share."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,3 +19,15 @@ class Reading:
 
     def place(self, key: str) -> str:
         return f"{self.file}, row {self.rows[key]}" if key in self.rows else self.file
+
+
+def parents_by_level(levels: list[tuple[str, int]]) -> dict[str, str]:
+    parents = {}
+    above: list[tuple[str, int]] = []
+    for key, level in levels:
+        while above and above[-1][1] >= level:
+            above.pop()
+        if above:
+            parents[key] = above[-1][0]
+        above.append((key, level))
+    return parents

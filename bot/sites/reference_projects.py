@@ -66,6 +66,6 @@ def _days(table: Table, cells: Mapping[str, str], name: str, orders: tuple[bool,
         )
         days = (finish - start).days
     if days <= 0:
-        mend = "a number of days above zero" if column == name else "a date after the start"
-        raise ValueError(f'{table.heading(column)} cannot be "{cells[column]}". Write {mend}.')
+        fix = "a number of days above zero" if column == name else "a date after the start"
+        raise ValueError(f'{table.heading(column)} cannot be "{cells[column]}". Write {fix}.')
     return days

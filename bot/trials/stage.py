@@ -87,7 +87,7 @@ class Stage:
         self.app = App(home, checked_settings(values, "the trial's settings"), self.clock)
         self.sent: list[EmailMessage] = []
         self._collected: set[Path] = set()
-        self.run()  # The first sight of the mailbox, so that what comes later is not history.
+        self.run()  # Reads the empty mailbox once, so that later mail counts as new.
 
     def load(self, site: Site) -> Loaded:
         with self.app.store.write() as tx:

@@ -8,7 +8,7 @@ import pytest
 
 from bot.model.fact import Fact, FactKind
 from bot.model.schedule import CalendarSpec, Constraint, ConstraintType, Status, StepKind
-from bot.schedule import calendars_of, forecast, needed_by, with_facts
+from bot.schedule import Calendars, forecast, needed_by, with_facts
 from bot.schedule.calendars import day_number
 from tests.support.schedules import jan, link, plan, promised, step
 
@@ -86,7 +86,7 @@ def test_delivering_a_working_day_later_moves_the_finish_or_misses_a_date():
     for seed in range(400):
         random = Random(seed)
         schedule = some_schedule(random, promises=False)
-        before, calendars = forecast(schedule, TODAY), calendars_of(schedule)
+        before, calendars = forecast(schedule, TODAY), Calendars(schedule)
         target = random.choice([None, before.finish.date() + timedelta(random.randint(-9, 9))])
         needed = needed_by(schedule, TODAY, target)
         for each in schedule.steps:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.model.errors import UserError
-from bot.schedule import calendars_of, faults, forecast
+from bot.schedule import Calendars, faults, forecast
 from bot.schedule.calendars import day_number
 from bot.sites.msproject.reader import read_msproject
 from tests.support.schedules import DAY, jan, promised
@@ -219,9 +219,7 @@ def test_an_exception_in_the_older_form_is_read(times):
     ],
 )
 def test_recurring_exceptions(read, rule, lost):
-    calendar = calendars_of(read(project(task(1, 1), calendar=days_off("2027-01-04", "2027-02-28", **rule))))[
-        ""
-    ]
+    calendar = Calendars(read(project(task(1, 1), calendar=days_off("2027-01-04", "2027-02-28", **rule))))[""]
 
     found = filter(calendar.is_day_lost, range(day_number(date(2027, 1, 1)), day_number(date(2028, 1, 1))))
 

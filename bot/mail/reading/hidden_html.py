@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-_VOID_TAGS = {"", "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"}
+_VOID_TAGS = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"}
 # Elements whose end tag may be left out, and the start tags that end them.
 _ENDED_BY = {
     "p": {"p", "div", "table", "ul", "ol", "blockquote", "pre", "h1", "h2", "h3", "h4", "h5", "h6"},

@@ -1,7 +1,6 @@
 """HTML as the text that its reader sees, with quotes marked as plain mail marks them."""
 
 import re
-from collections.abc import Iterator
 from html import unescape
 
 from bot.mail.reading.encodings import storable
@@ -25,27 +24,19 @@ _LONG_NUMBER = re.compile(r"&#\d{9,}")  # No character, and too long for int().
 
 
 def html_to_text(html: str) -> str:
-    page = _Page()
-    for text, tag, closes, attributes in _visible(html):
-        if text:
-            page.write(text)
-        page.handle_tag(tag, closes, attributes)
+    page, visibility, position = _Page(), Visibility(), 0
+    for found in _MARKUP.finditer(html):
+        if position < found.start() and visibility.shows_text:
+            page.write(html[position : found.start()])
+        position = found.end()
+        if found["tag"]:
+            tag = found["tag"].lower(), bool(found["closes"]), found["attributes"]
+            if visibility.handle_tag(*tag):
+                page.handle_tag(*tag)
+    if visibility.shows_text:
+        page.write(html[position:])
     page.end_line()
     return storable("\n".join(page.lines)).strip()
-
-
-def _visible(html: str) -> Iterator[tuple[str, str, bool, str]]:
-    """Each run of text with the tag that ends it."""
-    position, visibility = 0, Visibility()
-    for found in _MARKUP.finditer(html):
-        text, position = html[position : found.start()] if visibility.shows_text else "", found.end()
-        tag, closes, attributes = (
-            (found["tag"] or "").lower(),
-            bool(found["closes"]),
-            found["attributes"] or "",
-        )
-        yield text, tag if visibility.handle_tag(tag, closes, attributes) else "", closes, attributes
-    yield html[position:] if visibility.shows_text else "", "", False, ""
 
 
 def _tidied(text: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from bot.mail.reading.attachments import read_attachment
 from bot.mail.reading.automatic import classify
@@ -65,9 +66,9 @@ def _letter(message: Part, allowance: Allowance, depth: int) -> Letter:
     attachments = [read_attachment(part, allowance) for part in contents.files]
     unread = [f"{file.name or 'A file'}: {file.unread}" for file in attachments if file.unread]
     new_text, own_text, forwarded = read_body(letter, allowance, with_history=depth > 0)
-    letter = replace(letter, new_text=new_text, own_text=own_text, attachments=tuple(attachments))
+    finished = partial(replace, letter, new_text=new_text, own_text=own_text)
     if letter.kind in (Kind.BOUNCE, Kind.RECEIPT):
-        return _report(letter, message, contents, allowance)
+        return _report(finished(attachments=tuple(attachments)), message, contents, allowance)
     if why := why_body_is_unread(new_text or letter.text):
         unread.insert(0, f"{'The text of an attached message' if depth else 'Its text'}: {why}")
     for part, inner_depth in contents.messages:
@@ -84,7 +85,7 @@ def _letter(message: Part, allowance: Allowance, depth: int) -> Letter:
             unread += attached.unread
         else:
             unread.append(f"{part.filename or 'A file'}: {why}")
-    return replace(letter, forwarded=tuple(forwarded), attachments=tuple(attachments), unread=tuple(unread))
+    return finished(forwarded=tuple(forwarded), attachments=tuple(attachments), unread=tuple(unread))
 
 
 def _report(letter: Letter, message: Part, contents: Contents, allowance: Allowance) -> Letter:

@@ -40,7 +40,8 @@ def typed_text(lines: list[str]) -> str:
     """Removes only what a program surely added. A yes is judged on this, so the signature stays."""
     kept = _without_warnings(lines)
     kept[-_TAIL:] = map(without_tagline, kept[-_TAIL:])
-    return _tidied(_LINK_OR_PICTURE.sub("", "\n".join(kept)).split("\n"))
+    text = "\n".join(kept)
+    return _tidied(_LINK_OR_PICTURE.sub("", text).split("\n") if "<" in text or "[" in text else kept)
 
 
 def without_signature(lines: list[str]) -> str:

@@ -18,6 +18,7 @@ _WORDS = _DEVICES | frozenset(
     mon mi meu mio mijn min pour para per voor für til för gesendet""".split()  # noqa: SIM905
 )
 _STARTS = re.compile(rf"{any_of('sent_from')}\b", re.IGNORECASE)
+_MAY_START = re.compile("|".join(map(re.escape, sorted(words("sent_from")))))  # Far quicker than `_STARTS`.
 _LINK = re.compile(r"<https?:[^\s<>]++>")
 _WORD = re.compile(r"[^\s.,!()®™-]+")
 _MODEL = re.compile(r"[a-z]?\d{1,2}[a-z]?")  # "10", "S23", "4G".
@@ -29,7 +30,7 @@ def without_tagline(line: str) -> str:
         return line
     if line.strip().lower() in _WHOLE_LINES:
         return ""
-    start = _STARTS.search(line)
+    start = _MAY_START.search(line.lower()) and _STARTS.search(line)
     if not start or (line[: start.start()].strip() and not start[0][0].isupper()):
         return line
     rest = _WORD.findall(_LINK.sub(" ", line[start.end() :]).lower().replace("'a", ""))  # Polish "iPhone'a".

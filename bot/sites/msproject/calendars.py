@@ -20,16 +20,8 @@ from bot.sites.text import tidy
 _STANDARD_WEEK = BUILT_IN_CALENDARS[0].week
 _LAST_DAY = datetime(2149, 12, 31)  # MS Project's own limit.
 _FIRST_DAY = datetime(1984, 1, 1)
-(
-    _DAILY,
-    _YEARLY_BY_DATE,
-    _YEARLY_BY_POSITION,
-    _MONTHLY_BY_DATE,
-    _MONTHLY_BY_POSITION,
-    _WEEKLY,
-    _EVERY_FEW_DAYS,
-    _WEEKDAYS,
-) = range(1, 9)
+_DAILY, _YEARLY_BY_DATE, _YEARLY_BY_POSITION, _MONTHLY_BY_DATE = 1, 2, 3, 4
+_MONTHLY_BY_POSITION, _WEEKLY, _EVERY_FEW_DAYS, _WEEKDAYS = 5, 6, 7, 8
 # By MonthItem: any day, a weekday, a weekend day, then Sunday to Saturday.
 _MONTH_ITEMS = (range(7), range(5), (5, 6), (6,), (0,), (1,), (2,), (3,), (4,), (5,))
 

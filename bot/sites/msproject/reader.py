@@ -28,6 +28,7 @@ from bot.schedule.calendars import calendar_for, clock_time, moment
 from bot.sites.msproject.calendars import ProjectCalendars
 from bot.sites.msproject.crews import crew_calendar
 from bot.sites.msproject.elements import SAVE_AGAIN, Record, read_project
+from bot.sites.reading import parents_by_level
 from bot.sites.text import tidy
 
 _LINK_TYPES = {0: LinkType.FF, 1: LinkType.FS, 2: LinkType.SF, 3: LinkType.SS}
@@ -73,7 +74,9 @@ class _Reader:
         if not self.tasks:
             raise UserError(f"{path.name}: it has no tasks. {SAVE_AGAIN}")
         project = self.project
-        steps = tuple(self._step(task, parent) for task, parent in self._outline())
+        tasks = sorted(self.tasks, key=lambda task: task.number("ID"))
+        parents = parents_by_level([(task["UID"], task.number("OutlineLevel", 1)) for task in tasks])
+        steps = tuple(self._step(task, parents.get(task["UID"], "")) for task in tasks)
         starts = [step.stored_start for step in steps if step.stored_start]
         splits = project.flag("SplitsInProgressTasks", default=True)
         schedule = Schedule(
@@ -107,14 +110,6 @@ class _Reader:
             yield "some predecessors are not in it, so their links are left out."
         if any(task.flag("IsSubproject") for task in self.tasks):
             yield "it holds inserted projects, which are read only as far as this file shows them."
-
-    def _outline(self) -> Iterator[tuple[Record, str]]:
-        above: list[Record] = []
-        for task in sorted(self.tasks, key=lambda task: task.number("ID")):
-            while above and above[-1].number("OutlineLevel", 1) >= task.number("OutlineLevel", 1):
-                above.pop()
-            yield task, above[-1]["UID"] if above else ""
-            above.append(task)
 
     def _step(self, task: Record, parent: str) -> Step:
         spec = self._working_calendar(task)
@@ -215,9 +210,8 @@ class _Reader:
         return crew_calendar(crew, own)
 
     def _calendar_of(self, record: Record) -> CalendarSpec | None:
-        return (
-            self.calendars[record["CalendarUID"]] if record["CalendarUID"] in self.calendars.records else None
-        )
+        uid = record["CalendarUID"]
+        return self.calendars[uid] if uid in self.calendars.records else None
 
 
 def _status(task: Record) -> Status:
@@ -225,11 +219,8 @@ def _status(task: Record) -> Status:
         return Status.CANCELLED
     if task.time("ActualFinish") or task.number("PercentComplete") >= 100:
         return Status.DONE
-    return (
-        Status.IN_PROGRESS
-        if task.time("ActualStart") or task.number("PercentComplete")
-        else Status.NOT_STARTED
-    )
+    has_begun = task.time("ActualStart") or task.number("PercentComplete")
+    return Status.IN_PROGRESS if has_begun else Status.NOT_STARTED
 
 
 def _constraints(task: Record) -> Iterator[Constraint]:
@@ -269,11 +260,13 @@ def _yielding(step: Step) -> Step:
     return replace(step, constraints=tuple(constraints))
 
 
+def _constrained(step: Step, kind: ConstraintType, at: datetime | None) -> Step:
+    return replace(step, constraints=(*step.constraints, Constraint(kind, at))) if at else step
+
+
 def _placed_by_hand(step: Step, start: datetime) -> Step:
     if step.kind is StepKind.SUMMARY:
-        return replace(
-            step, constraints=(*step.constraints, Constraint(ConstraintType.START_NO_EARLIER, start))
-        )
+        return _constrained(step, ConstraintType.START_NO_EARLIER, start)
     duration = None if step.stored_finish else step.duration
     return replace(
         step,
@@ -286,22 +279,10 @@ def _placed_by_hand(step: Step, start: datetime) -> Step:
 
 def _with_manual_tasks_held(schedule: Schedule) -> Schedule:
     """A manual task that already defies its links is held where it is. The rest move when a link pushes."""
-
-    def held(step: Step) -> Step:
-        if not step.planned_start:
-            return step
-        return replace(
-            step, constraints=(*step.constraints, Constraint(ConstraintType.MUST_START, step.planned_start))
-        )
-
-    if not any(step.planned_start for step in schedule.steps) or any(
-        fault.fatal for fault in faults(schedule)
-    ):
+    steps = schedule.steps
+    if not any(step.planned_start for step in steps) or any(fault.fatal for fault in faults(schedule)):
         return schedule
-    times = forecast(replace(schedule, steps=tuple(map(held, schedule.steps)))).times
-    return replace(
-        schedule,
-        steps=tuple(
-            held(step) if (times[step.key].float_minutes or 0) < 0 else step for step in schedule.steps
-        ),
-    )
+    held = {step.key: _constrained(step, ConstraintType.MUST_START, step.planned_start) for step in steps}
+    times = forecast(replace(schedule, steps=tuple(held.values()))).times
+    kept = (held[step.key] if (times[step.key].float_minutes or 0) < 0 else step for step in steps)
+    return replace(schedule, steps=tuple(kept))

@@ -17,7 +17,7 @@ from bot.model.schedule import (
     Step,
 )
 from bot.model.wording import day
-from bot.schedule.calendars import Calendar, calendars_of, moment
+from bot.schedule.calendars import Calendar, Calendars, moment
 from bot.sites.sheet.working_time import (
     EVERY_DAY,
     OFFICE_WEEK,
@@ -50,7 +50,7 @@ def with_workweek(schedule: Schedule, file: str, durations_rule: bool) -> Schedu
         or not any(step.links for step in schedule.steps)
     )
     schedule, keys = _with_calendars(schedule, week, days_off)
-    calendars = calendars_of(schedule)
+    calendars = Calendars(schedule)
     steps, redated = [], []
     for step in schedule.steps:
         if own := _longer_week(step, samples.get(step.key), week, step.key in midday):

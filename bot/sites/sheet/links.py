@@ -9,8 +9,9 @@ from datetime import datetime
 from bot.model.schedule import Link, LinkType, Step
 from bot.sites.durations import heading_unit, read_span
 from bot.sites.sheet.columns import find_table
+from bot.sites.sheet.findings import Findings
 from bot.sites.sheet.grid import Grid
-from bot.sites.sheet.rows import Findings, Row
+from bot.sites.sheet.rows import Row
 from bot.sites.text import folded, suggestion, tidy
 
 LINK_TYPES = {
@@ -215,5 +216,5 @@ class LinkReader:
                 f'has "{text}", whose link type or lag I cannot read. Write it as "{name.split()[0]} FS+5d".'
             )
         self._suggestions_left -= 1
-        mend = suggestion(name, self._steps) if self._suggestions_left >= 0 else ""
-        return f'names "{name}", which is no step.{mend or " Correct it, or add that step."}'
+        fix = suggestion(name, self._steps) if self._suggestions_left >= 0 else ""
+        return f'names "{name}", which is no step.{fix or " Correct it, or add that step."}'

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from bot.model.schedule import Step, StepKind
+from bot.sites.reading import parents_by_level
 from bot.sites.sheet.rows import Row
 
 
 def with_outline(rows: list[Row], steps: Mapping[str, Step]) -> dict[str, Step]:
-    parents = _by_level(rows) or _checked(_by_number(rows), steps) or _checked(_by_indent(rows), steps)
+    by_indent = parents_by_level([(row.key, row.indent) for row in rows])
+    parents = _by_level(rows) or _checked(_by_number(rows), steps) or _checked(by_indent, steps)
     outlined = dict(steps)
     for key, parent in parents.items():
         outlined[key] = replace(outlined[key], parent=parent)
@@ -22,23 +24,9 @@ def with_outline(rows: list[Row], steps: Mapping[str, Step]) -> dict[str, Step]:
 
 def _by_level(rows: list[Row]) -> dict[str, str]:
     levels = ((row.key, row.cells.get("level", "")) for row in rows)
-    return _nested([(key, int(level)) for key, level in levels if level.isdecimal() and len(level) < 4])
-
-
-def _by_indent(rows: list[Row]) -> dict[str, str]:
-    return _nested([(row.key, row.indent) for row in rows])
-
-
-def _nested(levels: list[tuple[str, int]]) -> dict[str, str]:
-    parents = {}
-    above: list[tuple[str, int]] = []
-    for key, level in levels:
-        while above and above[-1][1] >= level:
-            above.pop()
-        if above:
-            parents[key] = above[-1][0]
-        above.append((key, level))
-    return parents
+    return parents_by_level(
+        [(key, int(level)) for key, level in levels if level.isdecimal() and len(level) < 4]
+    )
 
 
 def _by_number(rows: list[Row]) -> dict[str, str]:

@@ -23,10 +23,11 @@ from bot.sites.sheet.columns import (
     find_table,
     match_columns,
 )
+from bot.sites.sheet.findings import Findings
 from bot.sites.sheet.grid import Grid
 from bot.sites.sheet.links import LinkReader, add_relations, typed_by_dates
 from bot.sites.sheet.outline import with_outline
-from bot.sites.sheet.rows import Findings, Row, read_rows
+from bot.sites.sheet.rows import Row, read_rows
 from bot.sites.sheet.steps import StepReader
 from bot.sites.text import folded, some, tidy
 

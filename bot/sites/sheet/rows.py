@@ -1,13 +1,14 @@
 """The rows of a sheet that are steps, each with a key."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from bot.model.errors import UserError
 from bot.model.schedule import MAX_STEPS
 from bot.sites.sheet.columns import LOG_FIELDS, NAMING_FIELDS, Table
+from bot.sites.sheet.findings import Findings
 from bot.sites.sheet.keywords import is_total
-from bot.sites.text import folded, tidy
+from bot.sites.text import tidy
 
 _NO_VALUE = {"-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nv", "none", "null", "nil", "tbd", "tbc", "tba"}
 # What a formula over an empty date gives.
@@ -26,46 +27,6 @@ class Row:
     key: str = ""
 
 
-@dataclass(slots=True)
-class Findings:
-    """What is wrong with a sheet, by row."""
-
-    table: Table
-    problems: list[tuple[int, str]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def is_ours(self) -> bool:
-        """Whether the sheet was written for Groundwork, so that an unknown word is an error."""
-        return folded(self.table.heading("key")) == "key" or self.names_parties
-
-    @property
-    def names_parties(self) -> bool:
-        return folded(self.table.heading("performer")) == "performer"
-
-    def place(self, number: int) -> str:
-        return f"{self.table.grid.place}, row {number}"
-
-    def problem(self, number: int, message: str) -> None:
-        self.problems.append((number, f"{self.place(number)}: {message}"))
-
-    def note(self, message: str) -> None:
-        self.notes.append(f"{self.table.grid.place}: {message}")
-
-    def doubt(self, number: int, message: str, instead: str) -> None:
-        """An error in a sheet written for Groundwork; in another tool's, a warning with what was done."""
-        if self.is_ours:
-            self.problem(number, message)
-        else:
-            self.warn(number, f"{message} {instead}")
-
-    def warn(self, number: int, message: str) -> None:
-        self.notes.append(f"{self.place(number)}: {message}")
-
-    def in_order(self) -> list[str]:
-        return [message for _, message in sorted(self.problems, key=lambda problem: problem[0])]
-
-
 def read_rows(table: Table, findings: Findings) -> list[Row]:
     width = len(table.headings)
     used = {*table.columns.values(), *table.more_links}
@@ -74,8 +35,8 @@ def read_rows(table: Table, findings: Findings) -> list[Row]:
     rows = []
     for number, raw in table.rows():
         if len(raw) > width and "".join(raw[width:]).strip():
-            mend = "Put quotes round text with commas or semicolons."
-            findings.problem(number, f"it has more cells than the header. {mend}")
+            fix = "Put quotes round text with commas or semicolons."
+            findings.problem(number, f"it has more cells than the header. {fix}")
         cells = {}
         for name, column in table.columns.items():
             if text := raw[column]:

@@ -17,8 +17,9 @@ from bot.model.wording import day, listed
 from bot.sites.dates import BadDate, ambiguity, country_orders, possible_orders, read_moment
 from bot.sites.durations import Span, heading_unit, is_lead_time, read_estimate, read_span
 from bot.sites.sheet.columns import DATE_FIELDS, LOG_FIELDS
+from bot.sites.sheet.findings import Findings
 from bot.sites.sheet.keywords import CALENDARS, CONSTRAINTS, NO, STATUSES, YES
-from bot.sites.sheet.rows import Findings, Row
+from bot.sites.sheet.rows import Row
 from bot.sites.text import folded, suggestion
 
 _THREE_POINTS = ("shortest", "likely", "longest")
@@ -128,8 +129,8 @@ class StepReader:
         for narrowed in (self._orders_by_durations(rows), country_orders(country)):
             if len(narrowed) == 1:
                 return narrowed[0]
-        mend = "or name the country: `holidays` in site.yaml, or --country for a lone file"
-        self._findings.problem(doubt[0], f"{doubt[1]}, {mend}.")
+        fix = "or name the country: `holidays` in site.yaml, or --country for a lone file"
+        self._findings.problem(doubt[0], f"{doubt[1]}, {fix}.")
         return orders[0]
 
     def _orders_by_durations(self, rows: list[Row]) -> tuple[bool, ...]:
@@ -206,8 +207,8 @@ class StepReader:
         text = row.cells[name]
         if self._findings.is_ours or text not in self._unknown_words:
             self._unknown_words.add(text)
-            mend = suggestion(text, choices) or f" Write {listed(choices, 'or')}."
-            self._findings.doubt(row.number, f'I do not know the {name} "{text}".{mend}', instead)
+            fix = suggestion(text, choices) or f" Write {listed(choices, 'or')}."
+            self._findings.doubt(row.number, f'I do not know the {name} "{text}".{fix}', instead)
 
     def _deadline(self, row: Row) -> tuple[Constraint, ...]:
         at = self.moment(row, "deadline", DAY_END)

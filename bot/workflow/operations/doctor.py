@@ -91,8 +91,8 @@ def _public_url(url: str, listener: str, is_idle: bool) -> Finding:
     words = f"{url} does not reach the daemon ({problem})."
     if isinstance(problem, socket.gaierror | ssl.SSLError):
         return Finding("public URL", Grade.FAILED, f"{words} Check its DNS record and its certificate.")
-    mend = f"Start `groundwork run`, and point the proxy at {listener}; see deploy/Caddyfile."
-    return Finding("public URL", Grade.NOTE if is_idle else Grade.FAILED, f"{words} {mend}")
+    fix = f"Start `groundwork run`, and point the proxy at {listener}; see deploy/Caddyfile."
+    return Finding("public URL", Grade.NOTE if is_idle else Grade.FAILED, f"{words} {fix}")
 
 
 def _ledgers(app: App) -> Finding:

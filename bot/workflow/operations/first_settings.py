@@ -26,13 +26,13 @@ def variable_for(section: str, key: str) -> str:
 
 def write_settings(home: Path, values: Mapping[str, Any]) -> Path:
     """A value of None is a secret that is still to come, and is written as a comment."""
-    stand_ins = {
+    with_placeholders = {
         name: {key: "to come" if each is None else each for key, each in value.items()}
         if isinstance(value, dict)
         else value
         for name, value in values.items()
     }
-    checked_settings(stand_ins, "nothing was written")
+    checked_settings(with_placeholders, "nothing was written")
     lines = [
         *_HEADING,
         "",

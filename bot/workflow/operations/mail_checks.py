@@ -59,8 +59,8 @@ def _plus_addresses(app: App, wait_seconds: float) -> Finding:
     except MailError:
         words = f"A mail to {address} did not arrive, so the server seems to lack plus addressing."
         if are_used:
-            mend = "Replies to asks will bounce until you turn it on there, or set plus_addressing = false."
-            return Finding("replies", Grade.FAILED, f"{words} {mend}")
+            fix = "Replies to asks will bounce until you turn it on there, or set plus_addressing = false."
+            return Finding("replies", Grade.FAILED, f"{words} {fix}")
         return Finding(
             "replies", Grade.NOTE, f"{words} Replies work all the same, by the code in the subject."
         )
@@ -94,15 +94,15 @@ def _proof(letter: Letter, settings: Settings) -> Finding:
     if is_proven(letter, settings):
         return Finding("senders", Grade.OK, f"{seen or 'The server'} vouches for senders, and is trusted.")
     if seen and seen != trusted:
-        mend = f'If it meets the terms in deploy/imap.md, set trusted_authserv_id = "{seen}".'
-        words = f"Your server signs its checks as {seen}. {mend}"
+        fix = f'If it meets the terms in deploy/imap.md, set trusted_authserv_id = "{seen}".'
+        words = f"Your server signs its checks as {seen}. {fix}"
         return Finding(
             "senders", Grade.FAILED if trusted else Grade.NOTE, f"{words} Until then, {meanwhile}."
         )
     why = f"{seen} showed no DKIM or DMARC pass" if seen else "The test mail has no Authentication-Results"
     words = (
         f"{why}, which is usual for mail to oneself. Where a member's mail has no pass either, "
-        f"{meanwhile}; DKIM for your domain mends that."
+        f"{meanwhile}; DKIM for your domain fixes that."
     )
     return Finding("senders", Grade.NOTE, words)
 
@@ -118,14 +118,14 @@ def check_members(app: App) -> Iterator[Finding]:
         is_unlisted = settings.provider == "microsoft" and not (
             settings.is_in_tenant(domain) or is_free_mail(domain)
         )
-        mend = f"Turn on DKIM for {domain}, and check `trusted_authserv_id`."
+        fix = f"Turn on DKIM for {domain}, and check `trusted_authserv_id`."
         if is_unlisted:
-            mend = f'If {domain} is in your Microsoft 365 tenant, add "{domain}" to `tenant_domains`.'
+            fix = f'If {domain} is in your Microsoft 365 tenant, add "{domain}" to `tenant_domains`.'
         if letter and not is_proven(letter, settings):
             words = f"The last mail from {address} was not proven, so each command needs a second mail."
-            yield Finding("members", Grade.NOTE, f"{words} {mend}")
+            yield Finding("members", Grade.NOTE, f"{words} {fix}")
         elif is_unlisted and not letter:
-            yield Finding("members", Grade.NOTE, f"Mail from {address} may not be proven. {mend}")
+            yield Finding("members", Grade.NOTE, f"Mail from {address} may not be proven. {fix}")
 
 
 def _latest_from(tx: Tx, address: str) -> Letter | None:

@@ -85,7 +85,7 @@ class Disclosure:
             )
             cited = [each.fact.source for each in self.facts.values() if each.message == number]
             for index, file in enumerate(letter.attachments, 1):
-                if any(source.startswith(file.name) for source in cited) and self._is_fit(
+                if any(source.startswith(f"{file.name}, ") for source in cited) and self._is_fit(
                     "\n".join(file.pages or ())
                 ):
                     suffix = "".join(filter(str.isalnum, file.name.rpartition(".")[2]))[:8]

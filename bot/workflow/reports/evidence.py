@@ -38,7 +38,7 @@ class Contents:
 
 
 def gather(app: App, tx: Tx, row: ProjectRow, pack: ZipFile) -> Contents:
-    """The long part, which only reads."""
+    """Writes the mail and the chronology. It is slow, so it runs in a read-only transaction."""
     rules = Disclosure.of(tx, row, _every_project(app, tx))
     files = []
     filed = select(RawMail.id, RawMail.data).join(Message, col(Message.id) == RawMail.id)

@@ -73,7 +73,7 @@ def against_target(finish: date, target: date | None) -> str:
 
 
 def promised(wait: Wait) -> str:
-    """Their latest word; empty if there is none."""
+    """The dates that they last promised; empty if there are none."""
     if not wait.promises or not ((fact := wait.promises[-1].fact).earliest and fact.latest):
         return ""
     return span(fact.earliest, fact.latest) + ("" if wait.promises[-1].confirmed else " (unconfirmed)")

@@ -53,7 +53,8 @@ class Digests:
 
     def for_member(self, member: str, rows: Sequence[ProjectRow]) -> Digest:
         tx, keys = self._tx, [row.key for row in rows]
-        weeks = sorted(map(self._week, rows), key=lambda week: week.trouble, reverse=True)
+        self._weeks |= {row.key: Week(tx, row) for row in rows if row.key not in self._weeks}
+        weeks = sorted((self._weeks[key] for key in keys), key=lambda week: week.trouble, reverse=True)
         theirs = open_items_among(tx, member, col(Item.project).in_(keys))
         items = [item for item in theirs if item.kind is not ItemKind.DRAFT]
         worst, others = weeks[0], weeks[MAX_IN_FULL:]
@@ -81,11 +82,6 @@ class Digests:
         subject = f"Weekly digest: {finishes} {day(worst.finish)}, {moved}; {needs}{more}"
         return Digest(subject, tuple(lead), items[:MAX_ITEMS], tuple(rest), (self._workbook(weeks),))
 
-    def _week(self, row: ProjectRow) -> Week:
-        if row.key not in self._weeks:
-            self._weeks[row.key] = Week(self._tx, row)
-        return self._weeks[row.key]
-
     def _workbook(self, weeks: Sequence[Week]) -> File:
         keys = tuple(week.row.key for week in weeks)
         if keys not in self._workbooks:
@@ -99,12 +95,5 @@ def _rows(week: Week) -> Iterator[Sequence[Cell]]:
     status = week.status
     for wait in status.waits:
         who = (week.row.terms.name, wait.step, wait.title, status.party_name(wait))
-        when = (
-            wait.baseline,
-            promised(wait),
-            wait.forecast,
-            wait.needed_by,
-            wait.float_days,
-            wait.last_heard,
-        )
-        yield (*who, *when, times_moved(wait), status.next_step(wait))
+        when = (wait.baseline, promised(wait), wait.forecast, wait.needed_by, wait.float_days)
+        yield (*who, *when, wait.last_heard, times_moved(wait), status.next_step(wait))

@@ -40,9 +40,8 @@ class Week:
     def trouble(self) -> tuple[int, int]:
         """For sorting: days late, counting unconfirmed dates too, then days moved this week."""
         latest = max(self.finish, self.status.finish_if_confirmed)
-        return (latest - (self.row.terms.target or self.row.baseline_finish)).days, (
-            self.finish - self.last_week
-        ).days
+        late = latest - (self.row.terms.target or self.row.baseline_finish)
+        return late.days, (self.finish - self.last_week).days
 
     def in_brief(self) -> tuple[str, str]:
         moved = movement(self.last_week, self.finish)
