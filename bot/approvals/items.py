@@ -1,4 +1,4 @@
-"""Opening and closing the things that need a person."""
+"""An item's life. Every change of state goes through `move`."""
 
 from datetime import datetime
 from typing import Any
@@ -6,34 +6,59 @@ from typing import Any
 from sqlmodel import col
 
 from bot.ledger.records import HOME_CHAIN
-from bot.model.notice import Block
 from bot.model.tokens import redact
-from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.approvals import Item, ItemState
 from bot.store.transaction import Condition, Tx
 
-UNSETTLED = col(Item.state).in_((ItemState.OPEN, ItemState.APPROVED))
+UNSETTLED = col(Item.state).in_((ItemState.OPEN, ItemState.ANSWERED))
+
+_MOVES = {
+    ItemState.OPEN: {ItemState.ANSWERED, ItemState.CLOSED},
+    ItemState.ANSWERED: set(ItemState),
+    # An approved mail can still be stopped while it waits for working hours.
+    ItemState.DONE: {ItemState.OPEN, ItemState.ANSWERED, ItemState.CLOSED},
+    # An undone choice brings its alternatives back, and SENT can follow a draft that was replaced.
+    ItemState.CLOSED: {ItemState.OPEN, ItemState.ANSWERED, ItemState.CLOSED},
+}
 
 
-def open_item(tx: Tx, kind: ItemKind, project: str | None, title: str, *blocks: Block, **fields: Any) -> Item:
-    fields = {"created_at": tx.now, "mail_at": tx.now} | fields
-    return tx.add(Item(id=tx.next_id(Item), kind=kind, project=project, title=title, blocks=blocks, **fields))
+def move(item: Item, state: ItemState) -> None:
+    if state not in _MOVES[item.state]:
+        raise ValueError(f"item {item.id} cannot go from {item.state} to {state}")
+    item.state = state
 
 
-def ask_again(tx: Tx, item: Item, mail_at: datetime) -> None:
-    """A copy under a new id, for which no earlier token works."""
-    kept = ("payload", "action", "fact", "message", "choice", "role", "addressee", "weighty", "expires_at")
-    fields = {name: getattr(item, name) for name in kept}
-    open_item(tx, item.kind, item.project, item.title, *item.blocks, mail_at=mail_at, **fields)
+def is_open(tx: Tx, item: Item) -> bool:
+    return item.state is ItemState.OPEN and not (item.expires_at and item.expires_at <= tx.now)
+
+
+def answer(item: Item, word: str, by: str, effective_at: datetime) -> None:
+    move(item, ItemState.ANSWERED)
+    item.answer, item.decided_by, item.effective_at = word, by, effective_at
 
 
 def reopen(item: Item) -> None:
     """Under the same id, so its number and its links work again."""
-    item.state, item.answer, item.decided_by, item.effective_at = ItemState.OPEN, "", "", None
-    item.outcome = ""
+    if item.state is not ItemState.OPEN:
+        move(item, ItemState.OPEN)
+    item.answer, item.decided_by, item.effective_at, item.outcome = "", "", None, ""
+
+
+def ask_again(tx: Tx, item: Item, mail_at: datetime) -> None:
+    """A copy under a new id, for which no earlier token works."""
+    fresh: dict[str, Any] = {
+        "id": tx.next_id(Item),
+        "created_at": tx.now,
+        "mail_at": mail_at,
+        "urgent": False,
+        "shelved": False,
+    }
+    reopen(tx.add(Item(**{name: getattr(item, name) for name in Item.model_fields} | fresh)))
 
 
 def close(item: Item, outcome: str, by: str = "") -> None:
-    item.state, item.outcome, item.decided_by = ItemState.CLOSED, outcome, by
+    move(item, ItemState.CLOSED)
+    item.outcome, item.decided_by = outcome, by
 
 
 def close_all(tx: Tx, outcome: str, *where: Condition) -> None:

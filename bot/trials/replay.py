@@ -26,9 +26,9 @@ from bot.trials.script import Event, Script
 from bot.trials.stage import Stage, temporary_stage
 from bot.workflow.answers.console import say
 from bot.workflow.answers.decisions import answer_item
-from bot.workflow.filing.which_project import file_thread
+from bot.workflow.filing.refiling import file_thread
 from bot.workflow.home.plans import forecast_on, plan_of, today_of
-from bot.workflow.statements.confirming import confirm_told
+from bot.workflow.statements.applying import confirm_told
 
 LONGEST = timedelta(days=3660)
 _ONE_DAY = timedelta(days=1)

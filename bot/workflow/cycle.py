@@ -19,7 +19,7 @@ from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.mail import Arrival
 from bot.store.tables.projects import Cover, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.answers import effects
+from bot.workflow.answers.kinds import ask_of
 from bot.workflow.answers.mailing import mail_due_items
 from bot.workflow.chasing import dispatch
 from bot.workflow.home import health
@@ -31,7 +31,7 @@ from bot.workflow.intake.fetching import fetch_batches
 from bot.workflow.operations.clock_watch import ClockCheck, check_clock, clock_doubt
 from bot.workflow.operations.pruning import prune
 from bot.workflow.scheduled import digests as weekly
-from bot.workflow.scheduled import rounds, upkeep
+from bot.workflow.scheduled import expiry, rounds, upkeep
 
 MAX_FETCHES = 3  # Before one send, so that a flood of mail cannot stop all chasing.
 DIGEST_LOOK = timedelta(minutes=10)
@@ -41,7 +41,7 @@ _DUE: tuple[tuple[Any, Any], ...] = (
     (Action.not_before, Action.state == State.QUEUED),
     (Item.mail_at, Item.state == ItemState.OPEN),
     (Item.expires_at, Item.state == ItemState.OPEN),
-    (Item.effective_at, Item.state == ItemState.APPROVED),
+    (Item.effective_at, Item.state == ItemState.ANSWERED),
     (NoticeRow.due_at, True),
     (Cover.until, True),
     (ProjectRow.round_due_at, ~col(ProjectRow.archived)),
@@ -228,13 +228,13 @@ def _soonest(tx: Tx, after: datetime) -> tuple[datetime | None, ...]:
 
 def _settle(app: App) -> None:
     with isolate_errors(app, "expiry"), app.store.write() as tx:
-        effects.expire(tx)
+        expiry.expire(tx)
     with app.store.read() as tx:
-        ripe = effects.ripe_items(tx)
+        ripe = expiry.ripe_items(tx)
     for number in ripe:
         with isolate_errors(app, f"item {number}", partial(_give_up, number)), app.store.write() as tx:
-            if (item := tx.one(Item, number)).state is ItemState.APPROVED:
-                effects.take_effect(app, tx, item)
+            if (item := tx.one(Item, number)).state is ItemState.ANSWERED:
+                ask_of(item).settle(app, tx, item)
 
 
 def _give_up(number: int, tx: Tx) -> None:

@@ -117,7 +117,8 @@ def test_eight_weeks_by_mail_alone(new_world, tmp_path):
 
     with world.app.store.read() as tx:
         asks = tx.find(NoticeRow, NoticeRow.recipient == LEAD, col(NoticeRow.purpose) == Purpose.ASK)
-        routine = [each for each in asks if not any(s in each.notice.subject for s in URGENT)]
+        subjects = {mail["X-Groundwork"]: mail["Subject"] for mail in world.to(LEAD)}
+        routine = [each for each in asks if not any(s in subjects[f"notice-{each.id}"] for s in URGENT)]
         assert max(Counter(each.created_at.astimezone(ZONE).date() for each in routine).values()) == 1
 
     # The dispute.

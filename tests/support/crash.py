@@ -156,7 +156,7 @@ class _Trial:
                 tx.first(Arrival)
                 or tx.first(Action, going)
                 or tx.first(NoticeRow, NoticeRow.due_at.is_not(None))
-                or tx.first(Item, Item.state == ItemState.APPROVED)
+                or tx.first(Item, Item.state == ItemState.ANSWERED)
                 or tx.first(ProjectRow, ProjectRow.round_due_at <= tx.now)
             )
 

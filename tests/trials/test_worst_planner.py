@@ -6,15 +6,13 @@ from collections import Counter
 import pytest
 
 from bot.approvals.answers import Answer, Verb
-from bot.approvals.items import open_item
 from bot.gateway import PRESETS
 from bot.model.action import State
 from bot.outbox.claims import claim
 from bot.store.tables.actions import Action
-from bot.store.tables.approvals import ItemKind
 from bot.store.tables.projects import ProjectRow
 from bot.workflow.answers.decisions import answer_item
-from bot.workflow.chasing.actions import submit
+from bot.workflow.chasing.approval import Approval, submit
 from tests.support.world import BOT, LEAD
 from tests.support.worst_planner import worst_attempts
 
@@ -36,7 +34,7 @@ def approve_the_denied(world):
     with world.app.store.write() as tx:
         for action in tx.find(Action, Action.state == State.DENIED):
             shown = {"fingerprint": action.fingerprint}
-            item = open_item(tx, ItemKind.ACTION, "cafe", "?", action=action.id, payload=shown, mail_at=None)
+            item = Approval(**shown).open(tx, "cafe", "?", action=action.id, mail_at=None)
             assert "Nothing has changed" in answer_item(world.app, tx, item, LEAD, Answer(Verb.YES), "reply")
             assert (action.state, action.approved_by) == (State.DENIED, None)
 

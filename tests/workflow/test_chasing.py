@@ -6,7 +6,7 @@ import pytest
 
 from bot.model.action import State, Verdict
 from bot.store.tables.actions import Action
-from bot.workflow.chasing.actions import submit
+from bot.workflow.chasing.approval import submit
 from bot.workflow.reports.listings import project_named
 from tests.support.world import AGENT, BOT, LANDLORD, LEAD, MONDAY, SCHEDULE, SECOND, TOWN, VENDOR, text_of
 from tests.support.worst_planner import worst_proposals

@@ -9,7 +9,7 @@ import pytest
 
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import FactRow, ProjectRow
-from bot.workflow.statements.confirming import confirm
+from bot.workflow.statements.applying import confirm
 from tests.support.world import AGENT, BOT, LANDLORD, LEAD, MONDAY, VENDOR, forward_of, text_of
 
 APRIL_30, MARCH_12, JUNE_30 = date(2027, 4, 30), date(2027, 3, 12), date(2027, 6, 30)

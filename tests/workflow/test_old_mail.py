@@ -138,8 +138,9 @@ def test_a_deleted_projects_mail_is_not_filed_again(world, monkeypatch):
         message = tx.one(Message, 1)
         message.state, message.project, message.sender, message.author = Filed.DELETED, None, "", ""
         tx.delete(RawMail)
-    world.wait(days=40)
-    world.days(2)
+    for days in (40, 1, 1):
+        world.clock.now += timedelta(days=days)
+        serve(world, monkeypatch)
     serve(world, monkeypatch, ("INBOX", mail))
     with world.app.store.read() as tx:
         assert [each.state for each in tx.find(Message)] == [Filed.DELETED] and not tx.find(RawMail)

@@ -2,7 +2,6 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
 
 from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
@@ -13,12 +12,16 @@ from bot.store.columns import as_json, as_text, own_id
 
 
 class ItemKind(StrEnum):
+    """In the order in which a mail lists them. Each has a row in `workflow/answers/kinds.py`."""
+
     ACTION = "action"  # Send this?
     DRAFT = "draft"  # Dry run: here it is, to send yourself.
     RESEND = "resend"  # It may not have gone. Send it again?
     FACT = "fact"
     FILING = "filing"  # Is this mail about this project?
     CHANGE = "change"  # A command, shown back.
+    RESTATED = "restated"  # A command that Claude made of a member's words.
+    PERMISSION = "permission"  # Send such mail unasked from now on?
     PROOF = "proof"  # Did you write this?
     TODO = "todo"  # Only a person can do this.
     PRACTICE = "practice"
@@ -26,7 +29,7 @@ class ItemKind(StrEnum):
 
 class ItemState(StrEnum):
     OPEN = "open"
-    APPROVED = "approved"  # Answered, and waiting out the undo time.
+    ANSWERED = "answered"  # Waiting out the undo time.
     DONE = "done"
     CLOSED = "closed"  # Refused, withdrawn or expired: `outcome` says which.
 
@@ -41,7 +44,9 @@ class Item(SQLModel, table=True):
     project: str | None = None
     title: str
     blocks: tuple[Block, ...] = as_json(tuple[Block, ...], default=())
-    payload: dict[str, Any] = as_json(dict[str, Any], default_factory=dict)
+    payload: str  # Its `Ask`, as JSON.
+    step: str = ""
+    outsider: str = ""  # Whose daily allowance it counts against.
     action: int | None = Field(default=None, index=True)
     fact: int | None = Field(default=None, index=True)
     message: int | None = None
@@ -58,6 +63,7 @@ class Item(SQLModel, table=True):
     decided_by: str = ""
     effective_at: datetime | None = None
     outcome: str = ""
+    shelved: bool = False  # Closed with its project, and to be asked again if that comes back.
 
 
 class Offer(SQLModel, table=True):

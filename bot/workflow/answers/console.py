@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bot.approvals.answers import Answer, Verb
-from bot.approvals.authority import Authority
-from bot.approvals.items import record_answer
 from bot.ledger.records import HOME_CHAIN
 from bot.model.errors import UserError
 from bot.model.letter import Letter
@@ -13,14 +11,13 @@ from bot.model.tokens import redact
 from bot.model.wording import listed
 from bot.outbox.notices import dequeue
 from bot.store.tables.actions import NoticeRow
-from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.answers.decisions import answer_item, can_answer, outcome_of
-from bot.workflow.answers.effects import take_effect
+from bot.workflow.answers.decisions import answer_item
 from bot.workflow.commands.base import CommandResult, Request
 from bot.workflow.commands.parsing import commands_in, parse_command
-from bot.workflow.commands.performing import apply_change, perform
+from bot.workflow.commands.performing import perform
 from bot.workflow.commands.signature import writer_of
 from bot.workflow.home.app import App
 
@@ -52,16 +49,10 @@ def say(app: App, letter: Letter) -> CommandResult:
 
 
 def settle(app: App, member: str, item_id: int, is_yes: bool) -> str:
-    """A yes here is typed while looking at the change, so it has no undo time."""
+    """An answer here is typed while looking at the change, so it has no undo time."""
     with _without_mail_to(app, member) as tx:
         item = tx.one(Item, item_id)
-        if not is_yes:
-            return answer_item(app, tx, item, member, Answer(Verb.NO), VIA, undo=False)
-        if not (can_answer(tx, item, Verb.YES) and Authority(tx).may_approve(item, member)):
-            raise UserError(outcome_of(app, tx, item))
-        item.state, item.answer, item.decided_by, item.effective_at = ItemState.DONE, Verb.YES, member, tx.now
-        record_answer(tx, item, Verb.YES, member, VIA)
-        return (apply_change if item.kind is ItemKind.CHANGE else take_effect)(app, tx, item)
+        return answer_item(app, tx, item, member, Answer(Verb.YES if is_yes else Verb.NO), VIA, undo=False)
 
 
 @contextmanager

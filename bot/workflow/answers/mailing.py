@@ -4,23 +4,23 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import count, groupby
 
 from sqlalchemy import bindparam
 from sqlmodel import col, select
 
 from bot.approvals.authority import Authority
-from bot.model import wording
-from bot.model.notice import Block, Card, File, Notice
-from bot.notices.cards import BUTTONS, how_to_answer
+from bot.model.notice import Block, Card, File, Notice, Text
 from bot.outbox.notices import queue
 from bot.routing import Directory
 from bot.store.tables.actions import NoticeRow, Purpose
-from bot.store.tables.approvals import Item, ItemKind, ItemState, Offer
+from bot.store.tables.approvals import Item, ItemState, Offer
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.answers.refreshing import refresh_figures
+from bot.workflow.answers.kinds import KINDS, ask_of, refresh_figures
+from bot.workflow.asks.base import Ask
 from bot.workflow.asks.open_items import MAX_IN_ONE_MAIL, by_urgency
 from bot.workflow.home.members import WorkingHours, active_projects, working_hours_of
 from bot.workflow.reports.verifying import ledger_heads
@@ -29,8 +29,6 @@ REMIND_AFTER_WORKING_DAYS = 2
 # Outside mail brings an ask at once only while fewer than this many have gone to the member in a day.
 MAX_ASKS_FOR_PARTIES = 10
 MAX_ASKS_FOR_STRANGERS = 3
-_REMINDED = (ItemKind.ACTION, ItemKind.FACT, ItemKind.RESEND, ItemKind.CHANGE)
-_WITH_FIGURES = (ItemKind.ACTION, ItemKind.DRAFT, ItemKind.FACT)
 _SEEN = (
     select(Offer.item, Offer.number)
     .where(Offer.member == bindparam("member"))
@@ -47,11 +45,11 @@ def cards_for(tx: Tx, member: str, items: Sequence[Item]) -> list[tuple[Item, Ca
     taken = {number: item for item, number in kept.items()}
     numbers = {item: number for number, item in taken.items()}
     free = (number for number in count(1) if number not in taken)
-    named = {item.project for item in items if item.kind is not ItemKind.FILING}
+    named = {item.project for item in items if not _goes_alone(item)}
     names = {key: tx.one(ProjectRow, key).terms.name for key in named if key}
     cards: list[tuple[Item, Card]] = []
     for item in items:
-        name = names[item.project] if item.project and item.kind is not ItemKind.FILING else ""
+        name = names[item.project] if item.project and not _goes_alone(item) else ""
         caption = " · ".join(filter(None, (name, "asked before" if item.id in kept else "")))
         repeats = cards and item.choice and cards[-1][0].blocks == item.blocks  # "1 or 2?" quotes once.
         card = Card(
@@ -59,7 +57,7 @@ def cards_for(tx: Tx, member: str, items: Sequence[Item]) -> list[tuple[Item, Ca
             item.title,
             caption,
             () if repeats else item.blocks,
-            BUTTONS[item.kind],
+            KINDS[item.kind].buttons,
         )
         cards.append((item, card))
     return sorted(cards, key=lambda pair: pair[1].number)
@@ -78,15 +76,33 @@ def offer(
     files: tuple[File, ...] = (),
 ) -> NoticeRow:
     """Queue a notice whose items this member can answer by link or by reply."""
-    for key in {item.project for item in items if item.project and item.kind in _WITH_FIGURES}:
+    for key in {item.project for item in items if item.project}:
         refresh_figures(tx, tx.one(ProjectRow, key))
     numbered = cards_for(tx, member, items)
     cards = [card for _, card in numbered]
-    how = [how_to_answer(cards, [item.kind for item, _ in numbered])] if cards else []
+    how = [_how_to_answer([(card.number, KINDS[item.kind]) for item, card in numbered])] if cards else []
     notice = queue(tx, member, purpose, Notice(subject, (*before, *cards, *how, *after), files), answering)
     for item, card in numbered:
         tx.append(Offer, notice=notice.id, number=card.number, item=item.id, member=member, at=tx.now)
     return notice
+
+
+def _how_to_answer(cards: Sequence[tuple[int, type[Ask]]]) -> Text:
+    if all(kind.mailed_alone for _, kind in cards):
+        return Text("To answer, reply with the number, or NO for none of them.", "muted")
+
+    def word(number: int, verb: str) -> str:
+        return f"“{number} {verb}”" if len(cards) > 1 else verb.upper()
+
+    asked = [number for number, kind in cards if kind.takes_yes()]
+    ways = [f"“{asked[0]} yes, {asked[1]} no” or YES ALL" if len(asked) > 1 else "YES or NO"] if asked else []
+    first = {kind: number for number, kind in reversed(cards)}
+    ways += [kind.hint(first[kind], partial(word, first[kind])) for kind in KINDS.values() if kind in first]
+    return Text(f"You can reply on the first line: {'; '.join(filter(None, ways))}.", "muted")
+
+
+def _goes_alone(item: Item) -> bool:
+    return KINDS[item.kind].mailed_alone
 
 
 def mail_due_items(tx: Tx, directory: Directory) -> None:
@@ -116,7 +132,7 @@ def _has_room(tx: Tx, directory: Directory, item: Item, member: str) -> bool:
     message = tx.get(Message, item.message) if item.message else None
     if message is None or directory.teams_of(message.sender):
         return True
-    is_stranger = item.kind is ItemKind.FILING and not directory.parties_of(message.sender)
+    is_stranger = _goes_alone(item) and not directory.parties_of(message.sender)
     today = (NoticeRow.purpose == Purpose.ASK, NoticeRow.created_at > tx.now - timedelta(days=1))
     mailed = len(tx.find(NoticeRow, *today, recipient=member))
     return mailed < (MAX_ASKS_FOR_STRANGERS if is_stranger else MAX_ASKS_FOR_PARTIES)
@@ -133,7 +149,7 @@ class _Due:
     def next_mail(self, now: datetime, hours: WorkingHours) -> datetime | None:
         if not self.shown:
             return now
-        if len(self.shown) == 1 and self.item.kind in _REMINDED:
+        if len(self.shown) == 1 and KINDS[self.item.kind].reminded:
             return hours.morning(self.shown[0], REMIND_AFTER_WORKING_DAYS)
         return None
 
@@ -144,10 +160,10 @@ def _mail_member(tx: Tx, member: str, hours: WorkingHours, pending: Sequence[_Du
         for each in pending
         if (each.next_mail(tx.now, hours) or datetime.max.replace(tzinfo=hours.zone)) <= tx.now
     ]
-    questions = [each for each in due if each.item.kind is ItemKind.FILING and each.cannot_wait]
+    questions = [each for each in due if _goes_alone(each.item) and each.cannot_wait]
     for _, choice in groupby(questions, key=lambda each: each.item.choice):
         _send(tx, member, list(choice))
-    due = [each for each in due if not (each.item.kind is ItemKind.FILING and each.shown)]
+    due = [each for each in due if not (_goes_alone(each.item) and each.shown)]
     last = tx.member(member).asked_at
     if due and (last is None or hours.morning(last) <= tx.now or any(each.cannot_wait for each in due)):
         _send(tx, member, due[:MAX_IN_ONE_MAIL])
@@ -177,8 +193,7 @@ def _send(tx: Tx, member: str, due: Sequence[_Due]) -> None:
 
 def _subject(tx: Tx, items: Sequence[Item], projects: Sequence[str]) -> str:
     first, *others = items
-    if all(item.kind is ItemKind.FILING and item.choice == first.choice for item in items):
-        numbers = wording.listed(map(str, range(1, len(items) + 1)), "or") if others else "Yes or no"
-        return f"{numbers}? Which project is “{first.payload['subject']}” about"
+    if all(_goes_alone(item) and item.choice == first.choice for item in items):
+        return ask_of(first).subject(len(items))
     name = f"{tx.one(ProjectRow, projects[0]).terms.name}: " if len(projects) == 1 else ""
     return f"{name}{first.title}" + (f" (and {len(others)} more)" if others else "")

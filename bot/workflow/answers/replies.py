@@ -11,22 +11,15 @@ from bot.model.errors import UserError
 from bot.model.notice import Text
 from bot.model.tokens import TOKEN
 from bot.model.wording import listed
-from bot.notices.cards import takes_yes
 from bot.store.tables.actions import NoticeRow, Purpose
-from bot.store.tables.approvals import Item, ItemKind, ItemState, Offer, Token
+from bot.store.tables.approvals import Item, ItemState, Offer, Token
 from bot.store.transaction import Tx
 from bot.workflow.answers.decisions import answer_item
+from bot.workflow.answers.kinds import KINDS
 from bot.workflow.answers.mailing import offer
+from bot.workflow.asks.base import Ask
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming
-
-# Which items a word without a number is meant for: the first of these kinds that the mail holds.
-_MEANT_FOR = {
-    Verb.SENT: ((ItemKind.ACTION, ItemKind.DRAFT, ItemKind.RESEND),),
-    Verb.EDIT: ((ItemKind.ACTION,),),
-    Verb.DONE: ((ItemKind.TODO, ItemKind.ACTION), (ItemKind.DRAFT,)),
-}
-_QUESTIONS = (tuple(kind for kind in ItemKind if takes_yes(kind)),)
 
 
 def answer_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: Sequence[Answer]) -> None:
@@ -103,12 +96,18 @@ def _match(
 
 def _meant(verb: Verb, items: Mapping[int, Item]) -> list[int]:
     if verb is Verb.UNDO:
-        pending = [number for number, item in items.items() if item.state is ItemState.APPROVED]
+        pending = [number for number, item in items.items() if item.state is ItemState.ANSWERED]
         return pending or [number for number, item in items.items() if item.decided_by] or list(items)
-    found = (
-        [n for n, item in items.items() if item.kind in kinds] for kinds in _MEANT_FOR.get(verb, _QUESTIONS)
-    )
-    return next(filter(None, found), list(items))
+    ranks = {number: _rank(verb, KINDS[item.kind]) for number, item in items.items()}
+    best = min((rank for rank in ranks.values() if rank is not None), default=None)
+    return [number for number, rank in ranks.items() if rank == best]
+
+
+def _rank(verb: Verb, kind: type[Ask]) -> int | None:
+    """How likely a word without a number is meant for this kind: 0 is most, and None not at all."""
+    if any(verb in each.bare_answers for each in KINDS.values()):
+        return kind.bare_answers.get(verb)
+    return 0 if kind.takes_yes() else None
 
 
 def _doubt(why: str, items: Mapping[int, Item], given: Answer) -> UserError:

@@ -6,12 +6,13 @@ from functools import cached_property
 
 from sqlmodel import col, select
 
-from bot.approvals.items import close, open_item
+from bot.approvals.items import close
 from bot.model.notice import Quote, Text
 from bot.model.wording import count
 from bot.store.tables.approvals import Item, ItemKind, ItemState, Offer
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.asks.to_do import ToDo
 
 STRANGERS = "*"  # All who are not on the project share one allowance. No party has this key.
 MAX_DAILY_FROM_STRANGERS = 3
@@ -26,7 +27,7 @@ def was_shown(tx: Tx, item: Item) -> bool:
 
 
 class Allowances:
-    """One project's, over the last 24 hours. An item names whom it counts against in `payload["from"]`."""
+    """One project's, over the last 24 hours."""
 
     def __init__(self, tx: Tx, row: ProjectRow) -> None:
         self._tx, self._row = tx, row
@@ -34,15 +35,15 @@ class Allowances:
 
     @cached_property
     def _used(self) -> Counter[str]:
-        recent = select(Item.payload, Item.kind, Item.message).where(
+        recent = select(Item.outsider, Item.kind, Item.message).where(
             Item.project == self._row.key,
             col(Item.message).is_not(None),
             Item.created_at > self._tx.now - timedelta(days=1),
         )
         # The dates in one report count as one.
         raised = {
-            (payload.get("from"), kind, message if kind is ItemKind.FACT else number)
-            for number, (payload, kind, message) in enumerate(self._tx.run(recent))
+            (outsider, kind, message if kind is ItemKind.FACT else number)
+            for number, (outsider, kind, message) in enumerate(self._tx.run(recent))
         }
         return Counter(outsider for outsider, _, _ in raised)
 
@@ -60,19 +61,19 @@ class Allowances:
     def finish(self) -> None:
         if not self._over:
             return
-        to_dos = self._tx.find(Item, project=self._row.key, kind=ItemKind.TODO, state=ItemState.OPEN)
-        rolling = {item.payload.get("over_from"): item for item in to_dos}
+        to_dos = ToDo.find(self._tx, project=self._row.key, state=ItemState.OPEN)
+        rolling = {ToDo.of(item).overflow_from: item for item in to_dos}
         for outsider, quotes in self._over.items():
             self._roll(outsider, list(quotes.values()), rolling.get(outsider))
         self._over.clear()
 
     def _roll(self, outsider: str, quotes: list[Quote], item: Item | None) -> None:
-        total = len(quotes) + (item.payload["count"] if item else 0)
+        total = len(quotes) + (ToDo.of(item).overflow if item else 0)
         earlier = [block for block in item.blocks if isinstance(block, Quote)] if item else []
         if item and was_shown(self._tx, item):
             close(item, "more has come since, and I will list it together")
             item = None
-        item = item or open_item(self._tx, ItemKind.TODO, self._row.key, "")
+        item = item or ToDo().open(self._tx, self._row.key, "")
         party = self._row.terms.party(outsider)
         who = "people who are not on the project" if outsider == STRANGERS else outsider
         item.title = f"Look through {count(total, 'more mail')} from {party.name if party else who}"
@@ -81,4 +82,4 @@ class Allowances:
             "Forward me any that matters, and I will take it up. The latest:"
         )
         item.blocks = (Text(why), *[*earlier, *quotes][-MAX_QUOTES:])
-        item.payload = {"over_from": outsider, "count": total}
+        ToDo.update(item, overflow_from=outsider, overflow=total)

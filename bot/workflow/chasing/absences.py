@@ -2,7 +2,6 @@
 
 from datetime import date
 
-from bot.approvals.items import open_item
 from bot.ledger.records import HOME_CHAIN
 from bot.model.action import State
 from bot.model.fact import Fact, FactKind
@@ -10,10 +9,10 @@ from bot.model.notice import Block, Quote, Text
 from bot.outbox.states import move, withdraw
 from bot.schedule import office_calendar
 from bot.store.tables.actions import Action
-from bot.store.tables.approvals import ItemKind
 from bot.store.tables.projects import AbsenceReason, AbsenceRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.staleness import plan_again
+from bot.workflow.asks.to_do import ToDo
 from bot.workflow.chasing.actions import draft_of, recipient_name
 from bot.workflow.home.members import active_projects
 
@@ -40,9 +39,7 @@ def note_absence(tx: Tx, fact: Fact, message: int | None, history: bool) -> None
         ]
         blocks.append(Quote(fact.quote, address))
         mail_at = None if history else tx.now
-        open_item(
-            tx, ItemKind.TODO, row.key, f"{address} has left", *blocks, message=message, mail_at=mail_at
-        )
+        ToDo().open(tx, row.key, f"{address} has left", *blocks, message=message, mail_at=mail_at)
 
 
 def _may_be_chased(tx: Tx, address: str) -> bool:
@@ -64,9 +61,8 @@ def note_bounce(tx: Tx, action: Action, diagnostic: str, message: int) -> None:
 def note_undelivered(tx: Tx, action: Action, message: int | None = None) -> None:
     row = tx.one(ProjectRow, action.project)
     _stop_mail(tx, action.recipient, AbsenceReason.BOUNCES, None, None, message)
-    open_item(
+    ToDo().open(
         tx,
-        ItemKind.TODO,
         row.key,
         f"My mail did not reach {recipient_name(row, action)}",
         Text(

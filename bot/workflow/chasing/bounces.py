@@ -5,7 +5,6 @@ from itertools import takewhile
 
 from sqlmodel import col
 
-from bot.approvals.items import open_item
 from bot.mail.status_codes import Blame, blame
 from bot.model.action import State
 from bot.model.notice import Quote, Text
@@ -16,10 +15,10 @@ from bot.outbox.states import move
 from bot.planner.timing import QUIET_DAYS
 from bot.schedule import office_calendar
 from bot.store.tables.actions import Action, NoticeRow, Purpose
-from bot.store.tables.approvals import ItemKind
 from bot.store.tables.mail import ThreadRef
 from bot.store.tables.projects import Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.asks.to_do import ToDo
 from bot.workflow.chasing.absences import note_bounce, note_undelivered
 from bot.workflow.chasing.actions import draft_of, hold_steps, recipient_name
 from bot.workflow.home.alerts import alert, member_unreachable
@@ -106,9 +105,8 @@ def _try_later(tx: Tx, action: Action, message: int | None = None) -> None:
         "They have not been asked. The report does not say that their address is wrong. "
         f"I will not try again before {day(until)}, so you may want to send it yourself."
     )
-    open_item(
+    ToDo().open(
         tx,
-        ItemKind.TODO,
         row.key,
         f"My mail did not reach {recipient_name(row, action)}",
         Text(words),

@@ -16,8 +16,9 @@ from bot.outbox.pacing import limited_until, retry_delay
 from bot.store.tables.actions import Action, NoticeRow, Purpose
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.chasing.actions import ask_about_unknown, offer_draft
 from bot.workflow.chasing.bounces import action_refused, notice_refused
+from bot.workflow.chasing.draft import offer_draft
+from bot.workflow.chasing.resend import ask_about_unknown
 from bot.workflow.home.alerts import isolate_errors
 from bot.workflow.home.app import App
 from bot.workflow.home.health import note_outcome

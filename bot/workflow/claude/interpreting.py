@@ -16,7 +16,7 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.answers.mailing import offer
 from bot.workflow.answers.restated import Rehearsed, rehearse, restate
-from bot.workflow.chasing.chase_answers import replace_with
+from bot.workflow.chasing.approval import replace_with
 from bot.workflow.chasing.snapshots import snapshot_of
 from bot.workflow.claude.work import Work
 from bot.workflow.commands.parsing import parse_command

@@ -11,13 +11,14 @@ from bot.model.action import ActionKind, Author, Proposal, Verdict
 from bot.model.letter import Letter
 from bot.model.notice import Text
 from bot.planner.chases import plan_chases
-from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.home import Job
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.tables.state import DraftedNotice
 from bot.store.transaction import Condition, Tx
-from bot.workflow.chasing.actions import submit
+from bot.workflow.asks.to_do import ToDo
+from bot.workflow.chasing.approval import submit
 from bot.workflow.chasing.snapshots import snapshot_of
 from bot.workflow.claude.work import StaleError, Work, outside_words
 from bot.workflow.home.app import App
@@ -127,7 +128,7 @@ def _is_first_notice(tx: Tx, row: ProjectRow, draft: Proposal) -> bool:
 
 def _ask_lead(tx: Tx, row: ProjectRow, questions: Sequence[str]) -> None:
     """One at a time, since the same question comes back in other words; and none twice."""
-    earlier = tx.find(Item, Item.project == row.key, Item.kind == ItemKind.TODO, Item.title == QUESTION)
+    earlier = [item for item in ToDo.find(tx, project=row.key) if ToDo.of(item).is_question]
     if any(item.state is ItemState.OPEN and tx.now - item.created_at < QUESTION_STANDS for item in earlier):
         return
     if fresh := [each for each in questions if not any(Text(each) in item.blocks for item in earlier)]:

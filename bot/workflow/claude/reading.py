@@ -5,16 +5,15 @@ from datetime import date
 
 from sqlmodel import col
 
-from bot.approvals.items import open_item
 from bot.mail.reading.isolation import isolated
 from bot.mail.reading.limits import Allowance, Unreadable
 from bot.model.fact import Fact
 from bot.model.letter import Attachment, Kind
 from bot.model.notice import Text
-from bot.store.tables.approvals import ItemKind
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import FactRow, ProjectRow
 from bot.workflow.asks.allowances import STRANGERS
+from bot.workflow.asks.to_do import ToDo
 from bot.workflow.claude.planning import queue_plan
 from bot.workflow.claude.work import Work, outside_words
 from bot.workflow.filing.claude_limits import has_money_for_strangers
@@ -46,7 +45,7 @@ def read(work: Work) -> None:
         note_facts(tx, row, missed, Source(number, letter.sender))
         if answer.notes:
             title = f"Look at what came with “{message.subject[:80]}”"
-            open_item(tx, ItemKind.TODO, key, title, *map(Text, answer.notes), message=number)
+            ToDo().open(tx, key, title, *map(Text, answer.notes), message=number)
         if letter.kind is Kind.HUMAN and not is_stranger:
             queue_plan(tx, row, number)
 

@@ -10,7 +10,7 @@ from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.claude.work import StaleError, Work
-from bot.workflow.commands.base import Change, CommandLine, CommandResult, Request
+from bot.workflow.commands.base import CommandLine, CommandResult, Preview, Request
 from bot.workflow.commands.mandate import propose_mandate
 from bot.workflow.commands.naming import only_project
 from bot.workflow.home.app import App
@@ -59,7 +59,7 @@ def _mandate(work: Work, incoming: Incoming, command: CommandLine) -> None:
     old = rows[0].mandate if len(rows) == 1 else ""
     answer = work.ask(lambda claude: claude.rewrite_mandate(old, words)) if old else None
 
-    def propose(request: Request) -> CommandResult | Change:
+    def propose(request: Request) -> CommandResult | Preview:
         row = only_project(rows or [request.project("")], "MANDATE {}: and your words")
         if not (answer and answer.value):
             why = answer.failure if answer else "it is not clear which one"

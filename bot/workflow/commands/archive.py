@@ -2,20 +2,24 @@
 
 from sqlmodel import col
 
-from bot.approvals.items import ask_again, close_all
+from bot.approvals.items import UNSETTLED, ask_again, close
 from bot.model.errors import UserError
 from bot.model.notice import Text
 from bot.model.wording import listed
-from bot.store.tables.approvals import Item, ItemKind
+from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.staleness import make_all_stale, plan_again
-from bot.workflow.commands.base import Change, CommandResult, Request
+from bot.workflow.asks.to_do import ToDo
+from bot.workflow.chasing.resend import Resend
+from bot.workflow.commands.base import CommandResult, Preview, Request
+from bot.workflow.commands.change import Change
 from bot.workflow.commands.naming import own_projects
 from bot.workflow.commands.previews import effect_on_finish
 from bot.workflow.home.app import App
 from bot.workflow.home.members import named_project
 from bot.workflow.home.plans import plan_of
+from bot.workflow.statements.confirm_fact import ConfirmFact
 
 _ARCHIVED = "the project was archived"
 
@@ -30,7 +34,9 @@ def archive(request: Request) -> CommandResult:
     row.archived = True
     tx.record(row.key, "project.archived", by=request.member)
     make_all_stale(tx, row, _ARCHIVED)
-    close_all(tx, _ARCHIVED, Item.project == row.key)
+    for item in tx.find(Item, UNSETTLED, project=row.key):
+        close(item, _ARCHIVED)
+        item.shelved = item.kind in (ConfirmFact.kind, ToDo.kind, Resend.kind)
     words = (
         "I have stopped chasing, filing and reporting on it. Its mail and its ledger are kept. To undo this, "
         f"mail: UNARCHIVE {row.key}"
@@ -38,7 +44,7 @@ def archive(request: Request) -> CommandResult:
     return CommandResult(f"Archived: {row.terms.name}", (Text(words),))
 
 
-def unarchive(request: Request) -> Change:
+def unarchive(request: Request) -> Preview:
     rows = [
         row
         for row in request.tx.find(ProjectRow, col(ProjectRow.archived))
@@ -53,18 +59,22 @@ def unarchive(request: Request) -> Change:
         ),
         effect_on_finish(request.tx, row, plan_of(request.tx, row).schedule),
     )
-    return Change(row.key, f"Bring back {row.terms.name}?", blocks)
+    return Preview(row.key, f"Bring back {row.terms.name}?", blocks, Unarchive())
 
 
-def apply_unarchive(app: App, tx: Tx, item: Item) -> str:
-    row = tx.one(ProjectRow, item.project)
-    if not row.archived:
-        return f"{row.terms.name} is back already."
-    row.archived = False
-    tx.record(row.key, "project.unarchived", by=item.decided_by)
-    plan_again(tx, row)
-    lasting = col(Item.kind).in_((ItemKind.FACT, ItemKind.TODO, ItemKind.RESEND))
-    for closed in tx.find(Item, Item.project == row.key, Item.outcome == _ARCHIVED, lasting):
-        closed.outcome = f"{_ARCHIVED}, and it has been asked again since"
-        ask_again(tx, closed, tx.now)
-    return f"{row.terms.name} is back."
+class Unarchive(Change):
+    applies_when_archived = True
+
+    word: str = "UNARCHIVE"
+
+    def apply(self, app: App, tx: Tx, item: Item) -> str:
+        row = tx.one(ProjectRow, item.project)
+        if not row.archived:
+            return f"{row.terms.name} is back already."
+        row.archived = False
+        tx.record(row.key, "project.unarchived", by=item.decided_by)
+        plan_again(tx, row)
+        for closed in tx.find(Item, col(Item.shelved), project=row.key):
+            closed.shelved, closed.outcome = False, f"{_ARCHIVED}, and it has been asked again since"
+            ask_again(tx, closed, tx.now)
+        return f"{row.terms.name} is back."

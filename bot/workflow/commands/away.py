@@ -3,7 +3,7 @@
 import re
 from datetime import datetime, timedelta
 
-from bot.approvals.items import UNSETTLED, close
+from bot.approvals.items import close
 from bot.model.errors import UserError
 from bot.model.notice import Text
 from bot.model.project import Member
@@ -12,7 +12,8 @@ from bot.model.wording import day, listed
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import Cover
 from bot.store.transaction import Tx
-from bot.workflow.commands.base import Change, CommandResult, Request
+from bot.workflow.commands.base import CommandResult, Preview, Request
+from bot.workflow.commands.change import Change
 from bot.workflow.commands.naming import own_projects
 from bot.workflow.commands.phrases import split_addresses, split_date, stems
 from bot.workflow.home.app import App
@@ -24,7 +25,7 @@ _PADDING = re.compile(r"\b(?:deputy|is|my|will|covers?|covering|for me|ask|with|
 _FORM = "Write it as: AWAY until 12 March, sam@company.example"
 
 
-def away(request: Request) -> Change:
+def away(request: Request) -> Preview:
     tx, member, rows = request.tx, request.member, own_projects(request)
     hours = working_hours_of(rows, member)
     today = tx.now.astimezone(hours.zone).date()
@@ -53,8 +54,8 @@ def away(request: Request) -> Change:
     if bare := [row.terms.name for row in rows if not row.terms.member(deputy.email)]:
         blocks.append(Text(f"They are not on {listed(bare)}, so those asks still come to you.", "strong"))
     until = datetime.combine(back, DAY_START, hours.zone)
-    payload = {"deputy": deputy.email, "until": until.isoformat(), "covered": covered}
-    return Change(None, f"Let {deputy.name} stand in until {day(back)}?", tuple(blocks), payload)
+    change = Away(deputy=deputy.email, until=until, covered=covered)
+    return Preview(None, f"Let {deputy.name} stand in until {day(back)}?", tuple(blocks), change)
 
 
 def _deputy(others: list[Member], addresses: list[str], words: str) -> Member:
@@ -83,25 +84,26 @@ def _check_present(tx: Tx, deputy: str) -> None:
         raise UserError(f"{deputy} is away too. Name somebody else.")
 
 
-def apply_away(app: App, tx: Tx, item: Item) -> str:
-    member, deputy = item.addressee, item.payload["deputy"]
-    until = datetime.fromisoformat(item.payload["until"])
-    if (
-        until <= tx.now
-        or [row.terms.name for row in shared_projects(tx, member, deputy)] != item.payload["covered"]
-    ):
-        raise UserError("That day has come, or the teams have changed. Mail AWAY again.")
-    _check_present(tx, deputy)
-    start_cover(tx, member, deputy, until)
-    return f"{deputy} stands in for you until {day(until)}."
+class Away(Change):
+    word: str = "AWAY"
+    deputy: str
+    until: datetime
+    covered: list[str]  # The names of the projects that they share.
+
+    def apply(self, app: App, tx: Tx, item: Item) -> str:
+        member, deputy, until = item.addressee, self.deputy, self.until
+        if until <= tx.now or [row.terms.name for row in shared_projects(tx, member, deputy)] != self.covered:
+            raise UserError("That day has come, or the teams have changed. Mail AWAY again.")
+        _check_present(tx, deputy)
+        start_cover(tx, member, deputy, until)
+        return f"{deputy} stands in for you until {day(until)}."
 
 
 def back(request: Request) -> CommandResult:
     if request.argument.lower().strip(" .!") not in ("", "now", "today"):
         raise UserError(f"You added “{request.argument}”. Mail BACK alone on the day that you are back.")
     tx = request.tx
-    pending = tx.find(Item, UNSETTLED, Item.addressee == request.member)
-    for item in (each for each in pending if each.payload.get("word") == "AWAY"):
+    for item in Away.pending(tx, Item.addressee == request.member):
         close(item, "you are back")
     cover = tx.get(Cover, request.member)
     if cover is None:

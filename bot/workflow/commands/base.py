@@ -1,9 +1,8 @@
 """The types of a command: its table entry, its request and its result."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any
 
 from bot.approvals.authority import Authority
 from bot.model.errors import UserError
@@ -14,6 +13,7 @@ from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.commands.change import Change
 from bot.workflow.home.app import App
 from bot.workflow.home.members import named_project, projects_of
 
@@ -68,13 +68,13 @@ class CommandResult:
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
-    """A change that is shown to an approver first. On their yes, the word's `apply` makes it."""
+class Preview:
+    """A change, with the card that shows it."""
 
     project: str | None
     title: str
     blocks: tuple[Block, ...]
-    payload: dict[str, Any] = field(default_factory=dict)
+    change: Change
     weighty: bool = False
 
 
@@ -83,8 +83,8 @@ class Command:
     name: str
     usage: str  # What follows the name.
     summary: str
-    run: Callable[[Request], CommandResult | Change]
-    apply: Callable[[App, Tx, Item], str] | None = None
+    run: Callable[[Request], CommandResult | Preview]
+    change: type[Change] = Change  # What its previews hold.
     example: str = ""
     takes_lines_below: bool = False
     holds_back: bool = False  # It only makes the bot do less, so it counts below an answer too.

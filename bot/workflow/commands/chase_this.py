@@ -13,14 +13,14 @@ from bot.model.project import Project
 from bot.schedule import office_calendar
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
-from bot.workflow.commands.base import Change, CommandResult, Request
+from bot.workflow.commands.base import CommandResult, Preview, Request
 from bot.workflow.commands.holds import chase_step
 from bot.workflow.commands.naming import only_project, own_projects, split_project
 from bot.workflow.commands.owed import Owed, Who
 from bot.workflow.commands.phrases import sentence_case, split_date, trimmed
 from bot.workflow.commands.steps import propose_step
 from bot.workflow.filing.filer import Filer
-from bot.workflow.filing.which_project import file_thread
+from bot.workflow.filing.refiling import file_thread
 from bot.workflow.home.incoming import stored_incoming
 from bot.workflow.home.plans import plan_of, today_of
 
@@ -29,7 +29,7 @@ _PADDING = re.compile(r"^(?:(?:one|up|for me|for us|please|pls)\b[ ,:.!-]*)+", r
 _SEARCHED = 4000
 
 
-def chase_this(request: Request) -> CommandResult | Change:
+def chase_this(request: Request) -> CommandResult | Preview:
     letter = request.letter
     if letter is None or not letter.forwarded:
         raise UserError("Write “chase this” above a mail that you forward to me. Without one, use ADD.")

@@ -1,4 +1,4 @@
-"""CONTACT and TEAM: who is outside, and who is inside."""
+"""CONTACT: the address, class or route of an outside party."""
 
 import re
 from dataclasses import replace
@@ -8,26 +8,24 @@ from sqlmodel import col
 from bot.approvals.items import close_all
 from bot.model.errors import UserError
 from bot.model.notice import Pairs, Text
-from bot.model.project import Contact, Member, Party, Project, Role
-from bot.model.wording import listed
-from bot.store.tables.approvals import Item, ItemKind
+from bot.model.project import Contact, Party
+from bot.store.tables.approvals import Item
 from bot.store.tables.projects import AbsenceRow, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.asks.to_do import ToDo
 from bot.workflow.chasing.absences import end_absence
-from bot.workflow.commands.base import Change, CommandResult, Request
+from bot.workflow.commands.base import Preview, Request
 from bot.workflow.commands.naming import only_project, own_projects, split_project
 from bot.workflow.commands.owed import Who
 from bot.workflow.commands.parties import (
     parties_named,
     party_line,
     party_named,
-    refuse_own,
     with_parties,
     with_party,
 )
 from bot.workflow.commands.phrases import split_addresses, stems, trimmed
-from bot.workflow.commands.previews import section
-from bot.workflow.commands.project_changes import apply_terms, terms_payload
+from bot.workflow.commands.project_changes import TermsChange
 from bot.workflow.home.app import App
 from bot.workflow.home.plans import change_schedule, plan_of
 
@@ -35,11 +33,9 @@ _LONGEST_NAME = 8  # Words.
 _TAG = re.compile(r"[ ,(]*\b(?:as |is )?(?:an? )?(senior|routine|binding|regulator)\b\)?", re.IGNORECASE)
 _VIA = re.compile(r"[ ,]+via (.+)", re.IGNORECASE)
 _PADDING = re.compile(r"^(?:for|at) |(?: (?:is|now|at|to|use))+$", re.IGNORECASE)
-_ROLE = re.compile(r"[ ,(]*\b(?:as |and )?(?:an? )?(approver|counsel)\b\)?", re.IGNORECASE)
-_TEAM_VERB = re.compile(r"^(add|remove|drop)\b ?", re.IGNORECASE)
 
 
-def contact(request: Request) -> Change:
+def contact(request: Request) -> Preview:
     tx = request.tx
     words, addresses = split_addresses(request.argument)
     rows, words = split_project(own_projects(request), words)
@@ -76,10 +72,12 @@ def contact(request: Request) -> Change:
         if (absence := tx.get(AbsenceRow, address))
     ]
     title = f"Use {addresses[0]} for {party.name}?" if addresses else f"Change how I deal with {party.name}?"
-    payload = terms_payload(row, terms) | {"addresses": addresses, "resource": [resource, party.key]}
+    change = ContactChange(
+        terms=(row.terms, terms), addresses=tuple(addresses), resource=(resource, party.key)
+    )
     notes.append(Text("I write to the first address that is not away.", "muted"))
     loosens = bool(old) and label == "routine"  # The mandate may then let mail go unasked.
-    return Change(row.key, title, (Pairs(tuple(shown)), *notes), payload, weighty=loosens)
+    return Preview(row.key, title, (Pairs(tuple(shown)), *notes), change, weighty=loosens)
 
 
 def _with_party_named(tx: Tx, rows: list[ProjectRow], words: str) -> tuple[list[ProjectRow], str, str]:
@@ -109,18 +107,24 @@ def _resource(tx: Tx, row: ProjectRow, name: str) -> str:
     return next((each for each in sorted(written) if each and stems(each) == stems(name)), "")
 
 
-def apply_contact(app: App, tx: Tx, item: Item) -> str:
-    said, row = apply_terms(app, tx, item), tx.one(ProjectRow, item.project)
-    for address in item.payload["addresses"]:
-        _settle_absences(tx, row, address)
-    resource, key = item.payload["resource"]
-    if resource:
-        schedule = plan_of(tx, row).schedule
-        steps = (
-            replace(step, performer=key) if step.performer == resource else step for step in schedule.steps
-        )
-        change_schedule(tx, row, replace(schedule, steps=tuple(steps)), f"{resource} became a party")
-    return said or "I will write to that address again."
+class ContactChange(TermsChange):
+    word: str = "CONTACT"
+    addresses: tuple[str, ...]
+    resource: tuple[str, str]  # A performer that becomes a party, if any, and that party's key.
+
+    def apply(self, app: App, tx: Tx, item: Item) -> str:
+        said, row = super().apply(app, tx, item), tx.one(ProjectRow, item.project)
+        for address in self.addresses:
+            _settle_absences(tx, row, address)
+        resource, key = self.resource
+        if resource:
+            schedule = plan_of(tx, row).schedule
+            steps = (
+                replace(step, performer=key) if step.performer == resource else step
+                for step in schedule.steps
+            )
+            change_schedule(tx, row, replace(schedule, steps=tuple(steps)), f"{resource} became a party")
+        return said or "I will write to that address again."
 
 
 def _settle_absences(tx: Tx, row: ProjectRow, address: str) -> None:
@@ -129,60 +133,7 @@ def _settle_absences(tx: Tx, row: ProjectRow, address: str) -> None:
     colleagues = [each.email for each in party.contacts] if party else []
     for absence in tx.find(AbsenceRow, col(AbsenceRow.address).in_(colleagues)):
         if absence.message:
-            asking = (Item.project == row.key, Item.kind == ItemKind.TODO, Item.message == absence.message)
+            asking = (Item.project == row.key, Item.kind == ToDo.kind, Item.message == absence.message)
             close_all(tx, f"{address} is the address now", *asking, col(Item.fact).is_(None))
         if absence.address == address:
             end_absence(tx, absence)
-
-
-def team(request: Request) -> CommandResult | Change:
-    words, addresses = split_addresses(request.argument)
-    if not addresses:
-        rows = request.projects()
-        return CommandResult(
-            "The team", tuple(block for row in rows for block in section(row.terms.name, _roll(row.terms)))
-        )
-    rows, words = split_project(own_projects(request), words)
-    row = only_project(rows, f"TEAM {{}}: {request.argument}")
-    if len(addresses) > 1:
-        raise UserError("Name one person at a time, as in: TEAM add Sam Lee sam@company.example approver")
-    [address], verb = addresses, _TEAM_VERB.match(words)
-    if verb and verb[1].lower() != "add":
-        title, terms = f"Take {address} off the team?", _without(row.terms, address)
-        effect = "They will get no more mail about it, and their words will no longer count."
-    else:
-        refuse_own(address, request.app.settings.address)
-        title, terms = f"Put {address} on the team?", _with(row.terms, address, _TEAM_VERB.sub("", words))
-        effect = "A member sees all of the project, float and private notes included."
-    blocks = (Text(effect), *section("The team would be", _roll(terms)))
-    return Change(row.key, title, blocks, terms_payload(row, terms), weighty=True)
-
-
-def _without(project: Project, address: str) -> Project:
-    if not project.member(address):
-        raise UserError(f"{address} is not on the team of {project.name}.")
-    if address == project.lead.email:
-        raise UserError(f"{address} leads {project.name}, and cannot be taken off by mail.")
-    return replace(project, team=tuple(member for member in project.team if member.email != address))
-
-
-def _with(project: Project, address: str, words: str) -> Project:
-    if party := project.party_of(address):
-        raise UserError(f"{address} is a contact at {party.name}, so it cannot be on the team.")
-    known = project.member(address) or Member(address, address)
-    roles = tuple(dict.fromkeys(Role(role.lower()) for role in _ROLE.findall(words)))
-    member = replace(known, name=trimmed(_ROLE.sub("", words)) or known.name, roles=roles or known.roles)
-    lead = project.lead
-    if Role.APPROVER in roles and lead in project.holders(Role.APPROVER):
-        # Where nobody has the role the lead stands in, and must not lose it by naming a second approver.
-        lead = replace(lead, roles=tuple(dict.fromkeys((*lead.roles, Role.APPROVER))))
-    members = {each.email: each for each in (lead, *project.team[1:], member)}
-    return replace(project, team=tuple(members.values()))
-
-
-def _roll(project: Project) -> list[str]:
-    return [
-        (each.email if each.name == each.email else f"{each.name}, {each.email}")
-        + (f" ({listed(each.roles)})" if each.roles else "")
-        for each in project.team
-    ]

@@ -15,7 +15,8 @@ from bot.store.tables.projects import Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.staleness import make_stale, plan_again
 from bot.workflow.chasing.actions import hold_steps
-from bot.workflow.commands.base import Change, CommandResult, Request
+from bot.workflow.commands.base import CommandResult, Preview, Request
+from bot.workflow.commands.change import Change
 from bot.workflow.commands.naming import Named, named_step
 from bot.workflow.commands.progress import step_and_date
 from bot.workflow.home.app import App
@@ -70,17 +71,18 @@ def _hold(
     return CommandResult(f"{kind.capitalize()}: {step.title}", (Text(words), undo))
 
 
-def chase(request: Request) -> CommandResult | Change:
+def chase(request: Request) -> CommandResult | Preview:
     return chase_step(request.tx, *_wait(request))
 
 
-def chase_step(tx: Tx, row: ProjectRow, step: Step) -> CommandResult | Change:
+def chase_step(tx: Tx, row: ProjectRow, step: Step) -> CommandResult | Preview:
     holds = _holds(tx, row, step.key)
     if not holds:
         return _tracked(tx, row, step.key)
     words = f"I am leaving it alone because {listed(holds)}. With a yes I chase it again, under the mandate."
-    payload = {"word": "CHASE", "step": step.key, "holds": holds}
-    return Change(row.key, f"Chase {step.title} again?", (Text(words),), payload)
+    return Preview(
+        row.key, f"Chase {step.title} again?", (Text(words),), LiftHolds(step=step.key, holds=holds)
+    )
 
 
 def _tracked(tx: Tx, row: ProjectRow, key: str) -> CommandResult:
@@ -92,14 +94,19 @@ def _tracked(tx: Tx, row: ProjectRow, key: str) -> CommandResult:
     return CommandResult(f"Tracked already: {wait.title}", (Text(words),))
 
 
-def apply_chase(app: App, tx: Tx, item: Item) -> str:
-    row, step = tx.one(ProjectRow, item.project), item.payload["step"]
-    if not set(_holds(tx, row, step)) <= set(item.payload["holds"]):
-        raise UserError("Somebody has put a new hold on it since. Mail CHASE again to see it.")
-    tx.delete(Hold, Hold.project == row.key, Hold.step == step, col(Hold.kind).in_(_WHY))
-    tx.record(row.key, "hold.lifted", step=step, by=item.decided_by)
-    plan_again(tx, row)
-    return "I will chase it again when a chase is due."
+class LiftHolds(Change):
+    word: str = "CHASE"
+    step: str
+    holds: list[str]
+
+    def apply(self, app: App, tx: Tx, item: Item) -> str:
+        row, step = tx.one(ProjectRow, item.project), self.step
+        if not set(_holds(tx, row, step)) <= set(self.holds):
+            raise UserError("Somebody has put a new hold on it since. Mail CHASE again to see it.")
+        tx.delete(Hold, Hold.project == row.key, Hold.step == step, col(Hold.kind).in_(_WHY))
+        tx.record(row.key, "hold.lifted", step=step, by=item.decided_by)
+        plan_again(tx, row)
+        return "I will chase it again when a chase is due."
 
 
 def _holds(tx: Tx, row: ProjectRow, step: str) -> list[str]:

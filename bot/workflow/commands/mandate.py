@@ -3,7 +3,7 @@
 from datetime import timedelta
 from itertools import product
 
-from bot.gateway import PRESETS, Mandate, decide, describe, parse_mandate, preset_text, with_permission
+from bot.gateway import PRESETS, Mandate, decide, describe, parse_mandate, preset_text
 from bot.model.action import ActionKind, Author, Proposal, Verdict
 from bot.model.errors import UserError
 from bot.model.notice import Block, Text
@@ -14,7 +14,8 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.chasing.actions import recipient_name
 from bot.workflow.commands.attached import on_disk, one_file
-from bot.workflow.commands.base import Change, CommandResult, Request
+from bot.workflow.commands.base import CommandResult, Preview, Request
+from bot.workflow.commands.change import Change
 from bot.workflow.commands.naming import only_project, own_projects
 from bot.workflow.commands.phrases import EDGES
 from bot.workflow.commands.previews import section
@@ -28,7 +29,7 @@ _CHASES = {ActionKind.STATUS_REQUEST: "A status request to", ActionKind.PRESS: "
 _PADDING = ("to", "for", "on", "preset")
 
 
-def mandate(request: Request) -> CommandResult | Change:
+def mandate(request: Request) -> CommandResult | Preview:
     words = [word.strip(EDGES) for word in request.argument.split()]
     preset = next((word.lower() for word in reversed(words) if word.lower() in PRESETS), "")
     named = " ".join(word for word in words if word.lower() not in (preset, *_PADDING))
@@ -51,7 +52,7 @@ def mandate(request: Request) -> CommandResult | Change:
 
 def propose_mandate(
     request: Request, row: ProjectRow, text: str, source: str = "mandate"
-) -> CommandResult | Change:
+) -> CommandResult | Preview:
     """`text` is the whole mandate, as YAML."""
     old, new = parse_mandate(row.mandate), parse_mandate(text, source)
     if strays := new.stray_parties(row.terms):
@@ -69,8 +70,8 @@ def propose_mandate(
         *section("No longer in it", [line for line in before if line not in after]),
         *section("The new mandate", [line + " (new)" * (line not in before) for line in after]),
     )
-    payload = {"word": "MANDATE", "text": text, "replaces": old.version}
-    return Change(row.key, f"Change the mandate to “{new.name}”?", blocks, payload, weighty=True)
+    change = MandateChange(text=text, replaces=old.version)
+    return Preview(row.key, f"Change the mandate to “{new.name}”?", blocks, change, weighty=True)
 
 
 def _effects(row: ProjectRow, old: Mandate, new: Mandate) -> list[str]:
@@ -107,14 +108,19 @@ def _replay(tx: Tx, row: ProjectRow, new: Mandate) -> list[Block]:
     return differed or [Text(f"Of the {past}, none would have differed.")]
 
 
-def apply_mandate(app: App, tx: Tx, item: Item) -> str:
-    row = tx.one(ProjectRow, item.project)
-    current = parse_mandate(row.mandate)
-    if permit := item.payload.get("permit"):
-        text = with_permission(current, row.terms, ActionKind(permit[0]), permit[1])
-    else:
-        text = item.payload["text"] if current.version == item.payload["replaces"] else None
+class MandateChange(Change):
+    word: str = "MANDATE"
+    text: str
+    replaces: str  # A version.
+
+    def apply(self, app: App, tx: Tx, item: Item) -> str:
+        row = tx.one(ProjectRow, item.project)
+        is_as_shown = parse_mandate(row.mandate).version == self.replaces
+        return adopt_mandate(tx, row, self.text if is_as_shown else None, item.decided_by)
+
+
+def adopt_mandate(tx: Tx, row: ProjectRow, text: str | None, by: str) -> str:
     if text is None:
         raise UserError("The mandate has changed since I showed you. Mail MANDATE to see it.")
-    set_mandate(tx, row, text, item.decided_by)
+    set_mandate(tx, row, text, by)
     return f"The mandate is now “{parse_mandate(text).name}”."

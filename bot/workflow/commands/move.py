@@ -12,7 +12,8 @@ from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Filed, Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.commands.base import Change, Request
+from bot.workflow.commands.base import Preview, Request
+from bot.workflow.commands.change import Change
 from bot.workflow.commands.naming import MAX_CHOICES, only_project, own_projects, split_project
 from bot.workflow.commands.phrases import EDGES, stems
 from bot.workflow.commands.previews import basis, effect_on_finish, section
@@ -28,7 +29,7 @@ _FORM = (
 )
 
 
-def move(request: Request) -> Change:
+def move(request: Request) -> Preview:
     tx, theirs = request.tx, own_projects(request)
     rows, words = split_project(theirs, request.argument)
     if words == request.argument and (named := named_projects(theirs, words)):
@@ -56,9 +57,9 @@ def move(request: Request) -> Change:
         blocks += section(f"I take back from {source.terms.name}", [f"“{each.fact.quote}”" for each in facts])
         blocks.append(effect_on_finish(tx, source, schedule_without(tx, source, facts)))
     blocks.append(Text("I will read it afresh there, and ask before any date changes.", "muted"))
-    payload = {"mail": message.id, "to": target.key, "shown": _basis(tx, message)}
-    return Change(
-        (source or target).key, f"File “{message.subject}” under {target.terms.name}?", tuple(blocks), payload
+    change = MoveMail(mail=message.id, to=target.key, shown=_basis(tx, message))
+    return Preview(
+        (source or target).key, f"File “{message.subject}” under {target.terms.name}?", tuple(blocks), change
     )
 
 
@@ -112,9 +113,15 @@ def _described(message: Message) -> str:
     return f"“{message.subject}”, from {message.author}, {day(message.written_at)}"
 
 
-def apply_move(app: App, tx: Tx, item: Item) -> str:
-    message, target = tx.get(Message, item.payload["mail"]), tx.get(ProjectRow, item.payload["to"])
-    if not (message and target) or target.archived or _basis(tx, message) != item.payload["shown"]:
-        raise UserError("That mail or its thread has changed since I showed you. Mail MOVE again.")
-    refile(app, tx, message, target.key, item.decided_by)
-    return f"Filed under {target.terms.name}."
+class MoveMail(Change):
+    word: str = "MOVE"
+    mail: int
+    to: str
+    shown: str
+
+    def apply(self, app: App, tx: Tx, item: Item) -> str:
+        message, target = tx.get(Message, self.mail), tx.get(ProjectRow, self.to)
+        if not (message and target) or target.archived or _basis(tx, message) != self.shown:
+            raise UserError("That mail or its thread has changed since I showed you. Mail MOVE again.")
+        refile(app, tx, message, target.key, item.decided_by)
+        return f"Filed under {target.terms.name}."

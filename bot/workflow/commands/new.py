@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import date
 from zoneinfo import ZoneInfo
 
-from pydantic import TypeAdapter
 from sqlmodel import select
 
 from bot.approvals.items import close
@@ -17,20 +16,21 @@ from bot.model.schedule import Step
 from bot.model.site import Site
 from bot.model.wording import count, day, listed
 from bot.schedule import faults
-from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.home import Tombstone
 from bot.store.tables.mail import Filed, Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.commands.attached import adopt, one_file, read_attached
-from bot.workflow.commands.base import Change, Request
+from bot.workflow.commands.base import Preview, Request
+from bot.workflow.commands.change import Change
 from bot.workflow.commands.drafting import schedule_for
 from bot.workflow.commands.owed import read_lines, settings_in
 from bot.workflow.commands.parties import party_line, with_parties
 from bot.workflow.commands.phrases import slug, trimmed
 from bot.workflow.commands.places import Place, place_of
 from bot.workflow.commands.previews import reader_warnings, section
-from bot.workflow.filing.which_project import file_thread
+from bot.workflow.filing.refiling import file_thread
 from bot.workflow.home.app import App
 from bot.workflow.home.plans import forecast_on
 from bot.workflow.projects.lifecycle import add_site
@@ -45,7 +45,7 @@ _HOW = (
 )
 
 
-def new(request: Request) -> Change:
+def new(request: Request) -> Preview:
     """The lines below the name say who owes what by when. If a file is attached, it gives the steps."""
     text, file = request.below, one_file(request.letter)
     tx, letter, own_address = request.tx, request.letter, request.app.settings.address
@@ -72,8 +72,8 @@ def new(request: Request) -> Change:
             f"I found nothing to track for {name}. {_HOW}", *(f"Not read: {x}" for x in lines.unread)
         )
     site = Site(project, schedule, preset_text(FIRST_MANDATE))
-    for item in tx.find(Item, kind=ItemKind.CHANGE, addressee=request.member, state=ItemState.OPEN):
-        if "site" in item.payload and _site_of(item).project.name.casefold() == name.casefold():
+    for item in NewProject.pending(tx, Item.addressee == request.member, Item.state == ItemState.OPEN):
+        if NewProject.of(item).site.project.name.casefold() == name.casefold():
             close(item, "you sent it again")
     blocks = (
         *_summary(site, place, today),
@@ -86,11 +86,7 @@ def new(request: Request) -> Change:
             "A yes starts it in dry run: I write to nobody outside the team until you mail GO LIVE.", "strong"
         ),
     )
-    return Change(None, f"Start {name}?", blocks, {"site": TypeAdapter(Site).dump_json(site).decode()})
-
-
-def _site_of(item: Item) -> Site:
-    return TypeAdapter(Site).validate_json(item.payload["site"])
+    return Preview(None, f"Start {name}?", blocks, NewProject(site=site))
 
 
 def _checked_name(request: Request, name: str, theirs: Sequence[ProjectRow]) -> str:
@@ -165,12 +161,19 @@ def _questions(site: Site, place: Place) -> Iterator[str]:
         yield "By when must it finish? After your yes, mail TARGET and the date."
 
 
-def apply_new(app: App, tx: Tx, item: Item) -> str:
-    site = _site_of(item)
-    key, name = site.project.key, site.project.name
-    if tx.get(ProjectRow, key):  # `add_site` would load it over that project.
-        raise UserError(f"A project has been started as {key} since. Mail NEW again.")
-    add_site(tx, site, app.settings.address, item.decided_by)
-    if item.message and (message := tx.one(Message, item.message)).state is Filed.UNFILED:
-        file_thread(app, tx, message, key, item.decided_by)
-    return f"{name} is set up as {key}, in dry run."
+class NewProject(Change):
+    word: str = "NEW"
+    site: Site
+
+    def about(self, item: Item) -> str:
+        return self.site.project.key
+
+    def apply(self, app: App, tx: Tx, item: Item) -> str:
+        site = self.site
+        key, name = site.project.key, site.project.name
+        if tx.get(ProjectRow, key):  # `add_site` would load it over that project.
+            raise UserError(f"A project has been started as {key} since. Mail NEW again.")
+        add_site(tx, site, app.settings.address, item.decided_by)
+        if item.message and (message := tx.one(Message, item.message)).state is Filed.UNFILED:
+            file_thread(app, tx, message, key, item.decided_by)
+        return f"{name} is set up as {key}, in dry run."

@@ -2,20 +2,36 @@
 
 from sqlmodel import col, select
 
-from bot.approvals.items import open_item
 from bot.gateway import parse_mandate, with_permission
 from bot.model.action import ActionKind, Author, State
 from bot.model.notice import Text
 from bot.store.tables.actions import Action
-from bot.store.tables.approvals import ItemKind
+from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.projects import ProjectRow
 from bot.store.tables.state import OfferedPermission
 from bot.store.transaction import Tx
+from bot.workflow.commands.change import Change
+from bot.workflow.commands.mandate import adopt_mandate
+from bot.workflow.home.app import App
 
 APPROVALS_NEEDED = 3
 _UNSETTLED = (State.HELD, State.QUEUED, State.SENDING)
 _WENT = (State.SENT, State.RECORDED)
 _WHAT = {ActionKind.STATUS_REQUEST: "status requests", ActionKind.PRESS: "requests to press a further party"}
+
+
+class Permission(Change):
+    kind = ItemKind.PERMISSION
+
+    permit: tuple[ActionKind, str]  # What may go, and to which party.
+
+    def expiry(self, tx: Tx, project: str | None) -> None:
+        """It is offered only once, so it stands."""
+
+    def apply(self, app: App, tx: Tx, item: Item) -> str:
+        row = tx.one(ProjectRow, item.project)
+        text = with_permission(parse_mandate(row.mandate), row.terms, *self.permit)
+        return adopt_mandate(tx, row, text, item.decided_by)
 
 
 def offer_permissions(tx: Tx) -> None:
@@ -45,9 +61,8 @@ def _consider(tx: Tx, row: ProjectRow, party_key: str) -> None:
         return
     tx.add(OfferedPermission(project=row.key, party=party.key, kind=kind, at=tx.now))
     tx.record(row.key, "permission.offered", party=party.key, kind=kind, actions=[a.id for a in judged])
-    open_item(
+    Permission(permit=(kind, party.key)).open(
         tx,
-        ItemKind.CHANGE,
         row.key,
         f"Send {party.name} {_WHAT[kind]} without asking?",
         Text(
@@ -55,7 +70,6 @@ def _consider(tx: Tx, row: ProjectRow, party_key: str) -> None:
             f"to the usual contacts at {party.name} unasked; anything else still needs an approval."
         ),
         Text("I offer this once. MANDATE and a preset's name takes it back at any time.", "muted"),
-        payload={"word": "MANDATE", "permit": [kind, party.key]},
         weighty=True,
     )
 

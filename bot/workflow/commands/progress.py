@@ -14,7 +14,8 @@ from bot.workflow.commands.base import CommandResult, Request
 from bot.workflow.commands.naming import Named, named_step, only_project, own_projects, split_project
 from bot.workflow.commands.phrases import Dated, split_date
 from bot.workflow.home.plans import today_of
-from bot.workflow.statements.confirming import ask_to_confirm, record_fact, unconfirmed
+from bot.workflow.statements.applying import record_fact, unconfirmed
+from bot.workflow.statements.confirm_fact import ask_to_confirm
 
 LONGEST_NOTE = 10_000
 

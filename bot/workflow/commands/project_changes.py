@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
-
-from pydantic import TypeAdapter
+from typing import TypeVar
 
 from bot.model.errors import UserError
 from bot.model.project import Member, Party, Project
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.commands.change import Change
 from bot.workflow.home.app import App
 from bot.workflow.projects.lifecycle import set_terms
 
@@ -18,13 +17,22 @@ Entry = TypeVar("Entry", Member, Party)
 _MOVED_ON = "That part of the project has changed since I showed you. Send the command again."
 
 
-def terms_payload(row: ProjectRow, terms: Project) -> dict[str, Any]:
-    return {"terms": TypeAdapter(tuple[Project, Project]).dump_json((row.terms, terms)).decode()}
+class TermsChange(Change):
+    word: str = "TEAM"
+    terms: tuple[Project, Project]  # As they were, and as shown.
+
+    def apply(self, app: App, tx: Tx, item: Item) -> str:
+        from bot.sites import project_changes  # The readers are slow to import.
+
+        row = tx.one(ProjectRow, item.project)
+        terms = _changed_terms(row, *self.terms)
+        changes = list(project_changes(row.terms, terms))
+        set_terms(tx, row, terms, item.decided_by, changes)
+        return " ".join(changes)
 
 
-def changed_terms(row: ProjectRow, item: Item) -> Project:
+def _changed_terms(row: ProjectRow, old: Project, new: Project) -> Project:
     """The project with what was shown applied. Changes to its other people, made since, stand."""
-    old, new = TypeAdapter(tuple[Project, Project]).validate_json(item.payload["terms"])
     now = row.terms
     if old.target != new.target and now.target != old.target:
         raise UserError(_MOVED_ON)
@@ -60,13 +68,3 @@ def _shared_addresses(project: Project) -> int:
     addresses = [member.email for member in project.team]
     addresses += [contact.email for party in project.parties for contact in party.contacts]
     return len(addresses) - len(set(addresses))
-
-
-def apply_terms(app: App, tx: Tx, item: Item) -> str:
-    from bot.sites import project_changes  # The readers are slow to import.
-
-    row = tx.one(ProjectRow, item.project)
-    terms = changed_terms(row, item)
-    changes = list(project_changes(row.terms, terms))
-    set_terms(tx, row, terms, item.decided_by, changes)
-    return " ".join(changes)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from bot.approvals.items import UNSETTLED, close
+from bot.approvals.items import close
 from bot.gateway import decide, parse_mandate
 from bot.model.action import ActionKind, Verdict
 from bot.model.errors import UserError
@@ -15,7 +15,8 @@ from bot.planner.chases import proposal_to
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.commands.base import Change, CommandResult, Request
+from bot.workflow.commands.base import CommandResult, Preview, Request
+from bot.workflow.commands.change import Change
 from bot.workflow.commands.naming import only_project, own_projects
 from bot.workflow.commands.previews import basis, section
 from bot.workflow.home.app import App
@@ -30,7 +31,7 @@ _HEADINGS = {
 }
 
 
-def go_live(request: Request) -> CommandResult | Change:
+def go_live(request: Request) -> CommandResult | Preview:
     row = only_project(request.projects(), "GO LIVE {}")
     if row.terms.sending is Sending.LIVE:
         return CommandResult(f"{row.terms.name} is live already", (Text("DRY RUN turns that off at once."),))
@@ -39,7 +40,7 @@ def go_live(request: Request) -> CommandResult | Change:
         "Nothing that was decided in dry run is released: I plan afresh. DRY RUN goes back at once."
     )
     blocks = (Text(words), *_preview(request.tx, row))
-    return Change(row.key, f"Go live on {row.terms.name}?", blocks, {"shown": _basis(row)}, weighty=True)
+    return Preview(row.key, f"Go live on {row.terms.name}?", blocks, GoLive(shown=_basis(row)), weighty=True)
 
 
 def _preview(tx: Tx, row: ProjectRow) -> Iterator[Block]:
@@ -73,12 +74,16 @@ def _basis(row: ProjectRow) -> str:
     return basis(parse_mandate(row.mandate).version, row.terms.parties)
 
 
-def apply_go_live(app: App, tx: Tx, item: Item) -> str:
-    row = tx.one(ProjectRow, item.project)
-    if _basis(row) != item.payload["shown"]:
-        raise UserError("The mandate or the parties have changed since the preview. Mail GO LIVE again.")
-    set_sending(tx, row, Sending.LIVE, item.decided_by)
-    return f"{row.terms.name} is live."
+class GoLive(Change):
+    word: str = "GO LIVE"
+    shown: str
+
+    def apply(self, app: App, tx: Tx, item: Item) -> str:
+        row = tx.one(ProjectRow, item.project)
+        if _basis(row) != self.shown:
+            raise UserError("The mandate or the parties have changed since the preview. Mail GO LIVE again.")
+        set_sending(tx, row, Sending.LIVE, item.decided_by)
+        return f"{row.terms.name} is live."
 
 
 def dry_run(request: Request) -> CommandResult:
@@ -87,9 +92,8 @@ def dry_run(request: Request) -> CommandResult:
     rows = named_projects(theirs, request.argument) or theirs
     for row in rows:
         set_sending(request.tx, row, Sending.DRY_RUN, request.member)
-        for item in request.tx.find(Item, UNSETTLED, Item.project == row.key):
-            if item.payload.get("word") == "GO LIVE":
-                close(item, f"{request.member} asked for a dry run", request.member)
+        for item in GoLive.pending(request.tx, Item.project == row.key):
+            close(item, f"{request.member} asked for a dry run", request.member)
     names = listed(row.terms.name for row in rows)
     words = "I write to nobody outside the team, and have withdrawn any chase that had not left."
     return CommandResult(f"Dry run: {names}", (Text(words),))

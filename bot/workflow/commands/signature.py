@@ -11,7 +11,6 @@ from bot.workflow.commands.base import CommandResult, Request
 from bot.workflow.home.members import projects_of
 
 MAX_LINES = 60
-HOW_TO_TEACH = "If that is your signature, send me a mail with just the word SIGNATURE above it, once."
 
 
 def writer_of(tx: Tx, letter: Letter) -> Writer:

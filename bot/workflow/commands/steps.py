@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pydantic import TypeAdapter
-
 from bot.approvals.items import close_all
 from bot.model.errors import UserError
 from bot.model.notice import Block, Pairs, Text
@@ -15,19 +13,20 @@ from bot.store.tables.projects import FactState, ProjectRow
 from bot.store.tables.state import CancelledStep
 from bot.store.transaction import Tx
 from bot.workflow.asks.staleness import make_stale
-from bot.workflow.commands.base import Change, Request
+from bot.workflow.commands.base import Preview, Request
+from bot.workflow.commands.change import Change
 from bot.workflow.commands.drafting import checked, following, step_for
 from bot.workflow.commands.naming import named_step, only_project, own_projects, split_project
 from bot.workflow.commands.owed import Owed, Who, read_lines
 from bot.workflow.commands.parties import party_line, with_parties
 from bot.workflow.commands.previews import effect_on_finish
-from bot.workflow.commands.project_changes import apply_terms, terms_payload
+from bot.workflow.commands.project_changes import TermsChange
 from bot.workflow.home.app import App
 from bot.workflow.home.plans import change_schedule, finish_of, plan_of
-from bot.workflow.statements.confirming import unconfirmed
+from bot.workflow.statements.applying import unconfirmed
 
 
-def add(request: Request) -> Change:
+def add(request: Request) -> Preview:
     rows, words = split_project(own_projects(request), request.argument)
     row = only_project(rows, f"ADD {{}}: {words}")
     known = [name for party in row.terms.parties for name in (party.key, party.name)]
@@ -42,7 +41,7 @@ def add(request: Request) -> Change:
 
 def propose_step(
     request: Request, row: ProjectRow, owed: Owed, parties: Sequence[Who], aside: str = ""
-) -> Change:
+) -> Preview:
     tx, plan = request.tx, plan_of(request.tx, row)
     terms = with_parties(row.terms, parties, request.app.settings.address)
     earlier = [named_step(request, words, lambda step: True, [row]).step for words in owed.after]
@@ -66,10 +65,8 @@ def propose_step(
         effect_on_finish(tx, row, _with_step(plan.schedule, step, later)),
         *([Text(aside, "muted")] if aside else []),
     )
-    payload = {"step": TypeAdapter(Step).dump_json(step).decode(), "holds_up": later} | terms_payload(
-        row, terms
-    )
-    return Change(row.key, f"Track {step.title}?", blocks, payload)
+    change = AddStep(terms=(row.terms, terms), step=step, holds_up=later)
+    return Preview(row.key, f"Track {step.title}?", blocks, change)
 
 
 def _with_step(schedule: Schedule, step: Step, holds_up: str) -> Schedule:
@@ -77,17 +74,24 @@ def _with_step(schedule: Schedule, step: Step, holds_up: str) -> Schedule:
     return checked(replace(schedule, steps=(*steps, step)))
 
 
-def apply_add(app: App, tx: Tx, item: Item) -> str:
-    row, holds_up = tx.one(ProjectRow, item.project), item.payload["holds_up"]
-    plan, step = plan_of(tx, row), TypeAdapter(Step).validate_json(item.payload["step"])
-    if step.key in plan.steps or (holds_up and holds_up not in plan.steps):
-        raise UserError("The schedule has changed there since I showed you. STATUS shows what I track now.")
-    schedule = _with_step(plan.schedule, step, holds_up)
-    apply_terms(app, tx, item)
-    return _edit(tx, row, item, schedule, step, "added")
+class AddStep(TermsChange):
+    word: str = "ADD"
+    step: Step
+    holds_up: str
+
+    def apply(self, app: App, tx: Tx, item: Item) -> str:
+        row, holds_up = tx.one(ProjectRow, item.project), self.holds_up
+        plan, step = plan_of(tx, row), self.step
+        if step.key in plan.steps or (holds_up and holds_up not in plan.steps):
+            raise UserError(
+                "The schedule has changed there since I showed you. STATUS shows what I track now."
+            )
+        schedule = _with_step(plan.schedule, step, holds_up)
+        super().apply(app, tx, item)
+        return _edit(tx, row, item, schedule, step, "added")
 
 
-def cancel(request: Request) -> Change:
+def cancel(request: Request) -> Preview:
     row, step = named_step(request, request.argument)
     words = (
         "I will stop tracking it; what followed it still follows what came before it. RESTORE undoes this."
@@ -95,7 +99,7 @@ def cancel(request: Request) -> Change:
     return _propose_status(request, row, step, Status.CANCELLED, f"Cancel {step.title}?", words)
 
 
-def restore(request: Request) -> Change:
+def restore(request: Request) -> Preview:
     row, step = named_step(request, request.argument, lambda step: not step.is_open)
     cancelled = request.tx.get(CancelledStep, (row.key, step.key))
     was = cancelled.was if cancelled and step.status is Status.CANCELLED else None
@@ -106,10 +110,10 @@ def restore(request: Request) -> Change:
 
 def _propose_status(
     request: Request, row: ProjectRow, step: Step, status: Status, title: str, words: str
-) -> Change:
+) -> Preview:
     schedule = _with_status(plan_of(request.tx, row).schedule, step.key, status)
-    payload = {"step": step.key, "title": step.title, "was": step.status, "status": status}
-    return Change(row.key, title, (Text(words), effect_on_finish(request.tx, row, schedule)), payload)
+    change = StatusChange(step=step.key, title=step.title, was=step.status, status=status)
+    return Preview(row.key, title, (Text(words), effect_on_finish(request.tx, row, schedule)), change)
 
 
 def _with_status(schedule: Schedule, key: str, status: Status) -> Schedule:
@@ -117,19 +121,26 @@ def _with_status(schedule: Schedule, key: str, status: Status) -> Schedule:
     return replace(schedule, steps=tuple(steps))
 
 
-def apply_status(app: App, tx: Tx, item: Item) -> str:
-    row, status = tx.one(ProjectRow, item.project), Status(item.payload["status"])
-    plan = plan_of(tx, row)
-    step = plan.steps.get(item.payload["step"])
-    if step is None or (step.title, step.status) != (item.payload["title"], item.payload["was"]):
-        raise UserError("That step has changed since I showed you. Send the command again.")
-    if status is Status.CANCELLED:
-        tx.put(CancelledStep(project=row.key, step=step.key, was=step.status))
-        for fact in (each for each in unconfirmed(tx, row) if each.step == step.key):
-            fact.state = FactState.SUPERSEDED
-            close_all(tx, "its step was cancelled", Item.fact == fact.id)
-    what = "cancelled" if status is Status.CANCELLED else "restored"
-    return _edit(tx, row, item, _with_status(plan.schedule, step.key, status), step, what)
+class StatusChange(Change):
+    word: str = "CANCEL"
+    step: str
+    title: str
+    was: Status
+    status: Status
+
+    def apply(self, app: App, tx: Tx, item: Item) -> str:
+        row, status = tx.one(ProjectRow, item.project), self.status
+        plan = plan_of(tx, row)
+        step = plan.steps.get(self.step)
+        if step is None or (step.title, step.status) != (self.title, self.was):
+            raise UserError("That step has changed since I showed you. Send the command again.")
+        if status is Status.CANCELLED:
+            tx.put(CancelledStep(project=row.key, step=step.key, was=step.status))
+            for fact in (each for each in unconfirmed(tx, row) if each.step == step.key):
+                fact.state = FactState.SUPERSEDED
+                close_all(tx, "its step was cancelled", Item.fact == fact.id)
+        what = "cancelled" if status is Status.CANCELLED else "restored"
+        return _edit(tx, row, item, _with_status(plan.schedule, step.key, status), step, what)
 
 
 def _edit(tx: Tx, row: ProjectRow, item: Item, schedule: Schedule, step: Step, what: str) -> str:

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from pydantic import TypeAdapter
-
 from bot.model.errors import UserError
 from bot.model.letter import Attachment
 from bot.model.notice import Text
@@ -14,19 +12,19 @@ from bot.store.tables.approvals import Item
 from bot.store.tables.projects import PlanRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.commands.attached import adopt, is_sheet, one_file, read_attached
-from bot.workflow.commands.base import Change, CommandResult, Request
+from bot.workflow.commands.base import CommandResult, Preview, Request
 from bot.workflow.commands.drafting import checked
 from bot.workflow.commands.naming import only_project, own_projects, split_project
 from bot.workflow.commands.parties import party_line
 from bot.workflow.commands.previews import basis, effect_on_finish, reader_warnings, section
-from bot.workflow.commands.project_changes import apply_terms, terms_payload
+from bot.workflow.commands.project_changes import TermsChange
 from bot.workflow.home.app import App
 from bot.workflow.home.members import named_project
 from bot.workflow.home.plans import finish_of
 from bot.workflow.projects.lifecycle import reissue_schedule
 
 
-def update(request: Request) -> CommandResult | Change:
+def update(request: Request) -> CommandResult | Preview:
     from bot.sites import reissue  # The readers are slow to import.
 
     file = one_file(request.letter)
@@ -55,11 +53,8 @@ def update(request: Request) -> CommandResult | Change:
             "Parties", [party_line(terms, party) for party in terms.parties if party not in row.terms.parties]
         ),
     )
-    payload = {
-        "issued": TypeAdapter(Schedule).dump_json(issued).decode(),
-        "shown": basis(merged.changes, merged.conflicts),
-    }
-    return Change(row.key, f"Load {file.name}?", blocks, payload | terms_payload(row, terms))
+    change = Reissue(terms=(row.terms, terms), issued=issued, shown=basis(merged.changes, merged.conflicts))
+    return Preview(row.key, f"Load {file.name}?", blocks, change)
 
 
 def _issued(
@@ -88,14 +83,19 @@ def _issued(
     return adopt(schedule, row.terms, file, own_address)
 
 
-def apply_update(app: App, tx: Tx, item: Item) -> str:
-    from bot.sites import reissue
+class Reissue(TermsChange):
+    word: str = "UPDATE"
+    issued: Schedule
+    shown: str
 
-    row, stored = tx.one(ProjectRow, item.project), tx.one(PlanRow, item.project)
-    issued = TypeAdapter(Schedule).validate_json(item.payload["issued"])
-    merged = reissue(stored.loaded, issued, stored.schedule)
-    if basis(merged.changes, merged.conflicts) != item.payload["shown"]:
-        raise UserError("The schedule has changed since I showed you the difference. Mail UPDATE again.")
-    apply_terms(app, tx, item)
-    reissue_schedule(tx, row, issued, item.decided_by, item.message)
-    return f"Loaded. The finish is now {day(finish_of(tx, row))}."
+    def apply(self, app: App, tx: Tx, item: Item) -> str:
+        from bot.sites import reissue
+
+        row, stored = tx.one(ProjectRow, item.project), tx.one(PlanRow, item.project)
+        issued = self.issued
+        merged = reissue(stored.loaded, issued, stored.schedule)
+        if basis(merged.changes, merged.conflicts) != self.shown:
+            raise UserError("The schedule has changed since I showed you the difference. Mail UPDATE again.")
+        super().apply(app, tx, item)
+        reissue_schedule(tx, row, issued, item.decided_by, item.message)
+        return f"Loaded. The finish is now {day(finish_of(tx, row))}."

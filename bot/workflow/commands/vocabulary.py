@@ -14,13 +14,14 @@ from bot.workflow.commands import (
 )
 from bot.workflow.commands.base import Command, CommandResult, Request
 from bot.workflow.commands.chase_this import chase_this
-from bot.workflow.commands.mandate import apply_mandate, mandate
-from bot.workflow.commands.move import apply_move, move
-from bot.workflow.commands.new import apply_new, new
-from bot.workflow.commands.project_changes import apply_terms
+from bot.workflow.commands.mandate import MandateChange, mandate
+from bot.workflow.commands.move import MoveMail, move
+from bot.workflow.commands.new import NewProject, new
+from bot.workflow.commands.project_changes import TermsChange
 from bot.workflow.commands.signature import signature
 from bot.workflow.commands.target import target
-from bot.workflow.commands.update import apply_update, update
+from bot.workflow.commands.team import team
+from bot.workflow.commands.update import Reissue, update
 from bot.workflow.commands.why import why
 from bot.workflow.home.members import projects_of
 
@@ -75,9 +76,9 @@ GROUPS = {
         Command("NOTE", "[project:] words", "a private note in the ledger", progress.note,
             example="NOTE the agent hinted at a rent review", takes_lines_below=True),
         Command("CONTACT", "party address [senior]", "the address to use; or a class, or via another party",
-            contacts.contact, contacts.apply_contact, "CONTACT Oven Works sam@ovens.example",
+            contacts.contact, contacts.ContactChange, "CONTACT Oven Works sam@ovens.example",
             takes_sentence=True, openers=("for", "at")),
-        Command("MOVE", "[mail] to project", "refile a mail, and undo what it changed", move, apply_move,
+        Command("MOVE", "[mail] to project", "refile a mail, and undo what it changed", move, MoveMail,
             "MOVE oven delay to bakery", takes_sentence=True, openers=("to", "this", "that", "it")),
         Command("SIGNATURE", "", "the lines below are your signature, to be passed over", signature,
             takes_lines_below=True),
@@ -89,7 +90,7 @@ GROUPS = {
             holds_back=True),
         Command("NEVER", "step", "never chase it", holds.never, example="NEVER landlord consent",
             holds_back=True),
-        Command("CHASE", "step", "take back a SNOOZE, MINE, NEVER or NO", holds.chase, holds.apply_chase,
+        Command("CHASE", "step", "take back a SNOOZE, MINE, NEVER or NO", holds.chase, holds.LiftHolds,
             "CHASE permit", openers=("up",)),
         Command("PAUSE", "[project]", "stop all chasing at once", basics.pause, holds_back=True),
         Command("RESUME", "[project]", "start again", basics.resume, only_alone=True),
@@ -97,35 +98,35 @@ GROUPS = {
     ),
     "Change the schedule": (
         Command("NEW", "name", "start a project from an attached schedule, or lines of who owes what by when",
-            new, apply_new, "NEW Corner Bakery", takes_lines_below=True, takes_file=True),
-        Command("UPDATE", "[project]", "load the attached, re-issued schedule", update, apply_update,
+            new, NewProject, "NEW Corner Bakery", takes_lines_below=True, takes_file=True),
+        Command("UPDATE", "[project]", "load the attached, re-issued schedule", update, Reissue,
             takes_file=True, openers=("for",)),
         Command("CHASE THIS", "[what] [by date]", "above a forward: track it as a new wait", chase_this,
-            steps.apply_add),
-        Command("ADD", "who owes what by date [before step]", "track a new step", steps.add, steps.apply_add,
+            steps.AddStep),
+        Command("ADD", "who owes what by date [before step]", "track a new step", steps.add, steps.AddStep,
             "ADD Vale Gas owes the meter by 12 March", takes_sentence=True, openers=("we", "i", "to")),
-        Command("CANCEL", "step", "it is no longer needed", steps.cancel, steps.apply_status,
+        Command("CANCEL", "step", "it is no longer needed", steps.cancel, steps.StatusChange,
             "CANCEL permit"),
         Command("RESTORE", "step", "open a cancelled or finished step again", steps.restore,
-            steps.apply_status,
+            steps.StatusChange,
             "RESTORE permit"),
-        Command("TARGET", "[project] date", "the date to finish by", target, apply_terms,
+        Command("TARGET", "[project] date", "the date to finish by", target, TermsChange,
             "TARGET 14 May", takes_sentence=True),
     ),
     "Change the terms": (
         Command("GO LIVE", "[project]", "start writing to outsiders, after a preview", sending.go_live,
-            sending.apply_go_live),
+            sending.GoLive),
         Command("MANDATE", "[project] [preset]", "what I may do; a preset or an attached file changes it",
-            mandate, apply_mandate, "MANDATE supervised", takes_lines_below=True, takes_file=True),
-        Command("TEAM", "[add or remove] [address] [role]", "list the members, or change one", contacts.team,
-            apply_terms, "TEAM add Sam Lee sam@owner.example approver", takes_sentence=True),
+            mandate, MandateChange, "MANDATE supervised", takes_lines_below=True, takes_file=True),
+        Command("TEAM", "[add or remove] [address] [role]", "list the members, or change one", team,
+            TermsChange, "TEAM add Sam Lee sam@owner.example approver", takes_sentence=True),
         Command("AWAY", "until date, deputy", "a member answers for you until that morning", away.away,
-            away.apply_away, "AWAY until 12 March, sam@owner.example",
+            away.Away, "AWAY until 12 March, sam@owner.example",
             takes_sentence=True, openers=("for", "to", "this")),
         Command("BACK", "", "end that early, and catch up", away.back, only_alone=True),
         Command("ARCHIVE", "project", "stop all work on it, and keep its records", archive.archive,
             example="ARCHIVE cafe", only_alone=True),
-        Command("UNARCHIVE", "[project]", "bring it back", archive.unarchive, archive.apply_unarchive),
+        Command("UNARCHIVE", "[project]", "bring it back", archive.unarchive, archive.Unarchive),
     ),
 }
 # fmt: on

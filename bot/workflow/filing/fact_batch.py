@@ -7,24 +7,26 @@ from datetime import datetime, timedelta
 
 from sqlmodel import col, exists, or_
 
-from bot.approvals.items import UNSETTLED, close, open_item
+from bot.approvals.items import UNSETTLED, close
 from bot.model.fact import Fact, FactKind, Origin
 from bot.model.notice import Block, Text
 from bot.model.schedule import Status, Step
 from bot.model.tokens import redact
 from bot.notices.statements import quotation, statement
 from bot.planner.requests import refusal
-from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.allowances import STRANGERS, Allowances, was_shown
 from bot.workflow.asks.staleness import NEWS_LASTS, make_stale
+from bot.workflow.asks.to_do import ToDo
 from bot.workflow.chasing.absences import note_absence
-from bot.workflow.chasing.actions import submit
+from bot.workflow.chasing.approval import submit
 from bot.workflow.filing.outsiders import outsider_of
 from bot.workflow.home.plans import plan_of, today_of
-from bot.workflow.statements.confirming import blank_items, describe, record_fact, set_step, supersede
+from bot.workflow.statements.applying import record_fact, set_step, supersede
+from bot.workflow.statements.confirm_fact import ConfirmFact, blank_items, describe
 from bot.workflow.statements.order import (
     agrees,
     is_copy,
@@ -98,8 +100,9 @@ class FactBatch:
             if stored.fact.from_stranger and self._may_heed(stored):
                 set_step(stored, stored.fact.about)
                 self._steps_with_news.add(stored.step or "")
-            for item in blank_items(tx, row, stored, source.sender, quietly=source.history):
-                item.payload |= {"from": source.outsider, "may_wait": source.message in self._may_wait}
+            ask = ConfirmFact(forwarder=source.sender, may_wait=source.message in self._may_wait)
+            for item in blank_items(tx, row, stored, ask, quietly=source.history):
+                item.outsider = source.outsider
                 items.append(item)
         describe(tx, row, items)
         self.allowances.finish()
@@ -195,7 +198,7 @@ class FactBatch:
                 continue
             _, source = self._unasked.pop(heir.id)
             item.fact, item.message = heir.id, heir.message
-            item.payload = item.payload | {"forwarder": source.sender}
+            ConfirmFact.update(item, forwarder=source.sender)
             if is_unseen and not source.history:  # It may have become urgent.
                 item.mail_at = tx.now
             carried.append(item)
@@ -209,8 +212,7 @@ class FactBatch:
         ):
             return False
         lately = Item.created_at > tx.now - STRANGER_HEEDED_ONCE_IN
-        asks = tx.find(Item, lately, project=key, kind=ItemKind.FACT)
-        return not any((item.payload.get("from"), item.payload["step"]) == (STRANGERS, step) for item in asks)
+        return not ConfirmFact.find(tx, lately, project=key, outsider=STRANGERS, step=step)
 
 
 def _as_stored(fact: Fact, source: Source) -> Fact:
@@ -245,6 +247,6 @@ def _refer_to_a_person(tx: Tx, row: ProjectRow, stored: FactRow, source: Source)
         )
     party = None if fact.from_stranger else row.terms.party_of(fact.author)
     title = statement(replace(fact, author=party.name if party else fact.author), "")
-    item = open_item(tx, ItemKind.TODO, row.key, title, *blocks, fact=stored.id, message=stored.message)
-    item.payload = {"from": source.outsider}
+    item = ToDo().open(tx, row.key, title, *blocks, fact=stored.id, message=stored.message)
+    item.outsider = source.outsider
     item.urgent = bool(fact.due and (fact.due - today_of(tx, row)).days <= 1 and not fact.from_stranger)

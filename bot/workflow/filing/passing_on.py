@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from bot.approvals.items import open_item
 from bot.facts import beyond_limit
 from bot.model.letter import Letter
 from bot.model.notice import Block, Quote, Text
 from bot.model.tokens import redact
 from bot.model.wording import day, listed
-from bot.store.tables.approvals import ItemKind
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.allowances import Allowances
+from bot.workflow.asks.to_do import ToDo
 from bot.workflow.filing.fact_batch import MAX_FROM_ONE_MAIL
 from bot.workflow.home.incoming import Incoming
 
@@ -79,7 +78,5 @@ def pass_on(
         if to_bot_alone
         else f"I could not read all of a mail from {who}"
     )
-    item = open_item(
-        tx, ItemKind.TODO, row.key, title, *blocks, message=incoming.id, expires_at=tx.now + SHOWN_FOR
-    )
-    item.payload, item.addressee = {"from": outsider}, "" if outsider else letter.sender
+    item = ToDo().open(tx, row.key, title, *blocks, message=incoming.id, expires_at=tx.now + SHOWN_FOR)
+    item.outsider, item.addressee = outsider, "" if outsider else letter.sender

@@ -1,23 +1,25 @@
-"""Takes mail back from the wrong project, with all that it changed there. The ledger keeps the story."""
+"""Files mail where a member says, or takes it back with all that it changed there."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from sqlmodel import col
 
+from bot.approvals.answers import Verb
 from bot.approvals.items import close_all
 from bot.model.route_reason import RouteReason
 from bot.model.schedule import Schedule, Status, Step
 from bot.schedule import with_facts
-from bot.store.tables.approvals import Item
+from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.mail import Filed, Message, ThreadRef, Touch
 from bot.store.tables.projects import FactRow, FactState, PlanRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.staleness import make_stale
-from bot.workflow.filing.which_project import file_thread
+from bot.workflow.filing.filer import Filer
 from bot.workflow.home.app import App
+from bot.workflow.home.incoming import stored_incoming
 from bot.workflow.home.plans import change_schedule, plan_of
-from bot.workflow.statements.confirming import revive
+from bot.workflow.statements.confirm_fact import revive
 from bot.workflow.statements.order import in_order
 
 _PROGRESS = ("status", "actual_start", "actual_finish", "expected", "remaining", "resume")  # What facts set.
@@ -90,3 +92,26 @@ def _take_back(tx: Tx, row: ProjectRow, messages: Sequence[Message], by: str) ->
     for step, kind in sorted(said):
         revive(tx, row, step, kind)
     make_stale(tx, row, _WHY, steps={step for step, _ in said})
+
+
+def file_thread(app: App, tx: Tx, message: Message, key: str, by: str) -> None:
+    """File a message where a member says, and with it the unfiled mail of its thread."""
+    same_thread = (
+        tx.find(Message, Message.state == Filed.UNFILED, Message.root == message.root) if message.root else []
+    )
+    messages = sorted({each.id: each for each in (message, *same_thread)}.values(), key=lambda each: each.id)
+    batch = [stored_incoming(tx, each) for each in messages]
+    filer = Filer(app, tx, batch)
+    for each, incoming in zip(messages, batch, strict=True):
+        each.state, each.project, each.reason = Filed.FILED, key, f"{by} chose this project"
+        each.reason_code = RouteReason.CHOSEN
+        filer.file(incoming, key, each.reason, by)
+    filer.finish()
+    ids = [each.id for each in messages]
+    close_all(
+        tx,
+        f"{by} has filed it",
+        Item.kind == ItemKind.FILING,
+        col(Item.message).in_(ids),
+        Item.answer != Verb.YES,
+    )

@@ -1,21 +1,23 @@
-"""Mail whose project is unclear: the "1 or 2?", and filing it on the answer."""
+"""Asks “1 or 2?” about mail whose project is unclear."""
 
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlmodel import col
-
-from bot.approvals.items import close_all, open_item
-from bot.model.notice import Quote
-from bot.model.route_reason import RouteReason
+from bot.approvals.answers import Verb
+from bot.approvals.items import reopen
+from bot.model.notice import Button, Quote
 from bot.model.tokens import redact
+from bot.model.wording import listed
 from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.mail import Filed, Message
 from bot.store.transaction import Tx
+from bot.workflow.asks.base import Ask
+from bot.workflow.asks.turn import Turn
 from bot.workflow.filing.filer import Filer
+from bot.workflow.filing.refiling import file_thread, unfile
 from bot.workflow.home.app import App
 from bot.workflow.home.daily_limits import within_daily_limit
-from bot.workflow.home.incoming import Incoming, stored_incoming
+from bot.workflow.home.incoming import Incoming
 
 MAX_OPTIONS = 9
 MAX_UNANSWERED_AT_ONCE = 3  # Further questions wait for the daily mail.
@@ -23,6 +25,36 @@ MAX_UNANSWERED = 100  # Past this, only a member's mail raises another question.
 MAX_UNANSWERED_FOR_STRANGERS = 10
 STRANGERS_QUESTION_LASTS = timedelta(days=14)
 _EXCERPT = 200
+
+
+class WhichProject(Ask):
+    """One for each project that the mail may be about. A yes files it at once."""
+
+    kind = ItemKind.FILING
+    buttons = (Button("File it here", Verb.YES),)
+    to_correct = "To correct it, mail MOVE, words of the mail's subject, and the project."
+    mailed_alone = survives_restore = True
+
+    mail_subject: str
+
+    def subject(self, alternatives: int) -> str:
+        numbers = listed(map(str, range(1, alternatives + 1)), "or") if alternatives > 1 else "Yes or no"
+        return f"{numbers}? Which project is “{self.mail_subject}” about"
+
+    def yes(self, turn: Turn) -> str:
+        super().yes(turn)
+        file_thread(turn.app, turn.tx, turn.tx.one(Message, turn.item.message), turn.row.key, turn.member)
+        return f"Filed under {turn.row.terms.name}."
+
+    def undo(self, turn: Turn) -> None:
+        tx, item = turn.tx, turn.item
+        if item.answer == Verb.YES:
+            unfile(tx, tx.one(Message, item.message), turn.member)
+            for each in self.find(tx, choice=item.choice, message=item.message):
+                reopen(each)
+
+    def takes_late(self, tx: Tx, item: Item, verb: Verb) -> bool:
+        return verb is Verb.UNDO and super().takes_late(tx, item, verb)
 
 
 def ask_which_project(tx: Tx, filer: Filer, incoming: Incoming, options: Sequence[str]) -> bool:
@@ -48,37 +80,18 @@ def ask_which_project(tx: Tx, filer: Filer, incoming: Incoming, options: Sequenc
     )
     for key in options:
         project = filer.directory.projects[key]
-        open_item(
+        WhichProject(mail_subject=incoming.subject).open(
             tx,
-            ItemKind.FILING,
             key,
             f"File under {project.name}?",
             quote,
             message=incoming.id,
-            payload={"subject": incoming.subject},
             choice=choice,
             addressee=next((a for a in (letter.sender, *letter.recipients) if project.member(a)), ""),
             urgent=urgent,
             expires_at=tx.now + STRANGERS_QUESTION_LASTS if is_stranger else None,
         )
     return True
-
-
-def file_thread(app: App, tx: Tx, message: Message, key: str, by: str) -> None:
-    """File a message where a member says, and with it the unfiled mail of its thread."""
-    same_thread = (
-        tx.find(Message, Message.state == Filed.UNFILED, Message.root == message.root) if message.root else []
-    )
-    messages = sorted({each.id: each for each in (message, *same_thread)}.values(), key=lambda each: each.id)
-    batch = [stored_incoming(tx, each) for each in messages]
-    filer = Filer(app, tx, batch)
-    for each, incoming in zip(messages, batch, strict=True):
-        each.state, each.project, each.reason = Filed.FILED, key, f"{by} chose this project"
-        each.reason_code = RouteReason.CHOSEN
-        filer.file(incoming, key, each.reason, by)
-    filer.finish()
-    ids = [each.id for each in messages]
-    close_all(tx, f"{by} has filed it", Item.kind == ItemKind.FILING, col(Item.message).in_(ids))
 
 
 def file_by_route(app: App, tx: Tx, message: Message, incoming: Incoming) -> None:

@@ -1,6 +1,5 @@
 """Which projects a member's command or answer was about, so that it can be deleted with them."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,10 +9,13 @@ from sqlmodel import col, select
 from bot.approvals import tokens
 from bot.ledger.records import HOME_CHAIN
 from bot.routing import Directory
-from bot.store.tables.approvals import CommandProject, Item, ItemKind, Offer, Use
+from bot.store.tables.approvals import CommandProject, Item, Offer, Use
 from bot.store.tables.mail import Filed, Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.answers.kinds import ask_of
+from bot.workflow.answers.proof import Proof
+from bot.workflow.commands.change import Change
 from bot.workflow.home.incoming import Incoming, stored_incoming
 
 
@@ -25,7 +27,7 @@ def attributing(tx: Tx, incoming: Incoming) -> Iterator[None]:
     cited = (tokens.look_up(tx, secret, Use.REPLY) for secret in tokens.cited_by(incoming.letter))
     offered = select(Offer.item).where(col(Offer.notice).in_([token.notice for token in cited if token]))
     items = tx.find(Item, col(Item.id).in_(offered))
-    proven = {item.message for item in items if item.kind is ItemKind.PROOF and item.message}
+    proven = {item.message for item in items if item.kind is Proof.kind and item.message}
     for key in {*tx.recorded[first_record:], *map(_project_of, items)} - {HOME_CHAIN}:
         for message in (incoming.id, *proven):
             tx.put(CommandProject(project=key, message=message))
@@ -39,7 +41,7 @@ def commands_about(tx: Tx, key: str) -> Iterator[Message]:
     about: dict[int | None, set[str]] = defaultdict(set)
     for each in tx.find(CommandProject):
         about[each.message].add(each.project)
-    for item in tx.find(Item, kind=ItemKind.CHANGE):
+    for item in Change.find(tx):
         about[item.message].add(_project_of(item))
     directory = Directory("", (row.terms for row in tx.find(ProjectRow)), {})
     for message in tx.find(Message, state=Filed.COMMAND):
@@ -52,9 +54,4 @@ def commands_about(tx: Tx, key: str) -> Iterator[Message]:
 
 
 def _project_of(item: Item) -> str:
-    """Its own, or the one that it would start."""
-    return (
-        json.loads(item.payload["site"])["project"]["key"]
-        if "site" in item.payload
-        else item.project or HOME_CHAIN
-    )
+    return item.project or ask_of(item).about(item) or HOME_CHAIN

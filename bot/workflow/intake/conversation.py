@@ -2,7 +2,7 @@
 
 from bot.approvals import tokens
 from bot.approvals.answers import Answer, Verb, parse_answers
-from bot.approvals.items import close
+from bot.approvals.items import close, is_open
 from bot.ledger.records import HOME_CHAIN
 from bot.mail.authentication import is_proven
 from bot.model.letter import Kind, Letter
@@ -22,7 +22,7 @@ from bot.workflow.intake.hints import hint
 from bot.workflow.intake.loops import guarding_against_loops
 from bot.workflow.intake.plain_words import queue_rewording
 from bot.workflow.intake.running import run_command
-from bot.workflow.intake.sender_proofs import ask_about_pause, ask_for_proof, is_open, proof_item, take_proof
+from bot.workflow.intake.sender_proofs import ask_about_pause, ask_for_proof, proof_item, take_proof
 
 
 def is_for_the_bot(settings: Settings, directory: Directory, letter: Letter) -> bool:

@@ -9,10 +9,11 @@ from bot.store.tables.actions import Purpose
 from bot.store.tables.mail import Filed, Message
 from bot.store.transaction import Tx
 from bot.workflow.answers.mailing import offer
+from bot.workflow.asks.base import HOW_TO_TEACH
 from bot.workflow.commands.base import CommandLine, CommandResult, Request
 from bot.workflow.commands.parsing import commands_in
 from bot.workflow.commands.performing import perform
-from bot.workflow.commands.signature import HOW_TO_TEACH, writer_of
+from bot.workflow.commands.signature import writer_of
 from bot.workflow.filing.which_project import file_by_route
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming

@@ -4,77 +4,57 @@ from dataclasses import replace
 from datetime import timedelta
 
 from bot.approvals.answers import Answer, Verb, parse_answers
-from bot.approvals.items import close, open_item
+from bot.approvals.items import answer, close, is_open, move
 from bot.approvals.signatures import line_key
 from bot.ledger.records import HOME_CHAIN
-from bot.model.notice import Quote, Text
 from bot.model.tokens import redact
 from bot.store.tables.actions import Purpose
-from bot.store.tables.approvals import Item, ItemKind, ItemState, Offer, Token
+from bot.store.tables.approvals import Item, ItemState, Offer, Token
 from bot.store.tables.mail import Message
 from bot.store.transaction import Tx
 from bot.workflow.answers.mailing import offer
+from bot.workflow.answers.proof import Proof
+from bot.workflow.asks.base import HOW_TO_TEACH
 from bot.workflow.commands.base import CommandLine
-from bot.workflow.commands.parsing import MAX_OBEYED, command_in
-from bot.workflow.commands.signature import HOW_TO_TEACH, writer_of
+from bot.workflow.commands.parsing import command_in
+from bot.workflow.commands.signature import writer_of
 from bot.workflow.home.incoming import Incoming, stored_incoming
 from bot.workflow.home.members import named_projects, projects_of
 from bot.workflow.intake.hints import has_room, hint
 from bot.workflow.intake.loops import guarding_against_loops
 
-PROOF_LASTS = timedelta(days=1)
-
 
 def ask_about_pause(tx: Tx, incoming: Incoming, pause: CommandLine) -> None:
     """Whatever else has used up their limits, the member has a question from the last hour to answer."""
     member = incoming.letter.sender
-    lately = (Item.kind == ItemKind.PROOF, Item.created_at > tx.now - timedelta(hours=1))
-    asked = tx.find(Item, *lately, addressee=member, state=ItemState.OPEN)
+    lately = Item.created_at > tx.now - timedelta(hours=1)
+    asked = (Proof.of(item).pauses for item in Proof.find(tx, lately, addressee=member, state=ItemState.OPEN))
     theirs = projects_of(tx, member)
-    keys = [row.key for row in named_projects(theirs, pause.argument) or theirs]
-    if any("pauses" in item.payload and set(keys) <= set(item.payload["pauses"]) for item in asked):
+    keys = tuple(row.key for row in named_projects(theirs, pause.argument) or theirs)
+    if any(each is not None and set(keys) <= set(each) for each in asked):
         with guarding_against_loops(tx, incoming.letter, proven=False):
             ask_for_proof(tx, incoming)
     else:
         ask_for_proof(tx, incoming, pauses=keys)
 
 
-def ask_for_proof(tx: Tx, incoming: Incoming, pauses: list[str] | None = None) -> None:
+def ask_for_proof(tx: Tx, incoming: Incoming, pauses: tuple[str, ...] | None = None) -> None:
     letter = incoming.letter
     if pauses is None and not has_room(tx, letter.sender, Purpose.PROOF):
         return
-    item = open_item(
-        tx,
-        ItemKind.PROOF,
-        None,
-        "Did you write this?",
-        Quote(redact(letter.own_text.strip()[:MAX_OBEYED] or letter.subject), f"Subject: {incoming.subject}"),
-        Text(
-            "The mail server did not vouch for its sender, so I have not acted on it. If it was not "
-            "you, ignore this. To stop all chasing in any case, reply PAUSE."
-        ),
-        message=incoming.id,
-        payload={} if pauses is None else {"pauses": pauses},
-        addressee=letter.sender,
-        mail_at=None,
-        expires_at=tx.now + PROOF_LASTS,
-    )
+    item = Proof(pauses=pauses).ask(tx, incoming)
     offer(tx, letter.sender, Purpose.PROOF, "Did you write this? Reply YES to confirm", [item])
 
 
 def proof_item(tx: Tx, token: Token) -> Item | None:
     offered = tx.first(Offer, Offer.notice == token.notice)
     item = tx.one(Item, offered.item) if offered else None
-    return item if item and item.kind is ItemKind.PROOF else None
-
-
-def is_open(tx: Tx, item: Item) -> bool:
-    return item.state is ItemState.OPEN and not (item.expires_at and item.expires_at <= tx.now)
+    return item if item and item.kind is Proof.kind else None
 
 
 def take_proof(tx: Tx, incoming: Incoming, item: Item, answers: list[Answer]) -> Incoming | None:
     """Returns the earlier mail if a yes proves it. The token went only to the member's stored address."""
-    member, verbs = incoming.letter.sender, [answer.verb for answer in answers]
+    member, verbs = incoming.letter.sender, [each.verb for each in answers]
     if not is_open(tx, item):
         hint(tx, incoming, "That question has been answered or has expired. Please send your words again.")
         return None
@@ -82,7 +62,8 @@ def take_proof(tx: Tx, incoming: Incoming, item: Item, answers: list[Answer]) ->
     if verbs == [Verb.QUALIFIED] and (command := command_in(earlier.letter)):
         verbs = [Verb.YES] if _is_yes_above_signature(tx, incoming, earlier, command) else verbs
     if verbs == [Verb.YES]:
-        item.state, item.decided_by = ItemState.DONE, member
+        answer(item, Verb.YES, member, tx.now)
+        move(item, ItemState.DONE)
         tx.record(HOME_CHAIN, "mail.proven", message=item.message, by_message=incoming.id)
         return earlier
     if verbs == [Verb.NO]:

@@ -7,9 +7,10 @@ from typing import Any
 from sqlalchemy import DateTime, update
 from sqlmodel import SQLModel, col, select
 
+from bot.approvals.items import reopen
 from bot.ledger.records import HOME_CHAIN, timestamp
 from bot.store.tables.actions import Action, NoticeRow
-from bot.store.tables.approvals import Browser, Item, ItemState, Token
+from bot.store.tables.approvals import Browser, Item, Token
 from bot.store.tables.home import RecordRow
 from bot.store.tables.mail import Arrival
 from bot.store.tables.projects import Cover
@@ -50,7 +51,7 @@ def _undo_expiry(tx: Tx, wrong: datetime) -> None:
     for record in tx.find(RecordRow, RecordRow.type == "item.expired", *ahead):
         item = tx.get(Item, json.loads(record.body)["item"])
         if item and item.expires_at and item.expires_at > tx.now and not item.decided_by:
-            item.state, item.outcome = ItemState.OPEN, ""
+            reopen(item)
     latest: dict[str, tuple[RecordRow, dict[str, str]]] = {}
     covers = tx.find(RecordRow, col(RecordRow.type).in_(("cover.started", "cover.ended")))
     for record in sorted(covers, key=lambda each: each.at):

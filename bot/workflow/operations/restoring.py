@@ -15,19 +15,19 @@ from bot.outbox.states import move, withdraw
 from bot.planner.timing import QUIET_DAYS
 from bot.schedule import office_calendar
 from bot.store.tables.actions import Action, NoticeRow, Purpose
-from bot.store.tables.approvals import Browser, Item, ItemKind, Token
+from bot.store.tables.approvals import Browser, Item, Token
 from bot.store.tables.home import Job
 from bot.store.tables.mail import Arrival
 from bot.store.tables.projects import Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.answers.kinds import KINDS
 from bot.workflow.chasing.actions import hold_steps
+from bot.workflow.filing.which_project import WhichProject
 from bot.workflow.home.health import when
 from bot.workflow.home.members import active_projects
 from bot.workflow.home.plans import plan_of
 from bot.workflow.intake.fetching import NEVER
 from bot.workflow.projects.lifecycle import OPERATOR, set_paused
-
-_STILL_TO_ANSWER = (ItemKind.FACT, ItemKind.FILING, ItemKind.TODO)  # Safe to answer twice.
 
 
 def make_safe(tx: Tx) -> tuple[datetime | None, list[str]]:
@@ -62,7 +62,7 @@ def _stop_what_was_under_way(tx: Tx) -> None:
         dequeue(notice)
         notice.detail = "dropped by a restore"
     for item in tx.find(Item, UNSETTLED):
-        if item.kind in _STILL_TO_ANSWER and not (item.kind is ItemKind.FILING and item.answer):
+        if KINDS[item.kind].survives_restore and not (item.kind is WhichProject.kind and item.answer):
             reopen(item)
             item.mail_at = None
         else:

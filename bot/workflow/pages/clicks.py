@@ -10,11 +10,11 @@ from bot.approvals.authority import Authority
 from bot.approvals.browsers import member_at
 from bot.approvals.tokens import look_up
 from bot.model.notice import Block, Button
-from bot.notices.cards import BUTTONS
 from bot.store.tables.approvals import Item, ItemState, Offer, Use
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.answers.decisions import answer_item, can_answer, outcome_of, too_late
+from bot.workflow.answers.decisions import answer_item, can_answer, may_undo, outcome_of, too_late
+from bot.workflow.answers.kinds import KINDS
 from bot.workflow.home.app import App
 
 UNDO = Button("Undo", Verb.UNDO)
@@ -59,7 +59,7 @@ class _Found:
 def look(app: App, click: Click) -> Shown | Refusal:
     with app.store.read() as tx:
         found = _find(tx, click)
-        return found if isinstance(found, Refusal) else _show(app, tx, found, click.answer)
+        return found if isinstance(found, Refusal) else _show(tx, found, click.answer)
 
 
 def decide(app: App, click: Click) -> Shown | Refusal:
@@ -68,7 +68,7 @@ def decide(app: App, click: Click) -> Shown | Refusal:
         if isinstance(found, Refusal):
             return found
         said = answer_item(app, tx, found.item, found.offer.member, Answer(Verb(click.answer)), "link")
-        return _show(app, tx, found, said=said)
+        return _show(tx, found, said=said)
 
 
 def _find(tx: Tx, click: Click) -> _Found | Refusal:
@@ -81,7 +81,11 @@ def _find(tx: Tx, click: Click) -> _Found | Refusal:
         (o for o in tx.find(Offer, Offer.notice == token.notice) if str(o.number) == click.number), None
     )
     item = offer and tx.get(Item, offer.item)
-    if not offer or not item or click.answer not in ("", *(b.answer for b in (*BUTTONS[item.kind], UNDO))):
+    if (
+        not offer
+        or not item
+        or click.answer not in ("", *(b.answer for b in (*KINDS[item.kind].buttons, UNDO)))
+    ):
         return Refusal.DEAD_LINK
     project = tx.get(ProjectRow, item.project) if item.project else None
     if item.project and project is None:
@@ -89,14 +93,14 @@ def _find(tx: Tx, click: Click) -> _Found | Refusal:
     return _Found(offer, item, project) if Authority(tx).may_stop(item, token.member) else Refusal.NOT_YOURS
 
 
-def _show(app: App, tx: Tx, found: _Found, wanted: str = "", said: str = "") -> Shown:
+def _show(tx: Tx, found: _Found, wanted: str = "", said: str = "") -> Shown:
     item, project = found.item, found.project
-    answerable = tuple(b for b in BUTTONS[item.kind] if can_answer(tx, item, Verb(b.answer)))
+    answerable = tuple(b for b in KINDS[item.kind].buttons if can_answer(tx, item, Verb(b.answer)))
     if item.state is ItemState.OPEN and answerable:
         buttons = answerable
     else:
         is_late = wanted == Verb.UNDO and not _undo(tx, found)
-        said = said or (too_late if is_late else outcome_of)(app, tx, item)
+        said = said or (too_late if is_late else outcome_of)(tx, item)
         # A NO during the undo time stops it too; otherwise that is offered as Undo.
         buttons = tuple(b for b in answerable if b.answer == wanted) or _undo(tx, found)
     return Shown(
@@ -114,14 +118,12 @@ def _show(app: App, tx: Tx, found: _Found, wanted: str = "", said: str = "") -> 
 
 def _undo(tx: Tx, found: _Found) -> tuple[Button, ...]:
     item = found.item
-    is_theirs = item.answer == Verb.YES or item.decided_by == found.offer.member
-    return (
-        (UNDO,) if item.state is not ItemState.OPEN and is_theirs and can_answer(tx, item, Verb.UNDO) else ()
-    )
+    is_theirs = item.state is not ItemState.OPEN and may_undo(item, found.offer.member)
+    return (UNDO,) if is_theirs and can_answer(tx, item, Verb.UNDO) else ()
 
 
 def _undo_seconds(tx: Tx, item: Item) -> float | None:
-    is_pending = item.state is ItemState.APPROVED
+    is_pending = item.state is ItemState.ANSWERED
     return (item.effective_at - tx.now).total_seconds() if is_pending and item.effective_at else None
 
 

@@ -14,7 +14,7 @@ from bot.store.tables.home import Tombstone
 from bot.store.tables.projects import Hold, HoldKind, PlanRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.staleness import make_all_stale, plan_again
-from bot.workflow.chasing.actions import decide_again
+from bot.workflow.chasing.approval import decide_again
 from bot.workflow.home.members import active_projects
 from bot.workflow.home.plans import change_schedule, due_dates, forecast_on, new_revision
 from bot.workflow.projects.rekeying import rekey_steps

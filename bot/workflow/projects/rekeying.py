@@ -7,7 +7,7 @@ from sqlmodel import col
 
 from bot.approvals.items import UNSETTLED
 from bot.store.tables.actions import Action
-from bot.store.tables.approvals import Item, ItemKind
+from bot.store.tables.approvals import Item
 from bot.store.tables.mail import ThreadRef, Touch
 from bot.store.tables.projects import FactRow, Hold, PlanRow
 from bot.store.transaction import Tx
@@ -30,8 +30,8 @@ def rekey_steps(tx: Tx, project: str, renamed: Mapping[str, str]) -> None:
         thread.steps = tuple(map(new, thread.steps))
     for touch in tx.find(Touch, Touch.project == project, col(Touch.step) != ""):
         touch.step = new(touch.step)
-    for item in tx.find(Item, UNSETTLED, Item.project == project, Item.kind == ItemKind.FACT):
-        item.payload = item.payload | {"step": new(item.payload["step"])}
+    for item in tx.find(Item, UNSETTLED, project=project):
+        item.step = new(item.step)
     holds = [hold.model_dump() for hold in tx.find(Hold, Hold.project == project)]
     tx.delete(Hold, Hold.project == project)  # Keys can swap, so none is changed in place.
     for hold in holds:

@@ -15,7 +15,7 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.chasing.snapshots import snapshot_of
 from bot.workflow.home.plans import needed_by_of, plan_of
-from bot.workflow.statements.confirming import unconfirmed
+from bot.workflow.statements.applying import unconfirmed
 
 MAX_WAITS_IN_A_MAIL = 40
 

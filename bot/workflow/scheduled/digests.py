@@ -6,8 +6,8 @@ from datetime import datetime, time, timedelta
 from bot.ledger.records import HOME_CHAIN
 from bot.store.tables.actions import Purpose
 from bot.store.transaction import Tx
+from bot.workflow.answers.kinds import refresh_figures
 from bot.workflow.answers.mailing import offer
-from bot.workflow.answers.refreshing import refresh_figures
 from bot.workflow.home.app import App
 from bot.workflow.home.members import active_projects, working_hours_of
 from bot.workflow.reports.digest.content import Digests

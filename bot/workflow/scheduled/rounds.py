@@ -8,8 +8,8 @@ from bot.model.schedule import DAY_START
 from bot.planner.chases import plan_chases
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.answers.refreshing import refresh_figures
-from bot.workflow.chasing.actions import submit
+from bot.workflow.answers.kinds import refresh_figures
+from bot.workflow.chasing.approval import submit
 from bot.workflow.chasing.snapshots import snapshot_of
 from bot.workflow.claude.planning import wait_for_planner
 from bot.workflow.home.members import WorkingHours

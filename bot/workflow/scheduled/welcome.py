@@ -1,17 +1,13 @@
 """A new member's first mail, with an approval to practise on."""
 
-from datetime import timedelta
-
-from bot.approvals.items import open_item
 from bot.model.notice import Bullets, Text
 from bot.model.project import Sending
 from bot.store.tables.actions import Purpose
-from bot.store.tables.approvals import ItemKind
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.answers.mailing import offer
+from bot.workflow.answers.practice import Practice
 
-PRACTICE_LASTS = timedelta(days=14)
 _HOW = Bullets(
     (
         "Forward or copy project mail to me. I file it and read the dates in it.",
@@ -32,16 +28,7 @@ def welcome(tx: Tx, row: ProjectRow) -> None:
         if tx.member(member.email).welcomed_at:
             continue
         tx.member(member.email).welcomed_at = tx.now
-        practice = open_item(
-            tx,
-            ItemKind.PRACTICE,
-            None,
-            "Try an approval",
-            Text("This one does nothing. Reply YES, or press the button."),
-            addressee=member.email,
-            mail_at=None,
-            expires_at=tx.now + PRACTICE_LASTS,
-        )
+        practice = Practice().ask(tx, member.email)
         intro = Text(f"I am Groundwork, and I track what {row.terms.name} is waiting on.", "strong")
         blocks = (intro, _HOW, Text(_SENDING[row.terms.sending]))
         offer(

@@ -9,9 +9,10 @@ from bot.model.snapshot import Wait
 from bot.model.wording import count, day, movement
 from bot.planner.chases import planned_move
 from bot.planner.timing import Reason
-from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.approvals import ItemState
 from bot.store.tables.projects import FactRow, Movement, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.asks.to_do import ToDo
 from bot.workflow.reports.digest.blind_spots import project_blind_spots
 from bot.workflow.reports.digest.deeds import WEEK, deeds
 from bot.workflow.reports.digest.summary import summary_blocks
@@ -97,7 +98,7 @@ class Week:
         return f"{wait.title} ({self.status.party_name(wait)})", details
 
     def _owed(self) -> Iterator[str]:
-        for item in self._tx.find(Item, project=self.row.key, kind=ItemKind.TODO, state=ItemState.OPEN):
+        for item in ToDo.find(self._tx, project=self.row.key, state=ItemState.OPEN):
             if item.fact is None:
                 continue
             due = self._tx.one(FactRow, item.fact).fact.due

@@ -1,0 +1,30 @@
+"""Something that only a person can do."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from bot.approvals.answers import Verb
+from bot.model.notice import Button
+from bot.store.tables.approvals import ItemKind
+from bot.workflow.asks.base import Ask
+from bot.workflow.asks.turn import Turn
+
+
+class ToDo(Ask):
+    kind = ItemKind.TODO
+    buttons = (Button("Done", Verb.DONE),)
+    bare_answers: ClassVar = {Verb.DONE: 0}
+    to_correct = "If it is still to do, mail ADD to track it as a step, or NOTE to put that on record."
+    survives_restore = True
+
+    is_question: bool = False  # From Claude.
+    overflow_from: str = ""  # The outsider whose mail it counts, past their allowance.
+    overflow: int = 0
+
+    @classmethod
+    def hint(cls, number: int, word: Callable[[str], str]) -> str:
+        return f"{word('done')} once it is done"
+
+    def done(self, turn: Turn) -> str:
+        turn.hold(Verb.DONE)
+        return "Ticked off."

@@ -1,0 +1,118 @@
+"""What the asks about one outside mail have in common."""
+
+from datetime import datetime
+from typing import ClassVar
+
+from bot.approvals.answers import Verb
+from bot.approvals.items import close, close_all
+from bot.model.action import State
+from bot.model.fact import Fact, FactKind
+from bot.model.notice import Text
+from bot.outbox.actions import mark_sent
+from bot.outbox.states import move
+from bot.planner.chases import at_stake
+from bot.store.tables.actions import Action
+from bot.store.tables.approvals import Item, ItemState
+from bot.store.tables.projects import FactState, HoldKind, ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.asks.base import Ask
+from bot.workflow.asks.staleness import plan_again
+from bot.workflow.asks.turn import Turn
+from bot.workflow.chasing.actions import hold_steps
+from bot.workflow.chasing.snapshots import snapshot_of
+from bot.workflow.home.plans import today_of
+from bot.workflow.statements.applying import record_fact
+from bot.workflow.statements.confirm_fact import ask_to_confirm
+
+REFUSED = "I will not send it, nor ask again until something changes."
+NOTED_AS_SENT = "Noted as sent. I will leave them five working days to answer."
+
+
+class ActionAsk(Ask):
+    bare_answers: ClassVar = {Verb.SENT: 0}
+    to_correct = "To correct a mail that went, write to them yourself. CHASE and the step lifts a no."
+
+    def no(self, turn: Turn) -> str:
+        turn.hold(Verb.NO)
+        return REFUSED
+
+    def drop(self, tx: Tx, item: Item) -> None:
+        refuse(tx, tx.one(Action, item.action), item.decided_by)
+
+    def sent(self, turn: Turn) -> str:
+        sent_by_hand(turn.tx, turn.tx.one(Action, turn.item.action), turn.member)
+        close_all(turn.tx, f"{turn.member} has sent it", Item.action == turn.item.action)
+        return NOTED_AS_SENT
+
+    def takes_late(self, tx: Tx, item: Item, verb: Verb) -> bool:
+        still_here = item.state is ItemState.DONE and tx.one(Action, item.action).state is State.QUEUED
+        return still_here or super().takes_late(tx, item, verb)
+
+
+class ChaseAsk(ActionAsk):
+    """About a mail that has not gone. Its card says what is at stake today."""
+
+    basis: str = ""  # The schedule, day and target that `stake` rests on.
+    stake: str = ""
+
+    @classmethod
+    def refresh(cls, tx: Tx, row: ProjectRow) -> None:
+        basis = f"{row.revision} {today_of(tx, row)} {row.terms.target}"
+        items = cls.find(tx, project=row.key, state=ItemState.OPEN)
+        if not (outdated := [item for item in items if cls.of(item).basis != basis]):
+            return
+        snapshot = snapshot_of(tx, row)
+        for item in outdated:
+            steps = tx.one(Action, item.action).steps
+            asked = [wait for wait in snapshot.waits if wait.step in steps]
+            stake = at_stake(snapshot, min(asked, key=lambda wait: wait.float_days)) if asked else ""
+            why, rest = item.blocks[0], item.blocks[2 if cls.of(item).stake else 1 :]
+            item.blocks = (why, Text(stake), *rest) if stake else (why, *rest)
+            cls.update(item, basis=basis, stake=stake)
+
+    def put_off(self, turn: Turn, until: datetime) -> None:
+        action = turn.tx.one(Action, turn.item.action)
+        row = stop(turn.tx, action, f"{turn.member} put it off")
+        hold_steps(turn.tx, row, action.steps, HoldKind.SNOOZED, turn.member, until.date())
+
+    def done(self, turn: Turn) -> str:
+        """The words could mean the step or the chase, so the step's new status is shown back."""
+        tx, by, action = turn.tx, turn.member, turn.tx.one(Action, turn.item.action)
+        close(turn.item, why := f"{by} says that it is done", by)
+        row = stop(tx, action, why)
+        hold_steps(tx, row, action.steps, HoldKind.REFUSED, by)
+        today = today_of(tx, row)
+        for step in action.steps:
+            fact = Fact(FactKind.DONE, "Already done", by, today, step=step, date=today)
+            for item in ask_to_confirm(tx, row, record_fact(tx, row, fact, None, FactState.UNCONFIRMED), by):
+                item.urgent = True
+        return "I will not send it. If the work itself is finished, please confirm that below."
+
+    def takes_late(self, tx: Tx, item: Item, verb: Verb) -> bool:
+        if verb is not Verb.SENT or item.answer == Verb.SENT:
+            return super().takes_late(tx, item, verb)
+        action = tx.one(Action, item.action)
+        return action.asked_at is None and action.state in (State.QUEUED, State.RECORDED, State.EXPIRED)
+
+
+def stop(tx: Tx, action: Action, why: str) -> ProjectRow:
+    if action.state in (State.HELD, State.QUEUED, State.UNKNOWN):
+        move(tx, action, State.WITHDRAWN, why)
+    row = tx.one(ProjectRow, action.project)
+    plan_again(tx, row)
+    return row
+
+
+def refuse(tx: Tx, action: Action, by: str) -> None:
+    if action.state is State.HELD:
+        move(tx, action, State.REJECTED, f"{by} said no", by=by)
+    hold_steps(tx, stop(tx, action, f"{by} said no"), action.steps, HoldKind.REFUSED, by)
+
+
+def sent_by_hand(tx: Tx, action: Action, by: str) -> None:
+    if action.state is State.UNKNOWN:
+        mark_sent(tx, action, f"{by} says that it went")
+    else:
+        action.asked_at = tx.now
+        tx.record(action.project, "action.sent_by_member", action=action.id, to=action.recipient, by=by)
+    stop(tx, action, f"{by} sent it by hand")

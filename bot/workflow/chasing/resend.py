@@ -1,0 +1,50 @@
+"""Asks whether to send again a mail that may or may not have gone."""
+
+from bot.approvals.answers import Verb
+from bot.model.action import State
+from bot.model.notice import Button, Text
+from bot.outbox.states import expiry, move
+from bot.store.tables.actions import Action
+from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.asks.turn import Turn
+from bot.workflow.chasing.action_asks import ActionAsk
+from bot.workflow.chasing.actions import draft_of, recipient_name
+from bot.workflow.home.app import App
+
+
+class Resend(ActionAsk):
+    kind = ItemKind.RESEND
+    buttons = (Button("Send again", Verb.YES), Button("Leave it", Verb.NO))
+    reminded = True
+
+    def no(self, turn: Turn) -> str:
+        said = super().no(turn)
+        if turn.tx.one(Action, turn.item.action).state is State.QUEUED:  # It could leave in the undo time.
+            self.settle(turn.app, turn.tx, turn.item)
+        return said
+
+    def takes_late(self, tx: Tx, item: Item, verb: Verb) -> bool:
+        return super().takes_late(tx, item, verb) and (item.state, verb) != (ItemState.DONE, Verb.UNDO)
+
+    def take_effect(self, app: App, tx: Tx, item: Item) -> str:
+        action = tx.one(Action, item.action)
+        action.expires_at = expiry(tx.one(ProjectRow, item.project).terms, tx.now)
+        move(tx, action, State.QUEUED, f"{item.decided_by} says to send it again", by=item.decided_by)
+        return ""
+
+
+def ask_about_unknown(tx: Tx, row: ProjectRow, action: Action) -> None:
+    if not Resend.find(tx, Item.created_at >= action.changed_at, action=action.id):
+        Resend().open(
+            tx,
+            row.key,
+            f"Send again to {recipient_name(row, action)}?",
+            Text(f"I cannot tell whether this went ({action.detail}). If it did, they would get it twice."),
+            draft_of(action),
+            action=action.id,
+            role=action.decision.role,
+            weighty=True,
+            urgent=True,
+        )
