@@ -52,7 +52,8 @@ def _is_departure(sentence: Sentence, automatic: bool) -> bool:
     # "I have left the office for today", "I've left you a message".
     brief = ("left the office", "left for", "left you", "left a ", "left it", "moved on to the")
     plain = automatic or not re.search(r"left the (?!company|firm|business)", sentence.folded)
-    return plain and not any(words in sentence.folded for words in brief)
+    is_about_a_thing = re.search(r"(?:mail|message|note|that|which) i left", sentence.folded)
+    return plain and not is_about_a_thing and not any(words in sentence.folded for words in brief)
 
 
 def _is_over(sentence: Sentence) -> bool:

@@ -6,13 +6,17 @@ from datetime import date
 from bot.facts.claims import Claim
 from bot.facts.clauses import Clause
 from bot.facts.days import Range
-from bot.facts.lexicon import AKIN
+from bot.facts.lexicon import AKIN, PAPERS
 from bot.facts.steps import KINDS, Entry, stems_of
 from bot.facts.tokenizer import Term, cues_of
 from bot.model.fact import FactKind
 
 # Promises cluster around the date already planned, and slip further than they gain.
 DAYS_EARLY, DAYS_LATE = 14, 28
+_HANDING_OVER = frozenset(
+    {"by", "come", "you", "your", "yours", "have", "ready"}
+    | {"date", "eta", "target", "due", "track", "expect", "expected"}
+)
 
 
 def is_near(days: Range | None, finish: date | None) -> bool:
@@ -99,11 +103,22 @@ def sounds_like_promise(clause: Clause, entry: Entry) -> bool:
     return not clause.cues.isdisjoint({"future", "action", "move", "new"}) or clause.unknown <= entry.words
 
 
-def is_loose(entry: Entry, clause: Clause) -> bool:
-    """A date among words that say nothing of finishing: "gas prices rise on 1 April"."""
-    if not clause.cues.isdisjoint({"future", "action", "move", "aux", "later", "wish", "void"}):
+def is_loose(entry: Entry, clause: Clause, claim: Claim, parties: set[str]) -> bool:
+    """A date among words that say nothing of finishing: "the board takes up the turbine on 1 April"."""
+    cues, others = clause.cues, stems_of(term for term in clause.terms if not term.cues) - entry.words
+    if cues.isdisjoint({"future", "action", "move", "aux", "later", "wish", "void"}) and len(others) > 2:
+        return True
+    # The "agreement" of a title names the step, and does not say that it is being signed.
+    said = cues_of(t for t in clause.terms if t.text not in PAPERS)
+    if (
+        claim.kind is not FactKind.EXPECTED
+        or claim.shift
+        or said & {"action", "move", "state", "later", "new"}
+    ):
         return False
-    return len(stems_of(term for term in clause.terms if not term.cues) - entry.words) > 2
+    others = {word for word in others - parties if len(word) > 2 and word.upper() not in entry.names}
+    words = {word for term in clause.terms for word in term.text.split()}
+    return len(others) > (0 if words.isdisjoint(_HANDING_OVER) else 3)
 
 
 def is_adjective(clause: Clause, claim: Claim, from_party: bool) -> bool:

@@ -99,7 +99,7 @@ CUES = {
     "told",
     "bygone": "sent, spoke, met, wrote, came, went, gave, took, saw, heard, left, rang, found, held, brought",
     "state": "ready for pickup, ready for pick up, ready for collection, ready to collect, finished, "
-    "in hand, in effect, in force, active, done, complete, live, in place, up and running, operational, "
+    "in effect, in force, active, done, complete, live, in place, up and running, operational, "
     "under way, underway, sorted, on site, onsite, in service",
     "ongoing": "being, getting, to get, to have, needs, need, awaiting, waiting, pending, yet, before, "
     "until, till, once, when, after, must, for, to",

@@ -165,7 +165,7 @@ class Progress:
         if claim and claim.kind is FactKind.DONE and not (claim.is_dated or weight or is_implied):
             return 0
         if claim and (
-            fit.is_loose(entry, clause)
+            fit.is_loose(entry, clause, claim, self.index.party_words)
             or fit.is_adjective(clause, claim, bool(self.party))
             or fit.is_other_work(entry, clause, claim, bool(weight), theirs)
         ):

@@ -1,18 +1,20 @@
 """Reads each voice in a letter (the sender, those forwarded, the attachments) and settles what stands."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from functools import cached_property
 
 from bot.facts.absence import absence_in
+from bot.facts.concerns import STOP_WORDS, Concerns
 from bot.facts.dates import fold
+from bot.facts.doubts import is_doubtful
 from bot.facts.lexicon import BULK_SENDERS
 from bot.facts.meanings import Clock
 from bot.facts.progress import Progress
 from bot.facts.requests import is_another, requests_in
-from bot.facts.sentences import LONGEST, sentences_of
-from bot.facts.steps import StepIndex, best
+from bot.facts.sentences import LONGEST, Sentence, sentences_of
+from bot.facts.steps import StepIndex, best, plainest
 from bot.facts.tokenizer import may_have, words_of
 from bot.facts.voices import MAX_READ, Voice, opening, voices_of
 from bot.model.fact import Fact, FactKind
@@ -20,6 +22,8 @@ from bot.model.letter import Kind, Letter
 from bot.model.project import Project
 from bot.model.schedule import Schedule
 from bot.schedule import forecast
+
+_LAST_WORDS = (FactKind.EXPECTED, FactKind.DONE, FactKind.NOT_BEFORE, FactKind.BLOCKED, FactKind.UNCLEAR)
 
 
 class FactReader:
@@ -40,19 +44,19 @@ class FactReader:
         is_readable = letter.kind in (Kind.HUMAN, Kind.AUTO_REPLY)
         voices = voices_of(letter, self._project, written_at) if is_readable else []
         if voices and letter.kind is Kind.AUTO_REPLY:
-            return self._automatic_reply(voices[0])
+            return self._with_concerns(self._automatic_reply(voices[0]), voices[:1], letter, thread_steps)
         facts = self._conversation([voice for voice in reversed(voices) if not voice.source], thread_steps)
         facts += (fact for voice in voices if voice.source for fact in self._voice(voice, thread_steps)[0])
-        return _once_each(facts)
+        return self._with_concerns(_once_each(facts), voices, letter, thread_steps)
 
     def steps_in(self, letter: Letter) -> tuple[str, ...]:
         """The steps that the subject or the new text plainly names."""
         index, body = self._index, opening(letter.new_text, MAX_READ)
-        found = dict.fromkeys(_plainly_named(index.subject(letter.subject[:LONGEST])[1]))
+        found = dict.fromkeys(plainest(index.subject(letter.subject[:LONGEST])[1]))
         for sentence in sentences_of(body) if index.is_named_in(body) else ():
             marks = index.marks_in_part(sentence.text, body)
             if not index.may_name(sentence.words, marks) <= found.keys():
-                found |= dict.fromkeys(_plainly_named(index.matches_of(sentence.terms, marks)))
+                found |= dict.fromkeys(plainest(index.matches_of(sentence.terms, marks)))
         return tuple(found)
 
     def find_steps(self, words: str) -> tuple[str, ...]:
@@ -81,6 +85,64 @@ class FactReader:
 
     def _clock(self, voice: Voice) -> Clock:
         return Clock.of(voice.written, self._project.holidays)
+
+    def _with_concerns(
+        self, found: Sequence[Fact], voices: Sequence[Voice], letter: Letter, thread: Sequence[str]
+    ) -> tuple[Fact, ...]:
+        """Adds what each outside author says that the facts found do not account for."""
+        facts = list(found)
+        for at, voice in enumerate(voices):
+            if self._project.member(voice.author) or self._is_bulk(voice):
+                continue
+            # A postscript may stand below the signature, and a bare file has only its subject.
+            text = voice.text if at else opening(letter.own_text, MAX_READ)
+            text = text or ("" if at or letter.forwarded else voice.subject)
+            concerns = self._concerns(voice, thread, letter.kind is Kind.AUTO_REPLY)
+            if not text or not (concerns.waits or STOP_WORDS.search(text)):
+                continue
+            own = [f for f in facts if (f.author, f.origin) == (voice.author, voice.origin)]
+            newer = {f.step for f in facts if f not in own and f.kind in _LAST_WORDS and _is_after(f, voice)}
+            is_superseded = bool(concerns.waits) and newer.issuperset(concerns.waits)
+            is_told = voice.source and any(map(concerns.tells, own))
+            if at and (is_superseded or is_told):
+                continue
+            added = concerns.read(text, own)
+            facts = [concerns.with_step(fact, text) if fact in own else fact for fact in facts]
+            facts += (
+                _signed(fact, voice)
+                for fact in added
+                if not (voice.source and fact.kind in (FactKind.ON_TRACK, FactKind.STOP))
+            )
+        return tuple(facts)
+
+    def _concerns(self, voice: Voice, thread: Sequence[str], is_automatic: bool) -> Concerns:
+        index = self._index
+        party = index.party_at(voice.author)
+        theirs = list(self._waits.get(party, ())) if party else []
+        in_thread = [key for key in thread if key in self._waits[""]]
+        pool = {*theirs, *in_thread} if party or in_thread else self._waits[""]
+
+        def named_in(text: str) -> Sequence[str]:
+            return index.plainly_named(text[:LONGEST], pool)
+
+        is_ours = theirs or index.is_project_in(voice.subject) or index.marks_in(voice.subject)
+        waits = in_thread or (named_in(voice.subject) if is_ours else ()) or theirs
+        if not waits and (index.is_project_in(voice.text) or index.marks_in(voice.text[:LONGEST])):
+            waits = named_in(voice.text)
+        return Concerns(self._clock(voice), voice.subject, waits, named_in, self._finish_of, is_automatic)
+
+    @cached_property
+    def _waits(self) -> dict[str, dict[str, None]]:
+        """The open waits that each party performs or passes word on, in order. All of them under ""."""
+        waits: dict[str, dict[str, None]] = {"": {}}
+        for key, entry in self._index.entries.items():
+            route = self._project.route(entry.step.performer) if entry.step.is_open else ()
+            for party in ("", *(party.key for party in route)) if route else ():
+                waits.setdefault(party, {})[key] = None
+        return waits
+
+    def _is_bulk(self, voice: Voice) -> bool:
+        return voice.author.partition("@")[0] in BULK_SENDERS and not self._project.party_of(voice.author)
 
     def _automatic_reply(self, voice: Voice) -> tuple[Fact, ...]:
         if self._project.member(voice.author):
@@ -119,7 +181,7 @@ class FactReader:
 
     def _voice(self, voice: Voice, thread: Sequence[str]) -> tuple[list[Fact], set[str]]:
         """What one author says, and the steps whose dates they take back."""
-        if not voice.text or voice.author.partition("@")[0] in BULK_SENDERS:
+        if not voice.text or self._is_bulk(voice):
             return [], set()
         clock, party = self._clock(voice), self._index.party_at(voice.author)
         is_member = bool(self._project.member(voice.author))
@@ -127,7 +189,7 @@ class FactReader:
             return [], set()
         sentences = sentences_of(voice.text)
         progress = Progress(self._index, self._finish_of, clock, party, voice.subject, thread)
-        facts = _settled(progress.read(voice.text))
+        facts = _settled(self._beyond_doubt(progress.read(voice.text), sentences))
         facts = [
             replace(f, date=progress.past_days.get(f.step, voice.written))
             if f.kind is not FactKind.EXPECTED and not f.date
@@ -135,11 +197,29 @@ class FactReader:
             for f in facts
         ]
         if not is_member:
-            facts += requests_in(sentences, clock)
+            facts += self._beyond_doubt(requests_in(sentences, clock), sentences)
             may_be_away = not voice.source and may_have(words_of(voice.text), "away", "gone")
             if may_be_away and (absence := absence_in(sentences, clock, voice.author, automatic=False)):
                 facts.append(absence)
+            facts = [fact for fact in facts if self._is_credible(fact, voice)]
         return [_signed(fact, voice) for fact in facts], progress.withdrawn
+
+    def _beyond_doubt(self, facts: Iterable[Fact], sentences: Sequence[Sentence]) -> Iterator[Fact]:
+        by_quote = {sentence.quote: sentence for sentence in sentences}
+        for fact in facts:
+            title = self._index.entries[fact.step].step.title if fact.step else ""
+            if not is_doubtful(fact, by_quote[fact.quote], sentences, title):
+                yield fact
+
+    def _is_credible(self, fact: Fact, voice: Voice) -> bool:
+        steps = [fact.step] if fact.step else fact.candidates
+        return Concerns(
+            self._clock(voice),
+            voice.subject,
+            steps,
+            lambda text: self._index.plainly_named(text, self._index.entries),
+            self._finish_of,
+        ).believes(fact, sentences_of(voice.text))
 
     def _may_be_about_us(self, voice: Voice, is_member: bool) -> bool:
         """For an author who performs no step, outside any thread. Most mail is done with here."""
@@ -151,8 +231,8 @@ class FactReader:
         return index.is_project_in(voice.text) or index.is_project_in(voice.subject)
 
 
-def _plainly_named(matches: dict[str, float]) -> Sequence[str]:
-    return best({key: score for key, score in matches.items() if score >= 1}, 0.3)
+def _is_after(fact: Fact, voice: Voice) -> bool:
+    return fact.origin is not None and fact.origin.at > voice.origin.at
 
 
 def _settled(facts: Iterable[Fact]) -> list[Fact]:

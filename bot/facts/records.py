@@ -12,8 +12,14 @@ _KEYS = {
     FactKind.REQUEST: ("asks", "due"),
     FactKind.AWAY: ("back", "stand_in"),
     FactKind.LEFT: ("stand_in",),
+    FactKind.BLOCKED: ("step",),
+    FactKind.WAITING: ("step",),
+    FactKind.STOP: (),
+    FactKind.ON_TRACK: ("step",),
+    FactKind.NOT_BEFORE: ("step", "earliest"),
+    FactKind.UNCLEAR: ("step",),
 }
-_WHERE_SET = ("candidates", "hedge", "source", "author")
+_WHERE_SET = ("step", "candidates", "hedge", "source", "author")
 
 
 def fact_json(fact: Fact) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import filterfalse
@@ -190,6 +190,10 @@ class StepIndex:
         """Each step that a few words name, with how well."""
         return self.matches_of(terms_of(fold(text)), self.marks_in(text))
 
+    def plainly_named(self, text: str, among: Container[str]) -> Sequence[str]:
+        matches = self.matches(text) if self._is_named_in(text) else {}
+        return plainest({key: score for key, score in matches.items() if key in among})
+
     def matches_of(self, terms: list[Term], marks: set[str]) -> dict[str, float]:
         names, cues = names_in(terms) | marks, cues_of(terms)
         entries = (self.entries[key] for key in sorted(self.named_by(names)))
@@ -208,6 +212,10 @@ class StepIndex:
         """The steps whose titles hold all these words, even if they name only an action."""
         stems = stems_of(term for term in terms_of(folded) if term.cues.isdisjoint(_GRAMMAR))
         return [key for key, entry in self.entries.items() if stems and stems <= entry.words]
+
+
+def plainest(matches: dict[str, float]) -> Sequence[str]:
+    return best({key: score for key, score in matches.items() if score >= 1}, 0.3)
 
 
 def best(scores: dict[str, float], margin: float = 0.01) -> Sequence[str]:

@@ -12,6 +12,12 @@ class FactKind(StrEnum):
     REQUEST = "request"
     AWAY = "away"
     LEFT = "left"
+    BLOCKED = "blocked"  # Trouble with no date.
+    WAITING = "waiting"  # They wait on us.
+    STOP = "stop"  # They want no more mail, or are the wrong person. It has no step.
+    ON_TRACK = "on_track"  # Reassurance with no date.
+    NOT_BEFORE = "not_before"  # `earliest` is a lower bound on the finish, and `hedge` says why.
+    UNCLEAR = "unclear"  # Words that may matter and were not understood.
 
 
 class Asks(StrEnum):

@@ -26,7 +26,7 @@ READER = reader_of(
     ],
 )
 def test_a_word_that_describes_a_noun_finishes_nothing(sender, subject, words):
-    assert READER.read(letter(sender, subject, words)) == ()
+    assert labels_of(READER.read(letter(sender, subject, words))) == set()
 
 
 @pytest.mark.parametrize(

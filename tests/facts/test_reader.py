@@ -67,7 +67,8 @@ def test_only_the_newest_word_of_a_forwarded_thread_counts():
 
 def test_a_date_taken_back_later_in_the_thread_is_gone():
     thread = forward(8, "Please disregard April 5."), forward(1, "The pump arrives April 5.")
-    assert READER.read(letter("us", "Fwd", "", forwarded=thread)) == ()
+    (fact,) = READER.read(letter("us", "Fwd", "", forwarded=thread))
+    assert (fact.kind, fact.quote) == ("unclear", "Please disregard April 5.")
 
 
 def under_note(note):
@@ -99,7 +100,7 @@ def test_a_cover_note_that_names_a_step_stands_beside_the_forward():
     ["We tried to deliver the pump today but nobody was on site.", "Pump delivery was attempted today."],
 )
 def test_a_failed_attempt_is_no_date(words):
-    assert READER.read(letter("works", "Pump", words)) == ()
+    assert labels_of(READER.read(letter("works", "Pump", words))) == set()
 
 
 @pytest.mark.parametrize(
@@ -140,7 +141,8 @@ def test_a_slip_counts_from_the_finish_given():
 
 @pytest.mark.parametrize("kind", [Kind.BOUNCE, Kind.RECEIPT, Kind.CALENDAR, Kind.AUTO_REPLY])
 def test_machine_mail_promises_nothing(kind):
-    assert READER.read(letter("works", "Pump", "The pump arrives April 5.", kind=kind)) == ()
+    facts = READER.read(letter("works", "Pump", "The pump arrives April 5.", kind=kind))
+    assert [fact.kind for fact in facts] == (["unclear"] if kind is Kind.AUTO_REPLY else [])
 
 
 def test_a_mail_without_a_date_is_read_as_of_today():

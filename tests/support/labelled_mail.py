@@ -1,4 +1,4 @@
-"""Model-labelled mails for the fact reader, and their small projects (tests/planner/facts/mails).
+"""Model-labelled mails for the fact reader, and their small projects (tests/facts/mails).
 
 A mail is `[party, subject, body, labels]`. Labels are parted by ";" and give a fact's kind, then its
 values in the order of its JSON keys; dates leave out the year, and "-" is null. A set's `misread` lists,
@@ -20,7 +20,8 @@ from bot.model.letter import Kind, Letter
 from bot.model.project import Contact, Member, Party, Project
 from bot.model.schedule import Schedule, Step
 
-FILES = sorted((Path(__file__).parents[1] / "planner/facts/mails").glob("*.yaml"))
+FILES = sorted((Path(__file__).parents[1] / "facts/mails").glob("*.yaml"))
+LABELLED = ("expected", "done", "started", "request", "away", "left")
 WEDNESDAY = datetime(2027, 3, 10, 9, tzinfo=UTC)
 
 
@@ -62,8 +63,9 @@ def as_received(party, subject, body):
 
 
 def labels_of(facts):
+    """Of the kinds that the sets label. A request's step is not labelled either."""
     labels = set()
-    for fact in facts:
+    for fact in (each for each in facts if each.kind in LABELLED):
         keys = fact_json(fact)
         values = [keys[key] for key in list(keys)[: list(keys).index("quote")]]
         labels.add(" ".join(dict.fromkeys((value or "-").removeprefix("2027-") for value in values)))

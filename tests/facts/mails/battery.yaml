@@ -2,6 +2,7 @@
 country: US
 misread:
   - "Give us two more weeks and you'll have the approval."
+  - "Don't count on it before April 9; that's when the partners will sign."
 steps:
   relay: [Utility approval of protection settings, utility, "03-26", IC-2208]
   meter: [Revenue meter installation, utility, "04-16"]

@@ -1,5 +1,7 @@
 # Synthetic and model-labelled. Every mail is written on Wednesday 10 March 2027.
 country: AU
+misread:
+  - "Last coat goes down on the 31st."
 steps:
   da: [Development consent, shire, "04-09", DA-2027-118]
   waste: [Trade waste agreement countersigned, sewer, "03-26", TW-55810]

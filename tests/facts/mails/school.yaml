@@ -1,5 +1,8 @@
 # Synthetic and model-labelled. Every mail is written on Wednesday 10 March 2027.
 country: US
+misread:
+  - "The trustees will sign at their meeting on March 28."
+  - "Fire marshal can do June 15, so that's our test date."
 steps:
   plans: [State architect plan approval, state, "03-26", APP 04-1187]
   grading: [Grading permit, county, "04-02", GR-27-066]

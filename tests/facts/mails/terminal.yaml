@@ -4,6 +4,9 @@ misread:
   - "We are hopeful of completing the last-mile and releasing the circuit"
   - "Signing party is Tuesday! It'll be fully executed that day."
   - "Day one of the FAT was yesterday."
+  - "We'll turn it around in 2-3 business days."
+  - "March 31 is turning into April 7. Sorry about that."
+  - "The unit passed FAT on Friday and will be delivered April 19."
 steps:
   relay: [Utility approval of protection settings, utility, "03-26", IC-2208]
   meter: [Revenue meter installation, utility, "04-16"]
