@@ -18,6 +18,10 @@ class Verb(StrEnum):
     SENT = "sent"
     EDIT = "edit"
     IS = "is"  # `2 is 12 March`
+    ON_TRACK = "on_track"
+    BLOCKED = "blocked"
+    OUR_MOVE = "our_move"
+    STOP = "they_said_stop"
     UNDO = "undo"
     PICK = "pick"  # A bare number, for "1 or 2?".
     QUALIFIED = "qualified"  # In doubt, as in `Yes, but soften it`: it gets a question, and changes nothing.
@@ -34,7 +38,11 @@ class Answer:
 _WORDS = {
     Verb.LATER: "later|not now|not yet",
     Verb.NO: "no|nope|n|rejected|reject|decline|deny|not right|wrong",
-    Verb.DONE: "already done|done",
+    Verb.DONE: "already done|done|delivered",
+    Verb.ON_TRACK: "on[ _-]track",
+    Verb.BLOCKED: "blocked",
+    Verb.OUR_MOVE: "our[ _]move",
+    Verb.STOP: "they[ _]said[ _]stop",
     Verb.SENT: "already sent|i sent it|sent it|sent",
     Verb.EDIT: "edit",
     Verb.UNDO: "undo",
@@ -60,6 +68,7 @@ _NEXT_AFTER_DATE = re.compile(rf"(?<=\d), ?(?=\d{{1,3}} (?:{_ANY_WORD})\b)", re.
 _LINKING = re.compile(r"^(?:is|are) (?:both |all )?(?=\D)", re.I)  # "1 and 2 are done"
 _ALL = re.compile(r"[ ,]*(?:to |for )?(?:all\b(?! good| the best)(?: of them)?)", re.I)
 _ALL_FIRST = re.compile(r"all (?:are )?(?=approved|confirmed|ok\b|yes|done|sent)", re.I)
+_OPEN_SENTENCES_TOO = (Verb.DONE, Verb.SENT, Verb.ON_TRACK, Verb.BLOCKED, Verb.OUR_MOVE)
 _EDGES = " ,.:;!–—-"
 _LONGEST_LINE = 400
 _MAX_LINES = 200  # Looked through for further answers.
@@ -166,7 +175,7 @@ def _part(part: str, writer: Writer) -> list[Answer]:
         ):
             numbers, rest = _numbers(behind), ""
     answer = _with_words(Answer(verb, to_all=to_all), typed, rest, writer)
-    if not numbers and (verb is Verb.IS or (verb in (Verb.DONE, Verb.SENT) and answer.words)):
+    if not numbers and (verb is Verb.IS or (verb in _OPEN_SENTENCES_TOO and answer.words)):
         return []  # "Sent from my phone", or the command `DONE step`.
     return [replace(answer, number=number) for number in numbers] or [answer]
 

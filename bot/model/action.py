@@ -40,6 +40,7 @@ class HeldBy(StrEnum):
 
     MANDATE = "mandate"
     CHECKER = "checker"
+    STANDING = "standing"
 
 
 class State(StrEnum):
@@ -69,6 +70,7 @@ class Proposal:
     performers: tuple[str, ...] = ()  # The parties that perform those steps.
     why: str = ""  # For members only.
     quote: str = ""  # The words that prompted it.
+    held_back: str = ""  # Why it may not go unasked, whatever the mandate allows.
     references: tuple[str, ...] = ()  # Mail that the recipient sent or received, to thread on.
 
 

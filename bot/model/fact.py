@@ -18,6 +18,7 @@ class FactKind(StrEnum):
     ON_TRACK = "on_track"  # Reassurance with no date.
     NOT_BEFORE = "not_before"  # `earliest` is a lower bound on the finish, and `hedge` says why.
     UNCLEAR = "unclear"  # Words that may matter and were not understood.
+    REMARK = "remark"  # Harmless words that only the bot was sent. They are kept to be shown.
 
 
 class Asks(StrEnum):
@@ -60,3 +61,8 @@ class Fact:
     def about(self) -> str | None:
         """Its step, or the only one that it can be about."""
         return self.step or (self.candidates[0] if len(self.candidates) == 1 else None)
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        """Every step that it may be about."""
+        return (self.step,) if self.step else self.candidates

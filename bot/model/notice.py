@@ -90,7 +90,12 @@ class Chart:
 @dataclass(frozen=True, slots=True)
 class Button:
     label: str
-    answer: str  # The word that a reply would give.
+    answer: str  # As it stands in a link.
+
+    @property
+    def typed(self) -> str:
+        """As a reply would give it."""
+        return self.answer.replace("_", " ")
 
 
 @dataclass(frozen=True, slots=True)

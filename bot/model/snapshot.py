@@ -6,6 +6,7 @@ from datetime import date
 
 from bot.model.fact import Fact
 from bot.model.project import Project
+from bot.model.standing import Standing
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,9 @@ class Wait:
     ready: bool  # Under way, or nothing that it waits on is still open.
     starts: date | None = None  # The earliest that the steps before it allow.
     promises: tuple[Promise, ...] = ()  # Oldest first; refused ones are left out.
+    standing: Standing = Standing.NO_WORD
+    last_words: Fact | None = None  # The party's own.
+    cause: Fact | None = None  # The words that its standing rests on.
     last_heard: date | None = None  # A human mail from anyone along its route.
     last_contact: date | None = None  # Our last chase (recorded and expired ones too) or a member's mail.
     last_asked: date | None = None  # Our last chase that really went.

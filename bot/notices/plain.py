@@ -58,5 +58,5 @@ def _card(card: n.Card, links: Links | None) -> str:
     if links and links.link_url:
         parts.append("\n".join(f"{button.label}: {links.url(card, button)}" for button in card.buttons))
     elif links:
-        parts.append("\n".join(f"{b.label}: reply {card.number} {b.answer.upper()}" for b in card.buttons))
+        parts.append("\n".join(f"{b.label}: reply {card.number} {b.typed.upper()}" for b in card.buttons))
     return "\n\n".join(filter(None, parts))

@@ -4,6 +4,14 @@ from bot.model.fact import Fact, FactKind
 from bot.model.notice import Quote
 from bot.model.wording import day, span
 
+_UNDATED = {
+    FactKind.BLOCKED: "is blocked",
+    FactKind.WAITING: "waits on us",
+    FactKind.ON_TRACK: "is on track",
+    FactKind.UNCLEAR: "has news that I did not understand",
+    FactKind.REMARK: "has no news",
+}
+
 
 def statement(fact: Fact, title: str) -> str:
     """`title` is that of the step which the fact is about."""
@@ -16,6 +24,12 @@ def statement(fact: Fact, title: str) -> str:
             return f"{fact.author} is away" + (f", back on {day(fact.back)}" if fact.back else "")
         case FactKind.LEFT:
             return f"{fact.author} has left"
+        case FactKind.STOP:
+            return f"{fact.author} wants no more mail"
+        case FactKind.NOT_BEFORE if fact.earliest:
+            return f"{title} not before {day(fact.earliest)}"
+        case kind if kind in _UNDATED:
+            return f"{title} {_UNDATED[kind]}"
     return f"{title} {fact.kind}" + (f" on {day(fact.date)}" if fact.date else "")
 
 

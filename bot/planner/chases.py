@@ -65,7 +65,8 @@ def next_step(snapshot: Snapshot, wait: Wait, timing: Timing | None = None) -> s
 
 
 def planned_move(timing: Timing, move: Move) -> str:
-    verb = "chase" if move.wait.unanswered < CHASES_BEFORE_ESCALATING else "suggest a call"
+    verb = "chase" if move.wait.standing.is_calm else "ask you about a chase"
+    verb = verb if move.wait.unanswered < CHASES_BEFORE_ESCALATING else "suggest a call"
     return f"{verb} on {day(move.on)}" if move.on and not timing.is_due(move) else f"{verb} now"
 
 
@@ -91,6 +92,7 @@ def _why_not(snapshot: Snapshot, timing: Timing, move: Move) -> str:
 def proposal_to(snapshot: Snapshot, kind: ActionKind, to: str, waits: Sequence[Wait], why: str) -> Proposal:
     steps = tuple(wait.step for wait in waits)
     brief = brief_for(snapshot, to, steps)
+    troubled = next((wait for wait in waits if not wait.standing.is_calm), None)
     return Proposal(
         kind=kind,
         to=to,
@@ -100,7 +102,10 @@ def proposal_to(snapshot: Snapshot, kind: ActionKind, to: str, waits: Sequence[W
         steps=steps,
         performers=_performers(waits),
         why=why,
-        quote=_lapsed_quote(snapshot, waits),
+        quote=troubled.cause.quote if troubled and troubled.cause else _lapsed_quote(snapshot, waits),
+        held_back=f"I do not chase unasked while {troubled.title} is {troubled.standing.label}."
+        if troubled
+        else "",
         references=brief.thread.references if brief.thread else (),
     )
 

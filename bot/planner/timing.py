@@ -5,7 +5,7 @@ from datetime import date
 from enum import Enum, auto
 from functools import lru_cache
 
-from bot.model.fact import Fact
+from bot.model.fact import Fact, FactKind
 from bot.model.project import Party
 from bot.model.snapshot import Absence, Snapshot, Wait
 from bot.schedule import office_calendar
@@ -131,6 +131,8 @@ class Timing:
             times.append((Reason.REPLIED, self._after(wait.last_heard, QUIET_DAYS + 1)))
         if contacted := self._contacted.get(hop.key):
             times.append((Reason.CONTACTED, self._after(contacted, QUIET_DAYS + 1)))
+        if wait.cause and wait.cause.kind is FactKind.NOT_BEFORE and wait.cause.earliest:
+            times.append((Reason.REPLIED, wait.cause.earliest))
         if wait.held_until:
             times.append((Reason.SNOOZED, wait.held_until))
         return times

@@ -11,7 +11,7 @@ from bot.schedule.node_builder import planned_duration
 
 
 def with_facts(schedule: Schedule, facts: Iterable[Fact]) -> Schedule:
-    """Applies `expected`, `started` and `done` facts in order. Others, and unknown steps, are ignored."""
+    """Applies dates, bounds, starts and finishes in order. Other facts, and unknown steps, are ignored."""
     about_steps = [fact for fact in facts if fact.step]
     if not about_steps:
         return schedule
@@ -33,7 +33,7 @@ def _applied(step: Step, fact: Fact, calendar: Calendar) -> Step:
     if fact.kind is FactKind.STARTED and step.status is Status.NOT_STARTED:
         return _started(step, day, calendar)
     if (
-        fact.kind is FactKind.EXPECTED
+        fact.kind in (FactKind.EXPECTED, FactKind.NOT_BEFORE)
         and step.is_open
         and (days := [d for d in (fact.earliest, fact.latest) if d])
     ):

@@ -18,6 +18,9 @@ class ItemKind(StrEnum):
     DRAFT = "draft"  # Dry run: here it is, to send yourself.
     RESEND = "resend"  # It may not have gone. Send it again?
     FACT = "fact"
+    STANDING = "standing"  # Where does this wait stand, after these words?
+    OWN_WORK = "own_work"  # Has our own step started, or finished?
+    OWN_WORD = "own_word"  # An approver's DONE or EXPECT, applied and open to Undo.
     FILING = "filing"  # Is this mail about this project?
     CHANGE = "change"  # A command, shown back.
     RESTATED = "restated"  # A command that Claude made of a member's words.

@@ -107,6 +107,7 @@ class AbsenceReason(StrEnum):
     AWAY = "is away"
     LEFT = "has left"
     BOUNCES = "cannot be reached"
+    STOPPED = "wants no more mail"
 
 
 class AbsenceRow(SQLModel, table=True):

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import partial
 
 from bot.approvals.answers import Answer, Verb
 from bot.approvals.authority import Authority
-from bot.approvals.items import is_open, record_answer, reopen
+from bot.approvals.items import is_open, record_answer
 from bot.model.errors import UserError
 from bot.model.wording import count
 from bot.store.tables.approvals import Item, ItemState
@@ -61,7 +62,7 @@ def _handler(ask: Ask, verb: Verb) -> Callable[[Turn], str]:
         Verb.EDIT: ask.edit,
         Verb.UNDO: _undo,
     }
-    return handlers[verb]
+    return handlers.get(verb) or partial(ask.set_standing, verb)
 
 
 def _undo(turn: Turn) -> str:
@@ -70,11 +71,7 @@ def _undo(turn: Turn) -> str:
         raise UserError("It has not been answered, so there is nothing to undo.")
     if not may_undo(item, turn.member):
         raise UserError(f"Only {item.decided_by} can undo that answer.")
-    ask_of(item).undo(turn)
-    if item.state is ItemState.CLOSED:
-        return "Undone. Things have moved on since, so I will ask afresh if I still need to."
-    reopen(item)
-    return "Undone. It is open again, and you can answer it as before."
+    return ask_of(item).undo(turn)
 
 
 def _length(time: timedelta) -> str:

@@ -10,19 +10,25 @@ from bot.workflow.asks.base import Ask
 from bot.workflow.asks.to_do import ToDo
 from bot.workflow.chasing.approval import Approval
 from bot.workflow.chasing.draft import DraftToSend
+from bot.workflow.chasing.own_work import OwnWork
 from bot.workflow.chasing.resend import Resend
 from bot.workflow.commands.change import Change
 from bot.workflow.commands.permissions import Permission
 from bot.workflow.commands.vocabulary import BY_NAME
+from bot.workflow.filing.standing_card import StandingCard
 from bot.workflow.filing.which_project import WhichProject
 from bot.workflow.home.plans import note_drift
 from bot.workflow.statements.confirm_fact import ConfirmFact
+from bot.workflow.statements.own_word import OwnWord
 
 _ROWS: tuple[type[Ask], ...] = (
     Approval,
     DraftToSend,
     Resend,
     ConfirmFact,
+    StandingCard,
+    OwnWork,
+    OwnWord,
     WhichProject,
     Change,
     Restated,

@@ -80,7 +80,8 @@ def offer(
         refresh_figures(tx, tx.one(ProjectRow, key))
     numbered = cards_for(tx, member, items)
     cards = [card for _, card in numbered]
-    how = [_how_to_answer([(card.number, KINDS[item.kind]) for item, card in numbered])] if cards else []
+    unanswered = [(card.number, KINDS[item.kind]) for item, card in numbered if item.state is ItemState.OPEN]
+    how = [_how_to_answer(unanswered)] if unanswered else []
     notice = queue(tx, member, purpose, Notice(subject, (*before, *cards, *how, *after), files), answering)
     for item, card in numbered:
         tx.append(Offer, notice=notice.id, number=card.number, item=item.id, member=member, at=tx.now)
@@ -119,10 +120,12 @@ def mail_due_items(tx: Tx, directory: Directory) -> None:
     theirs: dict[str, list[_Due]] = defaultdict(list)
     for item in sorted(items, key=by_urgency):
         item.mail_at = None
+        before: list[datetime] | None = None
         for member in authority.asked(item):
             shown = offered[item.id, member]
             cannot_wait = item.urgent and not shown and _has_room(tx, directory, item, member)
-            theirs[member].append(_Due(item, shown, cannot_wait))
+            theirs[member].append(_Due(item, shown, cannot_wait, before))
+            before = None if item.urgent or item.weighty else shown
     for member, pending in theirs.items():
         _mail_member(tx, member, working_hours_of(rows, member), pending)
 
@@ -145,10 +148,17 @@ class _Due:
     item: Item
     shown: list[datetime]
     cannot_wait: bool
+    before: (
+        list[datetime] | None
+    )  # When the approver before them was shown it, if they are only next in line.
 
     def next_mail(self, now: datetime, hours: WorkingHours) -> datetime | None:
         if not self.shown:
-            return now
+            return (
+                now
+                if self.before is None
+                else max(now, hours.morning(self.before[0] if self.before else now))
+            )
         if len(self.shown) == 1 and KINDS[self.item.kind].reminded:
             return hours.morning(self.shown[0], REMIND_AFTER_WORKING_DAYS)
         return None

@@ -112,6 +112,6 @@ def _rank(verb: Verb, kind: type[Ask]) -> int | None:
 
 def _doubt(why: str, items: Mapping[int, Item], given: Answer) -> UserError:
     titles = "\n".join(f"{number}. {item.title}" for number, item in items.items())
-    word = "yes" if given.verb in (Verb.PICK, Verb.QUALIFIED, Verb.IS) else given.verb
+    word = "yes" if given.verb in (Verb.PICK, Verb.QUALIFIED, Verb.IS) else given.verb.replace("_", " ")
     how = f"Please answer by number, such as “{min(items)} {word}”."
     return UserError(f"{why}, so nothing has changed. {how}\n\n{titles}")

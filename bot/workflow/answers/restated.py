@@ -3,20 +3,18 @@
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from bot.approvals.answers import Verb
-from bot.approvals.items import answer
 from bot.model.errors import UserError
 from bot.model.notice import Block, Notice, Text
 from bot.outbox.notices import queue
 from bot.store.tables.actions import Purpose
-from bot.store.tables.approvals import Item, ItemKind
+from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.transaction import Tx
 from bot.workflow.commands.base import CommandResult, Preview, Request
 from bot.workflow.commands.change import Change
 from bot.workflow.commands.parsing import parse_command
 from bot.workflow.commands.performing import perform
 from bot.workflow.home.app import App
-from bot.workflow.statements.confirm_fact import ConfirmFact
+from bot.workflow.statements.own_word import OwnWord
 
 
 class Restated(Change):
@@ -30,14 +28,11 @@ class Restated(Change):
         return timedelta() if command and command.name in ("PAUSE", "DRY RUN") else usual
 
     def apply(self, app: App, tx: Tx, item: Item) -> str:
-        """The command may ask the very question that has been answered. One yes then does for both."""
         result = _run(app, tx, item.decided_by, self.line, item.message)
-        for raised in result.items:
-            if raised.kind is ConfirmFact.kind and (raised.title, raised.blocks) == (item.title, item.blocks):
-                answer(raised, Verb.YES, item.decided_by, tx.now)
-                return ConfirmFact.of(raised).settle(app, tx, raised)
-            raised.mail_at, raised.urgent = tx.now, True
-        if result.items or result.files:
+        raised = [each for each in result.items if each.state is ItemState.OPEN]
+        for each in raised:
+            each.mail_at, each.urgent = tx.now, True
+        if raised or result.files:
             queue(tx, item.decided_by, Purpose.ANSWER, Notice(result.subject, result.blocks, result.files))
             return "I have sent you the result in a mail of its own."
         return " ".join(block.text for block in result.blocks if isinstance(block, Text)) or result.subject
@@ -70,8 +65,9 @@ def rehearse(app: App, member: str, project: str, line: str) -> Rehearsed:
             result = entry.run(Request(app, tx, member, command.argument, ""))
             if not isinstance(result, Preview) and not entry.only_tells:
                 found = replace(found, acts_at_once=True)
-                if result.shows_back:
-                    found = replace(found, title=result.items[0].title, blocks=result.items[0].blocks)
+                for item in result.items:
+                    if item.kind is OwnWord.kind:  # What it would do to the finish.
+                        found = replace(found, blocks=item.blocks)
             raise _RollBack
     except _RollBack:
         return found

@@ -73,7 +73,7 @@ class Allowances:
         if item and was_shown(self._tx, item):
             close(item, "more has come since, and I will list it together")
             item = None
-        item = item or ToDo().open(self._tx, self._row.key, "")
+        item = item or ToDo().open(self._tx, self._row.key, "", outsider=outsider)
         party = self._row.terms.party(outsider)
         who = "people who are not on the project" if outsider == STRANGERS else outsider
         item.title = f"Look through {count(total, 'more mail')} from {party.name if party else who}"

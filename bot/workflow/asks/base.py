@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 from pydantic import BaseModel, ConfigDict
 
 from bot.approvals.answers import Verb
-from bot.approvals.items import ask_again, close, close_all, move
+from bot.approvals.items import ask_again, close, close_all, move, reopen
 from bot.model.errors import UserError
 from bot.model.notice import Block, Button
 from bot.model.schedule import DAY_START
@@ -150,8 +150,13 @@ class Ask(BaseModel):
     def edit(self, turn: Turn) -> str:
         raise UserError("Only a mail that awaits approval can be edited.")
 
-    def undo(self, turn: Turn) -> None:
-        """Take back what the answer did at once. The item is then open again, unless this has closed it."""
+    def set_standing(self, verb: Verb, turn: Turn) -> str:
+        raise UserError("That does not answer this one. Mail ON TRACK, BLOCKED or OUR MOVE and the step.")
+
+    def undo(self, turn: Turn) -> str:
+        """Take back what the answer did at once."""
+        reopen(turn.item)
+        return "Undone. It is open again, and you can answer it as before."
 
     def takes_late(self, tx: Tx, item: Item, verb: Verb) -> bool:
         """Whether a word that approves nothing still counts, now that the item is no longer open."""

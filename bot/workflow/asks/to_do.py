@@ -5,9 +5,13 @@ from typing import ClassVar
 
 from bot.approvals.answers import Verb
 from bot.model.notice import Button
-from bot.store.tables.approvals import ItemKind
+from bot.store.tables.approvals import Item, ItemKind
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
 from bot.workflow.asks.base import Ask
+from bot.workflow.asks.staleness import plan_again
 from bot.workflow.asks.turn import Turn
+from bot.workflow.home.app import App
 
 
 class ToDo(Ask):
@@ -28,3 +32,10 @@ class ToDo(Ask):
     def done(self, turn: Turn) -> str:
         turn.hold(Verb.DONE)
         return "Ticked off."
+
+    def take_effect(self, app: App, tx: Tx, item: Item) -> str:
+        self.drop(tx, item)
+        return ""
+
+    def drop(self, tx: Tx, item: Item) -> None:
+        plan_again(tx, tx.one(ProjectRow, item.project))  # It may have held back a chase.

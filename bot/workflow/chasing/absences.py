@@ -42,6 +42,12 @@ def note_absence(tx: Tx, fact: Fact, message: int | None, history: bool) -> None
         ToDo().open(tx, row.key, f"{address} has left", *blocks, message=message, mail_at=mail_at)
 
 
+def note_stop(tx: Tx, address: str, message: int | None) -> None:
+    """It holds on every project, until CONTACT names the address again."""
+    if _may_be_chased(tx, address):
+        _stop_mail(tx, address, AbsenceReason.STOPPED, None, None, message)
+
+
 def _may_be_chased(tx: Tx, address: str) -> bool:
     """Anyone can send an absence notice, and a stranger's would only fill the store."""
     return bool(
@@ -79,7 +85,9 @@ def note_undelivered(tx: Tx, action: Action, message: int | None = None) -> None
 def _stop_mail(
     tx: Tx, address: str, reason: AbsenceReason, back: date | None, stand_in: str | None, message: int | None
 ) -> list[ProjectRow]:
-    """Returns the projects on which the address is a contact."""
+    """Returns the projects on which the address is a contact. Only a member lifts a stop."""
+    if (known := tx.get(AbsenceRow, address)) and known.reason is AbsenceReason.STOPPED:
+        return []
     tx.put(
         AbsenceRow(
             address=address, reason=reason, since=tx.now, back=back, stand_in=stand_in, message=message

@@ -27,6 +27,8 @@ def put_to_gateway(tx: Tx, row: ProjectRow, proposal: Proposal, concern: str = "
     What stays inside the team becomes a to-do, and no action is returned.
     """
     decision = decide(parse_mandate(row.mandate), row.terms, proposal)
+    if proposal.held_back and decision.verdict is Verdict.ALLOW:
+        decision = replace(decision, verdict=Verdict.ASK, clause=proposal.held_back, held_by=HeldBy.STANDING)
     if concern and decision.verdict is Verdict.ALLOW:
         decision = replace(
             decision, verdict=Verdict.ASK, clause=CHECKERS_CLAUSE + concern, held_by=HeldBy.CHECKER

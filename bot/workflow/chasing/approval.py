@@ -8,7 +8,7 @@ from sqlmodel import col
 
 from bot.approvals.answers import Verb
 from bot.approvals.items import close
-from bot.model.action import ActionKind, Author, Proposal, State
+from bot.model.action import ActionKind, Author, HeldBy, Proposal, State
 from bot.model.errors import UserError
 from bot.model.notice import Block, Button, Quote, Text
 from bot.model.project import Sending
@@ -95,21 +95,22 @@ class Approval(ChaseAsk):
         edited = replace(action.proposal, body=redact(turn.words).strip() + "\n", author=Author.MEMBER)
         return replace_with(turn.tx, action, edited, f"{turn.member} edited it")
 
-    def undo(self, turn: Turn) -> None:
+    def undo(self, turn: Turn) -> str:
         tx, item, row, action = turn.tx, turn.item, turn.row, turn.tx.one(Action, turn.item.action)
         if item.answer == Verb.YES:
             action.approved_by, action.approved_fingerprint = None, ""
             action.expires_at = item.expires_at or action.expires_at
             move(tx, action, State.HELD, f"{turn.member} undid the approval")
-            return
+            return super().undo(turn)
         refused = (Hold.project == row.key, col(Hold.step).in_(action.steps), Hold.kind == HoldKind.REFUSED)
         has_news = len(tx.find(Hold, *refused)) < len(action.steps)  # News lifts the holds of a no.
         tx.delete(Hold, *refused, Hold.by == turn.member)
         plan_again(tx, row)
         if has_news or row.paused or self.fingerprint != current_fingerprint(action, row):
             close(item, f"{turn.member} undid the no after things had moved on")
-        else:
-            item.action = hold_again(tx, row, action).id
+            return "Undone. Things have moved on since, so I will ask afresh when a chase is due."
+        item.action = hold_again(tx, row, action).id
+        return super().undo(turn)
 
     def takes_late(self, tx: Tx, item: Item, verb: Verb) -> bool:
         has_left = item.answer == Verb.YES and tx.one(Action, item.action).state is not State.QUEUED
@@ -152,7 +153,8 @@ def _ask_if_held(tx: Tx, row: ProjectRow, action: Action) -> None:
     ]
     if proposal.quote:
         blocks.append(Quote(proposal.quote, "What they last said"))
-    terms = f"Your mandate: {decision.clause}\nExpires at {ends:%H:%M} on {day(ends)}."
+    reason = decision.clause if decision.held_by is HeldBy.STANDING else f"Your mandate: {decision.clause}"
+    terms = f"{reason}\nExpires at {ends:%H:%M} on {day(ends)}."
     if row.terms.sending is Sending.DRY_RUN:
         terms += "\nDry run: a yes is recorded and nothing is sent. If you send it yourself, reply SENT."
     Approval(fingerprint=action.fingerprint).open(

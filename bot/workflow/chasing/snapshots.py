@@ -1,22 +1,26 @@
 """Gathers what is stored about a project into the snapshot that planners and reports read."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
 
 from sqlalchemy import bindparam
 from sqlmodel import col, func, select
 
+from bot.approvals.items import UNSETTLED
 from bot.model.action import State
-from bot.model.fact import FactKind
+from bot.model.fact import Fact, FactKind
+from bot.model.notice import Quote
 from bot.model.schedule import Status, Step, StepKind
 from bot.model.snapshot import Absence, Promise, Snapshot, Thread, Wait
+from bot.planner.standing import Statement, standing_of
 from bot.schedule import office_calendar
 from bot.store.tables.actions import Action
+from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Message, Touch, TouchKind
 from bot.store.tables.projects import AbsenceRow, FactRow, FactState, Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.home.plans import finish_of, needed_by_of, plan_of, today_of
+from bot.workflow.home.plans import due_date, finish_of, needed_by_of, plan_of, today_of
 from bot.workflow.statements.order import in_order
 
 _IN_HAND = {
@@ -86,8 +90,8 @@ class _History:
 
     def __init__(self, tx: Tx, row: ProjectRow) -> None:
         self._row, self._plan = row, plan_of(tx, row)
-        self._times = self._plan.forecast(today_of(tx, row)).times
         self._needed_by = needed_by_of(tx, row)
+        self._forecast = self._plan.forecast(today_of(tx, row))
         self._office = office_calendar(row.terms.holidays)
         self._routes = {p.key: [hop.key for hop in row.terms.route(p.key)] for p in row.terms.parties}
         self._touched = {(kind, party): at for kind, party, at in tx.run(_LAST_TOUCHES, project=row.key)}
@@ -102,20 +106,45 @@ class _History:
             if action.state in _IN_HAND:
                 self._busy[action.party] = _IN_HAND[action.state]
         self._promises: dict[str | None, list[Promise]] = defaultdict(list)
-        said = tx.find(FactRow, project=row.key, kind=FactKind.EXPECTED)
-        for each in in_order(said):
-            if each.state is FactState.REFUSED:
-                continue
-            confirmed = each.state in (FactState.CONFIRMED, FactState.NOTED)
-            self._promises[each.step].append(Promise(each.fact, confirmed, each.message, (each.fact.author,)))
-        claimed = tx.find(FactRow, project=row.key, kind=FactKind.DONE, state=FactState.UNCONFIRMED)
-        self._said_done = {each.step for each in claimed}
+        self._said: dict[str, list[Statement]] = defaultdict(list)
+        self._last_words: dict[str, Fact] = {}
+        self._read_facts(tx)
         self._holds: dict[str, dict[HoldKind, Hold]] = defaultdict(dict)
         for hold in tx.find(Hold, project=row.key):
             self._holds[hold.step][hold.kind] = hold
 
+    def _read_facts(self, tx: Tx) -> None:
+        items = tx.find(Item, UNSETTLED, project=self._row.key)
+        to_do = {item.fact for item in items}
+        self._unread_mail = [item for item in items if item.outsider and not item.fact]
+        for each in in_order(tx.find(FactRow, project=self._row.key)):
+            fact, is_unconfirmed = each.fact, each.state is FactState.UNCONFIRMED
+            if each.kind is FactKind.EXPECTED and each.state is not FactState.REFUSED:
+                confirmed = each.state in (FactState.CONFIRMED, FactState.NOTED)
+                self._promises[each.step].append(Promise(fact, confirmed, each.message, (fact.author,)))
+            if fact.from_stranger and each.state is not FactState.CONFIRMED:
+                continue
+            for step in fact.steps:
+                if each.message and not self._row.terms.member(fact.author):
+                    self._last_words[step] = fact
+                if each.state not in (FactState.REFUSED, FactState.SUPERSEDED):
+                    self._said[step].append(Statement(fact, is_unconfirmed or each.id in to_do, each.message))
+
+    def _unread(self, route: Sequence[str]) -> Iterator[Statement]:
+        """Their mail that is not filed, or not wholly read, is unclear until a member has dealt with it."""
+        for item in self._unread_mail:
+            if item.outsider in route:
+                quote = next((block.text for block in item.blocks if isinstance(block, Quote)), item.title)
+                yield Statement(
+                    Fact(FactKind.UNCLEAR, quote, written=self._day(item.created_at)), True, -item.id
+                )
+
     def wait(self, step: Step) -> Wait:
-        times, route, holds = self._times[step.key], self._routes[step.performer], self._holds[step.key]
+        times, route, holds = (
+            self._forecast.times[step.key],
+            self._routes[step.performer],
+            self._holds[step.key],
+        )
         actions = self._actions[step.key]
         heard = _latest(self._touched.get((TouchKind.HEARD, party)) for party in route)
         asked = [action.asked_at for action in actions if action.asked_at]
@@ -127,6 +156,9 @@ class _History:
         unanswered = [
             at for at in asked if not (heard and at <= heard) and not (word and self._day(at) < word)
         ]
+        standing, cause = standing_of(
+            [*self._said[step.key], *self._unread(route)], due_date(step, self._forecast)
+        )
         before = (self._plan.steps.get(link.predecessor) for link in step.links)
         return Wait(
             step=step.key,
@@ -141,6 +173,9 @@ class _History:
             ready=step.status is Status.IN_PROGRESS or not any(each and each.is_open for each in before),
             starts=times.start.date(),
             promises=tuple(promises),
+            standing=standing,
+            last_words=self._last_words.get(step.key) or (cause if cause and not cause.author else None),
+            cause=cause,
             last_heard=heard and self._day(heard),
             last_contact=(at := _latest([*written, *quieted, *asked])) and self._day(at),
             last_asked=(at := _latest(asked)) and self._day(at),
@@ -161,8 +196,6 @@ class _History:
             if hold := self._holds[step.key].get(kind):
                 member = self._row.terms.member(hold.by)
                 return words.format(by=member.name if member else hold.by)
-        if step.key in self._said_done:
-            return "they say that it is done: please confirm"
         if own := next((a for a in self._actions[step.key] if a.state in _IN_HAND), None):
             return _IN_HAND[own.state]
         return "waiting on another chase to the same party" if first_hop in self._busy else ""

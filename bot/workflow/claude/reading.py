@@ -16,7 +16,7 @@ from bot.workflow.asks.allowances import STRANGERS
 from bot.workflow.asks.to_do import ToDo
 from bot.workflow.claude.planning import queue_plan
 from bot.workflow.claude.work import Work, outside_words
-from bot.workflow.filing.claude_limits import has_money_for_strangers
+from bot.workflow.filing.claude_limits import has_money_for_strangers, hold_cards
 from bot.workflow.filing.fact_batch import Source, note_facts
 from bot.workflow.filing.outsiders import outsider_of
 from bot.workflow.home.jobs import ReadJob
@@ -43,6 +43,7 @@ def read(work: Work) -> None:
         since = tx.find(FactRow, FactRow.project == key, col(FactRow.message) >= number)
         missed = [fact for fact in answer.value or () if not any(_covers(e, fact, number) for e in since)]
         note_facts(tx, row, missed, Source(number, letter.sender))
+        hold_cards(tx, [number])
         if answer.notes:
             title = f"Look at what came with “{message.subject[:80]}”"
             ToDo().open(tx, key, title, *map(Text, answer.notes), message=number)

@@ -1,4 +1,4 @@
-"""DONE, EXPECT and NOTE: what a member has seen or heard for themselves."""
+"""DONE, EXPECT, a standing and NOTE: what a member has seen or heard for themselves."""
 
 from dataclasses import replace
 
@@ -7,15 +7,18 @@ from bot.model.errors import UserError
 from bot.model.fact import Fact, FactKind
 from bot.model.notice import Text
 from bot.model.wording import day
+from bot.notices.statements import statement
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import FactState, ProjectRow
 from bot.workflow.asks.staleness import make_stale
 from bot.workflow.commands.base import CommandResult, Request
 from bot.workflow.commands.naming import Named, named_step, only_project, own_projects, split_project
 from bot.workflow.commands.phrases import Dated, split_date
+from bot.workflow.filing.standing_card import tell_standing
 from bot.workflow.home.plans import today_of
 from bot.workflow.statements.applying import record_fact, unconfirmed
 from bot.workflow.statements.confirm_fact import ask_to_confirm
+from bot.workflow.statements.own_word import apply_own_word
 
 LONGEST_NOTE = 10_000
 
@@ -58,7 +61,7 @@ def expect(request: Request) -> CommandResult:
 
 
 def _tell(request: Request, row: ProjectRow, fact: Fact, dated: Dated) -> CommandResult:
-    """Stops the chase at once. The schedule changes only when the fact is confirmed."""
+    """Stops the chase at once. The schedule changes on an approver's word."""
     tx, member = request.tx, request.member
     quote = f"{fact.kind.capitalize()}: {dated.before} {dated.phrase}".strip()
     fact = replace(fact, quote=quote, author=member, written=request.day_written(row), source="verbal")
@@ -72,15 +75,24 @@ def _tell(request: Request, row: ProjectRow, fact: Fact, dated: Dated) -> Comman
     if dated.after:  # A remark may be candid, and a fact's quote can reach an evidence pack.
         tx.record(row.key, "note", by=member, step=fact.step, text=dated.after, message=request.message)
         words += " The rest of your line is kept as a private note."
-    is_theirs = request.is_approver(row)
-    [item] = ask_to_confirm(tx, row, stored, member, quietly=is_theirs)
-    if is_theirs:
-        return CommandResult(
-            item.title, (Text(f"{words} The schedule changes on your yes."),), (item,), shows_back=True
-        )
+    if request.is_approver(row):
+        applied = apply_own_word(tx, row, stored, member)
+        return CommandResult(applied.title, (Text(words),), (applied,))
+    [item] = ask_to_confirm(tx, row, stored, member)
     return CommandResult(
         f"Asked: {item.title}", (Text(f"{words} The schedule changes on an approver's yes."),)
     )
+
+
+def set_standing(kind: FactKind, request: Request) -> CommandResult:
+    """ON TRACK, BLOCKED and OUR MOVE."""
+    row, step = named_step(request, request.argument, lambda step: step.is_open and bool(step.performer))
+    if kind is FactKind.ON_TRACK:  # It lets chases go unasked again.
+        request.require_approver(row)
+    tell_standing(request.tx, row, [step.key], kind, request.member)
+    then = "I chase it as usual" if kind is FactKind.ON_TRACK else "I will not chase it unasked"
+    how = f"{then}. To change that, mail ON TRACK, BLOCKED, OUR MOVE or DONE and the step."
+    return CommandResult(f"Noted: {statement(Fact(kind, ''), step.title)}", (Text(how),))
 
 
 def note(request: Request) -> CommandResult:

@@ -1,5 +1,8 @@
 """The one table of commands. It drives parsing, HELP, the docs and what a model is told."""
 
+from functools import partial
+
+from bot.model.fact import FactKind
 from bot.model.notice import Block, Bullets, Heading, Text
 from bot.workflow.commands import (
     archive,
@@ -69,10 +72,16 @@ GROUPS = {
         Command("HELP", "", "this list", _help, only_tells=True),
     ),
     "Tell me": (
-        Command("DONE", "step [date]", "it is finished; stops its chase at once", progress.done,
+        Command("DONE", "step [date]", "it is finished", progress.done,
             example="DONE oven yesterday", holds_back=True, takes_sentence=True),
-        Command("EXPECT", "step date", "a date that you were told; stops its chase at once", progress.expect,
+        Command("EXPECT", "step date", "a date that you were told", progress.expect,
             example="EXPECT permit 12 March", holds_back=True, takes_sentence=True),
+        Command("ON TRACK", "step", "all is well with it, so chase it as usual",
+            partial(progress.set_standing, FactKind.ON_TRACK), example="ON TRACK oven", only_alone=True),
+        Command("BLOCKED", "step", "it is in trouble, with no date",
+            partial(progress.set_standing, FactKind.BLOCKED), example="BLOCKED permit", holds_back=True),
+        Command("OUR MOVE", "step", "they are waiting on us",
+            partial(progress.set_standing, FactKind.WAITING), example="OUR MOVE permit", holds_back=True),
         Command("NOTE", "[project:] words", "a private note in the ledger", progress.note,
             example="NOTE the agent hinted at a rent review", takes_lines_below=True),
         Command("CONTACT", "party address [senior]", "the address to use; or a class, or via another party",

@@ -1,9 +1,14 @@
 """Bounds the calls to Claude that mail can cause. Mail past a limit is still read by the rules."""
 
+from collections.abc import Sequence
+from datetime import timedelta
 from hashlib import sha256
+
+from sqlmodel import col
 
 from bot.model.letter import Kind
 from bot.model.project import Project
+from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.allowances import STRANGERS
@@ -14,6 +19,7 @@ from bot.workflow.home.incoming import Incoming
 from bot.workflow.home.jobs import ReadJob, queue_job
 from bot.workflow.home.settings import Settings
 
+READING_WAITS = timedelta(minutes=5)
 # Mails a day.
 MAX_FROM_STRANGERS = 10  # From all of them together, over all projects.
 MAX_FROM_A_PARTY = 20
@@ -44,10 +50,19 @@ def _within(tx: Tx, whose: str, limit: int) -> bool:
     return within_daily_limit(tx, f"claude:{sha256(whose.encode()).hexdigest()[:16]}", limit)
 
 
-def queue_reading(tx: Tx, row: ProjectRow, incoming: Incoming) -> None:
+def queue_reading(tx: Tx, row: ProjectRow, incoming: Incoming) -> bool:
     """Only what brings an outsider's words: the team's talk among itself stays on this machine."""
     letter = incoming.letter
     brings_news = letter.forwarded or letter.attachments or not row.terms.member(letter.sender)
     is_new = not incoming.history and letter.kind not in (Kind.BOUNCE, Kind.RECEIPT)
-    if brings_news and is_new and may_read(tx, row.terms, letter.sender):
+    if is_read := bool(brings_news and is_new and may_read(tx, row.terms, letter.sender)):
         queue_job(tx, row.key, ReadJob(message=incoming.id))
+    return is_read
+
+
+def hold_cards(tx: Tx, messages: Sequence[int], time: timedelta = timedelta()) -> None:
+    """The cards about a mail wait for Claude's reading, which may replace them. Without a time they go."""
+    for item in tx.find(
+        Item, col(Item.message).in_(messages), col(Item.mail_at).is_not(None), state=ItemState.OPEN
+    ):
+        item.mail_at = tx.now + time

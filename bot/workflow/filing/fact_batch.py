@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from sqlmodel import col, exists, or_
 
@@ -14,6 +14,7 @@ from bot.model.schedule import Status, Step
 from bot.model.tokens import redact
 from bot.notices.statements import quotation, statement
 from bot.planner.requests import refusal
+from bot.planner.standing import OWED
 from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
@@ -21,11 +22,12 @@ from bot.store.transaction import Tx
 from bot.workflow.asks.allowances import STRANGERS, Allowances, was_shown
 from bot.workflow.asks.staleness import NEWS_LASTS, make_stale
 from bot.workflow.asks.to_do import ToDo
-from bot.workflow.chasing.absences import note_absence
+from bot.workflow.chasing.absences import note_absence, note_stop
 from bot.workflow.chasing.approval import submit
 from bot.workflow.filing.outsiders import outsider_of
-from bot.workflow.home.plans import plan_of, today_of
-from bot.workflow.statements.applying import record_fact, set_step, supersede
+from bot.workflow.filing.standing_card import MAX_EARLIER_QUOTES, ask_for_standing, ask_to_move
+from bot.workflow.home.plans import due_date, plan_of, today_of
+from bot.workflow.statements.applying import TROUBLE, end_trouble, record_fact, set_step, supersede
 from bot.workflow.statements.confirm_fact import ConfirmFact, blank_items, describe
 from bot.workflow.statements.order import (
     agrees,
@@ -35,8 +37,10 @@ from bot.workflow.statements.order import (
     replaces,
     said_order,
 )
+from bot.workflow.statements.urgency import Urgency, time_card, urgency_of
 
-ABOUT_STEPS = (FactKind.EXPECTED, FactKind.DONE, FactKind.STARTED)
+TO_CONFIRM = (FactKind.EXPECTED, FactKind.NOT_BEFORE, FactKind.DONE, FactKind.STARTED)
+_ENDS_TROUBLE = (FactKind.EXPECTED, FactKind.NOT_BEFORE, FactKind.DONE, FactKind.WAITING, *TROUBLE)
 MAX_FROM_ONE_MAIL = 500
 STRANGER_HEEDED_ONCE_IN = timedelta(days=30)
 _ZONES_APART = timedelta(days=2)
@@ -65,6 +69,7 @@ class FactBatch:
 
     def __init__(self, tx: Tx, row: ProjectRow) -> None:
         self._tx, self._row = tx, row
+        self._last_item = tx.last_id(Item)
         self.allowances = Allowances(tx, row)
         self._known: dict[str | None, list[FactRow]] = defaultdict(list)  # By step.
         self._known_since: datetime | None = None
@@ -79,8 +84,9 @@ class FactBatch:
         for fact in facts:
             if len(noted) == MAX_FROM_ONE_MAIL:
                 break
-            fact = _as_stored(fact, source)
+            fact = self._placed(_as_stored(fact, source), source)
             earlier = self._like(fact)
+            fact = self._as_meant(fact, earlier)
             if any(is_copy(fact, each.fact) and not _was_moved_away(each) for each in earlier):
                 continue
             state = self._first_state(fact, earlier)
@@ -105,6 +111,9 @@ class FactBatch:
                 item.outsider = source.outsider
                 items.append(item)
         describe(tx, row, items)
+        for item in items:
+            if item.id > self._last_item and not ConfirmFact.of(item).may_wait:
+                self._time(item, tx.one(FactRow, item.fact).fact, ConfirmFact.of(item).forwarder)
         self.allowances.finish()
         if self._steps_with_news:
             make_stale(tx, row, "there is new word on it", steps=self._steps_with_news)
@@ -124,8 +133,60 @@ class FactBatch:
                 self._known[each.fact.about].append(each)
         return self._known[fact.about]
 
+    def _placed(self, fact: Fact, source: Source) -> Fact:
+        """A party's words that name no step may be about any wait that goes through them."""
+        if fact.steps or fact.from_stranger or fact.kind not in (*OWED, *TROUBLE, FactKind.REMARK):
+            return fact
+        terms = self._row.terms
+        party = outsider_of(terms, fact.author, source.outsider if fact.author == source.sender else "")
+        theirs = {
+            each.key for each in terms.parties if any(hop.key == party for hop in terms.route(each.key))
+        }
+        steps = plan_of(self._tx, self._row).schedule.steps
+        return replace(fact, candidates=tuple(s.key for s in steps if s.is_open and s.performer in theirs))
+
+    def _as_meant(self, fact: Fact, earlier: Sequence[FactRow]) -> Fact:
+        """What cannot be taken as it stands is put to a member as unclear."""
+        if fact.kind is FactKind.ON_TRACK:  # After trouble, it takes a date or a member to clear the air.
+            live = [each for each in earlier if each.state is not FactState.REFUSED]
+            news = [each for each in live if each.kind in _ENDS_TROUBLE or each.message is None]
+            is_in_doubt = bool(news) and max(news, key=said_order).kind in TROUBLE
+        elif fact.kind is FactKind.NOT_BEFORE:  # A bound that is no later than the plan settles nothing.
+            is_in_doubt = fact.about is None or (fact.earliest or date.min) <= self._due(fact.about)
+        else:
+            return fact
+        return replace(fact, kind=FactKind.UNCLEAR, earliest=None, hedge="") if is_in_doubt else fact
+
+    def _due(self, key: str) -> date:
+        plan = plan_of(self._tx, self._row)
+        step = plan.steps.get(key)
+        return due_date(step, plan.forecast(today_of(self._tx, self._row))) if step else date.max
+
+    def _time(self, item: Item, fact: Fact, sender: str) -> None:
+        """Good news waits for the digest, but whoever forwards a mail hears by the next morning."""
+        urgency = urgency_of(self._tx, self._row, fact.steps)
+        is_early = fact.kind is FactKind.EXPECTED and all(
+            (fact.latest or date.max) <= self._due(s) for s in fact.steps
+        )
+        if is_early or fact.kind is FactKind.STARTED:
+            urgency = Urgency.DIGEST
+        if (
+            fact.from_stranger
+            or (fact.kind is FactKind.REQUEST and not fact.step)
+            or (urgency is Urgency.DIGEST and self._row.terms.member(sender))
+        ):
+            urgency = Urgency.NEXT_MORNING
+        time_card(item, urgency)
+
     def _first_state(self, fact: Fact, earlier: Sequence[FactRow]) -> FactState:
-        if fact.kind not in ABOUT_STEPS:
+        if fact.kind in TROUBLE and fact.steps:
+            at = fact.origin.at if fact.origin else self._tx.now
+            newer = (each for each in earlier if fact.about and said_order(each)[0] > at)
+            is_past = any(
+                each.kind in _ENDS_TROUBLE and each.state is not FactState.REFUSED for each in newer
+            )
+            return FactState.SUPERSEDED if is_past else FactState.UNCONFIRMED
+        if fact.kind not in TO_CONFIRM:
             return FactState.NOTED
         if fact.about is None:
             return FactState.UNCONFIRMED if fact.candidates else FactState.NOTED
@@ -138,7 +199,7 @@ class FactBatch:
         step = plan_of(self._tx, self._row).steps.get(fact.about)
         if step is None or not step.is_open:
             return FactState.SUPERSEDED
-        return FactState.NOTED if _already_holds(fact, step) else FactState.UNCONFIRMED
+        return FactState.NOTED if _already_holds(fact, step, self._due(step.key)) else FactState.UNCONFIRMED
 
     def _gives_way(self, older: Fact, newer: Fact) -> bool:
         """To the speaker's own newer word. Other sources stay, shown beside it."""
@@ -147,9 +208,9 @@ class FactBatch:
 
     def _is_allowed(self, fact: Fact, state: FactState, source: Source, noted: Sequence[FactRow]) -> bool:
         """A party's date for a step always is: it replaces their last, so such dates cannot pile up."""
-        if source.history or not (state is FactState.UNCONFIRMED or fact.kind is FactKind.REQUEST):
+        if source.history or not (state is FactState.UNCONFIRMED or fact.kind in OWED):
             return True
-        if not fact.step:
+        if not fact.step and not (fact.kind in TROUBLE and not fact.from_stranger):
             return self.allowances.take(source.outsider)
         is_counted = any(each.state is state for each in noted)  # The dates in one mail count once.
         if not (is_counted or self.allowances.take(source.outsider)):
@@ -158,8 +219,23 @@ class FactBatch:
 
     def _take_up(self, stored: FactRow, earlier: Sequence[FactRow], source: Source) -> None:
         tx, row, fact = self._tx, self._row, stored.fact
-        if fact.kind is FactKind.REQUEST and not source.history:
-            _refer_to_a_person(tx, row, stored, source)
+        is_live = stored.state is not FactState.SUPERSEDED
+        ended = (
+            end_trouble(tx, row, stored)
+            if fact.kind in _ENDS_TROUBLE and is_live and not fact.from_stranger
+            else []
+        )
+        if fact.kind is FactKind.STOP and (fact.author == source.sender or not fact.from_stranger):
+            note_stop(tx, fact.author, source.message)
+        if fact.kind in OWED or fact.kind in TROUBLE:
+            if is_live and (item := _card_for(tx, row, stored, source, ended)):
+                item.outsider, item.mail_at = source.outsider, None if source.history else tx.now
+                if source.message not in self._may_wait:
+                    self._time(item, fact, source.sender)
+                if not fact.from_stranger and said_order(stored)[0] > tx.now - NEWS_LASTS:
+                    self._steps_with_news.update(fact.steps)
+        elif fact.kind in (FactKind.REMARK, FactKind.ON_TRACK):
+            return
         elif fact.kind in (FactKind.AWAY, FactKind.LEFT):
             if not row.terms.member(fact.author) and not (
                 fact.from_stranger and fact.author != source.sender
@@ -232,21 +308,33 @@ def _was_moved_away(stored: FactRow) -> bool:
     return stored.state is FactState.REFUSED and stored.message is None
 
 
-def _already_holds(fact: Fact, step: Step) -> bool:
+def _already_holds(fact: Fact, step: Step, due: date) -> bool:
+    """A date that repeats the plan needs no yes."""
     if fact.kind is FactKind.STARTED:
         return step.status is Status.IN_PROGRESS
-    return fact.kind is FactKind.EXPECTED and step.expected == (fact.earliest, fact.latest)
+    return fact.kind is FactKind.EXPECTED and (
+        fact.latest == due or step.expected == (fact.earliest, fact.latest)
+    )
 
 
-def _refer_to_a_person(tx: Tx, row: ProjectRow, stored: FactRow, source: Source) -> None:
-    fact = stored.fact
-    blocks: list[Block] = [quotation(fact, source.sender)]
-    if (proposal := refusal(fact, row.terms)) and submit(tx, row, proposal):
+def _card_for(tx: Tx, row: ProjectRow, stored: FactRow, source: Source, ended: Sequence[Fact]) -> Item | None:
+    """Old mail raises no to-do, since that has most likely been done."""
+    fact, quote = stored.fact, quotation(stored.fact, source.sender)
+    if fact.kind in TROUBLE:
+        return ask_for_standing(tx, row, stored, source.sender, ended) if fact.steps else None
+    if source.history:
+        return None
+    if fact.kind is FactKind.WAITING:
+        return ask_to_move(tx, row, stored, quote, *map(quotation, ended[-MAX_EARLIER_QUOTES:]))
+    blocks: list[Block] = [quote]
+    if fact.kind is FactKind.STOP:
+        blocks.append(Text("I will not write there again, on any project. To name an address, mail CONTACT."))
+    elif (proposal := refusal(fact, row.terms)) and submit(tx, row, proposal):
         blocks.append(
             Text(f"They asked you to {fact.asks}. I never {fact.asks}, so this one is yours.", "muted")
         )
-    party = None if fact.from_stranger else row.terms.party_of(fact.author)
+    party = None if fact.from_stranger or fact.kind is FactKind.STOP else row.terms.party_of(fact.author)
     title = statement(replace(fact, author=party.name if party else fact.author), "")
     item = ToDo().open(tx, row.key, title, *blocks, fact=stored.id, message=stored.message)
-    item.outsider = source.outsider
     item.urgent = bool(fact.due and (fact.due - today_of(tx, row)).days <= 1 and not fact.from_stranger)
+    return item

@@ -23,12 +23,12 @@ from bot.store.tables.projects import AbsenceReason, AbsenceRow, FactRow, Projec
 from bot.store.transaction import Tx
 from bot.workflow.asks.allowances import STRANGERS
 from bot.workflow.asks.staleness import NEWS_LASTS, make_stale, plan_again
-from bot.workflow.chasing.absences import end_absence, note_absence
+from bot.workflow.chasing.absences import end_absence, note_absence, note_stop
 from bot.workflow.chasing.bounces import bounced_action
-from bot.workflow.filing.claude_limits import queue_reading
-from bot.workflow.filing.fact_batch import FactBatch, Source
+from bot.workflow.filing.claude_limits import READING_WAITS, hold_cards, queue_reading
+from bot.workflow.filing.fact_batch import TO_CONFIRM, FactBatch, Source
 from bot.workflow.filing.outsiders import is_empty_answer, outsider_of
-from bot.workflow.filing.passing_on import pass_on
+from bot.workflow.filing.passing_on import pass_on, remark_in
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming, written_at
 from bot.workflow.home.jobs import has_claude
@@ -64,6 +64,7 @@ class Filer:
             each.address for each in tx.find(AbsenceRow, AbsenceRow.reason == AbsenceReason.BOUNCES)
         }
         self._news: dict[tuple[str, TouchKind], set[str]] = defaultdict(set)
+        self._being_read: list[int] = []
         self._batches: dict[str, FactBatch] = {}  # One for each project that has had mail.
 
     @cached_property
@@ -102,8 +103,8 @@ class Filer:
         cited = [known for ref in incoming.ids if (known := self._known.get(ref, {}).get(key))]
         if letter.kind is Kind.BOUNCE:
             return []
-        if self._has_claude:
-            queue_reading(tx, row, incoming)
+        if self._has_claude and queue_reading(tx, row, incoming):
+            self._being_read.append(incoming.id)
         thread_steps = next((known.steps for known in reversed(cited) if known.steps), ())
         reader = plan_of(tx, row).reader(row.terms)
         facts = self._outside_words(reader.read(letter, thread_steps, incoming.written_at))
@@ -116,9 +117,12 @@ class Filer:
         # Whoever answers our chase answers for the party that we asked.
         party = self.directory.party_in(key, letter.sender) or next((each.party for each in chases), "")
         outsider, batch = outsider_of(row.terms, letter.sender, party), self._batches[key]
-        noted = batch.note(facts, Source(incoming.id, letter.sender, incoming.history, outsider))
         is_alone = bool(party) and self._is_unseen(incoming, row)
-        may_be_robot = is_alone and not (letter.automatic or any(fact.about for fact in facts))
+        remarks = [remark_in(incoming, row)] if is_alone and letter.new_text.strip() and not facts else []
+        noted = batch.note(facts or remarks, Source(incoming.id, letter.sender, incoming.history, outsider))
+        may_be_robot = is_alone and not (
+            letter.automatic or any(fact.about and fact.kind in TO_CONFIRM for fact in facts)
+        )
         is_robot = may_be_robot and is_empty_answer(tx, key, party, incoming)
         if letter.kind is Kind.HUMAN and outsider != STRANGERS and not is_robot:
             self._note_contact(incoming, row, steps, chases)
@@ -149,14 +153,22 @@ class Filer:
         return is_news and not any(map(row.terms.member, (letter.sender, *letter.recipients)))
 
     def read_unfiled(self, incoming: Incoming, options: Sequence[str]) -> None:
-        """An absence holds on every project, so it does not matter which one the notice is about."""
+        """An absence or a stop holds on every project, so it does not matter which one this is about."""
         letter = incoming.letter
-        if options and letter.kind is Kind.AUTO_REPLY and not self.directory.teams_of(letter.sender):
+        if (
+            options
+            and letter.kind in (Kind.AUTO_REPLY, Kind.HUMAN)
+            and not self.directory.teams_of(letter.sender)
+        ):
             row = self._rows[options[0]]
-            if letter.claimed_author and outsider_of(row.terms, letter.sender) == STRANGERS:
+            if (letter.claimed_author or letter.kind is Kind.HUMAN) and outsider_of(
+                row.terms, letter.sender
+            ) == STRANGERS:
                 return
             for fact in plan_of(self._tx, row).reader(row.terms).read(letter, (), incoming.written_at):
-                if fact.kind in (FactKind.AWAY, FactKind.LEFT):
+                if fact.kind is FactKind.STOP and fact.author == letter.sender:
+                    note_stop(self._tx, fact.author, incoming.id)
+                elif fact.kind in (FactKind.AWAY, FactKind.LEFT) and letter.kind is Kind.AUTO_REPLY:
                     note_absence(self._tx, fact, incoming.id, incoming.history)
 
     def finish(self) -> None:
@@ -166,6 +178,9 @@ class Filer:
             make_stale(self._tx, self._rows[key], _WHY_STALE[kind], parties=parties)
         for key in self._batches.keys() & self._rows.keys():
             plan_again(self._tx, self._rows[key])
+        if self._being_read:
+            hold_cards(self._tx, self._being_read, READING_WAITS)
+        self._being_read.clear()
         self._news.clear()
         self._batches.clear()
 

@@ -1,22 +1,34 @@
 """What a person must get to read: a reply that came to the bot alone, and whatever the bot could not."""
 
+from base64 import b64encode
 from collections.abc import Sequence
 from datetime import timedelta
 
+from bot.approvals.authority import Authority
 from bot.facts import beyond_limit
-from bot.model.letter import Letter
-from bot.model.notice import Block, Quote, Text
+from bot.model.fact import Fact, FactKind, Origin
+from bot.model.letter import Attachment, Letter
+from bot.model.notice import Block, File, Notice, Quote, Text
+from bot.model.project import Role
 from bot.model.tokens import redact
 from bot.model.wording import day, listed
+from bot.outbox.notices import queue
+from bot.planner.standing import OWED
+from bot.store.tables.actions import Purpose
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.allowances import Allowances
 from bot.workflow.asks.to_do import ToDo
 from bot.workflow.filing.fact_batch import MAX_FROM_ONE_MAIL
+from bot.workflow.home.daily_limits import within_daily_limit
 from bot.workflow.home.incoming import Incoming
 
 LONGEST_QUOTE = 3000
+LONGEST_REMARK = 300
+LARGEST_LOGO = 20_000
 MAX_LISTED = 10
+MAX_RELAYED_A_DAY = 10
+MAX_RELAYED_BYTES = 15 * 2**20  # Encoded, it then stays under the usual 25 MB.
 PLEASANTRY_WORDS = 6  # A greeting and a name around a date add nothing to the ask that confirms it.
 SHOWN_FOR = timedelta(days=14)
 
@@ -46,37 +58,55 @@ def pass_on(
     allowances: Allowances,
     to_bot_alone: bool,
 ) -> None:
-    """A to-do, if the mail needs one. What is a member's own mail goes to that member."""
+    """A to-do for what went unread; and the mail itself, if only the bot has it and a card is not enough."""
     letter, unread = incoming.letter, unread_lines(incoming.letter, facts)
     if not (unread or to_bot_alone):
         return
     words = "\n\n".join(
         filter(None, (letter.new_text, *(each.new_text for each in letter.forwarded)))
     ).strip()
-    asked = {each.fact.quote for each in facts if each.state is FactState.UNCONFIRMED}
-    files = [each.name for each in letter.attachments if each.pages or each.unread]
-    says_more = len(words.split()) - len(" ".join(asked).split()) > PLEASANTRY_WORDS
-    if asked and not (files or unread or says_more):
-        return
     shown = words[:LONGEST_QUOTE] + ("…" if len(words) > LONGEST_QUOTE else "")
     source = f"{letter.sender}, {day(row.local(incoming.received_at))}: {incoming.subject}"
     quote = Quote(redact(shown) or "(no text)", source)
-    if not allowances.take(outsider):
-        allowances.hold_back(outsider, incoming.id, quote)
-        return
-    blocks: list[Block] = [quote, *map(Text, unread)]
-    if files:
-        blocks.append(Text(f"Attached, and in my mailbox: {redact(listed(files[:MAX_LISTED]))}."))
-    if to_bot_alone and not any(each.fact.about for each in facts):
-        found = "I have no date from it" if unread else "I found no date in it"
-        how = "EXPECT gives me one; MINE or NEVER stops me."
-        blocks.append(Text(f"{found}, so I may chase again after five working days. {how}", "muted"))
     party = row.terms.party(outsider)
     who = party.name if party else letter.sender
-    title = (
-        f"{who} wrote to me alone: please read it"
-        if to_bot_alone
-        else f"I could not read all of a mail from {who}"
+    files = [each for each in letter.attachments if not _is_logo(each)]
+    asked = {each.fact.quote for each in facts if each.state is FactState.UNCONFIRMED or each.kind in OWED}
+    says_more = asked and len(words.split()) - len(" ".join(asked).split()) > PLEASANTRY_WORDS
+    is_held = bool(unread) and not allowances.take(outsider)
+    if to_bot_alone and (files or says_more) and not is_held:
+        is_held = not _relay(tx, row, f"{who} wrote to me alone: {incoming.subject}", quote, files)
+    if is_held:
+        allowances.hold_back(outsider, incoming.id, quote)
+    elif unread:
+        item = ToDo().open(
+            tx, row.key, f"I could not read all of a mail from {who}", quote, *map(Text, unread)
+        )
+        item.message, item.expires_at = incoming.id, tx.now + SHOWN_FOR
+        item.outsider, item.addressee = outsider, "" if outsider else letter.sender
+
+
+def remark_in(incoming: Incoming, row: ProjectRow) -> Fact:
+    words = " ".join(incoming.letter.new_text.split())[:LONGEST_REMARK]
+    origin = Origin(incoming.written_at, incoming.letter.date, incoming.letter.message_id)
+    return Fact(FactKind.REMARK, words, written=row.local(incoming.written_at).date(), origin=origin)
+
+
+def _is_logo(file: Attachment) -> bool:
+    return file.media_type.startswith("image/") and len(file.data) < LARGEST_LOGO
+
+
+def _relay(tx: Tx, row: ProjectRow, subject: str, quote: Quote, files: Sequence[Attachment]) -> bool:
+    """Returns False once the approver has had enough such mail for a day."""
+    to = Authority(tx).acting(row.terms, Role.APPROVER)[0]
+    if not within_daily_limit(tx, f"relayed to {to}", MAX_RELAYED_A_DAY):
+        return False
+    blocks: list[Block] = [Text(f"This is about {row.terms.name}, and none of you was in copy."), quote]
+    if sum(len(each.data) for each in files) > MAX_RELAYED_BYTES:
+        names, files = redact(listed(each.name for each in files[:MAX_LISTED])), ()
+        blocks.append(Text(f"Too large to pass on, and in my mailbox: {names}."))
+    attached = tuple(
+        File(each.name or "attachment", each.media_type, b64encode(each.data).decode()) for each in files
     )
-    item = ToDo().open(tx, row.key, title, *blocks, message=incoming.id, expires_at=tx.now + SHOWN_FOR)
-    item.outsider, item.addressee = outsider, "" if outsider else letter.sender
+    queue(tx, to, Purpose.NEWS, Notice(subject, tuple(blocks), attached))
+    return True

@@ -12,6 +12,7 @@ from bot.model.notice import Block, Bullets, Heading, Notice, Text
 from bot.model.wording import count
 from bot.notices.statements import statement
 from bot.outbox.notices import queue
+from bot.planner.standing import OWED
 from bot.routing import Route
 from bot.store.tables.actions import NoticeRow, Purpose
 from bot.store.tables.approvals import Item
@@ -20,6 +21,7 @@ from bot.store.transaction import Tx
 from bot.workflow.filing.passing_on import unread_lines
 from bot.workflow.home.incoming import Incoming
 from bot.workflow.home.plans import plan_of
+from bot.workflow.statements.applying import TROUBLE, titles_of
 
 BURST = timedelta(minutes=5)
 MAX_LISTED = 25
@@ -53,9 +55,8 @@ class Receipts:
         self._entries[member].append((incoming, blocks, bool(unread_lines(incoming.letter, facts))))
 
     def _read(self, incoming: Incoming, row: ProjectRow, facts: Sequence[FactRow]) -> tuple[str, ...]:
-        plan = plan_of(self._tx, row)
         lines = [
-            f"{statement(each.fact, plan.title(each.step) or 'A step')}. {self._next(row, each)}"
+            f"{statement(each.fact, titles_of(self._tx, row, each.fact))}. {self._next(row, each)}"
             for each in facts
         ]
         unread = unread_lines(incoming.letter, facts)
@@ -66,11 +67,15 @@ class Receipts:
         return (*lines, *unread)
 
     def _next(self, row: ProjectRow, stored: FactRow) -> str:
+        if stored.state is FactState.UNCONFIRMED and stored.kind in TROUBLE:
+            return "I will ask where it stands, and not chase it unasked meanwhile."
+        if stored.kind is FactKind.ON_TRACK:
+            return "I chase it as usual."
         if stored.state is FactState.UNCONFIRMED:
             if self._tx.first(Item, Item.fact == stored.id, col(Item.urgent)):
                 return "That would move the finish, so I am asking for confirmation now."
             return "I will ask for confirmation; nothing changes until then."
-        if stored.kind is FactKind.REQUEST:
+        if stored.kind in OWED:
             return "That needs a person, so it is on the to-do list."
         if stored.kind in (FactKind.AWAY, FactKind.LEFT):
             return "I will hold mail to them."

@@ -46,12 +46,13 @@ class WhichProject(Ask):
         file_thread(turn.app, turn.tx, turn.tx.one(Message, turn.item.message), turn.row.key, turn.member)
         return f"Filed under {turn.row.terms.name}."
 
-    def undo(self, turn: Turn) -> None:
+    def undo(self, turn: Turn) -> str:
         tx, item = turn.tx, turn.item
         if item.answer == Verb.YES:
             unfile(tx, tx.one(Message, item.message), turn.member)
             for each in self.find(tx, choice=item.choice, message=item.message):
                 reopen(each)
+        return super().undo(turn)
 
     def takes_late(self, tx: Tx, item: Item, verb: Verb) -> bool:
         return verb is Verb.UNDO and super().takes_late(tx, item, verb)
@@ -89,6 +90,7 @@ def ask_which_project(tx: Tx, filer: Filer, incoming: Incoming, options: Sequenc
             choice=choice,
             addressee=next((a for a in (letter.sender, *letter.recipients) if project.member(a)), ""),
             urgent=urgent,
+            outsider=filer.directory.party_in(key, incoming.author) or "",
             expires_at=tx.now + STRANGERS_QUESTION_LASTS if is_stranger else None,
         )
     return True

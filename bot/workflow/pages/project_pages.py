@@ -18,7 +18,7 @@ from bot.workflow.chasing.actions import draft_of
 from bot.workflow.home.app import App
 from bot.workflow.home.plans import needed_by_of, plan_of, today_of
 from bot.workflow.pages.clicks import Refusal
-from bot.workflow.reports.status import headline, promised, status_of
+from bot.workflow.reports.status import headline, promised, standing_line, status_of
 from bot.workflow.reports.timeline import timeline_of
 from bot.workflow.reports.verifying import check_receipt
 
@@ -74,7 +74,10 @@ def project_page(app: App, asked: Asked) -> tuple[ProjectRow, Content] | Refusal
 def _overview(tx: Tx, row: ProjectRow, asked: Asked) -> Content:
     status = status_of(tx, row)
     paging = Paging.over(len(status.snapshot.waits), WAITS_A_PAGE, asked.page)
-    waits = [(w, status.party_name(w), promised(w), status.next_step(w)) for w in paging.of(status.waits)]
+    waits = [
+        (w, status.party_name(w), promised(w), status.next_step(w), standing_line(w))
+        for w in paging.of(status.waits)
+    ]
     return {"headline": headline(status), "timeline": timeline_of(tx, row), "waits": waits, "paging": paging}
 
 

@@ -19,7 +19,7 @@ from bot.workflow.asks.open_items import MAX_IN_ONE_MAIL, open_items_for
 from bot.workflow.home.members import projects_of, working_hours_of
 from bot.workflow.home.plans import finish_of
 from bot.workflow.reports.narration import narrate
-from bot.workflow.reports.status import against_target
+from bot.workflow.reports.status import against_target, status_of
 
 CATCH_UP_SUBJECT = "Welcome back: what happened while you were away"
 MAX_LINES = 30
@@ -61,8 +61,10 @@ def end_cover(tx: Tx, cover: Cover) -> tuple[list[Block], Sequence[Item]]:
         if row.terms.member(cover.deputy):
             tx.record(row.key, "cover.ended", member=cover.member, deputy=cover.deputy)
         lines = list(_news(tx, row, cover.since))
+        warning = status_of(tx, row).warning
         blocks += [
             Heading(row.terms.name),
+            *([Text(f"{warning}.", "strong")] if warning else []),
             Text(f"Finish: {against_target(finish_of(tx, row), row.terms.target)}."),
         ]
         blocks.append(Bullets(tuple(lines[-MAX_LINES:])) if lines else Text("Nothing happened.", "muted"))

@@ -36,6 +36,8 @@ def status_row(status: Status) -> Row:
             "baseline": wait.baseline,
             "needed_by": wait.needed_by,
             "forecast": wait.forecast,
+            "standing": wait.standing,
+            "last_words": wait.last_words and wait.last_words.quote,
             "float_days": wait.float_days,
             "promises": [
                 {

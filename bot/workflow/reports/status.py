@@ -1,16 +1,21 @@
 """Where a project stands: its date, what sets it, and what it waits on."""
 
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+from bot.model.fact import Fact, FactKind
 from bot.model.forecast import Forecast
 from bot.model.notice import Block, Bullets, Heading, Pairs, Text
 from bot.model.project import Sending
 from bot.model.snapshot import Snapshot, Wait
+from bot.model.standing import Standing
 from bot.model.wording import count, day, span
 from bot.planner.chases import next_step
 from bot.planner.timing import Timing
+from bot.schedule import office_calendar
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.chasing.snapshots import snapshot_of
@@ -18,6 +23,8 @@ from bot.workflow.home.plans import needed_by_of, plan_of
 from bot.workflow.statements.applying import unconfirmed
 
 MAX_WAITS_IN_A_MAIL = 40
+MAX_TROUBLES_NAMED = 10
+LONGEST_WORDS = 200
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,18 @@ class Status:
     def timing(self) -> Timing:
         return Timing(self.snapshot)
 
+    @cached_property
+    def troubles(self) -> list[Wait]:
+        """The waits that a report must name before it says anything that reassures."""
+        return [wait for wait in self.waits if not wait.standing.is_calm]
+
+    @property
+    def warning(self) -> str:
+        """Such as "Oven delivery is blocked; Permit is our move". Empty if all is calm."""
+        named = [f"{wait.title} is {wait.standing.label}" for wait in self.troubles[:MAX_TROUBLES_NAMED]]
+        others = Counter(wait.standing.label for wait in self.troubles[MAX_TROUBLES_NAMED:])
+        return "; ".join([*named, *(f"{number} more {label}" for label, number in others.items())])
+
     def next_step(self, wait: Wait) -> str:
         return "paused" if self.paused else next_step(self.snapshot, wait, self.timing)
 
@@ -57,11 +76,36 @@ class Status:
 
 def status_of(tx: Tx, row: ProjectRow) -> Status:
     plan, snapshot = plan_of(tx, row), snapshot_of(tx, row)
-    hoped = plan.forecast_with((each.fact for each in unconfirmed(tx, row)), snapshot.today)
+    said = [each.fact for each in unconfirmed(tx, row)]
+    hoped = plan.forecast_with([*_held_up(snapshot), *said], snapshot.today)
     is_finished = not needed_by_of(tx, row)
     return Status(
         snapshot, plan.forecast(snapshot.today), hoped, plan.title(snapshot.gate), is_finished, row.paused
     )
+
+
+def _held_up(snapshot: Snapshot) -> Iterator[Fact]:
+    """A step that waits on us comes at least as much later as we have kept it waiting."""
+    office = office_calendar(snapshot.project.holidays)
+    for wait in snapshot.waits:
+        if wait.standing is Standing.OUR_MOVE and wait.cause and wait.cause.step and wait.cause.written:
+            lost = office.days_between(wait.cause.written, snapshot.today)
+            if lost > 0 and wait.forecast > snapshot.today:  # What is overdue slides by itself.
+                yield Fact(
+                    FactKind.NOT_BEFORE, "", step=wait.step, earliest=office.add_days(wait.forecast, lost)
+                )
+
+
+def last_words(wait: Wait) -> str:
+    if (said := wait.last_words) is None:
+        return ""
+    words = " ".join(said.quote.split())
+    cut = words if len(words) <= LONGEST_WORDS else f"{words[:LONGEST_WORDS]}…"
+    return f"“{cut}”" + (f" ({day(said.written)})" if said.written else "")
+
+
+def standing_line(wait: Wait) -> str:
+    return f"{wait.standing.label.capitalize()}{f': {last_words(wait)}' if wait.last_words else ''}."
 
 
 def against_target(finish: date, target: date | None) -> str:
@@ -76,7 +120,8 @@ def promised(wait: Wait) -> str:
     """The dates that they last promised; empty if there are none."""
     if not wait.promises or not ((fact := wait.promises[-1].fact).earliest and fact.latest):
         return ""
-    return span(fact.earliest, fact.latest) + ("" if wait.promises[-1].confirmed else " (unconfirmed)")
+    doubt = f" (says {fact.author}, who is not on the project)" if fact.from_stranger else " (unconfirmed)"
+    return span(fact.earliest, fact.latest) + ("" if wait.promises[-1].confirmed else doubt)
 
 
 def finish_rows(status: Status) -> list[tuple[str, str]]:
@@ -88,7 +133,8 @@ def finish_rows(status: Status) -> list[tuple[str, str]]:
     return [*rows, ("Set by", status.gate_title or ungated)]
 
 
-def headline(status: Status) -> Pairs:
+def headline(status: Status, dates: Sequence[tuple[str, str]] = ()) -> Pairs:
+    """`dates` take the place of the plain finish."""
     is_live = status.snapshot.project.sending is Sending.LIVE
     sending = "live" if is_live else "dry run: nothing goes outside the team"
     sending = "paused: RESUME starts it again" if status.paused else sending
@@ -100,7 +146,7 @@ def status_blocks(status: Status) -> list[Block]:
     lines = tuple(
         f"{wait.title} ({status.party_name(wait)}): "
         + (f"promised {promised(wait)}" if promised(wait) else f"forecast {day(wait.forecast)}")
-        + f", needed by {day(wait.needed_by)}. Next: {status.next_step(wait)}."
+        + f", needed by {day(wait.needed_by)}. Next: {status.next_step(wait)}. {standing_line(wait)}"
         for wait in waits[:MAX_WAITS_IN_A_MAIL]
     )
     blocks: list[Block] = [Heading(status.snapshot.project.name), headline(status)]

@@ -10,6 +10,7 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.answers.kinds import refresh_figures
 from bot.workflow.chasing.approval import submit
+from bot.workflow.chasing.own_work import ask_about_own_work
 from bot.workflow.chasing.snapshots import snapshot_of
 from bot.workflow.claude.planning import wait_for_planner
 from bot.workflow.home.members import WorkingHours
@@ -28,6 +29,7 @@ def run_round(tx: Tx, key: str, with_claude: bool = False) -> None:
         return
     welcome(tx, row)
     refresh_figures(tx, row)
+    ask_about_own_work(tx, row)
     due = () if row.paused else plan_chases(snapshot_of(tx, row))
     if due and with_claude and (until := wait_for_planner(tx, row)):
         row.round_due_at = until  # If Claude has not answered by then, the rules go ahead.

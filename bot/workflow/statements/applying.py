@@ -2,16 +2,21 @@
 
 from dataclasses import replace
 
+from sqlmodel import col
+
 from bot.approvals.items import close_all
 from bot.model.fact import Fact, FactKind
+from bot.model.wording import listed
 from bot.notices.statements import statement
 from bot.schedule import with_facts
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.asks.staleness import make_stale
+from bot.workflow.asks.staleness import make_stale, plan_again
 from bot.workflow.home.plans import change_schedule, plan_of, today_of
 from bot.workflow.statements.order import in_order, replaces, said_order
+
+TROUBLE = (FactKind.BLOCKED, FactKind.UNCLEAR)  # These get a card that asks for the standing.
 
 
 def record_fact(tx: Tx, row: ProjectRow, fact: Fact, message: int | None, state: FactState) -> FactRow:
@@ -23,7 +28,7 @@ def record_fact(tx: Tx, row: ProjectRow, fact: Fact, message: int | None, state:
         message=message,
         kind=fact.kind,
         step=fact.step,
-        statement=statement(fact, plan_of(tx, row).title(fact.about) or "A step"),
+        statement=statement(fact, titles_of(tx, row, fact)),
         quote=fact.quote,
         author=fact.author,
         written=fact.written,
@@ -78,8 +83,40 @@ def confirm(tx: Tx, row: ProjectRow, stored: FactRow, by: str, step: str | None 
         if other.fact.about == stored.step and (is_older or stored.kind is FactKind.DONE):
             supersede(other)
             close_all(tx, f"{by} confirmed other word on this step", Item.fact == other.id)
+    end_trouble(tx, row, stored)
     make_stale(tx, row, "a member updated the step", steps=[stored.step or ""])
     return True
+
+
+def end_trouble(tx: Tx, row: ProjectRow, newer: FactRow) -> list[Fact]:
+    """Newer word on a step takes it off the cards about earlier trouble. Returns the words of those."""
+    ended = []
+    for older in tx.find(
+        FactRow, col(FactRow.kind).in_(TROUBLE), project=row.key, state=FactState.UNCONFIRMED
+    ):
+        rest = tuple(step for step in older.fact.steps if step not in newer.fact.steps)
+        is_same_mail = older.message == newer.message
+        is_over = newer.kind is FactKind.DONE and newer.state is FactState.CONFIRMED
+        if rest == older.fact.steps or not (
+            is_over or (said_order(older) < said_order(newer) and not is_same_mail)
+        ):
+            continue
+        if rest:
+            older.fact = replace(older.fact, candidates=rest)
+            continue
+        older.state = FactState.SUPERSEDED
+        tx.record(row.key, "fact.superseded", fact=older.id, by_fact=newer.id)
+        close_all(tx, "newer word has come", Item.fact == older.id)
+        ended.append(older.fact)
+    return ended
+
+
+def withdraw_reading(tx: Tx, row: ProjectRow, stored: FactRow) -> None:
+    """Takes back what the rules read, with its open card, once a better reading has come."""
+    stored.state = FactState.REFUSED
+    tx.record(row.key, "fact.refused", fact=stored.id, by="Claude's reading")
+    close_all(tx, "the mail has been read again", Item.fact == stored.id)
+    plan_again(tx, row)
 
 
 def supersede(stored: FactRow) -> None:
@@ -94,3 +131,8 @@ def confirm_told(tx: Tx, row: ProjectRow, fact: Fact, by: str) -> FactRow:
     stored = record_fact(tx, row, told, None, FactState.UNCONFIRMED)
     confirm(tx, row, stored, by)
     return stored
+
+
+def titles_of(tx: Tx, row: ProjectRow, fact: Fact) -> str:
+    titles = [plan_of(tx, row).title(step) for step in fact.steps]
+    return listed([*titles[:2], f"{len(titles) - 2} more"] if len(titles) > 3 else titles, "or") or "A step"

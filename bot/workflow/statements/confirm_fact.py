@@ -27,6 +27,7 @@ from bot.workflow.statements.order import in_order, said_order
 
 MAX_CANDIDATES = 4
 MAX_RIVALS = 3
+_PAST = (FactKind.DONE, FactKind.STARTED)
 STRANGER_HEEDED_FOR = timedelta(days=7)
 
 
@@ -69,7 +70,7 @@ class ConfirmFact(Ask):
 
     def correct(self, turn: Turn) -> str:
         earliest, latest = turn.dates()
-        is_past = turn.tx.one(FactRow, turn.item.fact).kind is not FactKind.EXPECTED
+        is_past = turn.tx.one(FactRow, turn.item.fact).kind in _PAST
         if is_past and earliest > turn.tx.now.astimezone(turn.hours.zone).date():
             raise UserError(
                 f"{day(earliest)} has not come yet. Reply NO, and mail EXPECT with the step and the date."
@@ -78,18 +79,17 @@ class ConfirmFact(Ask):
         self.update(turn.item, corrected=(earliest, latest))
         return f"Corrected to {span(earliest, latest)}. {said}"
 
-    def undo(self, turn: Turn) -> None:
+    def undo(self, turn: Turn) -> str:
         self.update(turn.item, corrected=None)
+        return super().undo(turn)
 
     def take_effect(self, app: App, tx: Tx, item: Item) -> str:
         row, stored, by = tx.one(ProjectRow, item.project), tx.one(FactRow, item.fact), item.decided_by
         if self.corrected:
             earliest, latest = self.corrected
             fact = replace(stored.fact, step=item.step, hedge="", source=f"corrected by {by}")
-            is_promise = fact.kind is FactKind.EXPECTED
-            fact = (
-                replace(fact, earliest=earliest, latest=latest) if is_promise else replace(fact, date=latest)
-            )
+            promise = replace(fact, kind=FactKind.EXPECTED, earliest=earliest, latest=latest)
+            fact = replace(fact, date=latest) if fact.kind in _PAST else promise
             refuse(tx, row, stored, by)
             stored = record_fact(tx, row, fact, stored.message, FactState.UNCONFIRMED)
         if not confirm(tx, row, stored, by, item.step):
@@ -148,9 +148,17 @@ def _describe(tx: Tx, row: ProjectRow, item: Item, standing: Sequence[FactRow]) 
     before, after = plan.forecast(today), plan.forecast_with([fact], today)
     old, new = before.finish.date(), after.finish.date()
     said = (
-        span(fact.earliest, fact.latest) if fact.earliest and fact.latest else day(after.times[step].finish)
+        f"not before {day(fact.earliest)}"
+        if fact.kind is FactKind.NOT_BEFORE and fact.earliest
+        else (
+            span(fact.earliest, fact.latest)
+            if fact.earliest and fact.latest
+            else day(after.times[step].finish)
+        )
     )
     finish = day(new) + (f", {movement(old, new)}" if new != old else ", unchanged")
+    if fact.kind is FactKind.NOT_BEFORE:
+        finish = f"not before {finish}" if new > old else f"{day(old)}, unless it comes later still"
     if row.terms.target and new > row.terms.target and new != old:
         finish += f"; the target is {day(row.terms.target)}"
     dates = (

@@ -9,6 +9,7 @@ from bot.store.tables.projects import FactRow
 
 _MINUTE = timedelta(minutes=1)  # A forward prints no seconds.
 _MEANING = ("kind", "earliest", "latest", "date", "back")
+_DATES = (FactKind.EXPECTED, FactKind.NOT_BEFORE)
 _LAST_ZONE = timezone(timedelta(hours=-12))
 
 
@@ -60,7 +61,7 @@ def agrees(fact: Fact, other: Fact) -> bool:
 
 def replaces(newer: Fact, older: Fact) -> bool:
     """Of two statements on one step. A date still to come takes back an earlier "it is done"."""
-    return newer.kind is older.kind or (newer.kind, older.kind) == (FactKind.EXPECTED, FactKind.DONE)
+    return newer.kind is older.kind or (newer.kind in _DATES and older.kind in (*_DATES, FactKind.DONE))
 
 
 def is_same_speaker(project: Project, fact: Fact, other: Fact) -> bool:

@@ -1,6 +1,7 @@
 """One digest for all of a member's projects, worst first."""
 
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -17,7 +18,7 @@ from bot.workflow.asks.open_items import open_items_among
 from bot.workflow.home.app import App
 from bot.workflow.reports.digest.blind_spots import mailbox_blind_spots
 from bot.workflow.reports.digest.week import Week, times_moved
-from bot.workflow.reports.status import against_target, promised
+from bot.workflow.reports.status import against_target, last_words, promised
 from bot.workflow.reports.verifying import ledger_heads
 
 # These keep it under the 102 KB at which Gmail clips a mail. The workbook has every wait.
@@ -26,6 +27,7 @@ MAX_IN_FULL = 3
 _COLUMNS = {
     "Project": 24, "Step": 12, "Waiting on": 40, "From": 26, "Baseline": 13, "Promised": 28, "Forecast": 13,
     "Needed by": 13, "Float, working days": 20, "Last heard": 13, "Times moved": 14, "Next step": 44,
+    "Standing": 20, "Last words": 60,
 }  # fmt: skip
 
 
@@ -62,9 +64,9 @@ class Digests:
         needs = f"{len(items)} need{'s' if len(items) == 1 else ''} you" if items else "nothing needs you"
         more = f" (and {count(len(weeks) - 1, 'more project')})" if len(weeks) > 1 else ""
         finishes = worst.status.finishes
-        lead: list[Block] = [
-            Text(f"{finishes} {against_target(worst.finish, worst.row.terms.target)}.", "strong")
-        ]
+        troubled = [week for week in weeks if week.status.troubles]
+        lead: list[Block] = [Text(f"{w.row.terms.name}: {w.status.warning}.", "strong") for w in troubled]
+        lead.append(Text(f"{finishes} {against_target(worst.finish, worst.row.terms.target)}.", "strong"))
         lead += [Heading("Needs you")] if items else [Text("Nothing needs you this week.")]
         rest: list[Block] = []
         if len(items) > MAX_ITEMS:
@@ -79,7 +81,9 @@ class Digests:
         if unseen := tuple(mailbox_blind_spots(tx, member, rows)):
             rest += [Heading("Mail that I could not use"), Bullets(unseen)]
         rest += ledger_heads(tx, [week.row.key for week in weeks])
-        subject = f"Weekly digest: {finishes} {day(worst.finish)}, {moved}; {needs}{more}"
+        standings = Counter(wait.standing.label for week in troubled for wait in week.status.troubles)
+        watch = "".join(f"{count(number, 'wait')} {label}; " for label, number in standings.items())
+        subject = f"Weekly digest: {watch}{finishes} {day(worst.finish)}, {moved}; {needs}{more}"
         return Digest(subject, tuple(lead), items[:MAX_ITEMS], tuple(rest), (self._workbook(weeks),))
 
     def _workbook(self, weeks: Sequence[Week]) -> File:
@@ -96,4 +100,12 @@ def _rows(week: Week) -> Iterator[Sequence[Cell]]:
     for wait in status.waits:
         who = (week.row.terms.name, wait.step, wait.title, status.party_name(wait))
         when = (wait.baseline, promised(wait), wait.forecast, wait.needed_by, wait.float_days)
-        yield (*who, *when, wait.last_heard, times_moved(wait), status.next_step(wait))
+        yield (
+            *who,
+            *when,
+            wait.last_heard,
+            times_moved(wait),
+            status.next_step(wait),
+            wait.standing.label,
+            last_words(wait),
+        )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from itertools import pairwise
 
-from bot.model.notice import Block, Bullets, Entries, Heading, Link, Pairs, Text
+from bot.model.notice import Block, Bullets, Entries, Heading, Link, Text
 from bot.model.snapshot import Wait
 from bot.model.wording import count, day, movement
 from bot.planner.chases import planned_move
@@ -17,7 +17,7 @@ from bot.workflow.reports.digest.blind_spots import project_blind_spots
 from bot.workflow.reports.digest.deeds import WEEK, deeds
 from bot.workflow.reports.digest.summary import summary_blocks
 from bot.workflow.reports.explaining import how_sure, movement_lines
-from bot.workflow.reports.status import Status, against_target, headline, promised, status_of
+from bot.workflow.reports.status import Status, against_target, headline, promised, standing_line, status_of
 from bot.workflow.reports.timeline import finish_on, timeline_of, trend_of
 
 MAX_LINES = 10
@@ -45,11 +45,9 @@ class Week:
         return late.days, (self.finish - self.last_week).days
 
     def in_brief(self) -> tuple[str, str]:
-        moved = movement(self.last_week, self.finish)
-        return (
-            self.row.terms.name,
-            f"{against_target(self.finish, self.row.terms.target)}; {moved} this week.",
-        )
+        finish = against_target(self.finish, self.row.terms.target)
+        words = (self.status.warning, f"{finish}; {movement(self.last_week, self.finish)} this week.")
+        return self.row.terms.name, ". ".join(filter(None, words))
 
     def blocks(self, public_url: str) -> Iterator[Block]:
         tx, row, target = self._tx, self.row, self.row.terms.target
@@ -59,7 +57,7 @@ class Week:
             ("Now", f"{day(self.finish)}, {movement(self.last_week, self.finish)}"),
         ]
         yield Heading(row.terms.name)
-        yield Pairs((*dates, *headline(self.status).rows[1:]))
+        yield headline(self.status, dates)
         yield from summary_blocks(tx, row)
         this_week = [move for move in self._moves if move.at > tx.now - WEEK + timedelta(hours=1)]
         yield from _section("What moved it", movement_lines(tx, row, this_week))
@@ -78,7 +76,7 @@ class Week:
             yield Link("Open the project's page", f"{public_url}/p/{row.key}")
 
     def _waits(self) -> Iterator[Block]:
-        waits = self.status.waits
+        waits = sorted(self.status.waits, key=lambda wait: wait.standing.is_calm)
         yield Heading("What we wait on", minor=True)
         yield (
             Entries(tuple(map(self._wait, waits[:MAX_LINES]))) if waits else Text("Nobody outside the team.")
@@ -92,9 +90,7 @@ class Week:
         )
         heard = f"Last heard {day(wait.last_heard)}" if wait.last_heard else "Not heard from"
         moved = f"; moved {count(times_moved(wait), 'time')}" if times_moved(wait) else ""
-        details = (
-            f"{word}; needed by {day(wait.needed_by)}.\n{heard}{moved}. Next: {self.status.next_step(wait)}."
-        )
+        details = f"{standing_line(wait)}\n{word}; needed by {day(wait.needed_by)}.\n{heard}{moved}. Next: {self.status.next_step(wait)}."
         return f"{wait.title} ({self.status.party_name(wait)})", details
 
     def _owed(self) -> Iterator[str]:

@@ -1,0 +1,132 @@
+"""Asks about our own work when it should have started or finished, so that it does not slide in silence."""
+
+from collections.abc import Callable
+from datetime import date, timedelta
+from typing import ClassVar
+
+from sqlmodel import col
+
+from bot.approvals.answers import Verb
+from bot.approvals.items import UNSETTLED, close
+from bot.model.errors import UserError
+from bot.model.fact import Fact, FactKind
+from bot.model.notice import Button, Text
+from bot.model.schedule import MINUTES_PER_DAY, Status, Step, StepKind
+from bot.model.wording import day
+from bot.planner.timing import SHORT_FLOAT
+from bot.schedule import office_calendar
+from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.projects import ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.asks.base import Ask
+from bot.workflow.asks.turn import Turn
+from bot.workflow.home.app import App
+from bot.workflow.home.plans import Plan, needed_by_of, plan_of, today_of
+from bot.workflow.statements.applying import confirm_told
+from bot.workflow.statements.confirm_fact import ConfirmFact
+
+MAX_OPEN = 3
+ASK_AGAIN_AFTER = timedelta(weeks=1)
+
+
+class OwnWork(Ask):
+    kind = ItemKind.OWN_WORK
+    buttons = (Button("Yes", Verb.YES), Button("Not yet", Verb.NO))
+    bare_answers: ClassVar = {Verb.DONE: 1}
+    to_correct = ConfirmFact.to_correct
+
+    event: FactKind  # STARTED or DONE.
+    on: date
+    given: date | None = None  # In answer.
+
+    @classmethod
+    def refresh(cls, tx: Tx, row: ProjectRow) -> None:
+        for item in cls.find(tx, project=row.key, state=ItemState.OPEN):
+            step = plan_of(tx, row).steps.get(item.step)
+            if step is None or _next_event(step) is not cls.of(item).event:
+                close(item, "its step has moved on")
+
+    @classmethod
+    def hint(cls, number: int, word: Callable[[str], str]) -> str:
+        return f"“{number} is 12 March” for another day"
+
+    def no(self, turn: Turn) -> str:
+        super().no(turn)
+        return "Noted. The forecast moves with each day, and I will ask again in a week."
+
+    def done(self, turn: Turn) -> str:
+        turn.hold(Verb.DONE)
+        return "Noted as finished."
+
+    def correct(self, turn: Turn) -> str:
+        given = turn.dates()[1]
+        if self.event is FactKind.STARTED and given > today_of(turn.tx, turn.row):
+            raise UserError(
+                f"{day(given)} has not come yet. Reply NO, or mail EXPECT with the day it will finish."
+            )
+        self.update(turn.item, given=given)
+        turn.hold(Verb.IS)
+        return f"Noted: {day(given)}."
+
+    def take_effect(self, app: App, tx: Tx, item: Item) -> str:
+        row = tx.one(ProjectRow, item.project)
+        today, on = today_of(tx, row), (item.answer == Verb.IS and self.given) or self.on
+        fact = Fact(self.event, item.title, step=item.step, date=on)
+        if item.answer == Verb.DONE and self.event is FactKind.STARTED:
+            fact = Fact(FactKind.DONE, item.title, step=item.step, date=today)
+        elif on > today:
+            fact = Fact(FactKind.EXPECTED, item.title, step=item.step, earliest=on, latest=on)
+        confirm_told(tx, row, fact, item.decided_by)
+        return ""
+
+
+def ask_about_own_work(tx: Tx, row: ProjectRow) -> None:
+    """Only about steps with little float, and a few at a time."""
+    plan, today = plan_of(tx, row), today_of(tx, row)
+    forecast, office = plan.forecast(today), office_calendar(row.terms.holidays)
+    late = [
+        (office.days_between(forecast.times[key].finish.date(), needed_by), key, due)
+        for key, needed_by in needed_by_of(tx, row).items()
+        if (due := _due(plan, row, plan.steps[key])) and office.add_days(due, 1) <= today
+    ]
+    if not (late := sorted(each for each in late if each[0] <= SHORT_FLOAT)):
+        return
+    lately = OwnWork.find(tx, UNSETTLED | (col(Item.created_at) > tx.now - ASK_AGAIN_AFTER), project=row.key)
+    asked = {(item.step, OwnWork.of(item).event) for item in lately}
+    room = MAX_OPEN - sum(item.state is ItemState.OPEN for item in lately)
+    for _, key, due in [each for each in late if (each[1], _next_event(plan.steps[each[1]])) not in asked][
+        :room
+    ]:
+        step = plan.steps[key]
+        ask = OwnWork(event=_next_event(step) or FactKind.DONE, on=due)
+        verb = "start" if ask.event is FactKind.STARTED else "finish"
+        words = "This is our own work. Until I hear, I count it as a day later with each day that passes."
+        ask.open(tx, row.key, f"Did {step.title} {verb} on {day(due)}?", Text(words), step=key)
+
+
+def _next_event(step: Step) -> FactKind | None:
+    if not step.is_open:
+        return None
+    is_work = step.status is Status.NOT_STARTED and step.duration != 0 and not step.expected
+    return FactKind.STARTED if is_work else FactKind.DONE
+
+
+def _due(plan: Plan, row: ProjectRow, step: Step) -> date | None:
+    """The day on which one of our own steps should have started or, once started, finished."""
+    is_plain = step.kind not in (StepKind.SUMMARY, StepKind.LEVEL_OF_EFFORT) and not step.external
+    if row.terms.party(step.performer) or not is_plain or plan.schedule.is_finish_marker(step):
+        return None
+    office = office_calendar(row.terms.holidays)
+    if step.expected:
+        return step.expected[1]
+    if step.status is Status.IN_PROGRESS:
+        if step.resume and step.remaining:
+            return office.add_days(step.resume.date(), max(0, -(-step.remaining // MINUTES_PER_DAY) - 1))
+        return step.planned_finish.date() if step.planned_finish else plan.baseline.get(step.key)
+    before = [plan.steps[link.predecessor] for link in step.links if link.predecessor in plan.steps]
+    if any(each.is_open for each in before):
+        return None
+    lag = max((link.lag for link in step.links), default=0) // MINUTES_PER_DAY
+    days = [office.add_days(each.actual_finish.date(), 1 + lag) for each in before if each.actual_finish]
+    planned = step.planned_start or step.planned_finish
+    return max([*days, *([planned.date()] if planned else [])], default=row.local(row.created_at).date())
