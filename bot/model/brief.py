@@ -7,7 +7,7 @@ from enum import StrEnum
 from bot.model.snapshot import Thread
 
 
-class Standing(StrEnum):
+class Rung(StrEnum):
     """Why this person is the one written to."""
 
     USUAL = "usual"
@@ -30,6 +30,6 @@ class Brief:
     lead_name: str
     recipient: str
     recipient_name: str
-    standing: Standing
+    standing: Rung
     items: tuple[Item, ...]
     thread: Thread | None = None  # Mail that the recipient sent or received.

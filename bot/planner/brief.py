@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 
-from bot.model.brief import Brief, Item, Standing
+from bot.model.brief import Brief, Item, Rung
 from bot.model.project import Project
 from bot.model.snapshot import Snapshot, Wait
 
@@ -17,11 +17,11 @@ def brief_for(snapshot: Snapshot, recipient: str, steps: Iterable[str]) -> Brief
     contacts = party.contacts if party else ()
     contact = next((contact for contact in contacts if contact.email == recipient), None)
     if contact and contact.senior:
-        standing = Standing.SENIOR
+        standing = Rung.SENIOR
     elif contact and contact == next(other for other in contacts if not other.senior):
-        standing = Standing.USUAL
+        standing = Rung.USUAL
     else:
-        standing = Standing.STAND_IN
+        standing = Rung.STAND_IN
     onward = {key: _onward(project, key) for key in {wait.party for wait in waits}}
     return Brief(
         project_name=project.name,

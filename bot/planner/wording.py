@@ -2,7 +2,7 @@
 
 import re
 
-from bot.model.brief import Brief, Item, Standing
+from bot.model.brief import Brief, Item, Rung
 from bot.model.wording import count, day, span
 
 _REPLY_PREFIXES = re.compile(r"^(?:(?:re|fwd?)\s*:\s*)+", re.IGNORECASE)
@@ -38,12 +38,12 @@ def framed(brief: Brief, text: str) -> str:
 
 
 def _opening(brief: Brief) -> str:
-    if brief.standing is Standing.STAND_IN:
+    if brief.standing is Rung.STAND_IN:
         return "I am writing to you because our usual contact is not available."
     asked = max((item.unanswered_since for item in brief.items if item.unanswered_since), default=None)
     if asked is None:
         return ""
-    if brief.standing is Standing.SENIOR:
+    if brief.standing is Rung.SENIOR:
         return (
             f"I hope you can help, or point me to someone who can. I last wrote to your team on {day(asked)}"
             " and I have seen no reply."

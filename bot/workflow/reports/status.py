@@ -124,9 +124,11 @@ def promised(wait: Wait) -> str:
     return span(fact.earliest, fact.latest) + ("" if wait.promises[-1].confirmed else doubt)
 
 
-def finish_rows(status: Status) -> list[tuple[str, str]]:
+def finish_rows(status: Status, dates: Sequence[tuple[str, str]] = ()) -> list[tuple[str, str]]:
+    """Trouble comes first. `dates` take the place of the plain finish."""
     snapshot, target = status.snapshot, status.snapshot.project.target
-    rows = [("Finish", against_target(snapshot.finish, target))]
+    rows = [("Watch", status.warning)] if status.warning else []
+    rows += dates or [("Finish", against_target(snapshot.finish, target))]
     if status.finish_if_confirmed != snapshot.finish:
         rows.append(("If confirmed", against_target(status.finish_if_confirmed, target)))
     ungated = "nothing: all steps are done" if status.is_finished else "work that is already done"
@@ -134,11 +136,10 @@ def finish_rows(status: Status) -> list[tuple[str, str]]:
 
 
 def headline(status: Status, dates: Sequence[tuple[str, str]] = ()) -> Pairs:
-    """`dates` take the place of the plain finish."""
     is_live = status.snapshot.project.sending is Sending.LIVE
     sending = "live" if is_live else "dry run: nothing goes outside the team"
     sending = "paused: RESUME starts it again" if status.paused else sending
-    return Pairs((*finish_rows(status), ("Sending", sending)))
+    return Pairs((*finish_rows(status, dates), ("Sending", sending)))
 
 
 def status_blocks(status: Status) -> list[Block]:

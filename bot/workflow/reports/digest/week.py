@@ -82,7 +82,7 @@ class Week:
             Entries(tuple(map(self._wait, waits[:MAX_LINES]))) if waits else Text("Nobody outside the team.")
         )
         if len(waits) > MAX_LINES:
-            yield Text(f"The attached workbook has {len(waits) - MAX_LINES} more, with more float.", "muted")
+            yield Text(f"The attached workbook has {len(waits) - MAX_LINES} more.", "muted")
 
     def _wait(self, wait: Wait) -> tuple[str, str]:
         word = (
@@ -90,7 +90,8 @@ class Week:
         )
         heard = f"Last heard {day(wait.last_heard)}" if wait.last_heard else "Not heard from"
         moved = f"; moved {count(times_moved(wait), 'time')}" if times_moved(wait) else ""
-        details = f"{standing_line(wait)}\n{word}; needed by {day(wait.needed_by)}.\n{heard}{moved}. Next: {self.status.next_step(wait)}."
+        lines = (standing_line(wait), f"{word}; needed by {day(wait.needed_by)}.", f"{heard}{moved}.")
+        details = "\n".join(lines) + f" Next: {self.status.next_step(wait)}."
         return f"{wait.title} ({self.status.party_name(wait)})", details
 
     def _owed(self) -> Iterator[str]:
