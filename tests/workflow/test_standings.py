@@ -22,7 +22,7 @@ FINE = "All on track for 12 March as planned."
 
 @pytest.fixture
 def start(new_world):
-    """A live project that waits on the oven alone, by default with a week of float."""
+    """A live project that waits on the oven alone."""
 
     def make(due="2027-03-12", days=39, more="", **terms):
         world = new_world()
@@ -191,10 +191,14 @@ def test_mail_that_fits_several_waits_gets_one_card_and_so_do_several_mails(star
 
 
 @pytest.mark.parametrize(
-    ("due", "days", "hours"), [("2027-03-12", 44, 0), ("2027-03-12", 39, 23), ("2027-04-09", 2, 7 * 24 - 2)]
+    ("due", "last", "hours"),
+    [("04-09", "04-09", 0), ("04-09", "04-16", 23), ("03-12", "05-07", 23), ("04-09", "05-07", 166)],
 )
-def test_a_card_comes_at_once_next_morning_or_in_the_digest(start, due, days, hours):
-    world = start(due, days)
+def test_a_card_comes_at_once_next_morning_or_in_the_digest(new_world, due, last, hours):
+    world = new_world()
+    rest = f"permit,Permit,town,in_progress,,2027-02-01,2027-{last},,\nopen,Opening,,not_started,1,,,oven; permit,\n"
+    world.add(schedule=HEAD + OVEN.format(due=f"2027-{due}") + rest)
+    world.run()
     with world.app.store.write() as tx:
         tx.member(LEAD).asked_at = tx.now  # The day's mail has gone.
     words = "Things have got complicated at our end, I will know more once I hear back."
@@ -307,7 +311,7 @@ def test_our_own_work_is_asked_about_when_it_should_have_started_and_finished(st
     world.wait(minutes=3)
     finish = world.status()["finish"]
     world.wait(days=14)
-    assert world.status()["finish"] == finish and len(world.to(LEAD, "Did Kitchen")) == 1
+    assert world.status()["finish"] == finish and len(world.to(LEAD, "This is our own work")) == 1
     world.wait(days=55)
     world.reply(world.last(LEAD, "Did Kitchen installation finish on 10 May 2027?"), "1 is 14 May")
     world.wait(minutes=3)

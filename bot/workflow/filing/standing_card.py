@@ -103,6 +103,7 @@ class StandingCard(Ask):
                 fact = replace(
                     fact, kind=FactKind.EXPECTED, date=None, earliest=self.dates[0], latest=self.dates[1]
                 )
+            stored.state = FactState.SUPERSEDED
             confirm(tx, row, record_fact(tx, row, fact, stored.message, FactState.UNCONFIRMED), by)
         return ""
 
