@@ -7,8 +7,9 @@ import yaml
 from pydantic import BaseModel, Field
 
 from bot.claude.answer import Job, UnusableError
+from bot.claude.checking import ADDRESS
 from bot.claude.exchange import Exchange, Task, one_line
-from bot.claude.reading import ADDRESS, project_view
+from bot.claude.reading import project_view
 from bot.claude.sources import Passage
 from bot.model.project import Project
 from bot.model.schedule import Schedule

@@ -1,7 +1,7 @@
 """The parts of a letter that Claude may be shown, each with its author, so that code attributes a quote."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from bot.facts import quote_is_in
@@ -21,8 +21,8 @@ class Passage:
     text: str
 
     def holds(self, quote: str) -> bool:
-        alone = Letter(message_id="", sender=self.author, subject="", date=None, text=self.text, new_text="")
-        return bool(quote.strip()) and quote_is_in(quote, alone)
+        subject = "" if self.source else self.subject
+        return quote_is_in(quote, Letter("", self.author, subject, date=None, text=self.text, new_text=""))
 
 
 def passages(letter: Letter, own_address: str) -> list[Passage]:
@@ -30,6 +30,15 @@ def passages(letter: Letter, own_address: str) -> list[Passage]:
     if not _may_leave(letter, own_address):
         return []
     return [passage for passage in _passages(letter, own_address) if passage.text.strip()]
+
+
+def files_without_text(letter: Letter, own_address: str) -> list[Passage]:
+    """By name alone: that a file came with the mail can be the news."""
+    return [
+        replace(_carrier(_messages(letter, own_address)), source=attachment.name, text="")
+        for attachment in _attachments(letter, own_address)[:MAX_PAGES]
+        if not any(attachment.pages or ())
+    ]
 
 
 def pages_left_out(letter: Letter, own_address: str) -> list[tuple[Attachment, int]]:
@@ -78,18 +87,23 @@ def _pages_shown(letter: Letter, own_address: str) -> Iterator[tuple[Attachment,
         yield attachment, shown
 
 
-def _passages(letter: Letter, own_address: str) -> Iterator[Passage]:
+def _messages(letter: Letter, own_address: str) -> list[Passage]:
     sent = letter.date.date() if letter.date else None
-    parts = [Passage(letter.sender, sent, letter.subject, "", letter.new_text)]
-    parts += [
+    return [Passage(letter.sender, sent, letter.subject, "", letter.new_text)] + [
         Passage(f.sender, f.date.date() if f.date else sent, f.subject, "", f.new_text)
         for f in letter.forwarded
         if not own_address or f.sender != own_address
     ]
-    yield from parts
-    sender = parts[min(1, len(parts) - 1)]  # What is attached to a forward came with the forwarded mail.
+
+
+def _carrier(messages: list[Passage]) -> Passage:
+    """What is attached to a forward came with the forwarded mail."""
+    return messages[min(1, len(messages) - 1)]
+
+
+def _passages(letter: Letter, own_address: str) -> Iterator[Passage]:
+    messages = _messages(letter, own_address)
+    yield from messages
     for attachment, shown in _pages_shown(letter, own_address):
         for number, page in enumerate(shown, 1):
-            yield Passage(
-                sender.author, sender.written, sender.subject, f"{attachment.name}, page {number}", page
-            )
+            yield replace(_carrier(messages), source=f"{attachment.name}, page {number}", text=page)

@@ -41,8 +41,9 @@ def planned(fake, now=NOW, version=7, **move):
 def test_a_fact_is_attributed_by_code_and_priced(fake):
     fake.queue("reader", {"facts": [FACT, FACT | {"quote": "It is done."}, FACT | {"steps": ["roof"]}]})
     answer = fake.claude().read(MAIL, PROJECT, SCHEDULE)
-    assert [(f.step, f.latest, f.author, f.written) for f in answer.value] == [
-        ("lift", march(24), JO, march(12))
+    assert [(f.kind, f.step, f.latest, f.author, f.written) for f in answer.value] == [
+        ("expected", "lift", march(24), JO, march(12)),
+        ("unclear", "lift", None, JO, march(12)),
     ]
     assert answer.dropped == ("a quote that is not in the mail", "an unknown step")
     assert answer.usages[0].dollars == pytest.approx(0.003)
@@ -180,7 +181,7 @@ def test_each_call_sends_exactly_what_the_data_boundary_page_lists(fake):
         "rewrite_mandate": lambda: claude.rewrite_mandate("a: c", "make it b"),
         "report": lambda: claude.report(records),
     }
-    page = (Path(__file__).parents[3] / "docs/data-boundary.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/data-boundary.md").read_text()
     rows = {
         name: set(re.findall(r"`(\w+)`", rest)) for name, rest in re.findall(r"(?m)^\| (\w+) \|(.*)$", page)
     }

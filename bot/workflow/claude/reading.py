@@ -33,6 +33,9 @@ def read(work: Work) -> None:
     if not is_paid_for:
         with work.finishing():
             return
+    if not row.terms.member(letter.sender):
+        # A postscript may stand below the signature, and a bare file has only its subject.
+        letter = replace(letter, new_text=letter.own_text or ("" if letter.forwarded else letter.subject))
     allowance = Allowance()
     letter = replace(letter, attachments=tuple(_with_pages(each, allowance) for each in letter.attachments))
     answer = work.ask(lambda claude: claude.read(letter, row.terms, schedule))
