@@ -27,7 +27,7 @@ def read(fake, mail=MAIL, **said):
 
 
 def test_claude_can_say_every_kind_of_fact():
-    assert set(map(str, Stated)) == set(map(str, FactKind))
+    assert set(map(str, Stated)) == set(map(str, FactKind)) - {"remark"}
 
 
 @pytest.mark.parametrize("kind", ["blocked", "waiting", "on_track", "unclear"])

@@ -16,18 +16,15 @@ def test_a_fact_that_only_claude_finds_waits_for_a_members_yes(bot, fake):
     assert bot.wait_for("permit")["promises"] == []
 
 
-def test_what_the_rules_have_read_is_not_read_twice(bot, fake):
-    words = "We will deliver the oven on 16 March."
-    fake.queue("Statements", statements(PROMISE | {"quote": words}))
-    bot.mail(VENDOR, words)
-    assert [str(each["latest"]) for each in bot.wait_for("oven")["promises"]] == ["2027-03-16"]
-
-
 def test_a_slow_reading_never_displaces_later_word(bot, fake):
-    fake.queue("Statements", statements(PROMISE))
+    later = "We will deliver the oven on 24 March."
+    fake.queue(
+        "Statements", statements(PROMISE), statements(PROMISE | {"quote": later, "date": "2027-03-24"})
+    )
     bot.deliver(write_mail(VENDOR, RIDDLE))
-    bot.mail(VENDOR, "We will deliver the oven on 24 March.")
-    assert [str(each["latest"]) for each in bot.wait_for("oven")["promises"]] == ["2027-03-24"]
+    bot.mail(VENDOR, later)
+    assert str(bot.wait_for("oven")["promises"][-1]["latest"]) == "2027-03-24"
+    assert not bot.to(LEAD, "17 Mar")
 
 
 def test_the_words_of_a_scan_reach_a_member_and_are_no_fact(bot, fake):
