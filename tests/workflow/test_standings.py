@@ -196,7 +196,7 @@ def test_mail_that_fits_several_waits_gets_one_card_and_so_do_several_mails(star
 )
 def test_a_card_comes_at_once_next_morning_or_in_the_digest(new_world, due, last, hours):
     world = new_world()
-    rest = f"permit,Permit,town,in_progress,,2027-02-01,2027-{last},,\nopen,Opening,,not_started,1,,,oven; permit,\n"
+    rest = f"permit,Permit,town,in_progress,,2027-02-01,2027-{last},,\nopen,Opening,,,1,,,oven; permit,\n"
     world.add(schedule=HEAD + OVEN.format(due=f"2027-{due}") + rest)
     world.run()
     with world.app.store.write() as tx:
