@@ -10,6 +10,7 @@ from bot.model.action import State
 from bot.store.tables.actions import Action, NoticeRow
 from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.mail import Arrival, Filed, Message
+from bot.store.tables.state import HomeState
 from bot.store.transaction import Tx
 from bot.workflow.home.alerts import alert, all_clear
 from bot.workflow.home.settings import Settings
@@ -18,6 +19,7 @@ FETCHING, SENDING, CLOCK = "fetching", "sending", "clock"
 STALLED_AFTER = timedelta(minutes=3)
 LATE_AFTER = timedelta(minutes=30)  # Longer than greylisting, or than a burst under a limit by the minute.
 LATE_ATTEMPTS = 8  # With their growing delays, these take as long.
+_FETCHED_AT = select(HomeState.fetched_at)  # Asked all the time, and quicker than loading the row.
 _WORDS = {
     FETCHING: (
         "the mailbox cannot be read",
@@ -33,7 +35,7 @@ _WORDS = {
 
 
 def is_freshly_fetched(tx: Tx) -> bool:
-    fetched = tx.home.fetched_at
+    fetched: datetime | None = tx.run(_FETCHED_AT).scalar()
     return fetched is not None and abs(tx.now - fetched) < STALLED_AFTER
 
 

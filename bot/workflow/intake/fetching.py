@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from sqlalchemy import update
+
 from bot.mail.ports import Fetched
 from bot.store.tables.mail import Arrival, RawMail
-from bot.store.tables.state import MailboxCursor
+from bot.store.tables.state import HomeState, MailboxCursor
 from bot.store.transaction import Tx
 from bot.workflow.home.app import App
 from bot.workflow.intake.mail_age import CLOCK_SKEW
 
 NEVER = datetime(9000, 1, 1, tzinfo=UTC)
+_SET_FETCHED_AT = update(HomeState)  # Each pass sets it, and this is quicker than loading the row.
 
 
 def fetch_batches(app: App, sure_until: datetime | None = None) -> Iterator[None]:
@@ -43,7 +46,8 @@ def fetch_batches(app: App, sure_until: datetime | None = None) -> Iterator[None
             tx.put(MailboxCursor(mailbox=mailbox, folder=batch.folder, position=batch.position))
         yield
     with app.store.write() as tx:
-        tx.home.fetched_at = tx.now
+        if not tx.run(_SET_FETCHED_AT, fetched_at=tx.now).rowcount:
+            tx.home.fetched_at = tx.now
 
 
 def _mailbox_name(app: App) -> str:

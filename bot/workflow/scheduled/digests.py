@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
+from sqlmodel import func, select
+
 from bot.ledger.records import HOME_CHAIN
 from bot.store.tables.actions import Purpose
+from bot.store.tables.state import MemberState
 from bot.store.transaction import Tx
 from bot.workflow.answers.kinds import refresh_figures
 from bot.workflow.answers.mailing import offer
@@ -13,13 +16,14 @@ from bot.workflow.home.members import active_projects, working_hours_of
 from bot.workflow.reports.digest.content import Digests
 
 SENT_AT = time(7)
+_LAST_DIGESTS = select(MemberState.address, func.coalesce(MemberState.digest_at, MemberState.welcomed_at))
 
 
 def _due_times(tx: Tx) -> dict[str, datetime]:
     rows = active_projects(tx)
-    due = {}
+    lasts, due = dict(tx.run(_LAST_DIGESTS).all()), {}
     for member in {member.email for row in rows for member in row.terms.team}:
-        last = tx.member(member).digest_at or tx.member(member).welcomed_at or tx.now
+        last = lasts.get(member) or tx.now
         local = last.astimezone(working_hours_of(rows, member).zone)
         monday = datetime.combine(local.date() - timedelta(days=local.weekday()), SENT_AT, local.tzinfo)
         due[member] = monday if monday > local else monday + timedelta(weeks=1)
