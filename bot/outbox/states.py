@@ -21,7 +21,6 @@ from bot.store.transaction import Condition, Tx
 
 EXPIRY_WORKING_DAYS = 3
 EXPIRY_PERIOD = f"{in_words(EXPIRY_WORKING_DAYS)} working days"
-EXPIRY_TIME = f"{DAY_END:%H:%M}"
 WAITING = col(Action.state).in_((State.HELD, State.QUEUED))
 
 

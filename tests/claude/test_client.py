@@ -180,7 +180,7 @@ def test_each_call_sends_exactly_what_the_data_boundary_page_lists(fake):
         "rewrite_mandate": lambda: claude.rewrite_mandate("a: c", "make it b"),
         "report": lambda: claude.report(records),
     }
-    page = (Path(__file__).parents[3] / "docs/data-boundary.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/data-boundary.md").read_text()
     rows = {
         name: set(re.findall(r"`(\w+)`", rest)) for name, rest in re.findall(r"(?m)^\| (\w+) \|(.*)$", page)
     }

@@ -3,7 +3,6 @@
 from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.answers.practice import Practice
 from bot.workflow.answers.proof import Proof
 from bot.workflow.answers.restated import Restated
 from bot.workflow.asks.base import Ask
@@ -16,6 +15,7 @@ from bot.workflow.commands.permissions import Permission
 from bot.workflow.commands.vocabulary import BY_NAME
 from bot.workflow.filing.which_project import WhichProject
 from bot.workflow.home.plans import note_drift
+from bot.workflow.projects.welcome import Practice
 from bot.workflow.statements.confirm_fact import ConfirmFact
 
 _ROWS: tuple[type[Ask], ...] = (

@@ -18,6 +18,7 @@ from bot.workflow.chasing.approval import decide_again
 from bot.workflow.home.members import active_projects
 from bot.workflow.home.plans import change_schedule, due_dates, forecast_on, new_revision
 from bot.workflow.projects.rekeying import rekey_steps
+from bot.workflow.projects.welcome import welcome
 
 OPERATOR = "operator"  # Who acts at the command line.
 
@@ -81,6 +82,7 @@ def _create(tx: Tx, site: Site, by: str) -> ProjectRow:
     )
     _record_mandate(tx, row, by)
     tx.record(row.key, "sending.set", sending=project.sending, by=by)
+    welcome(tx, row)
     _ask_without_delay(tx, row)
     return row
 
@@ -175,6 +177,7 @@ def set_terms(tx: Tx, row: ProjectRow, terms: Project, by: str, changes: list[st
         row.terms = terms
         tx.record(row.key, "project.changed", by=by, changes=changes)
         make_all_stale(tx, row, "the project's people or terms changed")
+        welcome(tx, row)
 
 
 def set_sending(tx: Tx, row: ProjectRow, sending: Sending, by: str) -> None:

@@ -5,7 +5,7 @@ from sqlmodel import col
 from bot.approvals.items import close
 from bot.ledger.records import HOME_CHAIN
 from bot.model.action import State
-from bot.outbox.states import WAITING, move
+from bot.outbox.states import EXPIRY_PERIOD, WAITING, move
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.projects import ProjectRow
@@ -22,7 +22,7 @@ def ripe_items(tx: Tx) -> list[int]:
 def expire(tx: Tx) -> None:
     for action in tx.find(Action, WAITING, Action.expires_at <= tx.now):
         why = "nobody answered" if action.state is State.HELD else "it could not be sent"
-        move(tx, action, State.EXPIRED, f"{why} within three working days")
+        move(tx, action, State.EXPIRED, f"{why} within {EXPIRY_PERIOD}")
         plan_again(tx, tx.one(ProjectRow, action.project))
     for item in tx.find(Item, Item.state == ItemState.OPEN, col(Item.expires_at) <= tx.now):
         close(item, "it expired")

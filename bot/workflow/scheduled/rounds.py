@@ -14,7 +14,6 @@ from bot.workflow.chasing.snapshots import snapshot_of
 from bot.workflow.claude.planning import wait_for_planner
 from bot.workflow.home.members import WorkingHours
 from bot.workflow.home.plans import today_of
-from bot.workflow.scheduled.welcome import welcome
 
 
 def due_projects(tx: Tx) -> list[str]:
@@ -26,7 +25,6 @@ def run_round(tx: Tx, key: str, with_claude: bool = False) -> None:
     row = tx.claim_round(key)
     if row is None:
         return
-    welcome(tx, row)
     refresh_figures(tx, row)
     due = () if row.paused else plan_chases(snapshot_of(tx, row))
     if due and with_claude and (until := wait_for_planner(tx, row)):
@@ -35,8 +33,7 @@ def run_round(tx: Tx, key: str, with_claude: bool = False) -> None:
     for proposal in due:
         submit(tx, row, proposal)
     if due:
-        welcome(tx, row)
-    refresh_figures(tx, row)
+        refresh_figures(tx, row)
     schedule_next(tx, row)
 
 
