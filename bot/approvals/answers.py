@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from bot.approvals.courtesies import APPROVING, POLITE, YES, after, without_greeting
 from bot.approvals.reasons import corrected_date, is_date, is_reason, opens_a_reason, stands_alone
-from bot.approvals.signatures import Line, Writer, classify, remarks_in
+from bot.approvals.signatures import Line, Writer, classify, opens_with_sign_off, remarks_in
 
 
 class Verb(StrEnum):
@@ -66,8 +66,11 @@ _MAX_LINES = 200  # Looked through for further answers.
 _UNKNOWN = Writer()
 
 
-def parse_answers(own_text: str, writer: Writer = _UNKNOWN) -> list[Answer]:
-    """The answers on the first line after any greeting, and on numbered lines below. Empty if none."""
+def parse_answers(own_text: str, writer: Writer = _UNKNOWN, in_quote: Sequence[str] = ()) -> list[Answer]:
+    """The answers on the first line after any greeting, and on numbered lines below. Empty if none.
+
+    `in_quote` is what they typed in the quoted mail.
+    """
     lines = without_greeting(own_text).splitlines()
     while lines and not after(POLITE, lines[0]):
         del lines[0]
@@ -89,7 +92,7 @@ def parse_answers(own_text: str, writer: Writer = _UNKNOWN) -> list[Answer]:
         if last.verb is not Verb.NO or section is sections[-1]:
             remarks += said
         answers += [*others, last]
-    return _doubted(answers, remarks)
+    return _doubted(answers, [*remarks, *in_quote])
 
 
 def _sections(
@@ -125,7 +128,7 @@ def _doubt(answer: Answer, words: str) -> Answer:
 def _new_text(lines: list[str], writer: Writer) -> str:
     """Down to the member's name, without banners. Empty if it is only a signature."""
     kinds = classify(lines, writer)
-    if Line.REMARK not in kinds:
+    if Line.REMARK not in kinds or opens_with_sign_off(lines, writer):
         return ""
     last = max(index for index, kind in enumerate(kinds) if kind in (Line.REMARK, Line.NAME))
     closing = [line for line, kind in zip(lines[last:], kinds[last:], strict=True) if kind is Line.COURTESY]

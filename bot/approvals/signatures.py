@@ -28,7 +28,7 @@ class Writer:
 
     address: str = ""
     names: str = ""
-    signature: frozenset[str] = frozenset()  # The `line_key` of each line that they gave with SIGNATURE.
+    signature: frozenset[str] = frozenset()  # The `line_key` of each line that is known to be part of it.
 
 
 def line_key(line: str) -> str:
@@ -65,6 +65,20 @@ _POSTCODE = re.compile(
 )
 _HOUSE_NUMBER = _pattern(r"(?:a: )?(?:\d{1,5}[a-z]?(?:-\d+)?|one) (?:[nsew]\.? )?(?:\d+(?:st|nd|rd|th) )?")
 _COUNTRY = _pattern(r"usa?|u\.s\.a?\.?|uk|united (?:states|kingdom)|england|ireland|canada|australia")
+_DAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?"
+_HOUR = r"\d\d?(?:[:.]\d\d)? ?(?:[ap]m)?"
+_WORKING_DAYS = _pattern(
+    r"(?:please note:? (?:that )?)?(?:(?:my |our )?(?:normal |usual )?"
+    r"(?:working|office) (?:days|hours)(?: are|:)"
+    rf"|i (?:normally |usually )?work) (?:(?:{_DAY}|{_HOUR}|to|and|from|through)\b[ ,.&/–-]*+){{2,12}}"
+)
+_REGISTERED = _pattern(
+    r"(?:(?P<company>[^.]{1,60}? (?:ltd|limited|plc|llp))[.,]? (?:is )?(?:a (?:limited )?company )?)?"
+    r"registered in (?:england(?: (?:and|&) wales)?|scotland|(?:northern )?ireland)[.,]?"
+    r"(?: (?:with |under )?(?:company |registered |registration )?"
+    r"(?:no|number)[.:]* ?[a-z]{0,2}\d{5,8}[.,]?)?"
+    r"(?: registered (?:office|address)(?: is| at)?:? (?P<office>.+?)\.?)?"
+)
 
 
 def classify(lines: Sequence[str], writer: Writer, courtesy: re.Pattern[str] = POLITE) -> list[Line]:
@@ -78,6 +92,8 @@ def classify(lines: Sequence[str], writer: Writer, courtesy: re.Pattern[str] = P
         signed_off = signed_off or bool(line.strip("*_") and line != rest)
         if _RULE.fullmatch(rest):
             kinds.append(Line.COURTESY)
+        elif _is_registration(line, writer):
+            kinds.append(Line.BANNER)
         elif length := banner_length(lines, index):
             kinds += [Line.BANNER] * length
         elif _PICTURE.fullmatch(line):
@@ -96,6 +112,27 @@ def remarks_in(lines: Sequence[str], writer: Writer, courtesy: re.Pattern[str] =
     return [line.strip() for line, kind in zip(lines, kinds, strict=True) if kind is Line.REMARK]
 
 
+def below_name(text: str, writer: Writer) -> list[str]:
+    lines = text.splitlines()[1:]
+    kinds = classify(lines, writer)
+    return [line.strip() for line in lines[kinds.index(Line.NAME) + 1 :]] if Line.NAME in kinds else []
+
+
+def may_instruct(line: str) -> bool:
+    return not WORDS["never_in_a_name"].isdisjoint(_words(line))
+
+
+def opens_with_sign_off(lines: Sequence[str], writer: Writer) -> bool:
+    """Or with the member's own name. A name with a comma after it greets somebody."""
+    first = next((line.strip() for line in lines if line.strip()), "")
+    rest = after(POLITE, first)
+    if not rest:
+        return True
+    name = _PARTS.split(rest)[0]
+    is_signed = rest != first or set(_words(name)) <= set(_words(writer.names))
+    return is_signed and not rest.endswith((",", ":")) and _is_name(name, writer, in_place=True)
+
+
 def _signature_line(line: str, writer: Writer, below: Sequence[str], named: bool, in_place: bool) -> Line:
     if len(line) > _LONGEST_LINE:
         return Line.REMARK
@@ -106,7 +143,15 @@ def _signature_line(line: str, writer: Writer, below: Sequence[str], named: bool
     towns = _towns(parts, below)
     if all(_is_detail(part, writer) or part in towns for part in parts[is_name:]):
         return Line.NAME if is_name and not named else Line.DETAIL
-    return Line.REMARK
+    return Line.DETAIL if _WORKING_DAYS.fullmatch(line) else Line.REMARK
+
+
+def _is_registration(line: str, writer: Writer) -> bool:
+    found = _REGISTERED.fullmatch(line) if len(line) <= _LONGEST_LINE else None
+    if not found or (found["company"] and not _is_detail(found["company"], writer)):
+        return False
+    parts = _PARTS.split(found["office"]) if found["office"] else []
+    return all(_is_address(part) or part in _towns(parts, ()) for part in parts)
 
 
 def _words(text: str) -> list[str]:
@@ -138,7 +183,7 @@ def _is_proper(text: str) -> bool:
     """A few capitalised words, as a surname, a company or a town has."""
     words = [word for word in _WORD.findall(text) if word not in ("&", "and", "of", "upon")]
     is_capitalised = all(re.fullmatch(r"[\w'’&]+", word) and word[0].isupper() for word in words)
-    return len(words) <= 4 and is_capitalised and WORDS["never_in_a_name"].isdisjoint(_words(text))
+    return len(words) <= 4 and is_capitalised and not may_instruct(text)
 
 
 def _is_detail(text: str, writer: Writer) -> bool:
@@ -147,6 +192,7 @@ def _is_detail(text: str, writer: Writer) -> bool:
         return False
     if (
         _PRONOUNS.fullmatch(text)
+        or (len(words) > 1 and set(words) <= WORDS["slogans"])
         or "".join(words) in WORDS["beside_a_name"]
         or set(words) <= WORDS["beside_a_name"] | WORDS["roles"] | WORDS["fields"]
     ):
@@ -161,7 +207,8 @@ def _is_company(text: str, domain: str) -> bool:
     strange = [word for word in words[own_length:] if word not in _COMPANY_WORDS]
     if own_length:
         return not strange
-    ends_as_one = bool(words) and words[-1] in WORDS["companies"]
+    is_all_known = len(words) > 1 and not strange and words[0] in WORDS["in_company_names"]
+    ends_as_one = is_all_known or (bool(words) and words[-1] in WORDS["companies"])
     has_one_name = len(strange) <= 1 + ("&" in text)
     return ends_as_one and has_one_name and _is_proper(text)
 

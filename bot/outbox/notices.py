@@ -5,9 +5,13 @@ from base64 import b64decode
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from sqlmodel import col, select, update
+
 from bot.approvals import browsers, tokens
+from bot.approvals.word_runs import fingerprint
 from bot.mail.compose import compose, new_message_id
 from bot.mail.ports import Outcome, Result, Sender
+from bot.mail.reading.html_text import html_to_text
 from bot.mail.settings import MailSettings
 from bot.model.letter import Attachment, Bounce, Outgoing
 from bot.model.notice import Notice, Text
@@ -17,7 +21,7 @@ from bot.notices.markup import as_html_mail
 from bot.notices.plain import as_text
 from bot.outbox.pacing import retry_delay
 from bot.store.tables.actions import NoticeRow, Purpose
-from bot.store.tables.approvals import Offer, Use
+from bot.store.tables.approvals import Offer, Token, Use
 from bot.store.transaction import Tx
 
 _STAMP = "notice-"
@@ -55,14 +59,17 @@ def prepare(tx: Tx, row: NoticeRow, settings: MailSettings, public_url: str) -> 
         links = Links(settings.reply_address(reply_token), f"{notice.subject} [{reply_token}]")
         if public_url and row.purpose is not Purpose.PROOF:
             links = replace(links, link_url=f"{public_url}/a/{tokens.mint(tx, Use.LINK, row)}")
+    text, html = as_text(notice.blocks, links), as_html_mail(notice, links)
+    if links:
+        row.fingerprint = fingerprint(*(f"{notice.subject}\n{each}" for each in (text, html_to_text(html))))
     return compose(
         Outgoing(
             sender=settings.address,
             sender_name="Groundwork",
             to=row.recipient,
             subject=links.subject if links else notice.subject,
-            text=as_text(notice.blocks, links),
-            html=as_html_mail(notice, links),
+            text=text,
+            html=html,
             date=tx.now,
             message_id=new_message_id(settings.address),
             stamp=f"{_STAMP}{row.id}",
@@ -88,6 +95,12 @@ def settle(tx: Tx, row: NoticeRow, outcome: Outcome) -> None:
 def dequeue(row: NoticeRow) -> None:
     """Its text goes too, so that nothing of a project outlives the project in a mail about several."""
     row.due_at, row.notice = None, Notice("", ())
+
+
+def drop_fingerprints(tx: Tx) -> None:
+    """Of the notices that have no token left, and so cannot be answered."""
+    unanswerable = (col(NoticeRow.fingerprint) != "", col(NoticeRow.id).not_in(select(Token.notice)))
+    tx.run(update(NoticeRow).where(*unanswerable).values(fingerprint=""))
 
 
 def bounced(tx: Tx, bounce: Bounce) -> NoticeRow | None:

@@ -59,6 +59,7 @@ class NoticeRow(SQLModel, table=True):
     purpose: Purpose = as_text(Purpose)
     notice: Notice = as_json(Notice)
     answering: tuple[str, ...] = as_json(tuple[str, ...], default=())  # References, to thread on.
+    fingerprint: str = ""  # Of its words, to check a quote of it against. Kept as long as its tokens.
     browser: str = ""  # For a code: the hash of the browser that asked for it.
     created_at: datetime
     due_at: datetime | None = Field(index=True)  # None once it has gone.

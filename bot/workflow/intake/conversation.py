@@ -1,19 +1,17 @@
 """Mail from a member to the bot. Only their own new words count, and only once they are proven."""
 
 from bot.approvals import tokens
-from bot.approvals.answers import Answer, Verb, parse_answers
+from bot.approvals.answers import Verb
 from bot.approvals.items import close, is_open
 from bot.ledger.records import HOME_CHAIN
 from bot.mail.authentication import is_proven
 from bot.model.letter import Kind, Letter
 from bot.routing import Directory
 from bot.store.tables.actions import NoticeRow
-from bot.store.tables.approvals import Token, Use
 from bot.store.tables.mail import Filed
 from bot.store.transaction import Tx
 from bot.workflow.answers.replies import answer_notice
 from bot.workflow.commands.parsing import command_in, command_under_answers, pause_in
-from bot.workflow.commands.signature import writer_of
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming, keep_message
 from bot.workflow.home.jobs import InterpretJob, has_claude, queue_job
@@ -23,6 +21,7 @@ from bot.workflow.intake.loops import guarding_against_loops
 from bot.workflow.intake.plain_words import queue_rewording
 from bot.workflow.intake.running import run_command
 from bot.workflow.intake.sender_proofs import ask_about_pause, ask_for_proof, proof_item, take_proof
+from bot.workflow.intake.whole_reply import answers_in, token_cited
 
 
 def is_for_the_bot(settings: Settings, directory: Directory, letter: Letter) -> bool:
@@ -43,7 +42,7 @@ def _is_a_persons(letter: Letter) -> bool:
 def converse(app: App, tx: Tx, incoming: Incoming) -> bool:
     """Returns False for mail that is neither an answer nor a command, and so is to be filed."""
     letter = incoming.letter
-    answers, command = _answers_in(tx, letter), command_in(letter)
+    answers, command = answers_in(app, tx, incoming), command_in(letter)
     cites_token = not letter.forwarded and bool(tokens.cited_by(letter))
     # With no token, "No news from the vendor" is more likely project mail than an answer.
     if not (cites_token or command or any(each.verb is not Verb.QUALIFIED for each in answers)):
@@ -51,7 +50,7 @@ def converse(app: App, tx: Tx, incoming: Incoming) -> bool:
     if incoming.history:
         _keep(tx, incoming, "an old command, which is not obeyed")
         return True
-    proven, token = is_proven(letter, app.settings), _token_cited(tx, letter)
+    proven, token = is_proven(letter, app.settings), token_cited(tx, letter)
     proof = proof_item(tx, token) if token and cites_token else None
     pause = command if command and command.name == "PAUSE" else pause_in(letter)
     if pause and not proven and proof and is_open(tx, proof):
@@ -64,7 +63,7 @@ def converse(app: App, tx: Tx, incoming: Incoming) -> bool:
     elif proof and not (command and not answers) and not pause:
         _keep(tx, incoming, "a member's proof of an earlier mail")
         with guarding_against_loops(tx, letter, proven):
-            if earlier := take_proof(tx, incoming, proof, answers):
+            if earlier := take_proof(app, tx, incoming, proof, answers):
                 _obey(app, tx, earlier)
     elif proven:
         _keep(tx, incoming, "a member's command or answer")
@@ -78,10 +77,6 @@ def converse(app: App, tx: Tx, incoming: Incoming) -> bool:
     return True
 
 
-def _answers_in(tx: Tx, letter: Letter) -> list[Answer]:
-    return [] if letter.forwarded else parse_answers(letter.own_text, writer_of(tx, letter))
-
-
 def _keep(tx: Tx, incoming: Incoming, reason: str) -> None:
     keep_message(tx, incoming, Filed.COMMAND, None, reason)
     sender = incoming.letter.sender
@@ -90,15 +85,10 @@ def _keep(tx: Tx, incoming: Incoming, reason: str) -> None:
     )
 
 
-def _token_cited(tx: Tx, letter: Letter) -> Token | None:
-    found = (tokens.look_up(tx, secret, Use.REPLY) for secret in tokens.cited_by(letter))
-    return next((token for token in found if token and token.member == letter.sender), None)
-
-
 def _obey(app: App, tx: Tx, incoming: Incoming) -> bool:
     """Returns whether the whole mail was understood."""
     letter = incoming.letter
-    answers, token = _answers_in(tx, letter), _token_cited(tx, letter)
+    answers, token = answers_in(app, tx, incoming), token_cited(tx, letter)
     if answers and token and not proof_item(tx, token):
         answer_notice(app, tx, incoming, token, answers)
         is_edit = any(each.verb is Verb.EDIT for each in answers)
@@ -152,7 +142,7 @@ def warn_of_outsiders(app: App, tx: Tx, directory: Directory, incoming: Incoming
     """A member whose answer or PAUSE has an outsider in copy should learn that it did not count."""
     letter = incoming.letter
     is_member = directory.teams_of(letter.sender) and _is_a_persons(letter) and not incoming.history
-    is_meant = is_member and (_token_cited(tx, letter) or (directory.has_own(letter.to) and pause_in(letter)))
+    is_meant = is_member and (token_cited(tx, letter) or (directory.has_own(letter.to) and pause_in(letter)))
     if is_meant and is_proven(letter, app.settings):
         hint(
             tx,

@@ -1,9 +1,8 @@
 """Asks "Did you write this?" where the mail server has not vouched for a member."""
 
-from dataclasses import replace
 from datetime import timedelta
 
-from bot.approvals.answers import Answer, Verb, parse_answers
+from bot.approvals.answers import Answer, Verb
 from bot.approvals.items import answer, close, is_open, move
 from bot.approvals.signatures import line_key
 from bot.ledger.records import HOME_CHAIN
@@ -17,11 +16,12 @@ from bot.workflow.answers.proof import Proof
 from bot.workflow.asks.base import HOW_TO_TEACH
 from bot.workflow.commands.base import CommandLine
 from bot.workflow.commands.parsing import command_in
-from bot.workflow.commands.signature import writer_of
+from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming, stored_incoming
 from bot.workflow.home.members import named_projects, projects_of
 from bot.workflow.intake.hints import has_room, hint
 from bot.workflow.intake.loops import guarding_against_loops
+from bot.workflow.intake.whole_reply import answers_in
 
 
 def ask_about_pause(tx: Tx, incoming: Incoming, pause: CommandLine) -> None:
@@ -52,7 +52,7 @@ def proof_item(tx: Tx, token: Token) -> Item | None:
     return item if item and item.kind is Proof.kind else None
 
 
-def take_proof(tx: Tx, incoming: Incoming, item: Item, answers: list[Answer]) -> Incoming | None:
+def take_proof(app: App, tx: Tx, incoming: Incoming, item: Item, answers: list[Answer]) -> Incoming | None:
     """Returns the earlier mail if a yes proves it. The token went only to the member's stored address."""
     member, verbs = incoming.letter.sender, [each.verb for each in answers]
     if not is_open(tx, item):
@@ -60,7 +60,7 @@ def take_proof(tx: Tx, incoming: Incoming, item: Item, answers: list[Answer]) ->
         return None
     earlier = stored_incoming(tx, tx.one(Message, item.message))
     if verbs == [Verb.QUALIFIED] and (command := command_in(earlier.letter)):
-        verbs = [Verb.YES] if _is_yes_above_signature(tx, incoming, earlier, command) else verbs
+        verbs = [Verb.YES] if _is_yes_above_signature(app, tx, incoming, earlier, command) else verbs
     if verbs == [Verb.YES]:
         answer(item, Verb.YES, member, tx.now)
         move(item, ItemState.DONE)
@@ -78,7 +78,9 @@ def take_proof(tx: Tx, incoming: Incoming, item: Item, answers: list[Answer]) ->
     return None
 
 
-def _is_yes_above_signature(tx: Tx, reply: Incoming, earlier: Incoming, command: CommandLine) -> bool:
+def _is_yes_above_signature(
+    app: App, tx: Tx, reply: Incoming, earlier: Incoming, command: CommandLine
+) -> bool:
     """For PAUSE and SIGNATURE, lines that the earlier mail also ended in are taken as a signature.
 
     A member with an unknown signature could otherwise prove neither.
@@ -86,5 +88,4 @@ def _is_yes_above_signature(tx: Tx, reply: Incoming, earlier: Incoming, command:
     if command.name not in ("PAUSE", "SIGNATURE"):
         return False
     lines = frozenset(map(line_key, earlier.letter.own_text.splitlines()))
-    writer = replace(writer_of(tx, reply.letter), signature=lines)
-    return [each.verb for each in parse_answers(reply.letter.own_text, writer)] == [Verb.YES]
+    return [each.verb for each in answers_in(app, tx, reply, lines)] == [Verb.YES]
