@@ -15,7 +15,6 @@ from bot.workflow.chasing.snapshots import snapshot_of
 from bot.workflow.claude.planning import wait_for_planner
 from bot.workflow.home.members import WorkingHours
 from bot.workflow.home.plans import today_of
-from bot.workflow.scheduled.welcome import welcome
 
 
 def due_projects(tx: Tx) -> list[str]:
@@ -27,7 +26,6 @@ def run_round(tx: Tx, key: str, with_claude: bool = False) -> None:
     row = tx.claim_round(key)
     if row is None:
         return
-    welcome(tx, row)
     refresh_figures(tx, row)
     ask_about_own_work(tx, row)
     due = () if row.paused else plan_chases(snapshot_of(tx, row))
@@ -37,8 +35,7 @@ def run_round(tx: Tx, key: str, with_claude: bool = False) -> None:
     for proposal in due:
         submit(tx, row, proposal)
     if due:
-        welcome(tx, row)
-    refresh_figures(tx, row)
+        refresh_figures(tx, row)
     schedule_next(tx, row)
 
 
