@@ -65,7 +65,7 @@ def next_step(snapshot: Snapshot, wait: Wait, timing: Timing | None = None) -> s
 
 
 def planned_move(timing: Timing, move: Move) -> str:
-    verb = "chase" if move.wait.standing.is_calm else "ask you about a chase"
+    verb = "chase" if move.wait.standing.is_calm else "propose a chase"
     verb = verb if move.wait.unanswered < CHASES_BEFORE_ESCALATING else "suggest a call"
     return f"{verb} on {day(move.on)}" if move.on and not timing.is_due(move) else f"{verb} now"
 

@@ -31,6 +31,8 @@ def standing_of(statements: Sequence[Statement], due: date) -> tuple[Standing, F
         if each.fact.kind in OWED:
             if each.is_open:
                 standing, cause, mail, owed = Standing.OUR_MOVE, each.fact, each.mail, each.fact
+            elif each.fact.kind is FactKind.WAITING:  # We have done it, so it is their move again.
+                standing, cause, mail = Standing.NO_WORD, None, None
         elif said := _said(each, due, standing):
             # Within one mail the gravest words count.
             if each.mail is None or each.mail != mail or _GRAVITY.index(said) > _GRAVITY.index(standing):
@@ -48,7 +50,7 @@ def _said(statement: Statement, due: date, before: Standing) -> Standing | None:
             is_late = statement.is_open and (fact.latest or date.max) > due
             return Standing.LATE if is_late else Standing.ON_TRACK
         case FactKind.DONE:
-            return Standing.DELIVERED if statement.is_open else None
+            return Standing.DELIVERED if statement.is_open else Standing.NO_WORD  # It was restored.
         case FactKind.ON_TRACK | FactKind.STARTED:  # Without a date, only a member's word ends trouble.
             return Standing.ON_TRACK if before.is_calm or statement.mail is None else None
     return _PLAIN.get(fact.kind)

@@ -71,7 +71,7 @@ def test_say_applies_a_change_only_on_a_yes(run):
     run("say", "cancel", "oven")
     assert "step.cancelled" not in run("ledger", "--json")[1]
     assert "is cancelled" in run("say", "cancel", "oven", typed="yes\n")[1]
-    assert "Confirmed" in run("say", "--yes", "done", "permit")[1]
+    assert "Applied" in run("say", "done", "permit")[1]
     assert "command line" in run("ledger", "--json")[1]
 
 

@@ -110,6 +110,12 @@ class World(stage.Stage):
     def last(self, address=LEAD, holding=""):
         return self.to(address, holding)[-1]
 
+    def ask(self, holding, member=LEAD):
+        """The first mail that put this to a member. One who is only next in line sends for it."""
+        if not self.to(member, holding):
+            self.mail(member, "STATUS")
+        return self.to(member, holding)[0]
+
     @property
     def outside(self):
         return [mail for mail in self.sent if stage.recipient_of(mail) not in TEAM]

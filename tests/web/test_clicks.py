@@ -121,7 +121,7 @@ def test_posting_again_decides_nothing_again(world, lead, links):
 
 
 def test_a_second_approver_is_told_the_outcome_and_can_stop_it_with_one_click(world, lead, links):
-    second, theirs = Visitor(world).enrol(SECOND), links_in(world.last(SECOND, "Chase Town Hall?"))
+    second, theirs = Visitor(world).enrol(SECOND), links_in(world.ask("Chase Town Hall?", SECOND))
     approve(lead, links)
     late = second.get(theirs["Approve"])
     assert f"{LEAD} has approved this" in words_of(late)

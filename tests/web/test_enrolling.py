@@ -176,7 +176,7 @@ def test_a_member_revokes_their_own_browsers_and_nobody_elses(world, lead):
 
 
 def test_a_browser_that_changes_hands_loses_its_first_enrolment(world, lead):
-    before, theirs = dict(lead.cookies), links_in(world.last(SECOND, "Chase Town Hall?"))["Approve"]
+    before, theirs = dict(lead.cookies), links_in(world.ask("Chase Town Hall?", SECOND))["Approve"]
     lead.press(ask_by_link(lead, theirs), ENROL, code=mailed_code(world, SECOND))
     assert SECOND in lead.get("/").text
     assert not is_enrolled(Visitor(world, cookies=before))

@@ -9,7 +9,7 @@ from tests.support.world import BOT, ENGINEER, LEAD, SECOND, TOWN, VENDOR, text_
 
 
 def ask_to(world, member=LEAD):
-    return world.to(member, "Chase Town Hall?")[0]
+    return world.ask("Chase Town Hall?", member)
 
 
 def test_the_ask_shows_the_exact_mail_the_clause_and_the_expiry(live):
@@ -57,21 +57,24 @@ def test_one_persons_token_is_of_no_use_to_another(live, sender):
 
 @pytest.mark.parametrize("words", ["No", "EDIT\nAny news?"])
 def test_any_approver_can_stop_it_during_the_undo_time(live, words):
+    theirs = ask_to(live, SECOND)
     live.reply(ask_to(live), "yes")
-    live.reply(ask_to(live, SECOND), words)
+    live.reply(theirs, words)
     live.wait(minutes=10)
     assert live.states(TOWN)[0] == "withdrawn"
     assert not live.to(TOWN)
 
 
 def test_a_latecomer_is_told_the_outcome(live):
+    theirs = ask_to(live, SECOND)
     live.reply(ask_to(live), "yes")
     live.wait(minutes=3)
-    [answer] = live.reply(ask_to(live, SECOND), "no")
+    [answer] = live.reply(theirs, "no")
     assert f"{LEAD} has approved this. It went to {TOWN}" in text_of(answer)
 
 
 def test_two_approvers_who_answer_at_once_give_one_outcome(live, monkeypatch):
+    ask_to(live, SECOND)
     with monkeypatch.context() as held_back:
         held_back.setattr(live, "run", list)
         live.reply(ask_to(live), "yes")
@@ -165,6 +168,7 @@ def test_a_looser_mandate_never_releases_a_held_action(new_world):
 
 
 def test_one_who_is_no_longer_an_approver_cannot_approve(live):
+    ask_to(live, SECOND)
     live.add(sending="live")
     live.run()
     live.reply(ask_to(live, SECOND), "yes")

@@ -117,9 +117,9 @@ def test_an_automatic_reply_is_no_answer(live):
 def test_a_promise_keeps_the_bot_quiet_until_it_lapses_even_unconfirmed(live):
     live.reply(live.last(VENDOR), "The oven will be delivered on 24 March.")
     live.days(23)
-    assert len(live.to(VENDOR)) == 1
+    assert live.states(VENDOR) == ["sent"]
     live.days(1)
-    assert len(live.to(VENDOR)) == 2
+    assert live.states(VENDOR) == ["sent", "held"]  # Nobody has answered the slip, so it is an ask.
 
 
 def test_after_two_unanswered_chases_the_lead_is_asked_to_call(live):
@@ -144,7 +144,7 @@ def test_a_chase_holds_nothing_private_and_inherits_no_recipient(new_world):
     world.forward(VENDOR, "Noted, thanks.", "Oven order", note="Private: there is plenty of float here.")
     world.mail(
         VENDOR,
-        "We have a long queue for ovens.",
+        "Thanks for the coffee, and enjoy your weekend.",
         subject="PO 4410",
         to=LEAD,
         cc=f"{BOT}, boss@ovens.example",
@@ -154,7 +154,7 @@ def test_a_chase_holds_nothing_private_and_inherits_no_recipient(new_world):
     [chase] = world.outside
     assert (chase["To"], chase["Cc"], chase["Subject"]) == (VENDOR, None, "Re: PO 4410")
     assert chase["References"] == "<theirs@ovens.example>"
-    assert not any(word in text_of(chase) for word in ("Private", "2027", "float", "queue"))
+    assert not any(word in text_of(chase) for word in ("Private", "2027", "float", "coffee"))
 
 
 def test_a_departure_stops_mail_to_that_address_on_every_project(live):
@@ -207,7 +207,7 @@ def test_a_step_that_is_overdue_when_loaded_keeps_its_planned_baseline(world):
 def test_a_reply_to_the_bot_alone_is_passed_to_the_lead(live):
     live.reply(live.last(VENDOR), "That model is discontinued. Please call me.")
     live.days(1)
-    assert "That model is discontinued" in text_of(live.last(LEAD, "wrote to me alone"))
+    assert "That model is discontinued" in text_of(live.last(LEAD, "Oven delivery"))
 
 
 @pytest.mark.parametrize(

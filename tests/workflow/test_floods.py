@@ -61,7 +61,8 @@ def test_a_partys_runaway_portal_is_bounded(world, text):
     flood(world, lambda n: (VENDOR, text.format(n)), number=100)
     assert len(items(world, ItemKind.TODO)) <= 25
     assert world.states(VENDOR).count("denied") <= 20
-    assert items(world, ItemKind.TODO)[-1].endswith("more mails from Oven Works")
+    assert len(items(world, ItemKind.STANDING, state=ItemState.OPEN)) <= 1
+    assert "invoice" not in text or items(world, ItemKind.TODO)[-1].endswith("more mails from Oven Works")
 
 
 def test_a_partys_endless_dates_are_bounded_and_the_last_is_asked_about(world):

@@ -87,9 +87,9 @@ def test_a_message_that_raises_half_way_leaves_nothing_behind(world, monkeypatch
         raise RuntimeError("broken")
 
     monkeypatch.setattr("bot.workflow.filing.fact_batch.record_fact", break_on_landlord)
-    world.deliver(write_mail(VENDOR, "Before."))
+    world.deliver(write_mail(VENDOR, "Thank you.", to=LEAD, cc=BOT))
     world.deliver(write_mail(LANDLORD, "We expect to give consent for the flue on 23 April."))
-    world.mail(VENDOR, "After.")
+    world.mail(VENDOR, "Many thanks.", to=LEAD, cc=BOT)
     assert [row["state"] for row in world.inbox()] == ["filed", "set_aside", "filed"]
     assert len(world.ledger("mail.filed")) == 2
 

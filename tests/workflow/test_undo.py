@@ -15,11 +15,12 @@ def answered(world, mail, words, sender=LEAD):
 
 
 def chase_ask(world, member=LEAD):
-    return world.to(member, "Chase Town Hall?")[0]
+    return world.ask("Chase Town Hall?", member)
 
 
 @pytest.mark.parametrize("by", [LEAD, SECOND])
 def test_an_undone_yes_sends_nothing_and_can_be_given_again(live, by):
+    chase_ask(live, by)
     live.reply(chase_ask(live), "yes")
     live.reply(chase_ask(live, by), "Undo")
     live.wait(minutes=10)
@@ -51,6 +52,7 @@ def test_an_undone_no_holds_the_same_mail_again(live, first):
 
 
 def test_nobody_else_can_undo_a_no(live):
+    chase_ask(live, SECOND)
     live.reply(chase_ask(live), "no")
     assert f"Only {LEAD} can undo" in text_of(answered(live, chase_ask(live, SECOND), "undo", SECOND))
     live.reply(chase_ask(live, SECOND), "yes")

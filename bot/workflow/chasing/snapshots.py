@@ -127,7 +127,9 @@ class _History:
             for step in fact.steps:
                 if each.message and not self._row.terms.member(fact.author):
                     self._last_words[step] = fact
-                if each.state not in (FactState.REFUSED, FactState.SUPERSEDED):
+                # Trouble stands again if the word that ended it proves to be misread.
+                is_replaced = each.state is FactState.SUPERSEDED and each.kind not in TROUBLE
+                if not (is_replaced or each.state is FactState.REFUSED):
                     self._said[step].append(Statement(fact, is_unconfirmed or each.id in to_do, each.message))
 
     def _unread(self, route: Sequence[str]) -> Iterator[Statement]:

@@ -20,8 +20,8 @@ from bot.workflow.asks.to_do import ToDo
 from bot.workflow.claude.planning import queue_plan
 from bot.workflow.claude.replacing import replace_reading
 from bot.workflow.claude.work import Work, outside_words
+from bot.workflow.filing.cards import Source
 from bot.workflow.filing.claude_limits import has_money_for_strangers, hold_cards
-from bot.workflow.filing.fact_batch import Source
 from bot.workflow.filing.outsiders import outsider_of
 from bot.workflow.filing.passing_on import remark_in
 from bot.workflow.home.incoming import stored_incoming

@@ -10,7 +10,8 @@ from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.allowances import was_shown
-from bot.workflow.filing.fact_batch import TO_CONFIRM, FactBatch, Source
+from bot.workflow.filing.cards import Source
+from bot.workflow.filing.fact_batch import TO_CONFIRM, FactBatch
 from bot.workflow.statements.applying import TROUBLE, withdraw_reading
 from bot.workflow.statements.order import agrees, said_order
 

@@ -47,7 +47,8 @@ def _help(request: Request) -> CommandResult:
         Heading("To answer an ask"),
         Text(
             "Reply YES, NO, LATER, ALREADY DONE, SENT, UNDO, or EDIT and the new text. For several "
-            "items: “1 yes, 2 no” or YES ALL."
+            "items: “1 yes, 2 no” or YES ALL. To correct a date: “1 is 12 March”. To say where a wait "
+            "stands: ON TRACK, BLOCKED, OUR MOVE or DELIVERED."
         ),
     ]
     if rows and settings.has_plus_addresses:

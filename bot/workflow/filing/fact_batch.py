@@ -2,18 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from sqlmodel import col, exists, or_
 
 from bot.approvals.items import UNSETTLED, close
 from bot.model.fact import Fact, FactKind, Origin
-from bot.model.notice import Block, Text
 from bot.model.schedule import Status, Step
 from bot.model.tokens import redact
-from bot.notices.statements import quotation, statement
-from bot.planner.requests import refusal
+from bot.notices.statements import quotation
 from bot.planner.standing import OWED
 from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.mail import Message
@@ -21,11 +19,9 @@ from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.allowances import STRANGERS, Allowances, was_shown
 from bot.workflow.asks.staleness import NEWS_LASTS, make_stale
-from bot.workflow.asks.to_do import ToDo
 from bot.workflow.chasing.absences import note_absence, note_stop
-from bot.workflow.chasing.approval import submit
+from bot.workflow.filing.cards import Source, card_for
 from bot.workflow.filing.outsiders import outsider_of
-from bot.workflow.filing.standing_card import MAX_EARLIER_QUOTES, ask_for_standing, ask_to_move
 from bot.workflow.home.plans import due_date, plan_of, today_of
 from bot.workflow.statements.applying import TROUBLE, end_trouble, record_fact, set_step, supersede
 from bot.workflow.statements.confirm_fact import ConfirmFact, blank_items, describe
@@ -33,7 +29,6 @@ from bot.workflow.statements.order import (
     agrees,
     is_copy,
     is_same_speaker,
-    latest_instant,
     replaces,
     said_order,
 )
@@ -44,24 +39,6 @@ _ENDS_TROUBLE = (FactKind.EXPECTED, FactKind.NOT_BEFORE, FactKind.DONE, FactKind
 MAX_FROM_ONE_MAIL = 500
 STRANGER_HEEDED_ONCE_IN = timedelta(days=30)
 _ZONES_APART = timedelta(days=2)
-
-
-@dataclass(frozen=True, slots=True)
-class Source:
-    message: int
-    sender: str
-    history: bool = False
-    outsider: str = ""  # Whose allowance it counts against.
-
-
-def note_facts(tx: Tx, row: ProjectRow, facts: Iterable[Fact], source: Source) -> list[FactRow]:
-    """Those that a second reading found in one filed mail. Returns those that were news."""
-    written_at = tx.one(Message, source.message).written_at
-    dated = (replace(fact, origin=Origin(latest_instant(fact.written, written_at))) for fact in facts)
-    batch = FactBatch(tx, row)
-    noted = batch.note(dated, replace(source, outsider=outsider_of(row.terms, source.sender)))
-    batch.finish()
-    return noted
 
 
 class FactBatch:
@@ -228,7 +205,7 @@ class FactBatch:
         if fact.kind is FactKind.STOP and (fact.author == source.sender or not fact.from_stranger):
             note_stop(tx, fact.author, source.message)
         if fact.kind in OWED or fact.kind in TROUBLE:
-            if is_live and (item := _card_for(tx, row, stored, source, ended)):
+            if is_live and (item := card_for(tx, row, stored, source, ended)):
                 item.outsider, item.mail_at = source.outsider, None if source.history else tx.now
                 if source.message not in self._may_wait:
                     self._time(item, fact, source.sender)
@@ -315,26 +292,3 @@ def _already_holds(fact: Fact, step: Step, due: date) -> bool:
     return fact.kind is FactKind.EXPECTED and (
         fact.latest == due or step.expected == (fact.earliest, fact.latest)
     )
-
-
-def _card_for(tx: Tx, row: ProjectRow, stored: FactRow, source: Source, ended: Sequence[Fact]) -> Item | None:
-    """Old mail raises no to-do, since that has most likely been done."""
-    fact, quote = stored.fact, quotation(stored.fact, source.sender)
-    if fact.kind in TROUBLE:
-        return ask_for_standing(tx, row, stored, source.sender, ended) if fact.steps else None
-    if source.history:
-        return None
-    if fact.kind is FactKind.WAITING:
-        return ask_to_move(tx, row, stored, quote, *map(quotation, ended[-MAX_EARLIER_QUOTES:]))
-    blocks: list[Block] = [quote]
-    if fact.kind is FactKind.STOP:
-        blocks.append(Text("I will not write there again, on any project. To name an address, mail CONTACT."))
-    elif (proposal := refusal(fact, row.terms)) and submit(tx, row, proposal):
-        blocks.append(
-            Text(f"They asked you to {fact.asks}. I never {fact.asks}, so this one is yours.", "muted")
-        )
-    party = None if fact.from_stranger or fact.kind is FactKind.STOP else row.terms.party_of(fact.author)
-    title = statement(replace(fact, author=party.name if party else fact.author), "")
-    item = ToDo().open(tx, row.key, title, *blocks, fact=stored.id, message=stored.message)
-    item.urgent = bool(fact.due and (fact.due - today_of(tx, row)).days <= 1 and not fact.from_stranger)
-    return item

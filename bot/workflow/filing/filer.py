@@ -25,8 +25,9 @@ from bot.workflow.asks.allowances import STRANGERS
 from bot.workflow.asks.staleness import NEWS_LASTS, make_stale, plan_again
 from bot.workflow.chasing.absences import end_absence, note_absence, note_stop
 from bot.workflow.chasing.bounces import bounced_action
+from bot.workflow.filing.cards import Source
 from bot.workflow.filing.claude_limits import READING_WAITS, hold_cards, queue_reading
-from bot.workflow.filing.fact_batch import TO_CONFIRM, FactBatch, Source
+from bot.workflow.filing.fact_batch import TO_CONFIRM, FactBatch
 from bot.workflow.filing.outsiders import is_empty_answer, outsider_of
 from bot.workflow.filing.passing_on import pass_on, remark_in
 from bot.workflow.home.app import App
@@ -118,12 +119,17 @@ class Filer:
         party = self.directory.party_in(key, letter.sender) or next((each.party for each in chases), "")
         outsider, batch = outsider_of(row.terms, letter.sender, party), self._batches[key]
         is_alone = bool(party) and self._is_unseen(incoming, row)
-        remarks = [remark_in(incoming, row)] if is_alone and letter.new_text.strip() and not facts else []
-        noted = batch.note(facts or remarks, Source(incoming.id, letter.sender, incoming.history, outsider))
-        may_be_robot = is_alone and not (
-            letter.automatic or any(fact.about and fact.kind in TO_CONFIRM for fact in facts)
+        has_date = any(fact.about and fact.kind in TO_CONFIRM for fact in facts)
+        is_robot = (
+            is_alone and not (letter.automatic or has_date) and is_empty_answer(tx, key, party, incoming)
         )
-        is_robot = may_be_robot and is_empty_answer(tx, key, party, incoming)
+        if (is_robot and repeats_itself(tx, key, party, incoming)) or _is_instant_receipt(incoming, chases):
+            facts = [
+                fact for fact in facts if fact.kind is not FactKind.UNCLEAR
+            ]  # A ticket system's receipt.
+        if is_alone and letter.new_text.strip() and not facts:
+            facts = [remark_in(incoming, row)]
+        noted = batch.note(facts, Source(incoming.id, letter.sender, incoming.history, outsider, letter.text))
         if letter.kind is Kind.HUMAN and outsider != STRANGERS and not is_robot:
             self._note_contact(incoming, row, steps, chases)
         gets_receipt = not by and self._gets_receipt(letter, row)
@@ -253,3 +259,9 @@ class Filer:
         self._tx.append(Touch, id=self._tx.next_id(Touch), project=row.key, kind=kind, at=at, **who)
         if kind in _WHY_STALE and at > self._tx.now - NEWS_LASTS:
             self._news[row.key, kind].add(party)
+
+
+def _is_instant_receipt(incoming: Incoming, chases: Sequence[Action]) -> bool:
+    """A machine that answers a chase within minutes has not looked at the wait."""
+    asked = (each.asked_at for each in chases if each.asked_at)
+    return incoming.letter.automatic and any(incoming.written_at - at < AT_ONCE for at in asked)

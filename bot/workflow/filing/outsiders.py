@@ -43,19 +43,29 @@ def is_empty_answer(tx: Tx, project: str, party: str, incoming: Incoming) -> boo
     asked_at: datetime | None = tx.run(chased).scalar()
     if asked_at is None:
         return False
-    heard = select(Touch.message).where(
-        Touch.project == project, Touch.kind == TouchKind.HEARD, Touch.party == party
-    )
-    numbers = tx.run(heard.order_by(col(Touch.at).desc()).limit(MAX_COMPARED)).scalars().all()
-    earlier: Sequence[Message] = tx.find(Message, col(Message.id).in_(numbers))
+    earlier = _last_heard(tx, project, party)
     if not earlier:
         return False
     last = earlier[-1]
     is_instant = last.received_at < asked_at and incoming.written_at - asked_at < AT_ONCE
     if is_instant and not tx.first(FactRow, FactRow.message == last.id, col(FactRow.step).is_not(None)):
         return True
+    return repeats_itself(tx, project, party, incoming)
+
+
+def repeats_itself(tx: Tx, project: str, party: str, incoming: Incoming) -> bool:
     words = _bare_words(incoming.letter)
-    return any(words == _bare_words(stored_incoming(tx, each).letter) for each in earlier)
+    return any(
+        words == _bare_words(stored_incoming(tx, each).letter) for each in _last_heard(tx, project, party)
+    )
+
+
+def _last_heard(tx: Tx, project: str, party: str) -> Sequence[Message]:
+    heard = select(Touch.message).where(
+        Touch.project == project, Touch.kind == TouchKind.HEARD, Touch.party == party
+    )
+    numbers = tx.run(heard.order_by(col(Touch.at).desc()).limit(MAX_COMPARED)).scalars().all()
+    return tx.find(Message, col(Message.id).in_(numbers))
 
 
 def _bare_words(letter: Letter) -> list[str]:

@@ -94,7 +94,7 @@ class StandingCard(Ask):
         if item.answer == Verb.STOP:
             note_stop(tx, said.author, stored.message)
         elif item.answer in _KINDS:
-            tell_standing(tx, row, said.steps, _KINDS[Verb(item.answer)], by, said)
+            tell_standing(tx, row, _without_news(tx, stored), _KINDS[Verb(item.answer)], by, said)
         else:
             fact = replace(
                 said, kind=FactKind.DONE, step=said.about, date=said.written, source=f"as {by} reads it"
@@ -103,7 +103,7 @@ class StandingCard(Ask):
                 fact = replace(
                     fact, kind=FactKind.EXPECTED, date=None, earliest=self.dates[0], latest=self.dates[1]
                 )
-            stored.state = FactState.SUPERSEDED
+            stored.state = FactState.REFUSED
             confirm(tx, row, record_fact(tx, row, fact, stored.message, FactState.UNCONFIRMED), by)
         return ""
 
@@ -111,12 +111,10 @@ class StandingCard(Ask):
         refuse(tx, tx.one(ProjectRow, item.project), tx.one(FactRow, item.fact), item.decided_by)
 
 
-def ask_for_standing(
-    tx: Tx, row: ProjectRow, stored: FactRow, forwarder: str, earlier: Sequence[Fact]
-) -> Item:
+def ask_for_standing(tx: Tx, row: ProjectRow, stored: FactRow, quote: Quote, earlier: Sequence[Fact]) -> Item:
     """`earlier` are the unanswered words that it takes the place of."""
     fact, titles = stored.fact, titles_of(tx, row, stored.fact)
-    blocks: list[Block] = [quotation(fact, forwarder)]
+    blocks: list[Block] = [quote]
     if earlier:
         blocks += [Text("Before that:"), *map(quotation, earlier[-MAX_EARLIER_QUOTES:])]
     if fact.from_stranger:
@@ -159,6 +157,13 @@ def tell_standing(
             col(Item.step).in_(steps),
         )
     make_stale(tx, row, f"{by} has word on it", steps=steps)
+
+
+def _without_news(tx: Tx, stored: FactRow) -> Sequence[str]:
+    """Of a card's several steps, those that nothing has been said about since."""
+    since = (FactRow.id > stored.id, col(FactRow.message).is_distinct_from(stored.message))
+    newer = {each.step for each in tx.find(FactRow, *since, project=stored.project)}
+    return [step for step in stored.fact.steps if step not in newer] or stored.fact.steps
 
 
 def _at_stake(tx: Tx, row: ProjectRow, steps: Sequence[str]) -> Text:

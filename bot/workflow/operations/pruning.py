@@ -20,7 +20,8 @@ def prune(app: App, tx: Tx) -> None:
     tx.home.pruned_at = tx.now
     if last:
         tx.delete(Token, Token.expires_at <= last)
-        tx.delete(Browser, Browser.expires_at <= last)
+        drop_fingerprints(tx)
+    tx.delete(Browser, Browser.expires_at <= last)
         prune_by_age(tx, app.directory(tx), last)
     members = {member.email for row in active_projects(tx) for member in row.terms.team}
     for notice in tx.find(NoticeRow, col(NoticeRow.due_at).is_not(None), col(NoticeRow.is_refused)):

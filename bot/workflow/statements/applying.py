@@ -89,26 +89,20 @@ def confirm(tx: Tx, row: ProjectRow, stored: FactRow, by: str, step: str | None 
 
 
 def end_trouble(tx: Tx, row: ProjectRow, newer: FactRow) -> list[Fact]:
-    """Newer word on a step takes it off the cards about earlier trouble. Returns the words of those."""
-    ended = []
-    for older in tx.find(
-        FactRow, col(FactRow.kind).in_(TROUBLE), project=row.key, state=FactState.UNCONFIRMED
-    ):
-        rest = tuple(step for step in older.fact.steps if step not in newer.fact.steps)
-        is_same_mail = older.message == newer.message
-        is_over = newer.kind is FactKind.DONE and newer.state is FactState.CONFIRMED
-        if rest == older.fact.steps or not (
-            is_over or (said_order(older) < said_order(newer) and not is_same_mail)
-        ):
-            continue
-        if rest:
-            older.fact = replace(older.fact, candidates=rest)
-            continue
+    """Newer word on all of its steps closes the card about earlier trouble. Returns the words of those."""
+    is_over = newer.kind is FactKind.DONE and newer.state is FactState.CONFIRMED
+    troubles = col(FactRow.kind).in_(TROUBLE)
+    ended = [
+        older
+        for older in tx.find(FactRow, troubles, project=row.key, state=FactState.UNCONFIRMED)
+        if set(older.fact.steps) <= set(newer.fact.steps)
+        and (is_over or (said_order(older) < said_order(newer) and older.message != newer.message))
+    ]
+    for older in ended:
         older.state = FactState.SUPERSEDED
         tx.record(row.key, "fact.superseded", fact=older.id, by_fact=newer.id)
         close_all(tx, "newer word has come", Item.fact == older.id)
-        ended.append(older.fact)
-    return ended
+    return [each.fact for each in ended]
 
 
 def withdraw_reading(tx: Tx, row: ProjectRow, stored: FactRow) -> None:
