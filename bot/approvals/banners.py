@@ -38,7 +38,7 @@ _ABOUT_MAIL = re.compile(
 )
 _COMPANY = re.compile(r"(?:[A-Z][\w'’]*,? (?:& )?){1,3}(?:Ltd|Limited|Inc|LL[CP]|PLC|plc|Corp\w*|Group)\b")
 _SENTENCE_END = re.compile(r"(?<!\bInc)(?<!\bLtd)(?<!\bNo)[.!]+(?!\w)[\s,;]*")
-_WORD = re.compile(r"[^\W\d_]+|\?")
+_WORD = re.compile(r"[^\W\d_]+|[?👎❌⛔🛑🚫]")
 
 
 def banner_length(lines: Sequence[str], start: int) -> int:

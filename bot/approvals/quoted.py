@@ -17,6 +17,7 @@ from bot.mail.reading.quotes import lines_of, passages
 from bot.mail.reading.taglines import without_tagline
 from bot.model.letter import Letter
 
+_MAX_FOREIGN_WORDS = 8  # In one line. In some scripts each sign is a word.
 _PHRASES = map(words, ("from", "date", "subject", "to", "other", "original", "on", "wrote", "said", "re"))
 _OPENING_WORDS = WORDS["in_openings"] | {
     word for word in (*words_in(" ".join(chain(*_PHRASES))), *months_by_name()) if not may_instruct(word)
@@ -86,7 +87,7 @@ def _is_header_block(lines: list[str]) -> bool:
 def _strange_words(lines: Sequence[str], known: Runs) -> list[list[str]]:
     """Each line's words that are in no known run. A run that stands more often than it did is not known."""
     worded = [words_in(line) for line in lines]
-    runs = list(runs_in(worded))
+    runs = list(runs_in(list(chain(*worded))))
     seen = Counter(run for run, _ in runs)
     matched = [places for run, places in runs if seen[run] <= known[run]]
     covered, joined = set(chain(*matched)), {place for places in matched for place in places[1:]}
@@ -105,12 +106,17 @@ def _strange_in_opening(line: str, names: set[str]) -> list[str]:
     line = _ADDRESS.sub("", line)
     if line.startswith("---") and _OPENING_WORDS.isdisjoint(words_in(line.casefold())):
         return []  # "Original message", in a language that is not known.
-    line = _ON.sub("", _LABEL.sub("", line))
-    date = _DATE.match(line)
-    foreign = words_in(date[0]) if date and not _ENGLISH_DAY.search(date[0]) else []
-    known = names | {word.casefold() for word in foreign if word.isalpha() and not may_instruct(word)}
-    strange = [word for word in words_in(line) if not word.isdigit() and word.casefold() not in known]
-    return [word for word in strange if word.casefold() not in _OPENING_WORDS]
+    rest = _ON.sub("", _LABEL.sub("", line))
+    said = (word for word in words_in(rest) if not word.isdigit())
+    strange = [
+        word for word in said if word.casefold() not in names and word.casefold() not in _OPENING_WORDS
+    ]
+    if not CLOCK.search(line) or _ENGLISH_DAY.search(line) or len(strange) > _MAX_FOREIGN_WORDS:
+        return strange
+    foreign = words_in(date[0]) if (date := _DATE.search(rest)) else []
+    if line.endswith(":") and not _ON.match(line):
+        foreign += [word for word in strange if word == word.lower()]  # Its way to say "wrote".
+    return [word for word in strange if word not in foreign or not word.isalpha() or may_instruct(word)]
 
 
 def _remarks(lines: Sequence[str], strange: Sequence[list[str]], writer: Writer) -> list[str]:

@@ -13,10 +13,10 @@ Runs = Counter[str]
 _RUN = 3  # Words.
 _HASH = re.compile(r"\S{4}")
 _QUOTE_MARKS = re.compile(r"^[>\s]+")
-# Mail programs drop, add, rewrite and wrap links.
+# Mail programs drop, add, rewrite and wrap links, and cut a ledger's hash in two.
 _LINK = re.compile(
     r"<\n?(?:https?|mailto|tel):[^\s<>]*+(?:\n[^\s<>]++)*+\n?>|\[cid:[^\s\]]*+\]"
-    r"|(?:https?://|mailto:)\S++(?:\n(?=\S*[/%=&])\S++)*+"
+    r"|(?:https?://|mailto:)\S++(?:\n(?=\S*[/%=&])\S++)*+|(?:[0-9a-f]\n?){63}[0-9a-f]"
 )
 _JOINED = re.compile(r"(?<=[a-z])(?=[A-Z])")  # Some join lines with no space between.
 _SYMBOLS = "\u2600-\u27bf\u2b00-\ud7ff\U0001f000-\U0001faff"  # Emoji, and scripts that have no spaces.
@@ -37,23 +37,15 @@ def words_in(line: str) -> list[str]:
     return _WORD.findall(_JOINED.sub(" ", line))
 
 
-def runs_in(lines: Sequence[Sequence[str]]) -> Iterator[tuple[str, range]]:
-    """Each run's hash, and its place among all the words. A line that is too short for a run is one too."""
-    words: list[str] = []
-    for line in lines:
-        if 0 < len(line) < _RUN:
-            yield _hash(line), range(len(words), len(words) + len(line))
-        words += line
+def runs_in(words: Sequence[str]) -> Iterator[tuple[str, range]]:
+    """Each run's hash, and its place among the words."""
     for start in range(len(words) - _RUN + 1):
-        yield _hash(words[start : start + _RUN]), range(start, start + _RUN)
-
-
-def _hash(words: Sequence[str]) -> str:
-    return b64encode(blake2s(" ".join(words).casefold().encode(), digest_size=3).digest()).decode()
+        run = " ".join(words[start : start + _RUN]).casefold().encode()
+        yield b64encode(blake2s(run, digest_size=3).digest()).decode(), range(start, start + _RUN)
 
 
 def runs_of(text: str) -> Runs:
-    return Counter(run for run, _ in runs_in([words_in(line) for line in without_links(unmarked(text))]))
+    return Counter(run for run, _ in runs_in(words_in("\n".join(without_links(unmarked(text))))))
 
 
 def fingerprint(*renderings: str) -> str:

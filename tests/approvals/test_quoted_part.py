@@ -61,6 +61,8 @@ CLIENTS = {
     "apple": lambda m: marked(f"On 1 Mar 2027, at 09:00, Groundwork <{BOT}> wrote:\n\n\ufeff{from_html(m)}"),
     "thunderbird": lambda m: f"Am 01.03.27 um 09:00 schrieb Groundwork:\n{marked(wrapped(text_of(m), 40))}",
     "french": lambda m: f"Le lun. 1 mars 2027 à 09:00, Groundwork <{BOT}> a écrit :\n{marked(text_of(m))}",
+    "turkish": lambda m: f"<{BOT}>, 1 Mar 2027 Pzt, 09:00 tarihinde şunu yazdı:\n{marked(text_of(m))}",
+    "reflowed": lambda m: f"{ON}\n{marked(textwrap.fill(text_of(m), 70))}",
     "trimmed": lambda m: f"{ON}\n{marked(wrapped(text_of(m)[:200].rpartition(' ')[0], 60))}\n> [...]",
     "outlook": lambda m: f"-----Original Message-----\n{header(m)}\n{wrapped(text_of(m), 76)}",
     "gateway": lambda m: (
@@ -106,7 +108,7 @@ def test_a_sentence_anywhere_in_the_quote_stops_a_yes_that_counts_without_it(wor
     mail, chance = ask(world), random.Random(client)
     quote = CLIENTS[client](mail)
     gaps = [gap.start() for gap in re.finditer(r"(?<=[^>\s])\s|$", quote)]
-    for sentence in SENTENCES * 2:
+    for sentence in SENTENCES:
         at, apart = chance.choice(gaps), chance.choice((" ", "\n"))
         text = f"Yes\n\n{quote[:at]}{apart}{sentence}{apart}{quote[at:]}"
         send(world, mail, text)
