@@ -1,5 +1,7 @@
 """A file's text, or the reason why it was not read."""
 
+import re
+
 from bot.mail.reading.encodings import storable, to_text
 from bot.mail.reading.html_text import html_to_text
 from bot.mail.reading.isolation import isolated
@@ -23,16 +25,7 @@ _READERS |= dict.fromkeys(("xlsx", "xlsm", "xls", "ods"), "sheet_pages")
 _TEXT = {"txt", "csv", "md", "htm", "html"}
 _PICTURES = {"png", "jpg", "jpeg", "gif", "bmp", "tif", "tiff", "heic", "emz", "wmz"}
 _NO_NEWS = {"p7s", "asc", "sig", "vcf", "ics", "mso"}
-_NO_NEWS_TYPES = (
-    "signature",
-    "vcard",
-    "calendar",
-    "/ics",
-    "applefile",
-    "pgp-keys",
-    "-headers",
-    "reaction+json",
-)
+_NO_NEWS_TYPE = re.compile(r"(?:signature|vcard|calendar|/ics|applefile|pgp-keys|-headers|reaction\+json)\Z")
 
 
 def read_attachment(part: Part, allowance: Allowance) -> Attachment:
@@ -49,14 +42,13 @@ def read_attachment(part: Part, allowance: Allowance) -> Attachment:
         return Attachment(name, part.media_type, data, unread=str(error))
     allowance.characters -= size
     pages = [storable(page).replace("\r\n", "\n").strip() for page in pages]
-    blank = [str(number) for number, page in enumerate(pages, start=1) if not page]
-    if data.startswith(b"%PDF") and blank and any(pages):
-        more = f" and {len(blank) - 10} more" if len(blank) > 10 else ""
-        unread = f"there is no text on page {', '.join(blank[:10])}{more}, which may be a scan"
-        return Attachment(name, part.media_type, data, tuple(pages), unread)
     if not any(pages):
         return Attachment(name, part.media_type, data, unread="it holds no text, and may be a scan")
-    return Attachment(name, part.media_type, data, tuple(pages))
+    blank, unread = [str(number) for number, page in enumerate(pages, start=1) if not page], ""
+    if data.startswith(b"%PDF") and blank:
+        more = f" and {len(blank) - 10} more" if len(blank) > 10 else ""
+        unread = f"there is no text on page {', '.join(blank[:10])}{more}, which may be a scan"
+    return Attachment(name, part.media_type, data, tuple(pages), unread)
 
 
 def _pages(part: Part, suffix: str, data: bytes, allowance: Allowance) -> list[str] | None:
@@ -68,8 +60,12 @@ def _pages(part: Part, suffix: str, data: bytes, allowance: Allowance) -> list[s
     elif suffix not in _READERS and suffix not in _TEXT:
         suffix = _SUFFIX_OF_TYPE.get(part.media_type, suffix)
     if suffix in _READERS:
-        return _document(suffix, data, allowance)
-    if suffix in _NO_NEWS or part.media_type.endswith(_NO_NEWS_TYPES) or not data:
+        if suffix == "pdf" and b"endobj" not in data:
+            raise Unreadable("it is damaged")
+        if suffix != "xls" and data.startswith(OLE_SIGNATURE):  # Office wraps an encrypted file in this.
+            raise Unreadable("it is protected by a password, or in an old Office format")
+        return list(isolated("documents", _READERS[suffix], data, allowance))
+    if suffix in _NO_NEWS or _NO_NEWS_TYPE.search(part.media_type) or not data:
         return None
     if suffix in _TEXT or part.media_type.startswith(("text/", "message/")):
         text = to_text(data, part.parameters.get("charset", ""))
@@ -81,13 +77,3 @@ def _pages(part: Part, suffix: str, data: bytes, allowance: Allowance) -> list[s
     if suffix == "doc":
         raise Unreadable("it is in Word's old .doc format; .docx and PDF can be read")
     raise Unreadable("files of this kind are not read")
-
-
-def _document(suffix: str, data: bytes, allowance: Allowance) -> list[str]:
-    if suffix == "pdf" and b"endobj" not in data:
-        raise Unreadable("it is damaged")
-    # Office wraps an encrypted file in its old format.
-    if suffix != "xls" and data.startswith(OLE_SIGNATURE):
-        raise Unreadable("it is protected by a password, or in an old Office format")
-    pages: list[str] = isolated("documents", _READERS[suffix], data, allowance)
-    return pages

@@ -1,12 +1,12 @@
 """The line above a quote that says who wrote it: "On 3 May 2027, Ann wrote:". It may be wrapped."""
 
 import re
-from typing import NamedTuple
 
-from bot.mail.reading.header_blocks import CLOCK, INVISIBLE
+from bot.mail.reading.header_blocks import CLOCK
 from bot.mail.reading.headers import ADDRESS
 from bot.mail.reading.languages import any_of
-from bot.mail.reading.quote_marks import MAX_OPENING_CHARACTERS, is_quoted, quote_follows
+from bot.mail.reading.limits import MAX_OPENING_CHARACTERS
+from bot.mail.reading.marks import INVISIBLE, Opening, is_quoted, quote_follows
 
 _MAX_LINES = 5
 _COLONS = (":", "：")
@@ -34,13 +34,7 @@ _TIME_THEN_NAME = re.compile(rf"\d:\d\d(?: ?[AaPp][Mm]| [+-]\d{{4}})?,? {_NAME}:
 _QUOTING = re.compile(rf"(?:Quoting|Excerpts from) {_NAME}.{{0,20}}20\d\d-\d\d-\d\d [\d:+ -]{{5,15}}[):]+")
 
 
-class Attribution(NamedTuple):
-    text: str  # In one line.
-    end: int  # The first line after it.
-    is_certain: bool  # If not, it may be the sender's own "change what you wrote:".
-
-
-def attribution_at(lines: list[str], index: int) -> Attribution | None:
+def attribution_at(lines: list[str], index: int) -> Opening | None:
     first = line = _bare(lines[index])
     is_dated = _DATED.search(line)
     may_wrap = _may_wrap_dated(line) if is_dated else _may_wrap_undated(line, lines, index)
@@ -50,7 +44,7 @@ def attribution_at(lines: list[str], index: int) -> Attribution | None:
         wraps = may_wrap and end < len(lines) and _wraps_onto(line, lines, end)
         is_open = line.count("<") > line.count(">") or line.endswith("in message")
         if not (wraps and is_open) and _is_attribution(line, lines, end):
-            return Attribution(line.strip("- "), end, _is_certain(line, first))
+            return Opening(end, attribution=line.strip("- "), is_certain=_is_certain(line, first))
         if not wraps:
             break
         line = f"{line} {_bare(lines[end])}"
@@ -151,9 +145,6 @@ def _is_certain(line: str, first_line: str) -> bool:
     if _is_ruled(line) or _VERBLESS.fullmatch(line):
         return True
     starts_with_date = _DATE_FIRST.match(line) and (line == first_line or _YEAR.search(first_line))
-    signs = (
-        CLOCK.search(line),
-        "<" in line and "@" in line,
-        _WROTE.search(line) or _ADDRESS_THEN_VERB.search(line),
-    )
+    verb = _WROTE.search(line) or _ADDRESS_THEN_VERB.search(line)
+    signs = (CLOCK.search(line), "<" in line and "@" in line, verb)
     return bool(starts_with_date or _MAILBOX_FIRST.match(first_line)) and sum(map(bool, signs)) > 1

@@ -29,9 +29,8 @@ def read_bounce(message: Part, subject: str, text: str, own_addresses: tuple[str
     notice, returned = (text[: copy.start()], text[copy.start() :]) if copy else (text, "")
     for part in message.walk():
         if part.media_type.endswith(_RETURNED_TYPES):
-            returned = (
-                to_text(part.content()[:_LONGEST_REPORT]).replace("\r", "").lstrip().partition("\n\n")[0]
-            )
+            attached = to_text(part.content()[:_LONGEST_REPORT]).replace("\r", "")
+            returned = attached.lstrip().partition("\n\n")[0]
             break
     if recipients := _recipients(message):
         failed = [each for each in recipients if _action(each) == "failed"]
@@ -91,7 +90,5 @@ def _addressed(named: list[str], returned: str, own_addresses: tuple[str, ...]) 
 
 
 def _field(name: str, copy: str) -> str:
-    found = re.search(
-        rf"^[> \t]{{0,8}}{name}:(.*+(?:\n[ \t][^:\n]*+$)*+)", copy, re.IGNORECASE | re.MULTILINE
-    )
+    found = re.search(rf"(?im)^[> \t]{{0,8}}{name}:(.*+(?:\n[ \t][^:\n]*+$)*+)", copy)
     return one_line(found[1]) if found else ""

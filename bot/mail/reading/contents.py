@@ -11,72 +11,76 @@ from bot.mail.reading.placeholders import fuller_text, may_be_placeholder
 
 _BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/richtext")
 _REPORT_TYPES = ("delivery-status", "disposition-notification", "feedback-report")
+_MESSAGE_TYPES = ("message/rfc822", "message/global", "application/vnd.ms-outlook")
 _RICH_TYPES = ("text/html", "multipart/related", "multipart/mixed")
 _UUENCODED_FILE = re.compile(r"^begin [0-7]{3,4} (.{1,200})\n(?:[ -`]{0,62}\n)++end$", re.MULTILINE)
 
 
 @dataclass(slots=True)
 class Contents:
+    allowance: Allowance
     texts: list[str] = field(default_factory=list)
     files: list[Part] = field(default_factory=list)
     messages: list[tuple[Part, int]] = field(default_factory=list)  # Each with its depth.
     reports: list[str] = field(default_factory=list)  # The fields of a delivery or read report.
 
+    def add(self, part: Part, depth: int, wants_text: bool) -> None:
+        if part.media_type == "multipart/alternative":
+            self._add_alternatives(part, depth, wants_text)
+        elif part.children:
+            for child in part.children:
+                # A report's first part is its notice for people, even if it is named like a file (RFC 6522).
+                is_notice = part.media_type == "multipart/report" and child is part.children[0]
+                if is_notice and child.media_type in _BODY_TYPES:
+                    self.texts.append(_body_text(child))
+                else:
+                    self.add(child, depth + 1, wants_text)
+        elif _is_body(part, depth):
+            if wants_text and (text := self._without_uuencoded_files(_body_text(part))).strip():
+                self.texts.append(text)
+        elif part.media_type in _MESSAGE_TYPES or part.filename.lower().endswith((".eml", ".msg")):
+            self.messages.append((part, depth + 1))
+        elif winmail := _unpacked_winmail(part, self.allowance, depth):
+            self.add(winmail, depth + 1, wants_text=not self.texts)
+        elif part.media_type.endswith(_REPORT_TYPES):
+            self.reports.append(part.text().replace("\r", ""))
+            if part.filename:
+                self.files.append(part)
+        else:
+            self.files.append(part)
+
+    def _add_alternatives(self, part: Part, depth: int, wants_text: bool) -> None:
+        """Plain text comes first, since it is the quickest to read. The others may still hold files."""
+        before, text = len(self.texts), ""
+        for child in sorted(part.children, key=lambda child: child.media_type != "text/plain"):
+            is_needed = not text or (child.media_type in _RICH_TYPES and may_be_placeholder(text))
+            self.add(child, depth + 1, wants_text and is_needed)
+            if found := self.texts[before:]:
+                text = fuller_text(text, "\n".join(found))
+                del self.texts[before:]
+        if text:
+            self.texts.append(text)
+
+    def _without_uuencoded_files(self, text: str) -> str:
+        """Scripts and old systems put files straight into the body."""
+        return _UUENCODED_FILE.sub(self._take_file, text) if "\nend" in text else text
+
+    def _take_file(self, found: re.Match[str]) -> str:
+        self.allowance.admit_part(depth=0)
+        fields = {"content-transfer-encoding": [b"uuencode"]}
+        self.files.append(Part(fields, found[0].encode(), "application/octet-stream", {"name": found[1]}))
+        return ""
+
 
 def contents_of(message: Part, allowance: Allowance, depth: int) -> Contents:
-    contents = Contents()
-    _sort(_unwrapped_smime(message, allowance, depth), contents, allowance, depth, wants_text=True)
+    contents = Contents(allowance)
+    contents.add(_unwrapped_smime(message, allowance, depth), depth, wants_text=True)
     return contents
-
-
-def _sort(part: Part, contents: Contents, allowance: Allowance, depth: int, wants_text: bool) -> None:
-    if part.media_type == "multipart/alternative":
-        _sort_alternatives(part, contents, allowance, depth, wants_text)
-    elif part.children:
-        for child in part.children:
-            # A report's first part is its notice for people, even if it is named like a file (RFC 6522).
-            is_notice = part.media_type == "multipart/report" and child is part.children[0]
-            if is_notice and child.media_type in _BODY_TYPES:
-                contents.texts.append(_body_text(child))
-            else:
-                _sort(child, contents, allowance, depth + 1, wants_text)
-    elif _is_body(part, depth):
-        if wants_text and (text := _without_uuencoded_files(_body_text(part), contents, allowance)).strip():
-            contents.texts.append(text)
-    elif part.media_type in ("message/rfc822", "message/global", "application/vnd.ms-outlook") or (
-        part.filename.lower().endswith((".eml", ".msg"))
-    ):
-        contents.messages.append((part, depth + 1))
-    elif winmail := _unpacked_winmail(part, allowance, depth):
-        _sort(winmail, contents, allowance, depth + 1, wants_text=not contents.texts)
-    elif part.media_type.endswith(_REPORT_TYPES):
-        contents.reports.append(part.text().replace("\r", ""))
-        if part.filename:
-            contents.files.append(part)
-    else:
-        contents.files.append(part)
-
-
-def _sort_alternatives(
-    part: Part, contents: Contents, allowance: Allowance, depth: int, wants_text: bool
-) -> None:
-    """Plain text comes first, since it is the quickest to read. The others may still hold files."""
-    before, text = len(contents.texts), ""
-    for child in sorted(part.children, key=lambda child: child.media_type != "text/plain"):
-        is_needed = not text or (child.media_type in _RICH_TYPES and may_be_placeholder(text))
-        _sort(child, contents, allowance, depth + 1, wants_text and is_needed)
-        if found := contents.texts[before:]:
-            text = fuller_text(text, "\n".join(found))
-            del contents.texts[before:]
-    if text:
-        contents.texts.append(text)
 
 
 def _is_body(part: Part, depth: int) -> bool:
     """A text with a file name is a file, even if it is shown inline: its words are not the sender's."""
-    if part.media_type not in _BODY_TYPES:
-        return False
-    return not part.is_attached and (depth == 0 or not part.filename)
+    return part.media_type in _BODY_TYPES and not part.is_attached and (depth == 0 or not part.filename)
 
 
 def _unwrapped_smime(message: Part, allowance: Allowance, depth: int) -> Part:
@@ -89,18 +93,6 @@ def _unwrapped_smime(message: Part, allowance: Allowance, depth: int) -> Part:
         return message  # It is listed as a file that was not read.
     signed = parse(mime, allowance, depth)
     return signed if "content-type" in signed.fields else message
-
-
-def _without_uuencoded_files(text: str, contents: Contents, allowance: Allowance) -> str:
-    """Scripts and old systems put files straight into the body."""
-
-    def take_file(found: re.Match[str]) -> str:
-        allowance.admit_part(depth=0)
-        fields = {"content-transfer-encoding": [b"uuencode"]}
-        contents.files.append(Part(fields, found[0].encode(), "application/octet-stream", {"name": found[1]}))
-        return ""
-
-    return _UUENCODED_FILE.sub(take_file, text) if "\nend" in text else text
 
 
 def _unpacked_winmail(part: Part, allowance: Allowance, depth: int) -> Part | None:

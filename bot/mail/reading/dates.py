@@ -44,19 +44,17 @@ def written_date(text: str, not_after: datetime | None) -> datetime | None:
     return datetime.combine(max(past, default=days[0]), _time(clock, rest) if clock else time())
 
 
-def _numeric(found: re.Match[str], rest: str) -> Iterator[tuple[int, int, int]]:
+def _numeric(found: re.Match[str], rest: str) -> list[tuple[int, int, int]]:
     """Each reading, the likelier first."""
     if found.re is _YEAR_FIRST:
-        yield int(found[1]), int(found[2]), int(found[3])
-        return
+        return [(int(found[1]), int(found[2]), int(found[3]))]
     first, second, year = int(found[1]), int(found[3]), int(found[4])
     year += 2000 if year < 100 else 0
+    day_first, month_first = (year, second, first), (year, first, second)
     if found[2] == ".":
-        yield year, second, first
-    elif _MORNING.search(rest) or _AFTERNOON.search(rest):
-        yield from ((year, first, second), (year, second, first))
-    else:
-        yield from ((year, second, first), (year, first, second))
+        return [day_first]
+    is_american = _MORNING.search(rest) or _AFTERNOON.search(rest)
+    return [month_first, day_first] if is_american else [day_first, month_first]
 
 
 def _named(text: str) -> Iterator[tuple[int, int, int]]:

@@ -11,19 +11,8 @@ import webencodings
 from bot.model.text import decode
 
 # Labels that mail still carries and that browsers have dropped or never had.
-_MAIL_ONLY = {
-    label: webencodings.Encoding(label, codecs.lookup(label))
-    for label in (
-        "utf-7",
-        "unicode-1-1-utf-7",
-        "iso-2022-kr",
-        "hz-gb-2312",
-        "cp932",
-        "cp936",
-        "cp949",
-        "cp850",
-    )
-}
+_MAIL_LABELS = ("utf-7", "unicode-1-1-utf-7", "iso-2022-kr", "hz-gb-2312", "cp932", "cp936", "cp949", "cp850")
+_MAIL_ONLY = {label: webencodings.Encoding(label, codecs.lookup(label)) for label in _MAIL_LABELS}
 _NOT_BASE64 = bytes(set(range(256)) - set(f"{string.ascii_letters}{string.digits}+/=".encode()))
 
 

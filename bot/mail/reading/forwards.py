@@ -11,8 +11,8 @@ from bot.mail.reading.encodings import one_line
 from bot.mail.reading.gateways import without_insertions
 from bot.mail.reading.headers import ADDRESS, NOBODY, Person
 from bot.mail.reading.limits import MAX_DEPTH, MAX_PARTS, Allowance
-from bot.mail.reading.openings import Opening, opening_at
-from bot.mail.reading.quote_marks import is_quoted, next_filled
+from bot.mail.reading.marks import Opening, is_quoted, next_filled
+from bot.mail.reading.openings import opening_at
 from bot.mail.reading.quotes import Passage, Quote, lines_of, passages, typed_lines
 from bot.mail.reading.signatures import typed_text, without_signature
 from bot.mail.reading.subjects import says_forward, says_reply, without_first_prefix
@@ -72,7 +72,8 @@ def _history(
 
 
 def _quoted(letter: Letter, quote: Quote, allowance: Allowance, depth: int) -> Iterator[Forward]:
-    if depth > MAX_DEPTH or (depth > 1 and _is_past_limit(quote, allowance, depth)):
+    repeated = (depth - 1) * sum(map(len, quote.marked)) if depth > 1 else 0
+    if depth > MAX_DEPTH or repeated > _MAX_REPEATED or (depth > 1 and allowance.lines <= 0):
         allowance.text_is_cut = True
         return  # It stays in the text of the message that quotes it.
     lines = quote.lines()
@@ -82,10 +83,6 @@ def _quoted(letter: Letter, quote: Quote, allowance: Allowance, depth: int) -> I
     if is_named or without_signature(own.own):
         yield _forward(letter, quote.opening, lines[: own.end], own)
     yield from _history(letter, lines, own, earlier, allowance, depth)
-
-
-def _is_past_limit(quote: Quote, allowance: Allowance, depth: int) -> bool:
-    return allowance.lines <= 0 or (depth - 1) * sum(map(len, quote.marked)) > _MAX_REPEATED
 
 
 def _forward(letter: Letter, opening: Opening | None, body: list[str], passage: Passage) -> Forward:

@@ -6,7 +6,7 @@ Only what is surely a gateway's is removed, sentence by sentence, since the send
 import re
 from urllib.parse import unquote
 
-from bot.mail.reading.encodings import storable
+from bot.mail.reading.encodings import one_line, storable
 
 _LONGEST_WARNING = 2000
 # A sentence is part of a warning only if it uses no other words than these.
@@ -59,7 +59,7 @@ def _warning_end(text: str) -> int:
     end, is_sure = 0, False
     while (sentence := _warning_at(text, end)) or (sentence := _RULE.match(text, end)):
         end = sentence.end()
-        is_sure = is_sure or _SURELY_WARNS.search(_plain(sentence[0])) is not None
+        is_sure = is_sure or _SURELY_WARNS.search(one_line(sentence[0].lower())) is not None
     return end if is_sure and end < _LONGEST_WARNING else 0
 
 
@@ -68,15 +68,11 @@ def _warning_at(text: str, start: int) -> re.Match[str] | None:
     end = len(text)
     while sentence := _SENTENCE.match(text, start, end):
         if _WARNING_WORDS.issuperset(_WORD.findall(_NAMES.sub(" ", sentence[1]).lower())):
-            plain = _plain(sentence[1])
+            plain = one_line(sentence[1].lower())
             return sentence if _SURELY_WARNS.search(plain) or _ADVISES.search(plain) else None
         if (end := text.rfind("\n", sentence.start(1), sentence.end())) < 0:
             break
     return None
-
-
-def _plain(sentence: str) -> str:
-    return " ".join(sentence.lower().split())
 
 
 def without_insertions(text: str) -> str:

@@ -4,10 +4,8 @@ import re
 
 from bot.mail.reading.encodings import one_line
 from bot.mail.reading.languages import any_of, words
+from bot.mail.reading.marks import INVISIBLE, Fields, Opening
 
-Fields = dict[str, str]  # By "from", "date", "subject", "to" or "other".
-
-INVISIBLE = " \t\xa0\ufeff\u200b\u200e\u200f\u202a\u202b\u202c"
 CLOCK = re.compile(r"\d:\d\d|\s\d\d?[.h]\d\d(?![.\d]\d{3})")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202c]")  # Windows puts them around each piece of a date.
 _NAMES = ("other", "to", "subject", "date", "from")
@@ -19,8 +17,8 @@ _LONGEST_BLOCK = 60  # Lines.
 _MAX_LABELS = 12
 
 
-def header_block(lines: list[str], start: int, *, announced: bool = False) -> tuple[Fields, int] | None:
-    """Its fields and the line after it. Fewer fields are enough if a banner above has `announced` it."""
+def header_block(lines: list[str], start: int, *, announced: bool = False) -> Opening | None:
+    """Fewer fields are enough if a banner above has `announced` it."""
     if start >= len(lines) or not (first := _labelled(lines[start])):
         return None
     if not first[0]:
@@ -31,7 +29,7 @@ def header_block(lines: list[str], start: int, *, announced: bool = False) -> tu
     if len(fields) == 1:
         fields, end = _run_on_block(lines, start) or (fields, end)
     is_block = (len(fields) > 1 or "from" in fields) if announced else _is_mail_header(fields)
-    return (fields, end) if is_block else None
+    return Opening(end, fields) if is_block else None
 
 
 def _run_on_block(lines: list[str], start: int) -> tuple[Fields, int] | None:
@@ -126,19 +124,14 @@ def _is_mail_header(fields: Fields) -> bool:
     if "@" in fields["from"]:
         return len(fields.keys() - {"other"}) > 1 or _MAILBOX.fullmatch(fields["from"][:300]) is not None
     is_timed = CLOCK.search(fields.get("date", "")[:200]) is not None
-    return ("subject" in fields and is_timed) or ({"to", "date"} <= fields.keys() and _is_dated_mail(fields))
+    if "subject" in fields:
+        return is_timed or {"to", "date"} <= fields.keys()
+    # Outlook names colleagues without their addresses, and leaves out an empty subject.
+    has_year_and_time = re.search(r"\d{4}\D{1,6}\d\d?:\d\d", fields.get("date", "")) is not None
+    return {"to", "date"} <= fields.keys() and ("@" in fields["to"] or has_year_and_time)
 
 
-def _is_dated_mail(fields: Fields) -> bool:
-    """Outlook names colleagues without their addresses, and leaves out an empty subject."""
-    return (
-        "subject" in fields
-        or "@" in fields["to"]
-        or re.search(r"\d{4}\D{1,6}\d\d?:\d\d", fields["date"]) is not None
-    )
-
-
-def _in_unknown_language(lines: list[str], start: int) -> tuple[Fields, int] | None:
+def _in_unknown_language(lines: list[str], start: int) -> Opening | None:
     """By Outlook's shape alone: a rule, a mailbox, a date with its time, recipients, and last the subject."""
     if not start or not lines[start - 1].startswith("_____"):
         return None
@@ -150,4 +143,4 @@ def _in_unknown_language(lines: list[str], start: int) -> tuple[Fields, int] | N
     if len(values) < 4 or not CLOCK.search(values[1][:200]):
         return None
     fields = {"from": values[0], "date": values[1], "to": " ".join(values[2:-1]), "subject": values[-1]}
-    return _tidied(fields), start + len(values)
+    return Opening(start + len(values), _tidied(fields))

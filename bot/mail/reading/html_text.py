@@ -16,9 +16,7 @@ _MARKUP = re.compile(
 _PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = _PARAGRAPHS | {"div", "tr", "li", "dt", "dd", "table", "ul", "ol", "pre", "blockquote", "hr"}
 _BLOCKS |= {"section", "article", "header", "footer", "address", "center"}
-_INDENT_ONLY = re.compile(
-    r"margin:\s?0(?:px)? 0(?:px)? 0(?:px)? 40px;\s?border:\s?(?:none|medium)"
-)  # Gmail's.
+_GMAIL_INDENT = re.compile(r"margin:\s?0(?:px)? 0(?:px)? 0(?:px)? 40px;\s?border:\s?(?:none|medium)")
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _LONG_NUMBER = re.compile(r"&#\d{9,}")  # No character, and too long for int().
 
@@ -77,7 +75,7 @@ class _Page:
         elif tag == "pre":
             self._preformatted = not closes
         elif tag == "blockquote" and not closes:
-            self._blockquotes.append(self._blockquotes[-1] + (not _INDENT_ONLY.search(attributes)))
+            self._blockquotes.append(self._blockquotes[-1] + (not _GMAIL_INDENT.search(attributes)))
         elif tag == "blockquote" and len(self._blockquotes) > 1:
             self._blockquotes.pop()
         elif tag in _PARAGRAPHS and not closes:

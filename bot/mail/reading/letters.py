@@ -94,9 +94,8 @@ def _report(letter: Letter, message: Part, contents: Contents, allowance: Allowa
     for part, depth in contents.messages:
         files += [part] if part.filename else []
         with suppress(Unreadable):  # The report counts, however large or broken the returned mail is.
-            returned = contents_of(
-                parse(_from_first_field(part.content()), allowance, depth), allowance, depth
-            )
+            mail = parse(_from_first_field(part.content()), allowance, depth)
+            returned = contents_of(mail, allowance, depth)
             texts += returned.texts
             files += returned.files
     if letter.kind is Kind.BOUNCE:

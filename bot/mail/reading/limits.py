@@ -10,6 +10,7 @@ MAX_MESSAGE_BYTES = 50 * 1024 * 1024
 MAX_HEADER_BYTES = 1024 * 1024
 MAX_LINES = 5_000_000
 MAX_EXAMINED_LINES = 50_000  # Looked at for the opening of an earlier message. The rest are kept as they are.
+MAX_OPENING_CHARACTERS = 400  # Of a banner or an attribution. No pattern sees more, so all stay quick.
 MAX_DEPTH = 30
 MAX_PARTS = 1000
 MAX_PAGES = 500

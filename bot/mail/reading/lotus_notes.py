@@ -2,7 +2,8 @@
 
 import re
 
-from bot.mail.reading.header_blocks import CLOCK, Fields, field_named
+from bot.mail.reading.header_blocks import CLOCK, field_named
+from bot.mail.reading.marks import Opening
 
 _LONGEST_HEADER = 24  # Lines.
 _LONGEST_LINE = 200
@@ -10,8 +11,7 @@ _AUTHOR = re.compile(r"(?P<author>[^:@/]{1,80}+[@/][^:]{1,120}?)(?: on (?P<date>
 _TIME = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4} ")
 
 
-def notes_header(lines: list[str], start: int) -> tuple[Fields, int] | None:
-    """Its fields and the line after it."""
+def notes_header(lines: list[str], start: int) -> Opening | None:
     if not (author := _AUTHOR.fullmatch(lines[start][:_LONGEST_LINE].strip())):
         return None
     below = [line[:_LONGEST_LINE].strip() for line in lines[start : start + _LONGEST_HEADER]]
@@ -26,7 +26,7 @@ def notes_header(lines: list[str], start: int) -> tuple[Fields, int] | None:
         if name == "from" or (not name and index > start + 6):
             return None
         if name == "subject" and (line or not labelled):
-            return (fields | {name: line}, index + 1) if "to" in fields else None
+            return Opening(index + 1, fields | {name: line}) if "to" in fields else None
         if name == "to":
             fields[name] = f"{fields.get(name, '')} {line}".strip()
     return None

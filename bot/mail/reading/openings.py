@@ -1,13 +1,13 @@
 """The lines by which a mail program opens an earlier message: a banner, a header block or "Ann wrote:"."""
 
 import re
-from dataclasses import dataclass, field
 
 from bot.mail.reading.attributions import attribution_at
-from bot.mail.reading.header_blocks import INVISIBLE, Fields, header_block, run_on_fields
+from bot.mail.reading.header_blocks import header_block, run_on_fields
 from bot.mail.reading.languages import any_of, words
+from bot.mail.reading.limits import MAX_OPENING_CHARACTERS
 from bot.mail.reading.lotus_notes import notes_header
-from bot.mail.reading.quote_marks import GROUPWISE, MAX_OPENING_CHARACTERS, is_quoted, next_filled
+from bot.mail.reading.marks import GROUPWISE, INVISIBLE, Opening, is_quoted, next_filled
 
 _RULES = "-_=—–‐*#"
 _RULE_STARTS = ("--", "- -", "__", "==", "—", "‐‐")
@@ -27,16 +27,6 @@ _JOINED_ON = re.compile(
 )
 
 
-@dataclass(slots=True)
-class Opening:
-    end: int  # The first line after it.
-    fields: Fields = field(default_factory=dict)
-    attribution: str = ""
-    says_forwarded: bool = False
-    is_reply_marker: bool = False  # A help desk's "Reply above this line".
-    is_certain: bool = True  # If not, it may be the sender's own "change what you wrote:".
-
-
 def unjoined(line: str) -> list[str]:
     """Some phones run the sender's words, the opening and the earlier words together in one line."""
     if is_quoted(line):
@@ -51,19 +41,16 @@ def opening_at(lines: list[str], index: int) -> Opening | None:
     if not line:
         return None
     has_colon = ":" in line or "：" in line
-    if (has_colon or line[0] in _RULES or line.lower() in _BARE_BANNERS) and (
-        banner := _banner(line, lines, index)
-    ):
-        return banner
-    if has_colon and (block := header_block(lines, index)):
-        return Opening(block[1], block[0])
+    may_be_banner = has_colon or line[0] in _RULES or line.lower() in _BARE_BANNERS
+    if may_be_banner and (opening := _banner(line, lines, index)):
+        return opening
+    if has_colon and (opening := header_block(lines, index)):
+        return opening
     if len(line) > MAX_OPENING_CHARACTERS:
         return None
-    if ("@" in line or "/" in line) and line[-1] not in ":." and (block := notes_header(lines, index)):
-        return Opening(block[1], block[0])
-    if found := attribution_at(lines, index):
-        return Opening(found.end, attribution=found.text, is_certain=found.is_certain)
-    return None
+    if ("@" in line or "/" in line) and line[-1] not in ":." and (opening := notes_header(lines, index)):
+        return opening
+    return attribution_at(lines, index)
 
 
 def _banner(line: str, lines: list[str], index: int) -> Opening | None:
@@ -81,7 +68,7 @@ def _banner(line: str, lines: list[str], index: int) -> Opening | None:
     if rest and line[0] not in _RULES:
         return None  # "Forwarded message: see below" is the sender's.
     if block := header_block(lines, next_filled(lines, index + 1), announced=banner is not None):
-        return Opening(block[1], block[0], says_forwarded=says_forwarded)
+        return Opening(block.end, block.fields, says_forwarded=says_forwarded)
     if not banner or not (line.lstrip("*").startswith(_RULE_STARTS) or (says_forwarded and not rest)):
         return None
     fields = {"from": banner["author"]} if banner["author"] else {}

@@ -21,14 +21,7 @@ _SENDER_NAME, _SENDER_ADDRESSES = 0x0C1A, (0x5D02, 0x5D01, 0x0065, 0x0C1F)
 _RECIPIENT_KIND, _RECIPIENT_ADDRESSES = 0x0C15, (0x39FE, 0x3003)
 _DATA, _NAMES = 0x3701, (0x3707, 0x3704, 0x3001)
 _STREAM = re.compile(r"__substg1\.0_([0-9A-F]{4})(001E|001F|0102)")
-_CHARSETS = {
-    65001: "utf-8",
-    20127: "ascii",
-    28591: "latin1",
-    50220: "iso-2022-jp",
-    950: "big5",
-    874: "tis-620",
-}
+_CHARSETS = {65001: "utf-8", 50220: "iso-2022-jp", 950: "big5", 874: "tis-620"}
 _CONTENT_FIELD = re.compile(r"^content-.*\n(?:[ \t].*\n)*", re.IGNORECASE | re.MULTILINE)
 
 

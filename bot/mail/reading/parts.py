@@ -72,8 +72,7 @@ def _unfolded(value: bytes) -> str:
     text = (value.decode() if value.isascii() else to_text(value)).strip()
     if text.isprintable():
         return text
-    text = text.replace("\x00", "")
-    return "".join(text.splitlines()).replace("\t", " ").strip()
+    return "".join(text.replace("\x00", "").splitlines()).replace("\t", " ").strip()
 
 
 def parse(raw: bytes, allowance: Allowance, depth: int = 0) -> Part:

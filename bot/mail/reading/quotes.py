@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from bot.mail.reading.dates import written_date
 from bot.mail.reading.gateways import without_warning
 from bot.mail.reading.limits import MAX_EXAMINED_LINES, MAX_LINES, MAX_PARTS, Allowance, Unreadable
-from bot.mail.reading.openings import Opening, opening_at, unjoined
-from bot.mail.reading.quote_marks import is_quoted, next_filled
-from bot.mail.reading.tickets import TICKET_NOTICE, comment_time
+from bot.mail.reading.marks import Opening, is_quoted, next_filled
+from bot.mail.reading.openings import opening_at, unjoined
 
 _ONE_MARK = re.compile(r"^ {0,4}> ?")
 _TOP_LINES = 12
 _WRAP_WIDTH = 60  # A quoted line as long as this may have been broken by a mail program.
+# A help desk's notice repeats a ticket's comments, each under a rule and "Ann, 3 May 2027, 10:00".
+_TICKET_NOTICE = re.compile(r"Your (?:request|ticket|case) \S{1,20} (?:has been|was) \w+", re.IGNORECASE)
+_HEADING = re.compile(r"[^\d]{2,80}, .{6,30}\d:\d\d.{0,15}")
 
 
 @dataclass(slots=True)
@@ -59,17 +62,14 @@ def passages(lines: list[str], allowance: Allowance) -> Iterator[Passage]:
     index = 0
     while index < len(lines) and allowance.lines > 0:
         allowance.lines -= 1
-        if not lines[index]:
-            passage.own.append("")
-            index += 1
-        elif is_quoted(lines[index]):
+        if is_quoted(lines[index]):
             if not passage.quotes:
                 passage.quotes.append(Quote(None))
             end = _end_of_quote(lines, index)
             passage.quotes[-1].marked += lines[index:end]
             passage.own.append("")
             index = end
-        elif opening := _opening(passage, lines, index):
+        elif lines[index] and (opening := _opening(passage, lines, index)):
             below = next_filled(lines, opening.end)
             if not opening.fields and below < len(lines) and is_quoted(lines[below]):
                 passage.quotes.append(Quote(opening))
@@ -88,18 +88,25 @@ def passages(lines: list[str], allowance: Allowance) -> Iterator[Passage]:
 
 def _opening(passage: Passage, lines: list[str], index: int) -> Opening | None:
     """As `opening_at`, but a help desk's own notice is no quote, and its older comments are."""
-    if passage.is_ticket and (written := comment_time(lines, index)):
+    if passage.is_ticket and (written := _comment_time(lines, index)):
         is_older = passage.commented is not None and written < passage.commented
         passage.commented = written
         return Opening(index + 1, attribution=lines[index]) if is_older else None
     is_near_top = index - passage.start < _TOP_LINES
-    if is_near_top and TICKET_NOTICE.match(lines[index]):
+    if is_near_top and _TICKET_NOTICE.match(lines[index]):
         passage.is_ticket = True
     opening = opening_at(lines, index)
     if opening and opening.is_reply_marker and is_near_top and not without_warning("\n".join(passage.own)):
         passage.is_ticket = True  # Nothing is typed above the line, so this is the notice and not a reply.
         return None
     return opening
+
+
+def _comment_time(lines: list[str], index: int) -> datetime | None:
+    """When the comment was written, if this line is its heading."""
+    is_under_rule = any(line.startswith(("-----", "_____")) for line in lines[max(index - 2, 0) : index])
+    written = written_date(lines[index], None) if is_under_rule and _HEADING.fullmatch(lines[index]) else None
+    return written and written.replace(tzinfo=None)
 
 
 def typed_lines(lines: list[str], own: Passage, earlier: list[Passage]) -> list[str]:
@@ -125,11 +132,8 @@ def _guessed_quotes(passage: Passage) -> list[str]:
 
 def _end_of_quote(lines: list[str], start: int) -> int:
     for index in range(start + 1, len(lines)):
-        if (
-            lines[index][:2] not in ("> ", ">")
-            and not is_quoted(lines[index])
-            and not _is_broken_off(lines, index)
-        ):
+        is_marked = lines[index][:2] in ("> ", ">") or is_quoted(lines[index])
+        if not is_marked and not _is_broken_off(lines, index):
             return index
     return len(lines)
 

@@ -1,12 +1,23 @@
-"""Finds the lines of a body that are marked as quoted with ">"."""
+"""What marks an earlier message in a body: an opening above it, and ">" before its lines."""
 
 import re
+from dataclasses import dataclass, field
 
-from bot.mail.reading.header_blocks import INVISIBLE
+Fields = dict[str, str]  # By "from", "date", "subject", "to" or "other".
 
-MAX_OPENING_CHARACTERS = 400  # Of a banner or an attribution. No pattern sees more, so all stay quick.
+INVISIBLE = " \t\xa0\ufeff\u200b\u200e\u200f\u202a\u202b\u202c"
 GROUPWISE = re.compile(r">>> [^>]{1,150}(?:> )?[\d/.-]{6,10} [\d:]{4,8}(?: [AP]M)? >>>")
 _QUOTE_MARK = re.compile(rf"(?!{GROUPWISE.pattern}) {{0,4}}>(?!From )")  # ">From " is an mbox's escape.
+
+
+@dataclass(slots=True)
+class Opening:
+    end: int  # The first line after it.
+    fields: Fields = field(default_factory=dict)
+    attribution: str = ""  # In one line.
+    says_forwarded: bool = False
+    is_reply_marker: bool = False  # A help desk's "Reply above this line".
+    is_certain: bool = True  # If not, it may be the sender's own "change what you wrote:".
 
 
 def is_quoted(line: str) -> bool:
