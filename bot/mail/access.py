@@ -73,9 +73,8 @@ class Access:
             fix = "Gmail takes an app password, not the account's own: see deploy/gmail.md."
         else:
             fix = f"Check [{self._section}] username and password."
-        return LoginRefused(
-            f"The {self._name} refused the login of {self.username} ({self.words(error)}). {fix}"
-        )
+        said = self.words(error)
+        return LoginRefused(f"The {self._name} refused the login of {self.username} ({said}). {fix}")
 
     def denied(self, error: Exception) -> MailError:
         """For a refusal after the login, when the host, the port and TLS are known to be right."""
@@ -108,7 +107,6 @@ class Access:
     def words(self, said: object) -> str:
         """A server's or a library's words on one short line, without the secret that they might echo."""
         # Libraries print a server's answer as bytes or as a tuple.
-        text = (
-            _REPR.sub(lambda match: " ".join(filter(None, match.groups())), str(said)) or type(said).__name__
-        )
+        text = _REPR.sub(lambda match: " ".join(filter(None, match.groups())), str(said))
+        text = text or type(said).__name__
         return " ".join((text.replace(self._secret, "***") if self._secret else text).split())[:300]

@@ -46,12 +46,12 @@ def compose(outgoing: Outgoing, *, to_outsider: bool = False) -> bytes:
         body = _multipart("alternative", [body, _text_part("html", outgoing.html)])
     if outgoing.attachments:
         body = _multipart("mixed", [body, *map(_file_part, outgoing.attachments)])
-    references = _references(outgoing.references)
+    subject, references = _one_line(outgoing.subject), _references(outgoing.references)
     headers = {
         "From": _named(outgoing.sender_name, outgoing.sender),
         "To": _address(outgoing.to),
         "Reply-To": _address(outgoing.reply_to),
-        "Subject": _words(outgoing.subject, "Subject"),
+        "Subject": subject if _is_plain(subject) else _encoded(subject, "Subject"),
         "Date": format_datetime(outgoing.date),
         "Message-ID": f"<{_one_line(outgoing.message_id).strip('<>')}>",
         "In-Reply-To": "".join(references[-1:]),
@@ -88,11 +88,6 @@ def _address(address: str) -> str:
 def _is_plain(text: str) -> bool:
     # Text that merely looks like an encoded word is encoded, or a reader would decode it.
     return text.isascii() and "=?" not in text and len(text) <= _MAX_LINE
-
-
-def _words(text: str, header: str) -> str:
-    text = _one_line(text)
-    return text if _is_plain(text) else _encoded(text, header)
 
 
 def _encoded(text: str, header: str) -> str:

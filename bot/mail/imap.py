@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from imapclient import IMAPClient
-from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
 from bot.mail import imap_watch, stand_ins
 from bot.mail.access import Access
 from bot.mail.cursor import INBOX, Cursor
 from bot.mail.headers import stamp_of
 from bot.mail.imap_folder import Folder
-from bot.mail.imap_session import FAULTS, JUNK, SENT, connect, hang_up, special_folder
+from bot.mail.imap_session import FAULTS, JUNK, SENT, connect, hang_up, is_refused, special_folder
 from bot.mail.ports import Batch
 from bot.mail.settings import ImapSettings, MailSettings
 from bot.model.clock import Clock
@@ -61,8 +60,7 @@ class ImapMailbox:
             # stored last, so having it means that both were stored.
             for name in names:
                 if name not in positions:
-                    folder = Folder(client, name)
-                    yield self._resume(folder, None, first_sight=True).batch(name, 0)
+                    yield self._resume(Folder(client, name), None, first_sight=True).batch(name, 0)
         for name in names:
             folder, stored = Folder(client, name), positions.get(name)
             cursor = self._resume(folder, stored, first_sight=False)
@@ -130,10 +128,8 @@ class ImapMailbox:
                 self._client = self._client or connect(self._server, self._access)
                 return work(self._client)
             except FAULTS as error:
-                is_refusal = isinstance(error, IMAPClientError) and not isinstance(
-                    error, IMAPClientAbortError
-                )
-                explain = self._access.denied if self._client and is_refusal else self._access.explain
+                is_refusal = self._client is not None and is_refused(error)
+                explain = self._access.denied if is_refusal else self._access.explain
                 self.close()
                 if not had_served:
                     raise explain(error) from error

@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from imapclient import IMAPClient
-from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
+from imapclient.exceptions import IMAPClientError
 
 from bot.mail.cursor import MAX_HEADER_BYTES, TOO_LARGE
 from bot.mail.headers import stamp_of
+from bot.mail.imap_session import is_refused
 from bot.mail.ports import Fetched
 from bot.mail.reading import MAX_MESSAGE_BYTES
 from bot.model.letter import STAMP_HEADER
@@ -74,7 +75,7 @@ class Folder:
         try:
             return dict(self._client.fetch(uids, items))
         except IMAPClientError as error:
-            if isinstance(error, IMAPClientAbortError) or _PASSING.search(str(error)):
+            if not is_refused(error) or _PASSING.search(str(error)):
                 raise
             return None
 

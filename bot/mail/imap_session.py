@@ -31,18 +31,13 @@ def connect(server: ImapSettings, access: Access) -> IMAPClient:
 
 def _connect(server: ImapSettings, access: Access) -> IMAPClient:
     secret = access.secret()
-    client = IMAPClient(
-        server.host,
-        server.port,
-        ssl=server.implicit_tls,
-        ssl_context=access.tls,
-        timeout=server.timeout_seconds,
-    )
+    tls, timeout = access.tls, server.timeout_seconds
+    client = IMAPClient(server.host, server.port, ssl=server.implicit_tls, ssl_context=tls, timeout=timeout)
     client.normalise_times = False
     client._imap.debug = 0  # Or every line, tokens and all, is formatted for the debug log.
     try:
         if not server.implicit_tls:
-            client.starttls(access.tls)
+            client.starttls(tls)
         if access.tokens:
             client.oauth2_login(access.username, secret)
         elif (access.username + secret).isascii():
@@ -55,6 +50,11 @@ def _connect(server: ImapSettings, access: Access) -> IMAPClient:
             raise access.refused(error) from None
         raise
     return client
+
+
+def is_refused(error: Exception) -> bool:
+    """Whether the server said no, rather than the connection failing."""
+    return isinstance(error, IMAPClientError) and not isinstance(error, IMAPClient.AbortError)
 
 
 def hang_up(client: IMAPClient) -> None:

@@ -27,15 +27,13 @@ _LONGEST_REST_SECONDS = 1.0
 
 def watch(server: ImapSettings, access: Access, wake: Callable[[], None], stop: threading.Event) -> None:
     # A connect to a dead host cannot be interrupted, so it runs on a thread that can be left behind.
-    worker = threading.Thread(target=_keep_watch, args=(server, access, wake, stop), name="idle", daemon=True)
+    worker = threading.Thread(target=_retrying, args=(server, access, wake, stop), name="idle", daemon=True)
     worker.start()
     stop.wait()
     worker.join(2 * _STOP_SECONDS)
 
 
-def _keep_watch(
-    server: ImapSettings, access: Access, wake: Callable[[], None], stop: threading.Event
-) -> None:
+def _retrying(server: ImapSettings, access: Access, wake: Callable[[], None], stop: threading.Event) -> None:
     delay = FIRST_RETRY_SECONDS
     while not stop.is_set():
         began = time.monotonic()

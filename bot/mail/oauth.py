@@ -26,7 +26,8 @@ class Tokens:
 
     def access_token(self) -> str:
         if time.time() >= self._good_until:  # The wall clock, since it runs on while a machine sleeps.
-            grant = self._renew(_issuer(self._settings, self._home))
+            issuer = _issuer(self._settings, self._home)
+            grant = self._renew(issuer) if issuer.needs_sign_in else issuer.renew("")
             self._token = grant.access_token
             self._good_until = time.time() + grant.seconds - _RENEW_EARLY_SECONDS
         return self._token
@@ -35,8 +36,6 @@ class Tokens:
         self._good_until = 0.0
 
     def _renew(self, issuer: Issuer) -> Grant:
-        if not issuer.needs_sign_in:
-            return issuer.renew("")
         with _token_file(self._home) as file:
             held = file.read_text(errors="replace").strip() if file.exists() else ""
             if not held:

@@ -1,40 +1,25 @@
 """Tokens for Gmail, through google-auth."""
 
 from datetime import UTC, datetime
-from pathlib import Path
 
 from google.auth.exceptions import GoogleAuthError, RefreshError
 from google.auth.transport.requests import Request
 from google.oauth2.credentials import Credentials
 
-from bot.mail.oauth_grant import (
-    TIMEOUT_SECONDS,
-    Grant,
-    Visit,
-    explained,
-    http_session,
-    refusal,
-    trusted_roots,
-)
-from bot.mail.settings import OAuthSettings
+from bot.mail.oauth_grant import Grant, Issuer, Visit, explained, refusal
 
 SCOPE = "https://mail.google.com/"
 
 
-class Google:
-    needs_sign_in = True
-
-    def __init__(self, oauth: OAuthSettings, address: str, home: Path) -> None:
-        self._oauth, self._address, self._home = oauth, address, home
-        self._client = {
-            "client_id": oauth.client_id,
-            "client_secret": oauth.client_secret.get_secret_value() if oauth.client_secret else "",
-            "token_uri": f"{oauth.authority or 'https://oauth2.googleapis.com'}/token",
-        }
+class Google(Issuer):
+    @property
+    def _client(self) -> dict[str, str]:
+        uri = f"{self._oauth.authority or 'https://oauth2.googleapis.com'}/token"
+        return {"client_id": self._oauth.client_id, "client_secret": self._secret or "", "token_uri": uri}
 
     def renew(self, refresh_token: str) -> Grant:
         credentials = Credentials(None, refresh_token, **self._client)  # type: ignore[no-untyped-call]
-        with explained(GoogleAuthError), http_session(self._oauth, self._home) as session:
+        with explained(GoogleAuthError), self._session() as session:
             try:
                 credentials.refresh(Request(session))  # type: ignore[no-untyped-call]
             except RefreshError as error:
@@ -59,7 +44,6 @@ class Google:
         answer = visit(*flow.authorization_url(prompt="consent", login_hint=self._address))
         if "code" not in answer:
             raise refusal(answer)
-        roots = trusted_roots(self._oauth, self._home)
         # oauthlib raises a Warning if the scope that was granted is not the one asked for.
         with explained(OAuth2Error, Warning), flow.oauth2session:
-            return Grant.of(flow.fetch_token(code=answer["code"], verify=roots, timeout=TIMEOUT_SECONDS))
+            return Grant.of(flow.fetch_token(code=answer["code"], **self._request_options()))

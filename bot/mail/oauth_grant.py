@@ -1,10 +1,11 @@
 """What Google's and Microsoft's sign-in services have in common."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 from bot.mail.ports import MailError
 from bot.mail.settings import OAuthSettings
@@ -27,17 +28,40 @@ class Grant:
         """Read a token endpoint's answer (RFC 6749, section 5)."""
         if "access_token" not in answer:
             raise refusal(answer)
-        return cls(
-            answer["access_token"], float(answer.get("expires_in", 0)), answer.get("refresh_token", "")
-        )
+        seconds = float(answer.get("expires_in", 0))
+        return cls(answer["access_token"], seconds, answer.get("refresh_token", ""))
 
 
-class Issuer(Protocol):
-    needs_sign_in: bool
+class Issuer(ABC):
+    def __init__(self, oauth: OAuthSettings, address: str, home: Path) -> None:
+        self._oauth, self._address, self._home = oauth, address, home
+        self._secret = oauth.client_secret.get_secret_value() if oauth.client_secret else None
 
+    @property
+    def needs_sign_in(self) -> bool:
+        return True
+
+    @abstractmethod
     def renew(self, refresh_token: str) -> Grant: ...
 
+    @abstractmethod
     def sign_in(self, port: int, visit: Visit) -> Grant: ...
+
+    def _request_options(self) -> dict[str, Any]:
+        """Given with each request, since the environment would override a session's own `verify`."""
+        roots = str(self._home / Path(self._oauth.ca_file).expanduser()) if self._oauth.ca_file else True
+        return {"verify": roots, "timeout": TIMEOUT_SECONDS}
+
+    def _session(self) -> Any:
+        import requests
+
+        fixed = self._request_options()
+
+        class Session(requests.Session):
+            def request(self, *args: Any, **options: Any) -> requests.Response:
+                return super().request(*args, **options | fixed)
+
+        return Session()
 
 
 def refusal(answer: Mapping[str, Any]) -> MailError:
@@ -48,23 +72,6 @@ def refusal(answer: Mapping[str, Any]) -> MailError:
     return MailError(
         f"The sign-in service refused the app ({reason}). Check [oauth], and that its secret has not expired."
     )
-
-
-def trusted_roots(oauth: OAuthSettings, home: Path) -> str | bool:
-    """The `verify` argument of requests."""
-    return str(home / Path(oauth.ca_file).expanduser()) if oauth.ca_file else True
-
-
-def http_session(oauth: OAuthSettings, home: Path) -> Any:
-    import requests
-
-    class Session(requests.Session):
-        def request(self, *args: Any, **options: Any) -> requests.Response:
-            # Given with each request, since the environment would override the session's own `verify`.
-            fixed: dict[str, Any] = {"verify": trusted_roots(oauth, home), "timeout": TIMEOUT_SECONDS}
-            return super().request(*args, **options | fixed)
-
-    return Session()
 
 
 @contextmanager

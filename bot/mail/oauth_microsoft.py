@@ -2,23 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import msal
 
-from bot.mail.oauth_grant import Grant, Visit, explained, http_session
-from bot.mail.settings import OAuthSettings
+from bot.mail.oauth_grant import Grant, Issuer, Visit, explained
 
 APP_SCOPES = ["https://outlook.office365.com/.default"]
 USER_SCOPES = ["https://outlook.office.com/IMAP.AccessAsUser.All", "https://outlook.office.com/SMTP.Send"]
 
 
-class Microsoft:
-    def __init__(self, oauth: OAuthSettings, address: str, home: Path) -> None:
-        self._oauth, self._address, self._home = oauth, address, home
-        self._secret = oauth.client_secret.get_secret_value() if oauth.client_secret else None
-        self.needs_sign_in = not self._secret
+class Microsoft(Issuer):
+    @property
+    def needs_sign_in(self) -> bool:
+        return not self._secret
 
     def renew(self, refresh_token: str) -> Grant:
         with self._app() as app:
@@ -38,12 +35,7 @@ class Microsoft:
         """A new app each time: its cache would hand back a token that the mail server has just refused."""
         kind = msal.ConfidentialClientApplication if self._secret else msal.PublicClientApplication
         authority = f"{self._oauth.authority or 'https://login.microsoftonline.com'}/{self._oauth.tenant}"
-        with explained(RuntimeError, KeyError), http_session(self._oauth, self._home) as session:
+        credentials = self._oauth.client_id, self._secret
+        with explained(RuntimeError, KeyError), self._session() as session:
             # Instance discovery would ask Microsoft's public cloud about any other authority.
-            yield kind(
-                self._oauth.client_id,
-                self._secret,
-                authority=authority,
-                http_client=session,
-                instance_discovery=False,
-            )
+            yield kind(*credentials, authority=authority, http_client=session, instance_discovery=False)

@@ -1,23 +1,30 @@
 """The mail part of groundwork.toml."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    SecretStr,
-    field_validator,
-    model_validator,
-)
-
-from bot.mail.providers import PROVIDERS, Provider
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, model_validator
 
 TransportName = Literal["maildir", "imap"]
+
+
+class Provider(NamedTuple):
+    """What Gmail and Microsoft 365 publish about themselves."""
+
+    imap_host: str
+    smtp_host: str
+    authserv_id: str
+    per_minute: int
+    per_day: int
+
+
+PROVIDERS = {
+    # Google publishes no limit by the minute, so that one is our own caution. The day's is a free
+    # account's, since an address does not show whether Workspace allows it more.
+    "gmail": Provider("imap.gmail.com", "smtp.gmail.com", "mx.google.com", 30, 500),
+    "microsoft": Provider("outlook.office365.com", "smtp.office365.com", "mx.microsoft.com", 30, 10_000),
+}
 
 
 def _shaped(pattern: str, fix: str) -> AfterValidator:
@@ -38,6 +45,19 @@ _ADDRESS = _shaped(
     'give the bare address in ASCII, such as "groundwork@owner.example"',
 )
 _DOMAIN = _shaped(r"[a-z0-9-]+(\.[a-z0-9-]+)+", 'give the domain alone, such as "owner.example"')
+
+
+def _https_only(url: str) -> str:
+    if url and urlsplit(url).scheme != "https":
+        raise ValueError("credentials go to this address, so it must start with https://")
+    return url.rstrip("/")
+
+
+def _bare_id(name: str) -> str:
+    name = name.strip().rstrip(";.").lower()
+    if re.search(r"[\s;]", name):
+        raise ValueError("give only the first word of Authentication-Results; `groundwork doctor` shows it")
+    return name
 
 
 def _split(given: object) -> object:
@@ -88,21 +108,15 @@ class OAuthSettings(_Section):
     client_id: str = Field(min_length=1)
     client_secret: SecretStr | None = None
     tenant: str = ""  # Microsoft's directory id.
-    authority: str = ""  # Another sign-in host, such as a national cloud's.
+    # Another sign-in host, such as a national cloud's.
+    authority: Annotated[str, AfterValidator(_https_only)] = ""
     ca_file: str | None = None
-
-    @field_validator("authority")
-    @classmethod
-    def _https_only(cls, url: str) -> str:
-        if url and urlsplit(url).scheme != "https":
-            raise ValueError("credentials go to this address, so it must start with https://")
-        return url.rstrip("/")
 
 
 class MailSettings(_Section):
     address: Annotated[str, _ADDRESS]
     transport: TransportName = "maildir"  # With [imap], [smtp] or a provider, the default is "imap".
-    trusted_authserv_id: str = ""
+    trusted_authserv_id: Annotated[str, AfterValidator(_bare_id)] = ""
     provider: Literal["gmail", "microsoft"] | None = None
     tenant_domains: Annotated[tuple[Annotated[str, _DOMAIN], ...], LISTED] = ()  # Besides that of `address`.
     plus_addressing: bool | None = None
@@ -127,16 +141,6 @@ class MailSettings(_Section):
         if has_server and values.setdefault("transport", "imap") == "maildir":
             raise ValueError('transport = "maildir" uses no server: remove `provider`, [imap] and [smtp]')
         return values
-
-    @field_validator("trusted_authserv_id")
-    @classmethod
-    def _bare_id(cls, name: str) -> str:
-        name = name.strip().rstrip(";.").lower()
-        if re.search(r"[\s;]", name):
-            raise ValueError(
-                "give only the first word of Authentication-Results; `groundwork doctor` shows it"
-            )
-        return name
 
     @model_validator(mode="after")
     def _can_log_in(self) -> Self:

@@ -91,9 +91,8 @@ class SmtpSender:
             client.protocol.write(body)
             answer = await client.protocol.read_response(timeout=2 * self._server.timeout_seconds)
         except Exception as error:
-            return Outcome(
-                Result.UNKNOWN, f"The whole message went, but no answer came ({self._access.words(error)})."
-            )
+            said = self._access.words(error)
+            return Outcome(Result.UNKNOWN, f"The whole message went, but no answer came ({said}).")
         return self._judge(answer.code, answer.message)
 
     async def _begin(self, raw: bytes, to: str) -> SMTP | Outcome:
@@ -113,9 +112,8 @@ class SmtpSender:
             options.append("BODY=8BITMIME")
         if not to.isascii():
             if not client.supports_extension("smtputf8"):
-                return Outcome(
-                    Result.FAILED, f"The mail server takes only ASCII addresses, which {to} is not."
-                )
+                words = f"The mail server takes only ASCII addresses, which {to} is not."
+                return Outcome(Result.FAILED, words)
             options.append("SMTPUTF8")
         try:
             await client.mail(self._address, options=options)
@@ -141,10 +139,8 @@ class SmtpSender:
         said = self._access.words(f"{code} {message}")
         if code // 100 == 2:
             return Outcome(Result.SENT, said)
-        if blame(said) is Blame.OUR_ACCOUNT:
-            return Outcome(Result.RETRY, said, outage=True)
-        if blame(said) is Blame.DELAY:
-            return Outcome(Result.RETRY, said)
+        if (fault := blame(said)) in (Blame.OUR_ACCOUNT, Blame.DELAY):
+            return Outcome(Result.RETRY, said, outage=fault is Blame.OUR_ACCOUNT)
         return Outcome(Result.FAILED if code // 100 == 5 else Result.UNKNOWN, said)
 
     async def _connect(self) -> SMTP:
@@ -168,9 +164,8 @@ class SmtpSender:
         )
         try:
             await client.connect()
-            await (client.auth_xoauth2 if self._access.tokens else client.login)(
-                self._access.username, secret
-            )
+            log_in = client.auth_xoauth2 if self._access.tokens else client.login
+            await log_in(self._access.username, secret)
         except Exception as error:
             _hang_up(client)
             if isinstance(error, SMTPAuthenticationError):

@@ -15,6 +15,7 @@ _CODE = re.compile(
     r"\s*(?:smtp;\s*)?(?:(?P<reply>\d{3})\b[ -]*)?#?(?P<status>\d\.\d{1,3}\.\d{1,3}(?![.\d]))?", re.I
 )
 _RECIPIENT = re.compile(r"5\.1\.(1|2|3|6|10)|5\.2\.1|5\.4\.(4|310)|5\.7\.(12|13[3-6]|50[45])")
+_OUR_REPLIES = ("421", "530", "535")
 _OUR_ACCOUNT = re.compile(
     r"5\.1\.(7|8|90)|5\.2\.25[12]|5\.4\.5|5\.7\.(8|2[3-7]|57|60|23[23]|50[1-39]|51[15]|6[0-4]\d|7[0-5]\d)"
 )
@@ -29,11 +30,7 @@ def blame(status_or_reply: str) -> Blame:
     found = _CODE.match(status_or_reply)
     assert found  # Every part is optional.
     reply, status = found["reply"] or "", found["status"] or ""
-    if (
-        reply in ("421", "530", "535")
-        or _OUR_ACCOUNT.fullmatch(status)
-        or _SUBMISSION.search(status_or_reply)
-    ):
+    if reply in _OUR_REPLIES or _OUR_ACCOUNT.fullmatch(status) or _SUBMISSION.search(status_or_reply):
         return Blame.OUR_ACCOUNT
     if reply.startswith("4") or status.startswith("4"):
         return Blame.DELAY
