@@ -38,9 +38,8 @@ def _unknown_names(schedule: Schedule, steps: dict[str, Step]) -> Iterator[Fault
         if count > 1:
             yield Fault(key, f"{count} steps have the key {key}. Give each its own.", True)
     if schedule.finish_step and schedule.finish_step not in steps:
-        yield Fault(
-            "", f"The finish step {schedule.finish_step} is not in the schedule. Use a step's key.", True
-        )
+        message = f"The finish step {schedule.finish_step} is not in the schedule. Use a step's key."
+        yield Fault("", message, True)
     for step in schedule.steps:
         for link in step.links:
             if link.predecessor not in steps:
@@ -62,9 +61,8 @@ def _bad_calendars(schedule: Schedule) -> Iterator[Fault]:
 def _absurd_lengths(schedule: Schedule) -> Iterator[Fault]:
     for step in schedule.steps:
         if not 0 <= (step.duration or 0) < _CENTURY or not 0 <= (step.remaining or 0) < _CENTURY:
-            yield Fault(
-                step.key, f"{_named(step)} has a duration below zero or of centuries. Correct it.", True
-            )
+            message = f"{_named(step)} has a duration below zero or of centuries. Correct it."
+            yield Fault(step.key, message, True)
         for link in step.links:
             if abs(link.lag) >= _CENTURY:
                 yield Fault(step.key, f"{_named(step)} has a lag of centuries. Correct it.", True)
@@ -75,14 +73,8 @@ def _cycles(schedule: Schedule) -> Iterator[Fault]:
     steps = list(schedule.steps)
     index = {step.key: position for position, step in enumerate(steps)}
     idle = {step.key for step in steps if step.kind is StepKind.LEVEL_OF_EFFORT}
-    sources = [
-        [
-            index[link.predecessor]
-            for link in step.links
-            if link.predecessor in index and link.predecessor not in idle
-        ]
-        for step in steps
-    ]
+    drivers = {key: position for key, position in index.items() if key not in idle}
+    sources = [[drivers[link.predecessor] for link in s.links if link.predecessor in drivers] for s in steps]
     children = children_of(schedule, index)
     entries = {summary: len(steps) + offset for offset, summary in enumerate(children)}
     for summary, inside in children.items():
@@ -130,10 +122,7 @@ def _done_too_soon(steps: dict[str, Step]) -> Iterator[Fault]:
             before = steps.get(link.predecessor)
             if not before or before.kind in (StepKind.SUMMARY, StepKind.LEVEL_OF_EFFORT) or link.lag < 0:
                 continue
-            if (
-                before.is_open
-                if link.type in (LinkType.FS, LinkType.FF)
-                else before.status is Status.NOT_STARTED
-            ):
+            needs_finish = link.type in (LinkType.FS, LinkType.FF)
+            if before.status is Status.NOT_STARTED or (needs_finish and before.is_open):
                 message = f"{_named(step)} is done before its predecessor {_named(before)}."
                 yield Fault(step.key, f"{message} Update the predecessor or remove the link.", False)

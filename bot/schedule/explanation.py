@@ -43,9 +43,7 @@ def _runner_up(network: Network, forecast: Forecast) -> tuple[tuple[str, ...], f
                 last, least = position, days
     if last is None:
         return (), None
-    chain = (
-        nodes[position].step for position in forecasting.chain_to(network, early, last, stop_at=critical)
-    )
+    chain = forecasting.chain_to(network, early, last, stop_at=critical)
     return tuple(step.key for step in chain if step.is_open), round(max(least, 0), 1)
 
 
@@ -106,16 +104,11 @@ def _first_difference(schedule: Schedule, mine: Forecast) -> str:
     if not differing:
         return "No open step differs, so the file's finish may be out of date."
     times, theirs, step = min(differing, key=lambda row: (row[0].start, row[0].finish))
-    show = _day_and_time if theirs.date() == times.finish.date() else day
-    return (
-        f"The first step that differs is {step.key} ({step.title}): "
-        f"your file finishes it on {show(theirs)}, I on {show(times.finish)}."
-    )
+    at = " at %H:%M" if theirs.date() == times.finish.date() else ""
+    yours, ours = (day(when) + when.strftime(at) for when in (theirs, times.finish))
+    first = f"The first step that differs is {step.key} ({step.title})"
+    return f"{first}: your file finishes it on {yours}, I on {ours}."
 
 
 def _same(calendar: Calendar, one: datetime, other: datetime) -> bool:
     return not calendar.between(moment(one), moment(other))
-
-
-def _day_and_time(when: datetime) -> str:
-    return f"{day(when)} at {when:%H:%M}"

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from bot.model.forecast import Forecast, Times
-from bot.model.schedule import Schedule, Tool
-from bot.schedule.calendars import clock_time, moment
+from bot.model.schedule import Schedule, Step, Tool
+from bot.schedule.calendars import FAR_OFF, clock_time, moment
 from bot.schedule.network import Network, build
-from bot.schedule.passes import Dates, backward, driver, forward
-from bot.schedule.postponing import postponed
+from bot.schedule.nodes import Node, Shape
+from bot.schedule.passes import Dates, allows, backward, driver, forward
 from bot.schedule.spans import spanning_times
 
 
@@ -32,11 +32,11 @@ def forecast(schedule: Schedule, as_of: datetime | None = None) -> Forecast:
     network = build(schedule, as_of)
     early = forward(network)
     last, finish = last_to_finish(network, early)
-    path = [network.nodes[position].step for position in chain_to(network, early, last)]
+    path = chain_to(network, early, last)
     due = _due(network, early, finish)
     late = backward(network, early, due)
     if any(step.as_late_as_possible for step in schedule.steps):
-        early = postponed(network, early, late, finish)
+        early = _postponed(network, early, late, finish)
     return Forecast(
         finish=clock_time(finish),
         times=_times(network, early, late),
@@ -58,7 +58,7 @@ def last_to_finish(network: Network, early: Dates) -> tuple[int | None, int]:
     return last, finish or network.start
 
 
-def chain_to(network: Network, early: Dates, last: int | None, stop_at: Container[str] = ()) -> list[int]:
+def chain_to(network: Network, early: Dates, last: int | None, stop_at: Container[str] = ()) -> list[Step]:
     """The steps that drive one another up to `last`, first to last."""
     chain = []
     while last is not None:
@@ -66,7 +66,7 @@ def chain_to(network: Network, early: Dates, last: int | None, stop_at: Containe
         if node.is_work:
             if node.step.key in stop_at:
                 break
-            chain.append(last)
+            chain.append(node.step)
         last = driver(network, early, last)
     return chain[::-1]
 
@@ -74,9 +74,8 @@ def chain_to(network: Network, early: Dates, last: int | None, stop_at: Containe
 def _due(network: Network, early: Dates, finish: int) -> list[int]:
     """Work is due at the project's finish. What runs on past it is due when the last of that ends."""
     schedule, nodes = network.schedule, network.nodes
-    horizon = max(
-        (at for at, node in zip(early.finishes, nodes, strict=True) if node.is_work), default=finish
-    )
+    work_ends = (at for at, node in zip(early.finishes, nodes, strict=True) if node.is_work)
+    horizon = max(work_ends, default=finish)
     goal = moment(schedule.must_finish_by) if schedule.must_finish_by else finish
     due = [goal if at <= finish else max(goal, horizon) for at in early.finishes]
     if schedule.rules.open_ends_critical:
@@ -88,6 +87,41 @@ def _due(network: Network, early: Dates, finish: int) -> list[int]:
     return due
 
 
+def _postponed(network: Network, early: Dates, late: Dates, finish: int) -> Dates:
+    """A step as late as possible uses all its float in MS Project; in P6, only what delays no successor."""
+    if network.schedule.rules.tool is not Tool.MS_PROJECT:
+        return _into_free_float(network, early, late, finish)
+    for node, late_start in zip(network.nodes, late.starts, strict=True):
+        if _is_movable(node):
+            node.floor = max(node.floor, late_start)
+    return forward(network)
+
+
+def _is_movable(node: Node) -> bool:
+    return node.step.as_late_as_possible and node.is_work and node.began is None and not node.step.expected
+
+
+def _into_free_float(network: Network, early: Dates, late: Dates, finish: int) -> Dates:
+    starts, finishes = [FAR_OFF] * len(network.nodes), [finish] * len(network.nodes)
+    for position in reversed(network.order):
+        node = network.nodes[position]
+        if _is_movable(node):
+            calendar, work = node.calendar, early.work[position]
+            latest = min(calendar.worked(starts[position]) + work, calendar.worked(finishes[position]))
+            if node.limits:  # Its own "no later than" dates still hold.
+                latest = min(latest, calendar.worked(late.finishes[position]))
+            if latest > calendar.worked(early.finishes[position]):
+                start, end = calendar.start_at(latest - work), calendar.finish_at(latest)
+                if not work:
+                    start = end = start if node.shape is Shape.OPENING else end
+                early.starts[position], early.finishes[position] = start, end
+        for edge in node.edges:
+            bounds = finishes if edge.from_finish else starts
+            at = (early.finishes if edge.to_finish else early.starts)[position]
+            bounds[edge.source] = min(bounds[edge.source], allows(edge, at))
+    return early
+
+
 def _times(network: Network, early: Dates, late: Dates) -> dict[str, Times]:
     schedule = network.schedule
     times: dict[str, Times] = {}
@@ -96,9 +130,8 @@ def _times(network: Network, early: Dates, late: Dates) -> dict[str, Times]:
         if node.is_work and node.ended is None:
             worked = node.calendar.worked
             slack = worked(late_finish) - worked(finish)
-            times[step.key] = Times(
-                clock_time(node.began or start), clock_time(finish), clock_time(late_finish), slack
-            )
+            began = clock_time(node.began or start)
+            times[step.key] = Times(began, clock_time(finish), clock_time(late_finish), slack)
         else:
             ended = clock_time(node.ended or finish or network.start)
             times[step.key] = Times(clock_time(node.began) if node.began else ended, ended, ended, None)

@@ -27,15 +27,13 @@ def needed_by(schedule: Schedule, as_of: datetime | None, target: date | None) -
     goal = _last_minute(min(finish, day_number(target) * DAY) if target else finish)
     ends = {position for position in network.ends if nodes[position].ended is None}
     latest = _latest(network, early, [goal if at in ends else FAR_OFF for at in range(len(nodes))])
-    wanted = [at for at, node in enumerate(nodes) if node.is_work and node.ended is None]
+    wanted = {at: node for at, node in enumerate(nodes) if node.is_work and node.ended is None}
     if unbound := [at for at in wanted if latest[at] > FAR_OFF // 2]:
         horizon = _last_minute(max(early.finishes[at] for at in wanted))
         loose = _latest(network, early, [goal if at <= finish else horizon for at in early.finishes])
         for at in unbound:
             latest[at] = loose[at]
-    return {
-        nodes[at].step.key: _last_day(nodes[at].calendar, latest[at], early.finishes[at]) for at in wanted
-    }
+    return {n.step.key: _last_day(n.calendar, latest[at], early.finishes[at]) for at, n in wanted.items()}
 
 
 def _last_minute(at: int) -> int:

@@ -1,8 +1,8 @@
 """A schedule as a graph: nodes, the links that still bind them, and an order in which to visit them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 
 from bot.model.errors import UserError
 from bot.model.schedule import LinkType, OutOfSequence, Schedule, Status, Step, StepKind, Tool
@@ -35,14 +35,8 @@ class Network:
 
 def default_as_of(schedule: Schedule) -> datetime | None:
     """The data date, else the first date. None for a schedule without any."""
-    return schedule.data_date or schedule.start or min(_dates(schedule), default=None)
-
-
-def _dates(schedule: Schedule) -> Iterator[datetime]:
-    for step in schedule.steps:
-        yield from filter(
-            None, (step.actual_start, step.planned_start, step.actual_finish, step.planned_finish)
-        )
+    dates = ((s.actual_start, s.planned_start, s.actual_finish, s.planned_finish) for s in schedule.steps)
+    return schedule.data_date or schedule.start or min(filter(None, chain.from_iterable(dates)), default=None)
 
 
 def children_of(schedule: Schedule, index: dict[str, int]) -> dict[int, list[int]]:
@@ -62,17 +56,16 @@ def build(schedule: Schedule, as_of: datetime | None) -> Network:
     for position, step in enumerate(steps):
         if position in children or step.kind is StepKind.LEVEL_OF_EFFORT:
             nodes.append(builder.relay(step))
-            continue
-        if schedule.is_finish_marker(step):
+        elif schedule.is_finish_marker(step):
             nodes.append(builder.relay(step, floor=LONG_AGO))
-            continue
-        asks = step.expected or step.remaining is not None
-        waits = bool(asks) and any(
-            _holds_up(steps[index[link.predecessor]], link.type, step)
-            for link in step.links
-            if link.predecessor in index
-        )
-        nodes.append(builder.node(step, waits))
+        else:
+            asks = step.expected or step.remaining is not None
+            waits = bool(asks) and any(
+                _holds_up(steps[index[link.predecessor]], link.type, step)
+                for link in step.links
+                if link.predecessor in index
+            )
+            nodes.append(builder.node(step, waits))
     _Wiring(builder, nodes, index, children).connect()
     sources = [[edge[0] for edge in node.edges] for node in nodes]
     order = in_order(sources)
@@ -100,9 +93,8 @@ def _builder(schedule: Schedule, as_of: datetime | None) -> NodeBuilder:
     # MS Project leaves unfinished work in the past until somebody moves it.
     untouched = schedule.rules.tool is Tool.MS_PROJECT and when == schedule.start
     start = max(when, schedule.start or when, schedule.data_date or when)
-    return NodeBuilder(
-        schedule, Calendars(schedule), moment(when), LONG_AGO if untouched else moment(when), moment(start)
-    )
+    now = LONG_AGO if untouched else moment(when)
+    return NodeBuilder(schedule, Calendars(schedule), moment(when), now, moment(start))
 
 
 class _Wiring:
@@ -140,9 +132,8 @@ class _Wiring:
                 if source is None:
                     continue
                 from_finish, to_finish = ENDS[link.type]
-                edge = Edge(
-                    source, from_finish, to_finish, link.lag, calendars[link.calendar or step.calendar]
-                )
+                calendar = calendars[link.calendar or step.calendar]
+                edge = Edge(source, from_finish, to_finish, link.lag, calendar)
                 if is_plain and plain[source]:
                     edges.append(edge)
                 else:
@@ -151,30 +142,25 @@ class _Wiring:
             self._enclose(summary)
 
     def _enclose(self, summary: int) -> None:
-        node, entry = self.nodes[summary], self.nodes[self.entries[summary]]
+        node, entry, first = (self.nodes[at] for at in (summary, self.entries[summary], self.firsts[summary]))
         self.builder.constrain(node)
         entry.floor, node.floor = node.floor, LONG_AGO
         for child in self.children[summary]:
-            step = self.nodes[child].step
+            step, began, ended = self.nodes[child].step, self.nodes[child].began, self.nodes[child].ended
             if step.kind is StepKind.LEVEL_OF_EFFORT:
                 continue
-            self._connect(
-                child, Edge(self.entries[summary], False, False, 0, entry.calendar), from_parent=True
-            )
-            if step.status is Status.CANCELLED:
-                continue
-            began, ended = self.nodes[child].began, self.nodes[child].ended
-            node.edges.append(Edge(child, True, False, 0, entry.calendar, ended))
-            first = Edge(self.firsts.get(child, child), False, False, 0, entry.calendar, began)
-            self.nodes[self.firsts[summary]].edges.append(first)
+            if began is None:
+                self._connect(child, Edge(self.entries[summary], False, False, 0, entry.calendar))
+            if step.status is not Status.CANCELLED:
+                node.edges.append(Edge(child, True, False, 0, entry.calendar, ended))
+                source = self.firsts.get(child, child)
+                first.edges.append(Edge(source, False, False, 0, entry.calendar, began))
         if not node.edges:
-            node.floor = self.nodes[self.firsts[summary]].floor = self.builder.start
+            node.floor = first.floor = self.builder.start
 
-    def _connect(self, position: int, edge: Edge, from_parent: bool = False) -> None:
+    def _connect(self, position: int, edge: Edge) -> None:
         before, after = self.nodes[edge.source], self.nodes[position]
         if StepKind.LEVEL_OF_EFFORT in (before.step.kind, after.step.kind):
-            return
-        if from_parent and after.began is not None:
             return
         if Status.CANCELLED in (before.step.status, after.step.status):
             edge = edge._replace(lag=0)
@@ -196,14 +182,12 @@ class _Wiring:
 
     def _from_the_past(self, edge: Edge, happened: int) -> Edge:
         """Part of the lag has been served. P6 counts the rest from the predecessor's remaining work."""
-        if self.nodes[edge.source].ended is None:
-            follows_work = not self.rules.lag_from_actual_start
-        else:
-            follows_work = self.done_relays
+        is_open = self.nodes[edge.source].ended is None
+        follows_work = not self.rules.lag_from_actual_start if is_open else self.done_relays
         if not follows_work:
             return edge._replace(fixed=happened)
         until, data_date = self.builder.as_of, self.builder.schedule.data_date
-        if data_date and self.nodes[edge.source].ended is None:
+        if data_date and is_open:
             until = max(until, moment(data_date))  # Its remaining work starts no earlier.
         served = max(edge.calendar.between(happened, until), 0)
         return edge._replace(lag=max(edge.lag - served, 0))

@@ -81,19 +81,17 @@ class NodeBuilder:
     def _not_started(self, step: Step, calendar: Calendar) -> Node:
         milestone = None if step.kind is StepKind.TASK else _MILESTONES.get(step.kind)
         duration = 0 if milestone else planned_duration(step, calendar)
+        in_ms_project = self.schedule.rules.tool is Tool.MS_PROJECT
         if step.planned_start:
             floor = max(self.now, moment(step.planned_start))
-        elif self.schedule.rules.tool is Tool.MS_PROJECT and any(
-            link.type is not LinkType.FF for link in step.links
-        ):
+        elif in_ms_project and any(link.type is not LinkType.FF for link in step.links):
             floor = self.now  # There a link can pull a task ahead of the project's start.
         else:
             floor = self.start
         if not duration and not step.planned_start:
             floor = in_working_time(calendar, floor)
-        node = Node(
-            step, calendar, milestone or (Shape.WORK if duration else self._instant()), duration, floor, []
-        )
+        shape = milestone or (Shape.WORK if duration else self._instant())
+        node = Node(step, calendar, shape, duration, floor, [])
         if step.planned_finish and (step.duration is None or not step.planned_start) and not step.three_point:
             node.limited().finish_floor = moment(step.planned_finish)
         if step.delay:
@@ -102,35 +100,22 @@ class NodeBuilder:
 
     def _in_progress(self, step: Step, calendar: Calendar, waits: bool) -> Node:
         finish = self._finish_as_reported(step, calendar)
-        started = step.actual_start or step.planned_start
-        began = (
-            moment(started)
-            if started
-            else calendar.start_at(calendar.worked(finish) - planned_duration(step, calendar))
-        )
+        if started := step.actual_start or step.planned_start:
+            began = moment(started)
+        else:
+            began = calendar.start_at(calendar.worked(finish) - planned_duration(step, calendar))
         if not step.actual_start:
             began = min(began, self.as_of)
-        floor = max(
-            self.now, moment(resumes) if (resumes := step.resume or self.schedule.data_date) else began
-        )
-        if (
-            waits
-            and step.remaining is not None
-            and self.schedule.rules.out_of_sequence is OutOfSequence.RETAINED_LOGIC
-        ):
+        resumes = step.resume or self.schedule.data_date
+        floor = max(self.now, moment(resumes) if resumes else began)
+        is_held = waits and self.schedule.rules.out_of_sequence is OutOfSequence.RETAINED_LOGIC
+        if is_held and step.remaining is not None:
             left = step.remaining  # It may have stood still since the data date.
         else:
             left = max(calendar.between(floor, finish), 0)
         if not left:
-            return Node(
-                step,
-                calendar,
-                self._instant(),
-                0,
-                max(finish, in_working_time(calendar, floor)),
-                [],
-                began=began,
-            )
+            floor = max(finish, in_working_time(calendar, floor))
+            return Node(step, calendar, self._instant(), 0, floor, [], began=began)
         node = Node(step, calendar, Shape.WORK, left, floor, [], began=began)
         if step.remaining is None and step.planned_finish:
             node.limited().finish_floor = finish  # It may be a day off.
@@ -147,9 +132,8 @@ class NodeBuilder:
             left = round(duration * (1 - step.percent_complete / 100))
         if started and (left is None or not reported):
             return calendar.after(moment(started), max(duration, left or 0))
-        return calendar.after(
-            moment(reported) if reported else self.as_of, duration if left is None else left
-        )
+        since = moment(reported) if reported else self.as_of
+        return calendar.after(since, duration if left is None else left)
 
     def _done(self, step: Step, calendar: Calendar) -> Node:
         duration = planned_duration(step, calendar)

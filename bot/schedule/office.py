@@ -34,11 +34,8 @@ class OfficeCalendar:
         """The `count`th working day after `day`, or before it if negative."""
         if count == 0:
             return day
-        index = (
-            self._days_before(day_number(day) + 1) + count - 1
-            if count > 0
-            else self._days_before(day_number(day)) + count
-        )
+        before, through = self._days_before(day_number(day)), self._days_before(day_number(day) + 1)
+        index = through + count - 1 if count > 0 else before + count
         return clock_time(self._calendar.start_at(index * _LENGTH)).date()
 
     def days_between(self, first: date, last: date) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from bot.model.schedule import Tool
-from bot.schedule.calendars import FAR_OFF, LONG_AGO, Calendar
+from bot.schedule.calendars import FAR_OFF, LONG_AGO
 from bot.schedule.network import Network
 from bot.schedule.nodes import Edge, Limits, Minutes, Node, Shape
 
@@ -113,11 +113,10 @@ class _Placer:
         # P6 ends work with the working period; MS Project and a promise keep the very moment.
         exact = self.network.schedule.rules.tool is not Tool.P6 or bool(node.step.expected)
         if min(limits.held_start, limits.held_finish) < FAR_OFF:
-            latest = (
-                calendar.worked(limits.held_start)
-                if limits.held_finish == FAR_OFF
-                else calendar.worked(limits.held_finish) - work
-            )
+            if limits.held_finish == FAR_OFF:
+                latest = calendar.worked(limits.held_start)
+            else:
+                latest = calendar.worked(limits.held_finish) - work
             held = self.earlier(worked, later(latest, calendar.worked(self.network.now)))
             self.early.overruns[position], worked, exact = worked - held, held, False
         self.early.work[position] = work
@@ -163,8 +162,10 @@ def backward(network: Network, early: Dates, due: Sequence[int], with_limits: bo
                 worked = min(worked, calendar.worked(start) + work[position])
             start, finish = calendar.start_at(worked - work[position]), calendar.finish_at(worked)
         else:
-            start = finish = _late_point(node.shape, calendar, min(start, finish))
-            if node.shape is is_first:
+            start = finish = min(start, finish)
+            if node.shape is Shape.CLOSING:
+                start = finish = calendar.finish_at(calendar.worked(finish))
+            elif node.shape is is_first:
                 edges = [edge for edge in edges if pushes_to(edge, early) == early.starts[position]]
         # A finish that sits in time off must not look late when only that time off lies between.
         if finish < (own := early.finishes[position]) and not calendar.between(finish, own):
@@ -184,10 +185,6 @@ def backward(network: Network, early: Dates, due: Sequence[int], with_limits: bo
             if at < bounds[source]:
                 bounds[source] = at
     return Dates(starts, finishes, work, {})
-
-
-def _late_point(shape: Shape, calendar: Calendar, at: int) -> int:
-    return calendar.finish_at(calendar.worked(at)) if shape is Shape.CLOSING else at
 
 
 def driver(network: Network, early: Dates, position: int) -> int | None:

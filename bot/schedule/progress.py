@@ -32,11 +32,8 @@ def _applied(step: Step, fact: Fact, calendar: Calendar) -> Step:
         return replace(step, status=Status.DONE, actual_finish=finish, expected=None)
     if fact.kind is FactKind.STARTED and step.status is Status.NOT_STARTED:
         return _started(step, day, calendar)
-    if (
-        fact.kind is FactKind.EXPECTED
-        and step.is_open
-        and (days := [d for d in (fact.earliest, fact.latest) if d])
-    ):
+    days = [each for each in (fact.earliest, fact.latest) if each]
+    if fact.kind is FactKind.EXPECTED and step.is_open and days:
         return replace(step, expected=(min(days), max(days)))
     return step
 

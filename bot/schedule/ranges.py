@@ -26,11 +26,8 @@ def finish_range(
 ) -> FinishRange | None:
     """`slips` holds, for each party, the calendar days by which it has missed its dates. None: no basis."""
     records = {party: days for party, days in slips.items() if party and len(days) >= SMALLEST_SAMPLE}
-    ratios = [
-        each.actual_days / each.planned_days
-        for each in references
-        if min(each.planned_days, each.actual_days) > 0
-    ]
+    usable = [each for each in references if min(each.planned_days, each.actual_days) > 0]
+    ratios = [each.actual_days / each.planned_days for each in usable]
     ratios = ratios if len(ratios) >= SMALLEST_SAMPLE else []
     if not (records or ratios or any(step.expected or step.three_point for step in schedule.steps)):
         return None
@@ -58,8 +55,10 @@ def finish_range(
         f"{count(len(ranged), 'step')} with a stated range of dates" if ranged else "",
         f"{count(len(estimated), 'step')} with a three-point duration" if estimated else "",
         *(f"{party}'s record on {count(len(records[party]), 'past date')}" for party in parties),
-        _overruns(ratios) if ratios else "",
     ]
+    if ratios:
+        spread = f"{min(ratios):.0%} to {max(ratios):.0%}"
+        basis.append(f"{count(len(ratios), 'reference project')}, which took {spread} of the time planned")
     days = [clock_time(finish).date() for finish in finishes]
     return FinishRange(
         p50=days[(runs - 1) // 2],
@@ -68,11 +67,6 @@ def finish_range(
         basis=tuple(filter(None, basis)),
         runs=runs,
     )
-
-
-def _overruns(ratios: Sequence[float]) -> str:
-    spread = f"{min(ratios):.0%} to {max(ratios):.0%}"
-    return f"{count(len(ratios), 'reference project')}, which took {spread} of the time planned"
 
 
 def _has_range(node: Node, as_of: int) -> bool:

@@ -33,11 +33,8 @@ class _ArrayCalendar:
         self._days = range(first, last + max(last - first, 366))
         # The empty shift at the head gives every moment one that starts no later.
         shifts = [(first * DAY, first * DAY)]
-        shifts += [
-            (day * DAY + start, day * DAY + end)
-            for day in self._days
-            for start, end in self._calendar.shifts(day)
-        ]
+        for day in self._days:
+            shifts += [(day * DAY + start, day * DAY + end) for start, end in self._calendar.shifts(day)]
         self._starts, ends = np.array(shifts).T.copy()
         self._lengths = ends - self._starts
         self._before = self._calendar.worked(first * DAY) + np.cumsum(self._lengths) - self._lengths

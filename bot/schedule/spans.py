@@ -32,12 +32,8 @@ def _around(network: Network, summary: Step, inside: list[Times]) -> Times:
     at_start = min(between(moment(start), moment(begins)) + slack for begins, slack in slacks)
     at_finish = between(moment(finish), moment(late_finish))
     choices = {FloatType.START: at_start, FloatType.FINISH: at_finish}
-    return Times(
-        start,
-        finish,
-        late_finish,
-        choices.get(network.schedule.rules.float_type, min(at_start, at_finish)),
-    )
+    slack = choices.get(network.schedule.rules.float_type, min(at_start, at_finish))
+    return Times(start, finish, late_finish, slack)
 
 
 def _span_efforts(network: Network, efforts: dict[str, Step], times: dict[str, Times]) -> None:
@@ -50,10 +46,11 @@ def _span_efforts(network: Network, efforts: dict[str, Step], times: dict[str, T
                 continue
             from_finish, to_finish = ENDS[link.type]
             if step.key in efforts:
-                end, other, lag = (step.key, to_finish), _end(times[link.predecessor], from_finish), link.lag
+                end, other, at_finish, lag = (step.key, to_finish), link.predecessor, from_finish, link.lag
             else:
-                end, other, lag = (link.predecessor, from_finish), _end(times[step.key], to_finish), -link.lag
-            tied[end].append(clock_time(calendars[link.calendar or step.calendar].after(moment(other), lag)))
+                end, other, at_finish, lag = (link.predecessor, from_finish), step.key, to_finish, -link.lag
+            at = moment(times[other].finish if at_finish else times[other].start)
+            tied[end].append(clock_time(calendars[link.calendar or step.calendar].after(at, lag)))
     now = clock_time(network.start)
     for key, step in efforts.items():
         calendar = calendars[step.calendar]
@@ -62,7 +59,3 @@ def _span_efforts(network: Network, efforts: dict[str, Step], times: dict[str, T
         last = calendar.worked(moment(max(tied[key, True], default=now)))
         finish = step.actual_finish or max(start, now, clock_time(calendar.finish_at(last)))
         times[key] = Times(start, finish, finish, None)
-
-
-def _end(times: Times, finish: bool) -> datetime:
-    return times.finish if finish else times.start
