@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from bot.model.project import Contact, Member, Party, Project
+from bot.model.project import Party, Project
 from bot.model.wording import count, day, listed
 
 Terms = Mapping[str, str]  # What each setting is called, and how its value reads.
@@ -13,9 +13,8 @@ def project_changes(old: Project, new: Project) -> tuple[str, ...]:
     changes += _roll_changes("the team", _members(old), _members(new))
     changes += _roll_changes("the parties", _parties(old), _parties(new))
     for party in new.parties:
-        changes += _roll_changes(
-            f"the contacts at {party.name}", _contacts(old.party(party.key)), _contacts(party)
-        )
+        before = _contacts(old.party(party.key))
+        changes += _roll_changes(f"the contacts at {party.name}", before, _contacts(party))
     return tuple(changes)
 
 
@@ -25,10 +24,8 @@ def _roll_changes(roll: str, old: Mapping[str, Terms], new: Mapping[str, Terms])
         if key in old:
             yield from _differences(label, old[key], terms)
         else:
-            details = "; ".join(
-                f"{term}: {value}" for term, value in terms.items() if value and term != "name"
-            )
-            yield f"Added to {roll}: {label}{'; ' if details else ''}{details}."
+            details = (f"; {term}: {value}" for term, value in terms.items() if value and term != "name")
+            yield f"Added to {roll}: {label}{''.join(details)}."
     yield from (f"Removed from {roll}: {key}." for key in old if key not in new)
 
 
@@ -52,28 +49,29 @@ def _project_terms(project: Project) -> Terms:
 
 
 def _members(project: Project) -> dict[str, Terms]:
-    def terms(member: Member) -> Terms:
-        return {"name": member.name, "role": listed(sorted(member.roles)), "time zone": member.timezone}
-
-    return {member.email: terms(member) for member in project.team}
+    return {
+        each.email: {"name": each.name, "role": listed(sorted(each.roles)), "time zone": each.timezone}
+        for each in project.team
+    }
 
 
 def _parties(project: Project) -> dict[str, Terms]:
-    def terms(party: Party) -> Terms:
-        return {
+    return {
+        party.key: {
             "name": party.name,
             "class": party.party_class,
             "route": f"through {party.reached_via}" if party.reached_via else "direct",
             "notice period": "" if party.notice_days is None else count(party.notice_days, "day"),
         }
-
-    return {party.key: terms(party) for party in project.parties}
+        for party in project.parties
+    }
 
 
 def _contacts(party: Party | None) -> dict[str, Terms]:
-    def terms(contact: Contact, is_first: bool) -> Terms:
-        return {"name": contact.name, "standing": "senior" if contact.senior else "first" if is_first else ""}
-
     contacts = party.contacts if party else ()
     first = next((contact for contact in contacts if not contact.senior), None)
-    return {contact.email: terms(contact, contact is first) for contact in contacts}
+    terms: dict[str, Terms] = {}
+    for contact in contacts:
+        standing = "senior" if contact.senior else "first" if contact is first else ""
+        terms[contact.email] = {"name": contact.name, "standing": standing}
+    return terms

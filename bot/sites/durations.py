@@ -47,6 +47,9 @@ class Span(NamedTuple):
         each = {"minute": 1, "hour": 60, "day": day, "week": week * day, "month": month * day}
         return round(self.amount * each[self.unit])
 
+    def days(self, calendar: str = "") -> float:
+        return self.minutes(calendar) / MINUTES_PER_DAY
+
 
 DAYS = Span(0)
 

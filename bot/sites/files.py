@@ -50,9 +50,7 @@ def read_file(path: Path, country: str = "") -> list[Reading]:
         raise UserError(f"{path.name}: {fix}")
     if any(len(schedule.steps) > MAX_STEPS for schedule in schedules):
         raise UserError(f"{path.name}: it has more steps than the limit of {MAX_STEPS:,}. Split it.")
-    return [
-        Reading(replace(schedule, holidays=country), path.name, names_staff=True) for schedule in schedules
-    ]
+    return [Reading(replace(each, holidays=country), path.name, names_staff=True) for each in schedules]
 
 
 def check(reading: Reading) -> list[str]:

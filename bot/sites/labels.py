@@ -4,15 +4,7 @@ from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Any
 
-from bot.model.schedule import (
-    BUILT_IN_CALENDARS,
-    DAY_END,
-    DAY_START,
-    MINUTES_PER_DAY,
-    Link,
-    Schedule,
-    Step,
-)
+from bot.model.schedule import BUILT_IN_CALENDARS, DAY_END, DAY_START, MINUTES_PER_DAY, Link, Schedule, Step
 from bot.model.wording import day, listed, span
 
 # The fields whose change is worth a line, and what they are called.

@@ -28,11 +28,9 @@ def reissue(previous: Schedule, issued: Schedule, current: Schedule) -> Reissue:
     merge = _Merge(day_lengths(issued))
     previous, current = _rekeyed(previous, renamed), _rekeyed(current, renamed)
     titles = {step.key: step.title for step in issued.steps}
-    merge.changes += [
-        f"{titles[new]}: its key changed from {old} to {new}."
-        for old, new in renamed.items()
-        if new in titles
-    ]
+    for old, new in renamed.items():
+        if new in titles:
+            merge.changes.append(f"{titles[new]}: its key changed from {old} to {new}.")
     steps = merge.steps(*({step.key: step for step in s.steps} for s in (previous, issued, current)))
     schedule = replace(merge.settings(previous, issued, current), steps=steps)
     schedule = merge.without_new_loops(_with_calendars_in_use(schedule, current), issued)
@@ -75,9 +73,8 @@ def _with_calendars_in_use(schedule: Schedule, current: Schedule) -> Schedule:
     used = {step.calendar for step in schedule.steps}
     used |= {link.calendar for step in schedule.steps for link in step.links}
     lost = used - {calendar.key for calendar in schedule.calendars} - {c.key for c in BUILT_IN_CALENDARS}
-    return replace(
-        schedule, calendars=(*schedule.calendars, *(c for c in current.calendars if c.key in lost))
-    )
+    kept = (calendar for calendar in current.calendars if calendar.key in lost)
+    return replace(schedule, calendars=(*schedule.calendars, *kept))
 
 
 def _three_way(before: Record, issued: Record, current: Record) -> tuple[dict[str, Any], list[str]]:
@@ -133,9 +130,7 @@ class _Merge:
                 merged[key] = new
                 self.changes.append(f"Added: {label(new)}.")
             elif new != previous[key]:
-                self.conflicts.append(
-                    f"{label(new)}: the file changed it, but it was removed here and stays so."
-                )
+                self._conflict(new, "the file changed it, but it was removed here and stays so.")
         for key, ours in current.items():
             if key in issued:
                 continue
@@ -144,18 +139,14 @@ class _Merge:
                 continue
             merged[key] = ours
             if key in previous:
-                self.conflicts.append(
-                    f"{label(ours)}: the file no longer has it, but it has a promise or a confirmed change, "
-                    "so I kept it. Cancel it if it is not needed."
-                )
+                why = "the file no longer has it, but it has a promise or a confirmed change, so I kept it."
+                self._conflict(ours, f"{why} Cancel it if it is not needed.")
         return tuple(self._tied(step, merged) for step in merged.values())
 
     def without_new_loops(self, schedule: Schedule, issued: Schedule) -> Schedule:
         """Links added by mail may form a loop with the file's new links. The file's then win."""
         theirs = {step.key: step.links for step in issued.steps}
-        differs = {
-            step.key for step in schedule.steps if set(step.links) - set(theirs.get(step.key, step.links))
-        }
+        differs = {s.key for s in schedule.steps if set(s.links) - set(theirs.get(s.key, s.links))}
         if not differs or not (fatal := [fault.message for fault in faults(schedule) if fault.fatal]):
             return schedule
         self.conflicts.append(
@@ -164,20 +155,14 @@ class _Merge:
         merged = {s.key: replace(s, links=theirs[s.key]) if s.key in differs else s for s in schedule.steps}
         return replace(schedule, steps=tuple(self._tied(step, merged) for step in merged.values()))
 
+    def _conflict(self, step: Step, what: str) -> None:
+        self.conflicts.append(f"{label(step)}: {what}")
+
     def _twin(self, ours: Step) -> Step:
         """A step added by mail is now in the file too. Take the file's plan; keep confirmed progress."""
-        self.conflicts.append(
-            f"{label(ours)}: it was added here, and now the file has that key. I merged the two."
-        )
-        return replace(
-            ours,
-            status=Status.NOT_STARTED,
-            expected=None,
-            actual_start=None,
-            actual_finish=None,
-            links=(),
-            references=(),
-        )
+        self._conflict(ours, "it was added here, and now the file has that key. I merged the two.")
+        unstarted = replace(ours, status=Status.NOT_STARTED, actual_start=None, actual_finish=None)
+        return replace(unstarted, expected=None, links=(), references=())
 
     def _step(self, before: Step, new: Step, ours: Step) -> Step:
         if new == before:
@@ -186,21 +171,16 @@ class _Merge:
         if "status" in clashes and (ours.status, new.status) == (Status.IN_PROGRESS, Status.DONE):
             clashes.remove("status")  # The file is only further along.
             taken["status"] = new.status
-        if "status" in clashes or (ours.status is not before.status and not ours.is_open):
-            taken = {
-                name: value
-                for name, value in taken.items()
-                if name not in _PROGRESS or ours.status is new.status
-            }
+        keeps_status = "status" in clashes or (ours.status is not before.status and not ours.is_open)
+        if keeps_status and ours.status is not new.status:
+            taken = {name: value for name, value in taken.items() if name not in _PROGRESS}
         merged = replace(ours, **taken)
         for name, term in STEP_LABELS.items():
             if name not in taken and name not in clashes:
                 continue
             was, says, now = (step_value(step, name, self.lengths) for step in (ours, new, merged))
             if name in clashes:
-                self.conflicts.append(
-                    f"{label(merged)}: the file's {term} is now {says}, but I kept {was}, as confirmed."
-                )
+                self._conflict(merged, f"the file's {term} is now {says}, but I kept {was}, as confirmed.")
             elif was != now:
                 self.changes.append(f"{label(merged)}: {term} changed from {was} to {now}.")
         self._weigh_promise(merged, taken)
@@ -209,25 +189,21 @@ class _Merge:
     def _weigh_promise(self, step: Step, taken: Mapping[str, Any]) -> None:
         if not step.expected or not step.is_open:
             return
-        finish, (earliest, latest) = taken.get("planned_finish"), step.expected
-        if finish and not earliest <= finish.date() <= latest:
+        finish, promised = taken.get("planned_finish"), span(*step.expected)
+        if finish and not step.expected[0] <= finish.date() <= step.expected[1]:
             news = f"has it finishing on {day(finish)}"
         elif not finish and taken.keys() & {"duration", "remaining", "performer"}:
             news = f"gives it another {'performer' if 'performer' in taken else 'duration'}"
         else:
             return
-        self.conflicts.append(
-            f"{label(step)}: the file now {news}, but I kept the confirmed finish, {span(earliest, latest)}."
-        )
+        self._conflict(step, f"the file now {news}, but I kept the confirmed finish, {promised}.")
 
     def _tied(self, step: Step, steps: Mapping[str, Step]) -> Step:
         """The step, less its links to steps that are gone."""
         lost = [link for link in step.links if link.predecessor not in steps]
         if not lost and (not step.parent or step.parent in steps):
             return step
-        self.conflicts += [
-            f"{label(step)}: it followed {link.predecessor}, which is gone, so I dropped that link."
-            for link in lost
-        ]
+        for link in lost:
+            self._conflict(step, f"it followed {link.predecessor}, which is gone, so I dropped that link.")
         links = tuple(link for link in step.links if link not in lost)
         return replace(step, links=links, parent=step.parent if step.parent in steps else "")

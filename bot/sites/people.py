@@ -28,10 +28,8 @@ def read_team(entry: Entry) -> tuple[Member, ...]:
 def read_parties(entry: Entry, team: tuple[Member, ...]) -> dict[Party, dict[str, Entry]]:
     """Each party, with the settings that it was read from."""
     parties: dict[Party, dict[str, Entry]] = {}
-    items = [
-        item.fields("key", "name", "class", "contacts", "reached_via", "notice_days", "steps")
-        for item in entry.items("a party")
-    ]
+    names = ("key", "name", "class", "contacts", "reached_via", "notice_days", "steps")
+    items = [item.fields(*names) for item in entry.items("a party")]
     keys = {key.casefold(): key for fields in items if (key := fields["key"].required("landlord"))}
     owners = {member.email: "a member of the team" for member in team}
     for fields in items:

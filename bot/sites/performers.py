@@ -52,9 +52,7 @@ def _performers(project: Project) -> dict[str, str]:
     known = dict.fromkeys(_OURSELVES, "")
     known |= {folded(name): "" for member in project.team for name in (member.name, member.email)}
     for party in project.parties:
-        known |= {
-            folded(name): party.key for contact in party.contacts for name in (contact.name, contact.email)
-        }
+        known |= {folded(name): party.key for each in party.contacts for name in (each.name, each.email)}
     known |= {folded(party.name): party.key for party in project.parties}
     known |= {folded(party.key): party.key for party in project.parties}
     return known | {"": ""} | {party.key: party.key for party in project.parties}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from bot.model.errors import UserError
-from bot.model.schedule import CALENDAR, MINUTES_PER_DAY, ReferenceProject
+from bot.model.schedule import CALENDAR, ReferenceProject
 from bot.sites.dates import country_orders, possible_orders, read_date, read_moment
 from bot.sites.durations import heading_unit, read_span
 from bot.sites.sheet.columns import Table, find_table
@@ -26,9 +26,7 @@ _DATES = ("start", "planned_finish", "actual_finish")
 
 def read_references(path: Path, country: str = "") -> tuple[ReferenceProject, ...]:
     table = find_table(read_delimited(path), _COLUMNS)
-    if not table or not any(
-        set(needed) <= table.columns.keys() for needed in (("planned", "actual"), _DATES)
-    ):
+    if not table or not ({"planned", "actual"} <= table.columns.keys() or {*_DATES} <= table.columns.keys()):
         raise UserError(
             f"{path.name}: I found no header. Name the columns name, planned_days and actual_days; "
             "or name, start, planned_finish and actual_finish."
@@ -58,7 +56,7 @@ def _days(table: Table, cells: Mapping[str, str], name: str, orders: tuple[bool,
         if doubt := table.grid.unclear_number(cells[name]):
             raise ValueError(f"{table.heading(name)} {doubt}")
         span = read_span(cells[name], heading_unit(table.heading(name)))
-        days = span.minutes(CALENDAR) / MINUTES_PER_DAY if span else 0.0
+        days = span.days(CALENDAR) if span else 0.0
     else:
         start, finish = (
             read_moment(text, orders[0]).date() if len(orders) == 1 else read_date(text, "")

@@ -1,23 +1,19 @@
-"""MS Project calendars: a week, dated work weeks and exceptions, each laid over its base calendar's."""
+"""MS Project calendars: each laid over its base calendar's, and combined for a task's resources."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date, datetime, time
+from functools import lru_cache
 from itertools import islice
 
 from dateutil import rrule
 
-from bot.model.schedule import (
-    BUILT_IN_CALENDARS,
-    MINUTES_PER_DAY,
-    OFFICE_SHIFTS,
-    CalendarSpec,
-    Shifts,
-    SpecialDays,
-)
+from bot.model.schedule import MINUTES_PER_DAY, OFFICE_SHIFTS, CalendarSpec, Shifts, SpecialDays
+from bot.schedule.calendars import merged, special_days
 from bot.sites.msproject.elements import Record
 from bot.sites.text import tidy
 
-_STANDARD_WEEK = BUILT_IN_CALENDARS[0].week
+_STANDARD_WEEK: tuple[Shifts, ...] = (OFFICE_SHIFTS,) * 5 + ((), ())
 _LAST_DAY = datetime(2149, 12, 31)  # MS Project's own limit.
 _FIRST_DAY = datetime(1984, 1, 1)
 _DAILY, _YEARLY_BY_DATE, _YEARLY_BY_POSITION, _MONTHLY_BY_DATE = 1, 2, 3, 4
@@ -34,11 +30,10 @@ class ProjectCalendars(dict[str, CalendarSpec]):
         self._minutes_per_day = max(project.number("MinutesPerDay") or MINUTES_PER_DAY, 1)
 
     def __missing__(self, uid: str) -> CalendarSpec:
-        layers = [self.records[uid]]
-        while (base := self.records.get(layers[0]["BaseCalendarUID"])) and all(
-            base is not layer for layer in layers
-        ):
-            layers.insert(0, base)
+        lineage = [uid]
+        while (base := self.records[lineage[0]]["BaseCalendarUID"]) in self.records and base not in lineage:
+            lineage.insert(0, base)
+        layers = [self.records[each] for each in lineage]
         week = _STANDARD_WEEK
         for layer in layers:
             days = _weekdays(layer.all("WeekDays", "WeekDay"), week)
@@ -46,26 +41,22 @@ class ProjectCalendars(dict[str, CalendarSpec]):
         special = [each for layer in layers for each in _work_weeks(layer, week)]
         special += [each for layer in layers for each in _exceptions(layer)]
         name = tidy(layers[-1]["Name"])
-        self[uid] = CalendarSpec(
-            f"{name} ({uid})", week, tuple(special), minutes_per_day=self._minutes_per_day, name=name
-        )
+        key, length = f"{name} ({uid})", self._minutes_per_day
+        self[uid] = CalendarSpec(key, week, tuple(special), minutes_per_day=length, name=name)
         return self[uid]
 
 
 def _weekdays(days: Iterable[Record], inherited: tuple[Shifts, ...]) -> dict[int, Shifts]:
     """By weekday, Monday first. The file counts from Sunday, as 1; its 0 is an exception."""
-    numbered = {
-        (day.number("DayType") - 2) % 7: day for day in days if day.number("DayType") and day["DayWorking"]
-    }
+    stated = (day for day in days if day.number("DayType") and day["DayWorking"])
+    numbered = {(day.number("DayType") - 2) % 7: day for day in stated}
     return {weekday: _shifts(day, inherited[weekday]) for weekday, day in numbered.items()}
 
 
 def _shifts(day: Record, usual: Shifts = ()) -> Shifts:
     if not day.flag("DayWorking"):
         return ()
-    periods = [
-        period for period in day.all("WorkingTimes", "WorkingTime") if period["FromTime"] and period["ToTime"]
-    ]
+    periods = [each for each in day.all("WorkingTimes", "WorkingTime") if each["FromTime"] and each["ToTime"]]
     shifts = tuple((_minute(period, "FromTime"), _minute(period, "ToTime") or 1440) for period in periods)
     return shifts or usual or OFFICE_SHIFTS
 
@@ -134,3 +125,37 @@ def _occurrences(record: Record, first: datetime, last: datetime) -> list[date] 
         return None
     count = record.number("Occurrences") if record.flag("EnteredByOccurrences") else 0
     return [day.date() for day in islice(rule, count if count > 0 else None)]
+
+
+def crew_calendar(resources: Sequence[CalendarSpec], own: CalendarSpec | None = None) -> CalendarSpec:
+    """Works whenever any of the resources does, within the task's own calendar if it has one."""
+    crew, *others = sorted(set(resources), key=lambda spec: spec.key)
+    for other in others:
+        crew = _combined(crew, other, "or")
+    if own is None:
+        return crew
+    shared = _combined(own, crew, "and")
+    return shared if any(shared.week) else own
+
+
+def _either(one: Shifts, other: Shifts) -> Shifts:
+    return merged(one + other)
+
+
+def _both(one: Shifts, other: Shifts) -> Shifts:
+    return merged((max(a[0], b[0]), min(a[1], b[1])) for a in one for b in other)
+
+
+@lru_cache(256)
+def _combined(one: CalendarSpec, other: CalendarSpec, word: str) -> CalendarSpec:
+    combine = {"or": _either, "and": _both}[word]
+    if (one.week, one.exceptions) == (other.week, other.exceptions):
+        return one
+    ones, others = special_days(one), special_days(other)
+    exceptions = []
+    for number in sorted(ones.keys() | others.keys()):
+        day, weekday = date.fromordinal(number + 1), number % 7
+        shifts = combine(ones.get(number, one.week[weekday]), others.get(number, other.week[weekday]))
+        exceptions.append(SpecialDays(day, day, shifts))
+    key, week = f"({one.key} {word} {other.key})", tuple(map(combine, one.week, other.week))
+    return replace(one, key=key, name="", week=week, exceptions=tuple(exceptions))

@@ -50,9 +50,8 @@ class Record:
             return None
         try:
             sign, *parts = match.groups("") if (match := _DURATION.fullmatch(self[name])) else ()
-            minutes = math.fsum(
-                float(part or 0) * size for part, size in zip(parts, (1440, 60, 1, 1 / 60), strict=True)
-            )
+            sizes = zip(parts, (1440, 60, 1, 1 / 60), strict=True)
+            minutes = math.fsum(float(part or 0) * size for part, size in sizes)
             return 0 if sign else round(minutes)
         except (ValueError, OverflowError):
             raise self.error(name, "a duration like PT8H0M0S") from None
@@ -74,9 +73,8 @@ def read_project(path: Path) -> Record:
         _check_root(path)
         return _parsed(path)
     except DefusedXmlException:
-        raise UserError(
-            f"{path.name}: it declares a DTD or entities, which I do not read. {SAVE_AGAIN}"
-        ) from None
+        message = f"{path.name}: it declares a DTD or entities, which I do not read. {SAVE_AGAIN}"
+        raise UserError(message) from None
     except (ParseError, ValueError, LookupError) as error:
         raise UserError(f"{path.name}: it is cut short or is not XML ({error}). {SAVE_AGAIN}") from None
 
@@ -85,9 +83,9 @@ def _check_root(path: Path) -> None:
     """Entities can be declared only before the root, so past it the faster parser is safe."""
     with path.open("rb") as file:
         _, root = next(guarded_iterparse(file, events=("start",), forbid_dtd=True))
-    if _name(root) == "APIBusinessObjects":
+    if _name(root.tag) == "APIBusinessObjects":
         raise UserError(f"{path.name}: this is P6's own XML. In P6, export it as XER instead.")
-    if _name(root) != "Project":
+    if _name(root.tag) != "Project":
         raise UserError(f"{path.name}: this XML is not an MS Project schedule. {SAVE_AGAIN}")
 
 
@@ -96,10 +94,9 @@ def _parsed(path: Path) -> Record:
     bulk: dict[str, list[Record]] = {"Task": [], "Assignment": []}
     with path.open("rb") as file:
         for _, element in iterparse(file):
-            if element.tag.endswith(("Task", "Assignment")) and (name := _name(element)) in bulk:
-                bulk[name].append(
-                    _record(element, f"{path.name}, {name.lower()} UID {element.findtext('{*}UID')}")
-                )
+            if element.tag.endswith(("Task", "Assignment")) and (name := _name(element.tag)) in bulk:
+                place = f"{path.name}, {name.lower()} UID {element.findtext('{*}UID')}"
+                bulk[name].append(_record(element, place))
                 element.clear()
     project = _record(element, path.name)
     project.parts.update(bulk)
@@ -110,16 +107,12 @@ def _record(element: Element, place: str, depth: int = 0) -> Record:
     values, parts = {}, defaultdict(list)
     for child in element:
         if not len(child):
-            values[_name(child)] = (child.text or "").strip()
+            values[_name(child.tag)] = (child.text or "").strip()
         elif depth < _DEEPEST:
-            parts[_name(child)].append(_record(child, place, depth + 1))
+            parts[_name(child.tag)].append(_record(child, place, depth + 1))
     return Record(place, values, parts)
 
 
-def _name(element: Element) -> str:
-    return _without_namespace(element.tag)
-
-
 @lru_cache(1024)
-def _without_namespace(tag: str) -> str:
+def _name(tag: str) -> str:
     return tag.rpartition("}")[2]

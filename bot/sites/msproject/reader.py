@@ -25,8 +25,7 @@ from bot.model.schedule import (
 )
 from bot.schedule import faults, forecast
 from bot.schedule.calendars import calendar_for, clock_time, moment
-from bot.sites.msproject.calendars import ProjectCalendars
-from bot.sites.msproject.crews import crew_calendar
+from bot.sites.msproject.calendars import ProjectCalendars, crew_calendar
 from bot.sites.msproject.elements import SAVE_AGAIN, Record, read_project
 from bot.sites.reading import parents_by_level
 from bot.sites.text import tidy
@@ -47,6 +46,7 @@ _PERCENT_FORMATS = {19, 20}
 _FIXED_DURATION = 1
 _WORK_RESOURCE = 1
 _EDITED_CONTOUR = 8
+_NO_WORK = ("", "PT0H0M0S")
 _STANDARD, _, _ROUND_THE_CLOCK = BUILT_IN_CALENDARS
 
 
@@ -61,9 +61,7 @@ class _Reader:
         self.default = self._calendar_of(project) or _STANDARD
         self.used = {self.default.key: self.default}
         # Blank rows are tasks too, and UID 0 is the project's own summary.
-        self.tasks = [
-            task for task in project.all("Task") if not task.flag("IsNull") and task["UID"] not in ("", "0")
-        ]
+        self.tasks = [t for t in project.all("Task") if not t.flag("IsNull") and t["UID"] not in ("", "0")]
         self.by_uid = {task["UID"]: task for task in self.tasks}
         self.resources = {resource["UID"]: resource for resource in project.all("Resources", "Resource")}
         self.assignments: defaultdict[str, list[Record]] = defaultdict(list)
@@ -79,6 +77,7 @@ class _Reader:
         steps = tuple(self._step(task, parents.get(task["UID"], "")) for task in tasks)
         starts = [step.stored_start for step in steps if step.stored_start]
         splits = project.flag("SplitsInProgressTasks", default=True)
+        from_start = project.flag("ScheduleFromStart", default=True)
         schedule = Schedule(
             name=tidy(project["Title"] or project["Name"]) or path.stem,
             steps=steps,
@@ -87,9 +86,7 @@ class _Reader:
             # The status date moves no work in MS Project, so it is no data date.
             start=project.time("StartDate") or min(starts, default=None),
             stored_finish=project.time("FinishDate"),
-            must_finish_by=None
-            if project.flag("ScheduleFromStart", default=True)
-            else project.time("FinishDate"),
+            must_finish_by=None if from_start else project.time("FinishDate"),
             rules=Rules(
                 tool=Tool.MS_PROJECT,
                 out_of_sequence=OutOfSequence.RETAINED_LOGIC if splits else OutOfSequence.PROGRESS_OVERRIDE,
@@ -138,9 +135,8 @@ class _Reader:
             stored_finish=finish,
         )
         if step.status is Status.DONE:
-            return replace(
-                step, actual_start=step.actual_start or start, actual_finish=step.actual_finish or finish
-            )
+            began, ended = step.actual_start or start, step.actual_finish or finish
+            return replace(step, actual_start=began, actual_finish=ended)
         if step.status is Status.IN_PROGRESS and step.kind is StepKind.TASK:
             return self._under_way(step, task, spec)
         if start and (task.flag("Manual") or step.external):
@@ -167,10 +163,7 @@ class _Reader:
             assignment.number("WorkContour") == _EDITED_CONTOUR
             or assignment.number("Delay")
             or assignment.number("LevelingDelay")
-            or any(
-                part["Type"] == "1" and part["Value"] in ("", "PT0H0M0S")
-                for part in assignment.all("TimephasedData")
-            )
+            or any(p["Type"] == "1" and p["Value"] in _NO_WORK for p in assignment.all("TimephasedData"))
             for assignment in self.assignments.get(task["UID"], ())
         )
 
@@ -181,9 +174,8 @@ class _Reader:
             if not (kind := _LINK_TYPES.get(link.number("Type", 1))):
                 raise link.error("Type", "a link type from 0 to 3")
             form, amount = link.number("LagFormat") % 32, link.number("LinkLag")
-            lag = round(
-                (before.minutes("Duration") or 0) * amount / 100 if form in _PERCENT_FORMATS else amount / 10
-            )
+            is_share = form in _PERCENT_FORMATS
+            lag = round((before.minutes("Duration") or 0) * amount / 100 if is_share else amount / 10)
             spec = _ROUND_THE_CLOCK if form in _ELAPSED_FORMATS else self._calendar_of(task) or self.default
             self.used[spec.key] = spec
             yield Link(before["UID"], kind, lag, spec.key if lag else "")
@@ -196,18 +188,15 @@ class _Reader:
         if task.number("DurationFormat") % 32 in _ELAPSED_FORMATS:
             return _ROUND_THE_CLOCK
         own = self._calendar_of(task)
-        ignores_crew = (
-            (own and task.flag("IgnoreResourceCalendar")) or task.flag("Summary") or task.flag("Manual")
-        )
-        if ignores_crew or task.number("Type") == _FIXED_DURATION:
+        ignores_crew = (own and task.flag("IgnoreResourceCalendar")) or task.flag("Summary")
+        if ignores_crew or task.flag("Manual") or task.number("Type") == _FIXED_DURATION:
             return own or self.default
         workers = [each for each in self._crew(task) if each.number("Type", _WORK_RESOURCE) == _WORK_RESOURCE]
         crew = [self._calendar_of(worker) or self.default for worker in workers]
-        if all(
-            (spec.week, spec.exceptions) == (self.default.week, self.default.exceptions) for spec in crew
-        ) and not (own and crew):
-            return own or self.default
-        return crew_calendar(crew, own)
+        usual = (self.default.week, self.default.exceptions)
+        if crew and (own or any((spec.week, spec.exceptions) != usual for spec in crew)):
+            return crew_calendar(crew, own)
+        return own or self.default
 
     def _calendar_of(self, record: Record) -> CalendarSpec | None:
         uid = record["CalendarUID"]
@@ -267,14 +256,8 @@ def _constrained(step: Step, kind: ConstraintType, at: datetime | None) -> Step:
 def _placed_by_hand(step: Step, start: datetime) -> Step:
     if step.kind is StepKind.SUMMARY:
         return _constrained(step, ConstraintType.START_NO_EARLIER, start)
-    duration = None if step.stored_finish else step.duration
-    return replace(
-        step,
-        planned_start=start,
-        planned_finish=step.stored_finish,
-        duration=duration,
-        as_late_as_possible=False,
-    )
+    step = replace(step, planned_start=start, as_late_as_possible=False)
+    return replace(step, planned_finish=step.stored_finish, duration=None) if step.stored_finish else step
 
 
 def _with_manual_tasks_held(schedule: Schedule) -> Schedule:

@@ -12,13 +12,6 @@ _ENTRY = re.compile(r"\(\d+\|\|(\w*)\(([^()]*)\)")
 _CLOCK = re.compile(r"(\d{1,2}):(\d\d)(?::\d\d)? ?([AP]M)?", re.IGNORECASE)
 
 
-def calendar_key(clndr_id: str, rows: dict[str, Row]) -> str:
-    """By name where that is unique, since ids change from one export to the next."""
-    name = rows[clndr_id].text("clndr_name")
-    is_unique = sum(row["clndr_name"] == rows[clndr_id]["clndr_name"] for row in rows.values()) == 1
-    return f"P6 {name}" if is_unique else f"P6 {name} {clndr_id}"
-
-
 class XerCalendars(dict[str, CalendarSpec]):
     """By `clndr_id`. Each is read when first used, so that an unused, damaged one does no harm."""
 
@@ -32,25 +25,26 @@ class XerCalendars(dict[str, CalendarSpec]):
         if base := self.rows.get(row["base_clndr_id"]):
             base_week, inherited = _unpacked(base)
             week, exceptions = week if any(week) else base_week, inherited | exceptions
+        name = row.text("clndr_name")
+        is_unique = sum(other["clndr_name"] == row["clndr_name"] for other in self.rows.values()) == 1
         self[clndr_id] = CalendarSpec(
-            key=calendar_key(clndr_id, self.rows),
-            name=row.text("clndr_name"),
+            # By name where that is unique, since ids change from one export to the next.
+            key=f"P6 {name}" if is_unique else f"P6 {name} {clndr_id}",
+            name=name,
             week=week if any(week) else _P6_DEFAULT_WEEK,
-            exceptions=(
-                *_idle_between(week, exceptions),
-                *(SpecialDays(day, day, shifts) for day, shifts in sorted(exceptions.items())),
-            ),
+            exceptions=_special_days(week, exceptions),
             minutes_per_day=max(row.minutes("day_hr_cnt") or MINUTES_PER_DAY, 1),
         )
         return self[clndr_id]
 
 
-def _idle_between(week: tuple[Shifts, ...], exceptions: dict[date, Shifts]) -> list[SpecialDays]:
+def _special_days(week: tuple[Shifts, ...], exceptions: dict[date, Shifts]) -> tuple[SpecialDays, ...]:
     """A calendar that works only on listed days, as for a shutdown, is idle up to the last of them."""
+    listed = tuple(SpecialDays(day, day, shifts) for day, shifts in sorted(exceptions.items()))
     working = [day for day, shifts in exceptions.items() if shifts]
     if any(week) or not working:
-        return []
-    return [SpecialDays(min(working) - timedelta(days=3650), max(working))]
+        return listed
+    return SpecialDays(min(working) - timedelta(days=3650), max(working)), *listed
 
 
 def _unpacked(row: Row) -> tuple[tuple[Shifts, ...], dict[date, Shifts]]:

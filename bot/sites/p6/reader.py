@@ -6,17 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.model.errors import UserError
-from bot.model.schedule import (
-    BUSINESS,
-    ELAPSED,
-    CalendarSpec,
-    Link,
-    LinkType,
-    Schedule,
-    Status,
-    Step,
-    StepKind,
-)
+from bot.model.schedule import BUSINESS, ELAPSED, Link, LinkType, Schedule, Status, Step, StepKind
 from bot.sites.p6.calendars import XerCalendars
 from bot.sites.p6.rules import constraints_of, rules_of
 from bot.sites.p6.tables import Row, Tables, read_tables
@@ -100,37 +90,31 @@ class _Project:
         self.options = file.options.get(row["proj_id"], _NO_ROW)
         self.looks_outside = self.options["sched_outer_depend_type"] != "SD_None"
         self.data_date = row.time("last_recalc_date") or row.time("plan_start_date")
-        self.used: dict[str, CalendarSpec] = {}
-        self.unknown_calendars: set[str] = set()
+        self.calendar_ids: list[str] = []  # Those asked for, whether the file holds them or not.
         has_default = row["clndr_id"] in file.calendars.rows
-        self.default_calendar = self._use(file.calendars[row["clndr_id"]]) if has_default else BUSINESS
+        self.default_calendar: str = self._calendar(row["clndr_id"]) if has_default else BUSINESS
         ids = [task["task_id"] for task in file.tasks_of[row["proj_id"]]]
         if self.looks_outside:
             # Include other projects' activities: successors affect float, and predecessors affect dates.
             ids = file.reached(file.reached(ids, file.links_from, "task_id"), file.links_into, "pred_task_id")
         self.tasks = {task_id: file.tasks[task_id] for task_id in ids}
         self.keys = {task_id: self._key(task) for task_id, task in self.tasks.items()}
-        self.summaries = {
-            task["wbs_id"]: self.keys[task_id]
-            for task_id, task in self.tasks.items()
-            if task["task_type"] == "TT_WBS"
-        }
+        summaries = (task for task in self.tasks.values() if task["task_type"] == "TT_WBS")
+        self.summaries = {task["wbs_id"]: self.keys[task["task_id"]] for task in summaries}
 
     def schedule(self) -> Schedule:
         steps = [self._step(task) for task in self.tasks.values()]
         # With nothing under it, a WBS summary must not count as work.
         parents = {step.parent for step in steps}
-        steps = [
-            replace(step, kind=StepKind.LEVEL_OF_EFFORT)
-            if step.kind is StepKind.SUMMARY and step.key not in parents
-            else step
-            for step in steps
-        ]
+        for position, step in enumerate(steps):
+            if step.kind is StepKind.SUMMARY and step.key not in parents:
+                steps[position] = replace(step, kind=StepKind.LEVEL_OF_EFFORT)
+        used = (self.file.calendars[each] for each in self.calendar_ids if each in self.file.calendars.rows)
         finishes = [step.stored_finish for step in steps if step.stored_finish and not step.external]
         return Schedule(
             name=self.row.text("proj_short_name") or self.row["proj_id"],
             steps=tuple(steps),
-            calendars=tuple(self.used.values()),
+            calendars=tuple({spec.key: spec for spec in used}.values()),
             calendar=self.default_calendar,
             start=self.row.time("plan_start_date"),
             data_date=self.data_date,
@@ -143,7 +127,7 @@ class _Project:
     def _notes(self) -> Iterator[str]:
         if not self.file.has_end_mark:
             yield "it lacks P6's end mark. If it was cut short, links are missing: export it again."
-        if self.unknown_calendars:
+        if set(self.calendar_ids) - self.file.calendars.rows.keys():
             yield "it names calendars that it does not hold, so the project's or Monday to Friday is used."
         links = (link for task_id in self.tasks for link in self.file.links_into.get(task_id, ()))
         if self.looks_outside and any(link["pred_task_id"] not in self.tasks for link in links):
@@ -163,10 +147,9 @@ class _Project:
         else:
             status = Status.IN_PROGRESS if began or task["status_code"] == "TK_Active" else Status.NOT_STARTED
         planned = task.minutes("target_drtn_hr_cnt")
-        clndr_id, remaining = self._slowest_resource(task) or (
-            task["clndr_id"],
-            task.minutes("remain_drtn_hr_cnt"),
-        )
+        slowest = self._slowest_resource(task)
+        clndr_id, remaining = slowest or (task["clndr_id"], task.minutes("remain_drtn_hr_cnt"))
+        duration = remaining if status is Status.NOT_STARTED and remaining is not None else planned
         resume = task.time("resume_date")
         uses_expected = self.options["sched_use_expect_end_flag"] != "N" and status is not Status.DONE
         return Step(
@@ -175,9 +158,7 @@ class _Project:
             performer=self.file.crew(task),
             status=status,
             kind=kind,
-            duration=max(
-                (remaining if status is Status.NOT_STARTED and remaining is not None else planned) or 0, 0
-            ),
+            duration=max(duration or 0, 0),
             remaining=max(remaining, 0) if remaining is not None and status is Status.IN_PROGRESS else None,
             actual_start=began,
             actual_finish=ended,
@@ -203,12 +184,8 @@ class _Project:
             if kind not in LinkType.__members__:
                 raise link.error("pred_type", "PR_FS, PR_SS, PR_FF or PR_SF")
             lag = link.minutes("lag_hr_cnt") or 0
-            yield Link(
-                self.keys[link["pred_task_id"]],
-                LinkType(kind),
-                lag,
-                self._lag_calendar(before, task) if lag else "",
-            )
+            calendar = self._lag_calendar(before, task) if lag else ""
+            yield Link(self.keys[link["pred_task_id"]], LinkType(kind), lag, calendar)
 
     def _lag_calendar(self, before: Row, after: Row) -> str:
         match self.options["sched_calendar_on_relationship_lag"]:
@@ -239,11 +216,6 @@ class _Project:
         return max(loads)[1:] if loads and max(loads)[0] > 0 else None
 
     def _calendar(self, clndr_id: str) -> str:
-        if clndr_id in self.file.calendars.rows:
-            return self._use(self.file.calendars[clndr_id])
-        self.unknown_calendars.add(clndr_id)
-        return self.default_calendar
-
-    def _use(self, spec: CalendarSpec) -> str:
-        self.used[spec.key] = spec
-        return spec.key
+        self.calendar_ids.append(clndr_id)
+        calendars = self.file.calendars
+        return calendars[clndr_id].key if clndr_id in calendars.rows else self.default_calendar

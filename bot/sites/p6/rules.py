@@ -31,10 +31,8 @@ def rules_of(options: Row) -> Rules:
 
 
 def constraints_of(task: Row, looks_outside: bool) -> Iterator[Constraint]:
-    for suffix in ("", "2"):
-        if (kinds := _CONSTRAINTS.get(task[f"cstr_type{suffix}"])) and (
-            at := task.time(f"cstr_date{suffix}")
-        ):
+    for kind_column, date_column in (("cstr_type", "cstr_date"), ("cstr_type2", "cstr_date2")):
+        if (kinds := _CONSTRAINTS.get(task[kind_column])) and (at := task.time(date_column)):
             yield from (Constraint(kind, at) for kind in kinds)
     if looks_outside and (at := task.time("external_early_start_date")):
         yield Constraint(ConstraintType.START_NO_EARLIER, at)

@@ -12,19 +12,6 @@ from bot.model.errors import UserError
 from bot.sites.text import read_text, tidy
 
 _EXPORT_AGAIN = "Export it again from P6 (File, Export, Primavera PM XER)."
-_WANTED = {
-    "PROJECT",
-    "SCHEDOPTIONS",
-    "CALENDAR",
-    "PROJWBS",
-    "TASK",
-    "TASKPRED",
-    "RSRC",
-    "TASKRSRC",
-    "ACTVTYPE",
-    "ACTVCODE",
-    "TASKACTV",
-}
 _LONE_DIGIT = re.compile(r"(?<![\d.])\d(?!\d)")
 _LARGEST = 1e15
 _NEEDED = {
@@ -32,6 +19,8 @@ _NEEDED = {
     "TASK": ("task_id", "proj_id", "task_code"),
     "TASKPRED": ("task_id", "pred_task_id", "pred_type"),
 }
+_ACTIVITY_CODES = ("ACTVTYPE", "ACTVCODE", "TASKACTV")
+_WANTED = {*_NEEDED, *_ACTIVITY_CODES, "SCHEDOPTIONS", "CALENDAR", "PROJWBS", "RSRC", "TASKRSRC"}
 
 
 @lru_cache(maxsize=4096)
@@ -83,13 +72,10 @@ class Row:
         )
 
 
-@dataclass(frozen=True, slots=True)
-class Tables:
-    rows: defaultdict[str, list[Row]]
-    has_end_mark: bool
+class Tables(defaultdict[str, list[Row]]):
+    """Each table's rows, by its name."""
 
-    def __getitem__(self, table: str) -> list[Row]:
-        return self.rows[table]
+    has_end_mark = False
 
     def by(self, table: str, column: str) -> dict[str, Row]:
         return {row[column]: row for row in self[table]}
@@ -106,7 +92,7 @@ def read_tables(path: Path) -> Tables:
     lines = re.split("\r\n?|\n", read_text(path).lstrip("\ufeff \r\n"))
     if not lines[0].startswith("ERMHDR"):
         raise UserError(f"{path.name}: this is not a P6 .xer file, which begins with ERMHDR. {_EXPORT_AGAIN}")
-    rows: defaultdict[str, list[Row]] = defaultdict(list)
+    rows = Tables(list)
     table, columns, cells = "", dict[str, int](), [""]
     for number, line in enumerate(lines, 1):
         if not line.startswith("%"):
@@ -118,11 +104,11 @@ def read_tables(path: Path) -> Tables:
             table, columns = "".join(cells[1:2]).strip(), {}
         elif cells[0] == "%F":
             columns = {name.strip(): position for position, name in enumerate(cells)}
-    has_end_mark = cells[0].startswith("%E")
+    rows.has_end_mark = cells[0].startswith("%E")
     # Some programs leave the end mark out. A file that gets as far as its links has all we need.
-    if not has_end_mark and not (rows["TASKPRED"] and len(cells) >= len(columns) > 0):
+    if not rows.has_end_mark and not (rows["TASKPRED"] and len(cells) >= len(columns) > 0):
         raise UserError(f"{path.name}: the file is cut short. {_EXPORT_AGAIN}")
     for name, needed in _NEEDED.items():
         if missing := [column for column in needed if rows[name] and column not in rows[name][0].columns]:
             raise UserError(f"{path.name}: its {name} table has no {missing[0]} column. {_EXPORT_AGAIN}")
-    return Tables(rows, has_end_mark)
+    return rows

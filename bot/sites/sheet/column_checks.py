@@ -7,7 +7,7 @@ from itertools import islice
 
 from bot.sites.dates import looks_like_date
 from bot.sites.durations import is_lead_time, is_unit
-from bot.sites.sheet.columns import DATE_FIELDS, NAMING_FIELDS, STEP_COLUMNS, Table, match_columns
+from bot.sites.sheet.columns import DATE_FIELDS, LOG_FIELDS, NAMING_FIELDS, STEP_COLUMNS, Table, match_columns
 from bot.sites.sheet.links import LINK_TARGET, LINK_TYPES
 from bot.sites.text import folded
 
@@ -45,9 +45,8 @@ def judged_by_contents(table: Table) -> Table:
             columns["unit"] = column
     if "title" not in columns and "key" not in columns and folded(table.heading("performer")) == "waitingon":
         columns["title"] = columns.pop("performer")  # With no other title, it says what and not who.
-    if folded(table.heading("start")) == "from" and not any(
-        map(_DIGIT.search, filled[table.columns["start"]])
-    ):
+    is_from = folded(table.heading("start")) == "from"
+    if is_from and not any(map(_DIGIT.search, filled[table.columns["start"]])):
         columns.setdefault("performer", columns.pop("start"))
     table = replace(table, columns=columns)
     return replace(table, more_links=tuple(_more_links(table, filled)))
@@ -55,19 +54,24 @@ def judged_by_contents(table: Table) -> Table:
 
 def unused_dates(table: Table) -> list[int]:
     """The columns that hold dates, and that no date of a step is taken from."""
-    used = {
-        column for field, column in table.columns.items() if field in (*DATE_FIELDS, *NAMING_FIELDS, "wbs")
-    }
+    used = {table.columns.get(field) for field in (*DATE_FIELDS, *NAMING_FIELDS, "wbs")}
     _, filled = _sample(table, None)
     return [n for n, cells in enumerate(filled) if n not in used and _holds_dates(table.headings[n], cells)]
+
+
+def misnamed_as_dates(table: Table) -> Iterator[str]:
+    """The headings that promise a step's dates, over cells that hold none."""
+    for name, column in match_columns(table.headings, STEP_COLUMNS).items():
+        is_dropped = name in DATE_FIELDS and name not in (*table.columns, *LOG_FIELDS)
+        if is_dropped and column != table.columns.get("performer"):
+            yield table.headings[column]
 
 
 def _sample(table: Table, size: int | None = _SAMPLE_ROWS) -> tuple[int, list[list[str]]]:
     """How many rows were looked at, and each column's filled cells."""
     rows = [cells for _, cells in islice(table.rows(), size)]
-    return len(rows), [
-        [text for cells in rows if (text := cells[n].strip())] for n in range(len(table.headings))
-    ]
+    filled = [[text for cells in rows if (text := cells[n].strip())] for n in range(len(table.headings))]
+    return len(rows), filled
 
 
 def _with_dates_checked(table: Table, filled: list[list[str]]) -> dict[str, int]:
@@ -95,9 +99,7 @@ def _holds_dates(heading: str, cells: list[str]) -> bool:
     """Words such as "TBC" may stand among them. A number is a date only if the heading says so."""
     numbered = [text for text in cells if _DIGIT.search(text)][:_SAMPLE_ROWS]
     allows_serials = _DATE_HEADING.search(heading)
-    dates = sum(
-        bool(looks_like_date(text) or (allows_serials and _SERIAL.fullmatch(text))) for text in numbered
-    )
+    dates = sum(bool(looks_like_date(t) or (allows_serials and _SERIAL.fullmatch(t))) for t in numbered)
     return dates > 0 and 2 * dates >= len(numbered)
 
 
@@ -106,9 +108,8 @@ def _more_links(table: Table, filled: list[list[str]]) -> Iterator[int]:
     first = table.columns.get("predecessors")
     if first is None:
         return
-    keys = {
-        text for name in ("key", "number") if name in table.columns for text in filled[table.columns[name]]
-    }
+    key_columns = (table.columns[name] for name in ("key", "number") if name in table.columns)
+    keys = {text for column in key_columns for text in filled[column]}
     stems = [folded(heading).rstrip("0123456789") for heading in table.headings]
     is_merged = True
     for column, stem in enumerate(stems):

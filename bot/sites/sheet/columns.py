@@ -82,15 +82,8 @@ STEP_COLUMNS: Synonyms = {
     "data_date": "data date, status date",
 }
 LOG_FIELDS = ("ordered", "forecast", "deadline")  # A procurement log's dates.
-DATE_FIELDS = (
-    "start",
-    "finish",
-    "actual_start",
-    "actual_finish",
-    "constraint_date",
-    "data_date",
-    *LOG_FIELDS,
-)
+_STEP_DATES = ("start", "finish", "actual_start", "actual_finish", "constraint_date", "data_date")
+DATE_FIELDS = (*_STEP_DATES, *LOG_FIELDS)
 NAMING_FIELDS = ("key", "number", "title")
 TIMING_FIELDS = {"duration", "likely", "start", "finish", "predecessors", "successors", *LOG_FIELDS}
 _HEADER_SEARCH_ROWS = 50

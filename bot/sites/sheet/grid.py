@@ -30,9 +30,8 @@ class Grid:
         """Why `1.200` cannot be read here; empty for a number that can."""
         if not self.may_use_decimal_commas or not (match := _THOUSAND_OR_FRACTION.search(text)):
             return ""
-        return (
-            f'"{text}" may be {match[1]}{match[2]} or a fraction. Leave out the mark, or give two decimals.'
-        )
+        whole = match[1] + match[2]
+        return f'"{text}" may be {whole} or a fraction. Leave out the mark, or give two decimals.'
 
 
 def read_delimited(path: Path) -> Grid:

@@ -55,10 +55,8 @@ def add_relations(rows: list[Row], grids: list[Grid], findings: Findings) -> Non
         unit = heading_unit(table.heading("lag")).unit
         for number, raw in table.rows():
             cells = {name: tidy(raw[column]) for name, column in table.columns.items()}
-            if not (row := by_key.get(cells["successor"])):
-                findings.notes.append(
-                    f'{grid.place}, row {number}: no step has the key "{cells["successor"]}".'
-                )
+            if not (row := by_key.get(key := cells["successor"])):
+                findings.notes.append(f'{grid.place}, row {number}: no step has the key "{key}".')
                 continue
             lag = cells.get("lag") or "0"
             kind = LINK_TYPES.get(folded(cells.get("type", "")), LinkType.FS)
@@ -109,18 +107,13 @@ class LinkReader:
         outline = {row.cells["wbs"]: row.key for row in self._rows if "wbs" in row.cells}
         # Smartsheet and MS Project link by the position of the row, which an export may leave out.
         positions = {str(row.number - table.header_row): row.key for row in self._rows}
-        targets = [
-            (row.key, name)
-            for row in self._rows
-            for name in LINK_TARGET.findall(row.cells.get("predecessors", ""))
-        ]
+        written = ((row.key, row.cells.get("predecessors", "")) for row in self._rows)
+        targets = [(key, name) for key, text in written for name in LINK_TARGET.findall(text)]
         by_outline = any(_DOTTED.match(name) for _, name in targets)
         if not numbers and "key" not in table.columns:
             return (outline if by_outline else positions) | keys
         names = outline | numbers | keys
-        may_be_rows = (
-            not by_outline and not self._findings.is_ours and any(map(_DOTTED.match, numbers | keys))
-        )
+        may_be_rows = not (by_outline or self._findings.is_ours) and any(map(_DOTTED.match, numbers | keys))
         if may_be_rows and self._misfits(targets, positions) < self._misfits(targets, names):
             self._findings.note(
                 "its links fit the rows' positions and not their outline numbers, so I count rows."
@@ -134,9 +127,8 @@ class LinkReader:
         def fits(step: Step, before: Step | None) -> bool:
             if before is None or f"{step.key}.".startswith(f"{before.key}."):
                 return False
-            return not (
-                step.planned_start and before.planned_start and before.planned_start > step.planned_start
-            )
+            start, earlier = step.planned_start, before.planned_start
+            return not (start and earlier and earlier > start)
 
         return sum(not fits(self._steps[key], self._steps.get(names.get(name, ""))) for key, name in targets)
 
@@ -189,9 +181,8 @@ class LinkReader:
         if text.endswith("%"):
             whole = self._steps[link.predecessor].duration
             return None if whole is None else replace(link, lag=sign * round(whole * span.amount / 100))
-        return Link(
-            link.predecessor, link.type, sign * span.minutes(self._steps[row.key].calendar), span.calendar
-        )
+        lag = sign * span.minutes(self._steps[row.key].calendar)
+        return Link(link.predecessor, link.type, lag, span.calendar)
 
     def _loosely(self, text: str, row: Row, column: str) -> list[Link]:
         """`A and B`, `3 4`, or `0` for none. Anything else is reported."""
@@ -212,9 +203,8 @@ class LinkReader:
         if len(self._keys_for(name)) > 1:
             return f'names "{name}", which is the title of several steps. Name it by its key.'
         if self._find(name) or self._find(text.partition(" ")[0]):
-            return (
-                f'has "{text}", whose link type or lag I cannot read. Write it as "{name.split()[0]} FS+5d".'
-            )
+            example = f"{name.split()[0]} FS+5d"
+            return f'has "{text}", whose link type or lag I cannot read. Write it as "{example}".'
         self._suggestions_left -= 1
         fix = suggestion(name, self._steps) if self._suggestions_left >= 0 else ""
         return f'names "{name}", which is no step.{fix or " Correct it, or add that step."}'

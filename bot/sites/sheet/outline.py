@@ -24,9 +24,7 @@ def with_outline(rows: list[Row], steps: Mapping[str, Step]) -> dict[str, Step]:
 
 def _by_level(rows: list[Row]) -> dict[str, str]:
     levels = ((row.key, row.cells.get("level", "")) for row in rows)
-    return parents_by_level(
-        [(key, int(level)) for key, level in levels if level.isdecimal() and len(level) < 4]
-    )
+    return parents_by_level([(key, int(text)) for key, text in levels if text.isdecimal() and len(text) < 4])
 
 
 def _by_number(rows: list[Row]) -> dict[str, str]:

@@ -12,17 +12,8 @@ from bot.model.wording import listed
 from bot.sites.dates import BadDate, read_moment
 from bot.sites.reading import Reading
 from bot.sites.sheet.calendars import with_workweek
-from bot.sites.sheet.column_checks import judged_by_contents, unused_dates
-from bot.sites.sheet.columns import (
-    DATE_FIELDS,
-    LOG_FIELDS,
-    NAMING_FIELDS,
-    STEP_COLUMNS,
-    TIMING_FIELDS,
-    Table,
-    find_table,
-    match_columns,
-)
+from bot.sites.sheet.column_checks import judged_by_contents, misnamed_as_dates, unused_dates
+from bot.sites.sheet.columns import NAMING_FIELDS, STEP_COLUMNS, TIMING_FIELDS, Table, find_table
 from bot.sites.sheet.findings import Findings
 from bot.sites.sheet.grid import Grid
 from bot.sites.sheet.links import LinkReader, add_relations, typed_by_dates
@@ -53,9 +44,7 @@ def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
     kept = _without_headings(rows, with_outline(rows, steps), findings)
     for remark in _remarks(kept):
         findings.note(remark)
-    finishes = [
-        step.stored_finish for step in kept if step.stored_finish and step.status is not Status.CANCELLED
-    ]
+    finishes = [s.stored_finish for s in kept if s.stored_finish and s.status is not Status.CANCELLED]
     # A sheet with only some of its dates filled in states no finish to agree with.
     is_dated = all(step.stored_finish for step in kept if step.is_open and step.duration)
     schedule = Schedule(
@@ -79,16 +68,12 @@ def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
 def _step_tables(grids: list[Grid], file: str) -> list[Table]:
     """The tabs that could be the schedule. The one with most timing columns filled comes first."""
     tables = [judged_by_contents(table) for grid in grids if (table := find_table(grid, STEP_COLUMNS))]
-    usable = [
-        table for table in tables if _NAMING & table.columns.keys() and TIMING_FIELDS & table.columns.keys()
-    ]
-    if usable:
+    named = [table for table in tables if _NAMING & table.columns.keys()]
+    if usable := [table for table in named if TIMING_FIELDS & table.columns.keys()]:
         return sorted(usable, key=_timing_score, reverse=True)
     if not any(cell.strip() for grid in grids for row in grid.rows for cell in row):
         raise UserError(f"{file}: the file is empty. Save the schedule again.")
-    lacks = "a title or key column"
-    if any(_NAMING & table.columns.keys() for table in tables):
-        lacks = "a duration, start, finish or predecessors column"
+    lacks = "a duration, start, finish or predecessors column" if named else "a title or key column"
     raise UserError(
         f"{file}: I found no header with {lacks}. "
         "Name the columns in one row, such as key, title, duration, planned_finish, predecessors."
@@ -116,14 +101,8 @@ def _report_unread(table: Table, other_tabs: list[Table], findings: Findings) ->
             findings.notes.append(f"{other.grid.place}: I read one tab only, so this one is left out.")
     if table.last_row:
         findings.note(f"I left out the second table, which begins on row {table.last_row + 1}.")
-    for name, column in match_columns(table.headings, STEP_COLUMNS).items():
-        if (
-            name in DATE_FIELDS
-            and name not in (*table.columns, *LOG_FIELDS)
-            and column != table.columns.get("performer")
-        ):
-            message = f"{table.headings[column]} holds numbers, not dates."
-            findings.doubt(table.header_row, message, "It is left out.")
+    for heading in misnamed_as_dates(table):
+        findings.doubt(table.header_row, f"{heading} holds numbers, not dates.", "It is left out.")
     for column, heading in enumerate(table.headings):
         is_unread = _LAG.match(heading) and column not in table.columns.values()
         if is_unread and any(cells[column].strip("0 ") for _, cells in table.rows()):
@@ -156,16 +135,8 @@ def _without_headings(rows: list[Row], steps: dict[str, Step], findings: Finding
 def _remarks(steps: tuple[Step, ...]) -> Iterator[str]:
     if len(steps) > 1 and not any(step.links for step in steps):
         yield "no step waits for another, so this is a list of dates."
-    undated = [
-        f'"{step.title}"'
-        for step in steps
-        if (step.performer or step.constraints)
-        and step.is_open
-        and step.kind is StepKind.TASK
-        and step.duration is None
-        and not step.planned_finish
-    ]
-    if undated:
+    tasks = (s for s in steps if (s.performer or s.constraints) and s.is_open and s.kind is StepKind.TASK)
+    if undated := [f'"{step.title}"' for step in tasks if step.duration is None and not step.planned_finish]:
         yield f"with neither a duration nor a finish, I count no time for {some(undated)}."
     if garbled := next((step.title for step in steps if _GARBLED.search(step.title)), ""):
         yield f'the title "{garbled}" looks garbled. Save the file as CSV UTF-8.'

@@ -14,6 +14,7 @@ _NO_VALUE = {"-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nv", "none", "n
 # What a formula over an empty date gives.
 _NO_VALUE |= {"00:00:00", "1899-12-30", "1899-12-31", "1/0/1900", "00/01/1900"}
 _LISTS = ("predecessors", "successors", "references")
+_TIMES = ("duration", "likely", "start", "finish", *LOG_FIELDS)
 _LEAST_INDENT = 2  # A single space is a typo.
 
 
@@ -43,9 +44,8 @@ def read_rows(table: Table, findings: Findings) -> list[Row]:
                 text = tidy(text.replace("\n", ";") if name in _LISTS else text)
                 if text and (name in NAMING_FIELDS or text.lower() not in _NO_VALUE):
                     cells[name] = text
-        if more := [
-            text for n in table.more_links if (text := tidy(raw[n])) and text.lower() not in _NO_VALUE
-        ]:
+        links = (tidy(raw[n]) for n in table.more_links)
+        if more := [text for text in links if text and text.lower() not in _NO_VALUE]:
             cells["predecessors"] = ";".join([cells.get("predecessors", ""), *more])
         if "unit" in cells and cells.get("duration", "")[-1:].isdigit():
             cells["duration"] += f" {cells['unit']}"
@@ -54,9 +54,8 @@ def read_rows(table: Table, findings: Findings) -> list[Row]:
         formatted = (table.grid.indents.get((number, n), 0) for n in named if raw[n].strip())
         indent = max(indent // _LEAST_INDENT, table.grid.levels.get(number, 0), *formatted)
         extra = tuple((name, tidy(raw[n])) for n, name in others if raw[n].strip())
-        rows.append(
-            Row(number, cells, indent, extra, len(cells) == 1 == sum(bool(cell.strip()) for cell in raw))
-        )
+        is_one_cell = len(cells) == 1 == sum(bool(cell.strip()) for cell in raw)
+        rows.append(Row(number, cells, indent, extra, is_one_cell))
         if len(rows) > MAX_STEPS:
             raise UserError(
                 f"{table.grid.place}: it has more steps than the limit of {MAX_STEPS:,}. Split it."
@@ -83,9 +82,7 @@ def _is_step(row: Row, findings: Findings) -> bool:
     is_linked = "predecessors" in cells or "successors" in cells
     if name:
         return is_linked or not is_total(name) or sum(field in cells for field in NAMING_FIELDS) > 1
-    has_times = any(
-        cells.get(field, "0") != "0" for field in ("duration", "likely", "start", "finish", *LOG_FIELDS)
-    )
+    has_times = any(cells.get(field, "0") != "0" for field in _TIMES)
     if "number" in cells or "wbs" in cells:  # A template numbers its empty rows too.
         is_filled = is_linked or has_times or "title" not in findings.table.columns
         return is_filled and not is_total(cells.get("number", ""))

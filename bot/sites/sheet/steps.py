@@ -1,18 +1,10 @@
 """One row's cells as a step."""
 
 import re
+from collections.abc import Iterator
 from datetime import datetime, time
 
-from bot.model.schedule import (
-    CALENDAR,
-    DAY_END,
-    DAY_START,
-    MINUTES_PER_DAY,
-    Constraint,
-    ConstraintType,
-    Status,
-    Step,
-)
+from bot.model.schedule import CALENDAR, DAY_END, DAY_START, Constraint, ConstraintType, Status, Step
 from bot.model.wording import day, listed
 from bot.sites.dates import BadDate, ambiguity, country_orders, possible_orders, read_moment
 from bot.sites.durations import Span, heading_unit, is_lead_time, read_estimate, read_span
@@ -31,9 +23,8 @@ class StepReader:
         self._findings, self._heading = findings, findings.table.heading
         self._moments: dict[tuple[str, time], datetime] = {}
         self._unknown_words: set[str] = set()
-        self._units = {
-            name: heading_unit(self._heading(name)) for name in ("duration", "remaining", *_THREE_POINTS)
-        }
+        timed = ("duration", "remaining", *_THREE_POINTS)
+        self._units = {name: heading_unit(self._heading(name)) for name in timed}
         self._has_lead_times = is_lead_time(self._heading("duration")) and not findings.is_ours
         self.day_first = self._date_order(rows, country)
         # A workbook stores 50% as 0.5.
@@ -61,7 +52,8 @@ class StepReader:
         if spans and "ordered" in cells and "start" not in cells:  # A supplier's weeks include the holidays.
             calendar = calendar or CALENDAR
         lengths = [span.minutes(calendar) for span in spans]
-        remaining = self._span(row, "remaining") if status is Status.IN_PROGRESS else None
+        has_remaining = status is Status.IN_PROGRESS and "remaining" in cells
+        remaining = self._span(row, "remaining") if has_remaining else None
         return Step(
             key=row.key,
             title=cells.get("title") or cells.get("key", row.key),
@@ -78,7 +70,7 @@ class StepReader:
             actual_finish=actual_finish,
             percent_complete=percent if status is Status.IN_PROGRESS else None,
             remaining=remaining.minutes(calendar) if remaining and not finish else None,
-            constraints=(*self._constraints(row, start), *self._deadline(row)),
+            constraints=tuple(self._constraints(row, start)),
             references=_references(cells["references"]) if "references" in cells else (),
             estimated=cells.get("estimated", "").casefold() in YES or "?" in cells.get("duration", ""),
             extra=row.extra,
@@ -119,9 +111,7 @@ class StepReader:
         return moment
 
     def _date_order(self, rows: list[Row], country: str) -> bool:
-        texts = {
-            row.cells[name]: row.number for row in reversed(rows) for name in DATE_FIELDS if name in row.cells
-        }
+        texts = {r.cells[name]: r.number for r in reversed(rows) for name in DATE_FIELDS if name in r.cells}
         orders = possible_orders(texts)
         doubt = next(((texts[text], why) for text in reversed(texts) if (why := ambiguity(text))), None)
         if len(orders) == 1 or not doubt:
@@ -143,7 +133,7 @@ class StepReader:
                 return True
             span = read_span(row.cells.get("duration", ""), self._units["duration"])
             days = (finish.date() - start.date()).days
-            return days >= 0 and (not span or days <= 2 * span.minutes() / MINUTES_PER_DAY + 14)
+            return days >= 0 and (not span or days <= 2 * span.days() + 14)
 
         return tuple(order for order in (True, False) if all(is_sound(row, order) for row in rows))
 
@@ -161,8 +151,7 @@ class StepReader:
         return read_estimate(row.cells[name], self._units[name]) or self._unreadable(row, name)
 
     def _span(self, row: Row, name: str) -> Span | None:
-        span = read_span(row.cells[name], self._units[name]) if name in row.cells else None
-        if name in row.cells and not span:
+        if not (span := read_span(row.cells[name], self._units[name])):
             self._unreadable(row, name)
         return span
 
@@ -210,18 +199,16 @@ class StepReader:
             fix = suggestion(text, choices) or f" Write {listed(choices, 'or')}."
             self._findings.doubt(row.number, f'I do not know the {name} "{text}".{fix}', instead)
 
-    def _deadline(self, row: Row) -> tuple[Constraint, ...]:
-        at = self.moment(row, "deadline", DAY_END)
-        return (Constraint(ConstraintType.DEADLINE, at),) if at else ()
-
-    def _constraints(self, row: Row, start: datetime | None) -> tuple[Constraint, ...]:
+    def _constraints(self, row: Row, start: datetime | None) -> Iterator[Constraint]:
         if start and row.cells.get("mode", "").startswith("Manual"):  # MS Project leaves it where it was put.
-            return (Constraint(ConstraintType.MUST_START, start),)
-        if "constraint_date" not in row.cells:
-            return ()
-        kind = CONSTRAINTS.get(folded(row.cells.get("constraint", "")))
-        at = kind and self.moment(row, "constraint_date", DAY_START if "start" in kind else DAY_END)
-        return (Constraint(kind, at),) if kind and at else ()
+            yield Constraint(ConstraintType.MUST_START, start)
+        elif "constraint_date" in row.cells:
+            kind = CONSTRAINTS.get(folded(row.cells.get("constraint", "")))
+            at = kind and self.moment(row, "constraint_date", DAY_START if "start" in kind else DAY_END)
+            if kind and at:
+                yield Constraint(kind, at)
+        if at := self.moment(row, "deadline", DAY_END):
+            yield Constraint(ConstraintType.DEADLINE, at)
 
 
 def _references(text: str) -> tuple[str, ...]:

@@ -8,17 +8,9 @@ from datetime import date, timedelta
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
+import python_calamine as calamine
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    CellError,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
 
 from bot.model.errors import UserError
 from bot.sites.sheet.grid import Grid
@@ -30,19 +22,16 @@ _SHARED_TEXT = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,9})"
 _GROUPED_ROW = re.compile(rb'<row r="(\d{1,7})"[^<>]{0,300} outlineLevel="(\d)"')
 _STYLED_CELL = re.compile(rb'<c r="([A-Z])(\d{1,7})"[^<>]{0,40} s="(\d{1,6})"')
 _Outline = tuple[dict[int, int], dict[tuple[int, int], int]]
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ParseError, DefusedXmlException, KeyError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ParseError, DefusedXmlException, KeyError)
 
 
 def read_workbook(path: Path) -> list[Grid]:
     """One grid for each visible tab."""
     try:
         outlines = _survey(path) if zipfile.is_zipfile(path) else {}
-        with CalamineWorkbook.from_path(path) as book:
-            tabs = [
-                tab.name
-                for tab in book.sheets_metadata
-                if tab.visible == SheetVisibleEnum.Visible and tab.typ == SheetTypeEnum.WorkSheet
-            ]
+        with calamine.CalamineWorkbook.from_path(path) as book:
+            shown = (tab for tab in book.sheets_metadata if tab.visible == calamine.SheetVisibleEnum.Visible)
+            tabs = [tab.name for tab in shown if tab.typ == calamine.SheetTypeEnum.WorkSheet]
             return [
                 Grid(
                     f'{path.name}, tab "{tab}"' if len(tabs) > 1 else path.name,
@@ -51,9 +40,9 @@ def read_workbook(path: Path) -> list[Grid]:
                 )
                 for tab in tabs
             ]
-    except PasswordError:
+    except calamine.PasswordError:
         raise UserError(f"{path.name}: the workbook has a password. Save a copy without one.") from None
-    except (*_DAMAGE, NotImplementedError, RuntimeError):  # The last two are zipfile's, for odd packing.
+    except (calamine.CalamineError, *_DAMAGE, RuntimeError):  # The last is zipfile's, for odd packing.
         raise UserError(
             f"{path.name}: this is not a whole Excel workbook; it is cut short or of another kind. "
             "Save it again as .xlsx or .csv."
@@ -71,9 +60,8 @@ def _survey(path: Path) -> dict[str, _Outline]:
             raise too_big
         if archive.testzip():  # A part that is larger than it says fails here.
             raise zipfile.BadZipFile
-        shared = b"".join(
-            archive.read(name) for name in archive.namelist() if "sharedstrings" in name.lower()
-        )
+        tables = (name for name in archive.namelist() if "sharedstrings" in name.lower())
+        shared = b"".join(map(archive.read, tables))
         lengths = [len(text) for text in re.split(rb"</(?:\w+:)?si>|<si/>", shared)]
         outlines, cells, letters = {}, 0, 0
         styles = _indenting_styles(archive)
@@ -129,15 +117,13 @@ def _parts(archive: zipfile.ZipFile) -> dict[str, str]:
 
 def _area(xml: bytes) -> int:
     filled = _FILLED_CELL.findall(xml)
-    width = 0
-    for letter in max(
-        {column.upper() for column, _ in filled}, key=lambda name: (len(name), name), default=b""
-    ):
+    columns, width = {column.upper() for column, _ in filled}, 0
+    for letter in max(columns, key=lambda name: (len(name), name), default=b""):
         width = width * 26 + letter - ord("A") + 1
     return width * max((int(row) for _, row in filled), default=0)
 
 
-def _rows(sheet: CalamineSheet) -> list[list[str]]:
+def _rows(sheet: calamine.CalamineSheet) -> list[list[str]]:
     cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     rows = [[cell if type(cell) is str else _text(cell) for cell in row] for row in cells]
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():  # One owner beside several tasks.
@@ -152,6 +138,6 @@ def _text(cell: object) -> str:
         return f"{cell:.0f}" if cell.is_integer() else f"{cell:.15g}"
     if isinstance(cell, timedelta):
         return f"{cell.total_seconds() / 3600:g} hours"
-    if isinstance(cell, CellError):
+    if isinstance(cell, calamine.CellError):
         return cell.value
     return cell.isoformat() if isinstance(cell, date) else str(cell)
