@@ -11,7 +11,6 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from bot.daemon.vitals import Vitals
-from bot.model.errors import UserError
 from bot.store.database import UNAVAILABLE
 from bot.web import serving, site
 from bot.workflow.home import health
@@ -32,12 +31,8 @@ def listening(app: App, web: WebSettings, vitals: Vitals, wake: Callable[[], Non
             registry = CollectorRegistry()
             registry.register(_Metrics(app, vitals))
             ProcessCollector(registry=registry)
-            try:
-                stack.enter_context(serving(make_asgi_app(registry), web.metrics_host, web.metrics_port))
-            except UserError as error:
-                raise UserError(
-                    str(error).replace("`port`", "`metrics_port`").replace("`host`", "`metrics_host`")
-                ) from None
+            metrics, names = make_asgi_app(registry), ("metrics_host", "metrics_port")
+            stack.enter_context(serving(metrics, web.metrics_host, web.metrics_port, names))
         yield
 
 

@@ -32,14 +32,11 @@ class JsonLines(logging.Formatter):
         }
         if record.name.partition(".")[0] == "bot":
             given = {name: value for name, value in vars(record).items() if name not in _USUAL}
-            line |= {
-                name: self._clean(value) for name, value in ({"event": record.getMessage()} | given).items()
-            }
+            line["event"] = self._clean(record.getMessage())
+            line |= {name: self._clean(value) for name, value in given.items()}
         else:
-            line |= {
-                "event": "a library's message",
-                "place": _place(record.pathname, record.lineno, record.funcName),
-            }
+            line["event"] = "a library's message"
+            line["place"] = _place(record.pathname, record.lineno, record.funcName)
         if record.exc_info and record.exc_info[1]:
             line["traceback"] = list(_trace(record.exc_info[1]))
         return json.dumps(line)
@@ -54,14 +51,14 @@ class JsonLines(logging.Formatter):
 
 
 def _trace(error: BaseException) -> Iterator[str]:
-    report: traceback.TracebackException | None = traceback.TracebackException.from_exception(
-        error, lookup_lines=False
-    )
+    seen: list[BaseException] = []
     cause: BaseException | None = error
-    while report and cause:
+    while cause and cause not in seen:  # Causes can go round in a circle.
+        seen.append(cause)
         yield type(cause).__name__
-        yield from (_place(frame.filename, frame.lineno, frame.name) for frame in reversed(report.stack))
-        report, cause = report.__cause__ or report.__context__, cause.__cause__ or cause.__context__
+        for frame, line in reversed(list(traceback.walk_tb(cause.__traceback__))):
+            yield _place(frame.f_code.co_filename, line, frame.f_code.co_name)
+        cause = cause.__cause__ or cause.__context__
 
 
 def _place(file: str, line: int | None, function: str) -> str:

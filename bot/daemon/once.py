@@ -12,10 +12,8 @@ MAX_PASSES = 10  # Mail that never stops coming must not keep it running.
 
 def run_once(app: App) -> None:
     if not app.store.mailbox_lock.hold():
-        raise UserError(
-            "another `groundwork run` holds this mailbox and is doing the work; stop it first, or "
-            "leave it to it"
-        )
+        problem = "another `groundwork run` holds this mailbox and is doing the work"
+        raise UserError(f"{problem}; stop it first, or leave it to it")
     signals: list[bool] = []
     cycle = Cycle(app, lambda: bool(signals))
     with stopping_on_signals(lambda: signals.append(True)):

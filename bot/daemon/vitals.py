@@ -33,6 +33,5 @@ def beat(url: str) -> None:
     try:
         urlopen(url, timeout=HEARTBEAT_TIMEOUT_SECONDS).close()
     except Exception as error:  # Its message may hold the URL, which is a secret.
-        log.warning(
-            "heartbeat not delivered", extra={"problem": getattr(error, "code", type(error).__name__)}
-        )
+        problem = getattr(error, "code", type(error).__name__)
+        log.warning("heartbeat not delivered", extra={"problem": problem})

@@ -24,16 +24,9 @@ def item(visit: Visit) -> Response:
             return visit.render("message.html", "Somebody else has this now", status=403, text=_NOT_YOURS)
     if visit.is_post:
         visit.wake()
-    at_once = shown.one_click and _is_opened_by_a_person(visit)
+    at_once = click.answer if shown.one_click and _is_opened_by_a_person(visit) else ""
     # While it submits itself the address loses its answer, so neither Back nor Reload can give it again.
-    return visit.render(
-        "item.html",
-        shown.title,
-        rest_at=here,
-        shown=shown,
-        here=here,
-        at_once=click.answer if at_once else "",
-    )
+    return visit.render("item.html", shown.title, rest_at=here, shown=shown, here=here, at_once=at_once)
 
 
 def _is_opened_by_a_person(visit: Visit) -> bool:

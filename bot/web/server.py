@@ -27,8 +27,13 @@ class _Server(uvicorn.Server):
 
 
 @contextmanager
-def serving(application: ASGIApp, host: str, port: int) -> Iterator[int]:
-    """Yields the port, which accepts connections from then on. Port 0 takes any free one."""
+def serving(
+    application: ASGIApp, host: str, port: int, names: tuple[str, str] = ("host", "port")
+) -> Iterator[int]:
+    """Yields the port, which accepts connections from then on. Port 0 takes any free one.
+
+    `names` are those of the settings that gave the host and the port, for an error to quote.
+    """
     config = uvicorn.Config(
         application,
         access_log=False,  # Paths hold tokens.
@@ -41,7 +46,7 @@ def serving(application: ASGIApp, host: str, port: int) -> Iterator[int]:
     )
     config.load()
     server = _Server(config)
-    with _listening(host, port) as listener:
+    with _listening(host, port, *names) as listener:
         bound = listener.getsockname()[1]
         thread = threading.Thread(target=server.run, args=([listener],), name="web", daemon=True)
         thread.start()
@@ -52,15 +57,15 @@ def serving(application: ASGIApp, host: str, port: int) -> Iterator[int]:
             thread.join(STOP_SECONDS + 1)
 
 
-def _listening(host: str, port: int) -> socket.socket:
+def _listening(host: str, port: int, host_setting: str, port_setting: str) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            mend = "stop the program that holds it, or choose another `port` under [web]"
+            mend = f"stop the program that holds it, or choose another `{port_setting}` under [web]"
             raise UserError(f"port {port} on {host} is taken: {mend}") from None
-        mend = "check `host` and `port` under [web]"
+        mend = f"check `{host_setting}` and `{port_setting}` under [web]"
         raise UserError(f"cannot listen on {host}, port {port}: {error.strerror}; {mend}") from None
     # Connections inherit this. Without it, a page's body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
