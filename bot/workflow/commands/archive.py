@@ -16,7 +16,6 @@ from bot.workflow.commands.base import CommandResult, Preview, Request
 from bot.workflow.commands.change import Change
 from bot.workflow.commands.naming import own_projects
 from bot.workflow.commands.previews import effect_on_finish
-from bot.workflow.home.app import App
 from bot.workflow.home.members import named_project
 from bot.workflow.home.plans import plan_of
 from bot.workflow.statements.confirm_fact import ConfirmFact
@@ -26,9 +25,8 @@ _ARCHIVED = "the project was archived"
 
 def archive(request: Request) -> CommandResult:
     if not request.argument:
-        raise UserError(
-            f"Name the project: {listed((f'ARCHIVE {row.key}' for row in own_projects(request)), 'or')}."
-        )
+        choices = (f"ARCHIVE {row.key}" for row in own_projects(request))
+        raise UserError(f"Name the project: {listed(choices, 'or')}.")
     tx, row = request.tx, request.project(request.argument)
     request.require_approver(row)
     row.archived = True
@@ -41,24 +39,17 @@ def archive(request: Request) -> CommandResult:
         "I have stopped chasing, filing and reporting on it. Its mail and its ledger are kept. To undo this, "
         f"mail: UNARCHIVE {row.key}"
     )
-    return CommandResult(f"Archived: {row.terms.name}", (Text(words),))
+    return CommandResult.saying(f"Archived: {row.terms.name}", words)
 
 
 def unarchive(request: Request) -> Preview:
-    rows = [
-        row
-        for row in request.tx.find(ProjectRow, col(ProjectRow.archived))
-        if row.terms.member(request.member)
-    ]
+    archived = request.tx.find(ProjectRow, col(ProjectRow.archived))
+    rows = [row for row in archived if row.terms.member(request.member)]
     if not rows:
         raise UserError("None of your projects is archived.")
     row = named_project(rows, request.argument)
-    blocks = (
-        Text(
-            f"I would file its mail and plan chases again, afresh. Sending is {row.terms.sending}, as before."
-        ),
-        effect_on_finish(request.tx, row, plan_of(request.tx, row).schedule),
-    )
+    words = f"I would file its mail and plan chases again, afresh. Sending is {row.terms.sending}, as before."
+    blocks = (Text(words), effect_on_finish(request.tx, row, plan_of(request.tx, row).schedule))
     return Preview(row.key, f"Bring back {row.terms.name}?", blocks, Unarchive())
 
 
@@ -67,8 +58,7 @@ class Unarchive(Change):
 
     word: str = "UNARCHIVE"
 
-    def apply(self, app: App, tx: Tx, item: Item) -> str:
-        row = tx.one(ProjectRow, item.project)
+    def apply_to(self, tx: Tx, row: ProjectRow, item: Item) -> str:
         if not row.archived:
             return f"{row.terms.name} is back already."
         row.archived = False

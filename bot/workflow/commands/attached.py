@@ -28,9 +28,8 @@ def files_in(letter: Letter | None, suffixes: tuple[str, ...] = SCHEDULE_FILES) 
 def one_file(letter: Letter | None, suffixes: tuple[str, ...] = SCHEDULE_FILES) -> Attachment | None:
     files = files_in(letter, suffixes)
     if len(files) > 1:
-        raise UserError(
-            f"You attached {listed(each.name for each in files)}. Send it again with one of them."
-        )
+        names = listed(each.name for each in files)
+        raise UserError(f"You attached {names}. Send it again with one of them.")
     return next(iter(files), None)
 
 

@@ -44,13 +44,12 @@ def away(request: Request) -> Preview:
     deputy = _deputy(list(others.values()), addresses, f"{dated.before} {dated.after}")
     _check_present(tx, deputy.email)
     covered = [row.terms.name for row in rows if row.terms.member(deputy.email)]
-    blocks = [
-        Text(
-            f"From your yes until the morning of {day(back)}, I ask {deputy.name} what I would ask you on "
-            f"{listed(covered)}. They answer under their own name. You get one catch-up on your return; BACK "
-            "ends it early."
-        )
-    ]
+    effect = (
+        f"From your yes until the morning of {day(back)}, I ask {deputy.name} what I would ask you on "
+        f"{listed(covered)}. They answer under their own name. You get one catch-up on your return; BACK "
+        "ends it early."
+    )
+    blocks = [Text(effect)]
     if bare := [row.terms.name for row in rows if not row.terms.member(deputy.email)]:
         blocks.append(Text(f"They are not on {listed(bare)}, so those asks still come to you.", "strong"))
     until = datetime.combine(back, DAY_START, hours.zone)
@@ -59,16 +58,11 @@ def away(request: Request) -> Preview:
 
 
 def _deputy(others: list[Member], addresses: list[str], words: str) -> Member:
-    wanted = stems(_PADDING.sub(" ", words))
-    found = [
-        each
-        for each in others
-        if (
-            each.email in addresses
-            if addresses
-            else wanted & stems(f"{each.name} {each.email.partition('@')[0]}")
-        )
-    ]
+    if addresses:
+        found = [each for each in others if each.email in addresses]
+    else:
+        wanted = stems(_PADDING.sub(" ", words))
+        found = [each for each in others if wanted & stems(f"{each.name} {each.email.partition('@')[0]}")]
     if len(found) == 1:
         return found[0]
     if not others:
@@ -107,8 +101,7 @@ def back(request: Request) -> CommandResult:
         close(item, "you are back")
     cover = tx.get(Cover, request.member)
     if cover is None:
-        return CommandResult(
-            "You are not marked as away", (Text("Nobody stands in for you, so I ask you as usual."),)
-        )
+        words = "Nobody stands in for you, so I ask you as usual."
+        return CommandResult.saying("You are not marked as away", words)
     blocks, items = end_cover(tx, cover)
     return CommandResult(CATCH_UP_SUBJECT, tuple(blocks), tuple(items))

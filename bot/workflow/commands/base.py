@@ -7,7 +7,7 @@ from datetime import date, datetime
 from bot.approvals.authority import Authority
 from bot.model.errors import UserError
 from bot.model.letter import Letter
-from bot.model.notice import Block, File
+from bot.model.notice import Block, File, Text
 from bot.model.project import Role
 from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Message
@@ -65,6 +65,10 @@ class CommandResult:
     files: tuple[File, ...] = ()
     shows_back: bool = False  # The items are this command's own change, which awaits their yes.
     refused: bool = False
+
+    @classmethod
+    def saying(cls, subject: str, *paragraphs: str) -> "CommandResult":
+        return cls(subject, tuple(map(Text, paragraphs)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,11 @@
 """STATUS, PAUSE and RESUME."""
 
 from bot.model.errors import UserError
-from bot.model.notice import Text
 from bot.model.wording import day, listed
 from bot.workflow.asks.open_items import MAX_IN_ONE_MAIL, open_items_for
 from bot.workflow.commands.base import CommandResult, Request
-from bot.workflow.home.members import named_projects, projects_of
+from bot.workflow.commands.naming import own_projects
+from bot.workflow.home.members import named_projects
 from bot.workflow.projects.lifecycle import set_paused
 from bot.workflow.reports.status import status_blocks, status_of
 
@@ -22,8 +22,8 @@ def status(request: Request) -> CommandResult:
 
 def pause(request: Request) -> CommandResult:
     """Words that name no project, such as "everything!", pause all of theirs rather than get a question."""
-    theirs = projects_of(request.tx, request.member)
-    rows = named_projects(theirs, request.argument) or theirs or request.projects()
+    theirs = own_projects(request)
+    rows = named_projects(theirs, request.argument) or theirs
     for row in rows:
         set_paused(request.tx, row, True, request.member)
     names = listed(row.terms.name for row in rows)
@@ -31,7 +31,7 @@ def pause(request: Request) -> CommandResult:
         f"I have paused {names}, and withdrawn any chase that had not left. I still file mail. An approver "
         "can mail RESUME."
     )
-    return CommandResult(f"Paused: {names}", (Text(words),))
+    return CommandResult.saying(f"Paused: {names}", words)
 
 
 def resume(request: Request) -> CommandResult:
@@ -41,6 +41,5 @@ def resume(request: Request) -> CommandResult:
     for row in rows:
         set_paused(request.tx, row, False, request.member)
     names = listed(row.terms.name for row in rows)
-    return CommandResult(
-        f"Resumed: {names}", (Text(f"I am chasing for {names} again, planning afresh from today."),)
-    )
+    words = f"I am chasing for {names} again, planning afresh from today."
+    return CommandResult.saying(f"Resumed: {names}", words)

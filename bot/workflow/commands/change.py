@@ -50,11 +50,14 @@ class Change(Ask):
             return self.apply(app, tx, item)
         except UserError as error:
             close(item, "it could no longer be applied", item.decided_by)
-            queue(
-                tx, item.decided_by, Purpose.NEWS, Notice(f"Not applied: {item.title}", (Text(str(error)),))
-            )
+            notice = Notice(f"Not applied: {item.title}", (Text(str(error)),))
+            queue(tx, item.decided_by, Purpose.NEWS, notice)
             return f"It could not be applied. {error}"
 
     def apply(self, app: App, tx: Tx, item: Item) -> str:
         """Raises UserError, before it writes, if what was shown no longer holds."""
+        return self.apply_to(tx, tx.one(ProjectRow, item.project), item)
+
+    def apply_to(self, tx: Tx, row: ProjectRow, item: Item) -> str:
+        """In place of `apply`, for a change to the item's own project."""
         raise NotImplementedError

@@ -9,7 +9,8 @@ from bot.facts.meanings import Clock
 from bot.mail.reading.subjects import without_first_prefix
 from bot.model.errors import UserError
 from bot.model.letter import Forward, Letter
-from bot.model.project import Project
+from bot.model.project import Party, Project
+from bot.model.schedule import Step
 from bot.schedule import office_calendar
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
@@ -22,7 +23,7 @@ from bot.workflow.commands.steps import propose_step
 from bot.workflow.filing.filer import Filer
 from bot.workflow.filing.refiling import file_thread
 from bot.workflow.home.incoming import stored_incoming
-from bot.workflow.home.plans import plan_of, today_of
+from bot.workflow.home.plans import Plan, plan_of, today_of
 
 UNDATED_WORKING_DAYS = 5
 _PADDING = re.compile(r"^(?:(?:one|up|for me|for us|please|pls)\b[ ,:.!-]*)+", re.IGNORECASE)
@@ -34,22 +35,22 @@ def chase_this(request: Request) -> CommandResult | Preview:
     if letter is None or not letter.forwarded:
         raise UserError("Write “chase this” above a mail that you forward to me. Without one, use ADD.")
     rows, words = split_project(own_projects(request), _PADDING.sub("", request.argument))
-    row = only_project(_routed(request, rows), "chase this for {}")
+    tx, row = request.tx, only_project(_routed(request, rows), "chase this for {}")
     forward, address = _outsider(request, row.terms, letter)
-    today = today_of(request.tx, row)
+    today, plan = today_of(tx, row), plan_of(tx, row)
     dated = split_date(words, request.day_written(row), row.terms.holidays)
-    party = row.terms.party(request.app.directory(request.tx).party_in(row.key, address) or "")
-    known = _step_about(request, row, letter, forward, party.key) if party and not dated.before else None
+    party = row.terms.party(request.app.directory(tx).party_in(row.key, address) or "")
+    original = replace(letter, subject=forward.subject, new_text=forward.new_text)
+    known = _step_about(plan, row.terms, original, party) if party and not dated.before else None
     if request.message:
-        file_thread(
-            request.app, request.tx, request.tx.one(Message, request.message), row.key, request.member
-        )
+        file_thread(request.app, tx, tx.one(Message, request.message), row.key, request.member)
     if known:
-        return chase_step(request.tx, row, plan_of(request.tx, row).steps[known])
+        return chase_step(tx, row, known)
     title = dated.before or _bare(forward.subject or letter.subject)
     if not title:
         raise UserError("What are you waiting for? Write it as: chase this: gas certificate by 12 March")
-    name = party.name if party else _name(forward, address)
+    their_name = forward.sender_name if address == forward.sender else ""
+    name = party.name if party else their_name or address
     days, aside = dated.days or _promised(forward, today, row.terms.holidays), ""
     if days is None:
         due = office_calendar(row.terms.holidays).add_days(today, UNDATED_WORKING_DAYS)
@@ -79,17 +80,9 @@ def _outsider(request: Request, project: Project, letter: Letter) -> tuple[Forwa
     raise UserError("I found no outside address in that mail. Use ADD, and say who owes what by when.")
 
 
-def _step_about(
-    request: Request, row: ProjectRow, letter: Letter, forward: Forward, party: str
-) -> str | None:
-    plan = plan_of(request.tx, row)
-    keys = plan.reader(row.terms).steps_in(
-        replace(letter, subject=forward.subject, new_text=forward.new_text)
-    )
-    steps = (plan.steps[key] for key in keys)
-    return next(
-        (s.key for s in steps if s.is_open and party in (p.key for p in row.terms.route(s.performer))), None
-    )
+def _step_about(plan: Plan, project: Project, letter: Letter, party: Party) -> Step | None:
+    steps = (plan.steps[key] for key in plan.reader(project).steps_in(letter))
+    return next((step for step in steps if step.is_open and party in project.route(step.performer)), None)
 
 
 def _promised(forward: Forward, today: date, country: str) -> tuple[date, date] | None:
@@ -98,10 +91,6 @@ def _promised(forward: Forward, today: date, country: str) -> tuple[date, date] 
     found = (when.resolve(clock) for when in find_dates(fold(" ".join(forward.new_text[:_SEARCHED].split()))))
     to_come = {days for days in found if days and days[1] > today}
     return to_come.pop() if len(to_come) == 1 else None
-
-
-def _name(forward: Forward, address: str) -> str:
-    return (forward.sender_name if address == forward.sender else "") or address
 
 
 def _bare(subject: str) -> str:

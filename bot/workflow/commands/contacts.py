@@ -17,16 +17,9 @@ from bot.workflow.chasing.absences import end_absence
 from bot.workflow.commands.base import Preview, Request
 from bot.workflow.commands.naming import only_project, own_projects, split_project
 from bot.workflow.commands.owed import Who
-from bot.workflow.commands.parties import (
-    parties_named,
-    party_line,
-    party_named,
-    with_parties,
-    with_party,
-)
+from bot.workflow.commands.parties import parties_named, party_line, party_named, with_parties, with_party
 from bot.workflow.commands.phrases import split_addresses, stems, trimmed
 from bot.workflow.commands.project_changes import TermsChange
-from bot.workflow.home.app import App
 from bot.workflow.home.plans import change_schedule, plan_of
 
 _LONGEST_NAME = 8  # Words.
@@ -57,27 +50,22 @@ def contact(request: Request) -> Preview:
     party = party_named(terms, who.name)
     assert party is not None
     for address in addresses:
-        party = _with_contact(
-            party, Contact(_PADDING.sub("", trimmed(person or rest)), address, "senior" in tags)
-        )
+        person_name = _PADDING.sub("", trimmed(person or rest))
+        party = _with_contact(party, Contact(person_name, address, "senior" in tags))
     terms = with_party(terms, party)
     old = row.terms.party(party.key)
-    shown = [
-        ("Now", party_line(row.terms, old) if old else "not a party"),
-        ("After", party_line(terms, party)),
-    ]
+    now = party_line(row.terms, old) if old else "not a party"
+    shown = Pairs((("Now", now), ("After", party_line(terms, party))))
     notes = [
         Text(f"I have {address} down as one that {absence.reason}; a yes clears that.")
         for address in addresses
         if (absence := tx.get(AbsenceRow, address))
     ]
     title = f"Use {addresses[0]} for {party.name}?" if addresses else f"Change how I deal with {party.name}?"
-    change = ContactChange(
-        terms=(row.terms, terms), addresses=tuple(addresses), resource=(resource, party.key)
-    )
+    change = ContactChange(terms=(row.terms, terms), addresses=addresses, resource=(resource, party.key))
     notes.append(Text("I write to the first address that is not away.", "muted"))
     loosens = bool(old) and label == "routine"  # The mandate may then let mail go unasked.
-    return Preview(row.key, title, (Pairs(tuple(shown)), *notes), change, weighty=loosens)
+    return Preview(row.key, title, (shown, *notes), change, weighty=loosens)
 
 
 def _with_party_named(tx: Tx, rows: list[ProjectRow], words: str) -> tuple[list[ProjectRow], str, str]:
@@ -101,28 +89,23 @@ def _with_contact(party: Party, new: Contact) -> Party:
 
 def _resource(tx: Tx, row: ProjectRow, name: str) -> str:
     """A performer that the schedule names, and that is no party yet."""
-    written = {
-        step.performer for step in plan_of(tx, row).schedule.steps if not row.terms.party(step.performer)
-    }
-    return next((each for each in sorted(written) if each and stems(each) == stems(name)), "")
+    written = sorted({step.performer for step in plan_of(tx, row).schedule.steps} - {""})
+    return next((each for each in written if stems(each) == stems(name) and not row.terms.party(each)), "")
 
 
 class ContactChange(TermsChange):
     word: str = "CONTACT"
-    addresses: tuple[str, ...]
+    addresses: list[str]
     resource: tuple[str, str]  # A performer that becomes a party, if any, and that party's key.
 
-    def apply(self, app: App, tx: Tx, item: Item) -> str:
-        said, row = super().apply(app, tx, item), tx.one(ProjectRow, item.project)
+    def apply_to(self, tx: Tx, row: ProjectRow, item: Item) -> str:
+        said = super().apply_to(tx, row, item)
         for address in self.addresses:
             _settle_absences(tx, row, address)
         resource, key = self.resource
         if resource:
             schedule = plan_of(tx, row).schedule
-            steps = (
-                replace(step, performer=key) if step.performer == resource else step
-                for step in schedule.steps
-            )
+            steps = (replace(s, performer=key) if s.performer == resource else s for s in schedule.steps)
             change_schedule(tx, row, replace(schedule, steps=tuple(steps)), f"{resource} became a party")
         return said or "I will write to that address again."
 

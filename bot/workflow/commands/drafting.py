@@ -71,15 +71,11 @@ def _named(steps: Sequence[Step], project: Project, words: str, by: int) -> int:
     if words.casefold() in ("that", "this", "it") and by:
         return by - 1
     names = {party.key: party.name for party in project.parties}
-    others = [(index, step) for index, step in enumerate(steps) if index != by]
-    found = [index for index, step in others if stems(words) == stems(step.title)] or [
-        index
-        for index, step in others
-        if stems(words) <= stems(f"{step.title} {names.get(step.performer, '')}")
-    ]
+    wanted, others = stems(words), [(index, step) for index, step in enumerate(steps) if index != by]
+    exact = [index for index, step in others if wanted == stems(step.title)]
+    loose = [index for index, s in others if wanted <= stems(f"{s.title} {names.get(s.performer, '')}")]
+    found = exact or loose
     if len(found) != 1:
-        doubt = "several lines" if found else "no other line"
-        raise UserError(
-            f"{steps[by].title} is linked to “{words}”, which names {doubt}. Use that line's words."
-        )
+        doubt = "names several lines" if found else "names no other line"
+        raise UserError(f"{steps[by].title} is linked to “{words}”, which {doubt}. Use that line's words.")
     return found[0]

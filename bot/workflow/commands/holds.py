@@ -19,7 +19,6 @@ from bot.workflow.commands.base import CommandResult, Preview, Request
 from bot.workflow.commands.change import Change
 from bot.workflow.commands.naming import Named, named_step
 from bot.workflow.commands.progress import step_and_date
-from bot.workflow.home.app import App
 from bot.workflow.home.plans import today_of
 from bot.workflow.reports.status import status_of
 
@@ -80,9 +79,8 @@ def chase_step(tx: Tx, row: ProjectRow, step: Step) -> CommandResult | Preview:
     if not holds:
         return _tracked(tx, row, step.key)
     words = f"I am leaving it alone because {listed(holds)}. With a yes I chase it again, under the mandate."
-    return Preview(
-        row.key, f"Chase {step.title} again?", (Text(words),), LiftHolds(step=step.key, holds=holds)
-    )
+    change = LiftHolds(step=step.key, holds=holds)
+    return Preview(row.key, f"Chase {step.title} again?", (Text(words),), change)
 
 
 def _tracked(tx: Tx, row: ProjectRow, key: str) -> CommandResult:
@@ -91,7 +89,7 @@ def _tracked(tx: Tx, row: ProjectRow, key: str) -> CommandResult:
     if wait is None:
         raise UserError("No outside party performs that step. CONTACT gives its performer an address.")
     words = f"I track {wait.title} ({status.party_name(wait)}) already. Next: {status.next_step(wait)}."
-    return CommandResult(f"Tracked already: {wait.title}", (Text(words),))
+    return CommandResult.saying(f"Tracked already: {wait.title}", words)
 
 
 class LiftHolds(Change):
@@ -99,12 +97,11 @@ class LiftHolds(Change):
     step: str
     holds: list[str]
 
-    def apply(self, app: App, tx: Tx, item: Item) -> str:
-        row, step = tx.one(ProjectRow, item.project), self.step
-        if not set(_holds(tx, row, step)) <= set(self.holds):
+    def apply_to(self, tx: Tx, row: ProjectRow, item: Item) -> str:
+        if not set(_holds(tx, row, self.step)) <= set(self.holds):
             raise UserError("Somebody has put a new hold on it since. Mail CHASE again to see it.")
-        tx.delete(Hold, Hold.project == row.key, Hold.step == step, col(Hold.kind).in_(_WHY))
-        tx.record(row.key, "hold.lifted", step=step, by=item.decided_by)
+        tx.delete(Hold, Hold.project == row.key, Hold.step == self.step, col(Hold.kind).in_(_WHY))
+        tx.record(row.key, "hold.lifted", step=self.step, by=item.decided_by)
         plan_again(tx, row)
         return "I will chase it again when a chase is due."
 

@@ -19,7 +19,6 @@ from bot.workflow.commands.change import Change
 from bot.workflow.commands.naming import only_project, own_projects
 from bot.workflow.commands.phrases import EDGES
 from bot.workflow.commands.previews import section
-from bot.workflow.home.app import App
 from bot.workflow.projects.lifecycle import set_mandate
 
 MANDATE_FILES = (".yaml", ".yml", ".txt")
@@ -59,9 +58,7 @@ def propose_mandate(
         keys = listed(party.key for party in row.terms.parties)
         raise UserError(f"{source} names {listed(strays)}, but the parties of {row.terms.name} are {keys}.")
     if new.version == old.version:
-        return CommandResult(
-            "The mandate is unchanged", (Text(f"{row.terms.name} has that mandate already."),)
-        )
+        return CommandResult.saying("The mandate is unchanged", f"{row.terms.name} has that mandate already.")
     before, after = describe(old), describe(new)
     blocks = (
         *_replay(request.tx, row, new),
@@ -76,15 +73,12 @@ def propose_mandate(
 
 def _effects(row: ProjectRow, old: Mandate, new: Mandate) -> list[str]:
     """What the gateway would really do with a plain chase, whatever the clauses say of themselves."""
-    lines = []
+    lines, go_betweens = [], {party.reached_via for party in row.terms.parties}
     for party in row.terms.parties:
         for contact, (kind, words) in product(party.contacts, _CHASES.items()):
             chase = Proposal(kind, contact.email, "Status", "Where does this stand?", Author.TEMPLATE)
             before, after = (_OUTCOMES[decide(each, row.terms, chase).verdict] for each in (old, new))
-            is_possible = kind is not ActionKind.PRESS or any(
-                p.reached_via == party.key for p in row.terms.parties
-            )
-            if before != after and is_possible:
+            if before != after and (kind is not ActionKind.PRESS or party.key in go_betweens):
                 lines.append(f"{words} {party.name} ({contact.email}) is {after}; it was {before}")
     return lines
 
@@ -113,8 +107,7 @@ class MandateChange(Change):
     text: str
     replaces: str  # A version.
 
-    def apply(self, app: App, tx: Tx, item: Item) -> str:
-        row = tx.one(ProjectRow, item.project)
+    def apply_to(self, tx: Tx, row: ProjectRow, item: Item) -> str:
         is_as_shown = parse_mandate(row.mandate).version == self.replaces
         return adopt_mandate(tx, row, self.text if is_as_shown else None, item.decided_by)
 

@@ -24,6 +24,7 @@ from bot.workflow.home.members import named_projects
 MAX_SEARCHED = 5000
 _NUMBER = re.compile(r"(?:(?:mail|message) )?#?(\d{1,9})", re.IGNORECASE)
 _RECEIPT = re.compile(r"\bReceived: (?:(?P<burst>[\d,]+ messages)|(?P<subject>.*))")
+_THIS_ONE = re.compile(r"^(?:this|that|it)(?: one| mail)?$")
 _FORM = (
     "Reply to its receipt with MOVE to and the project, or write: MOVE words of its subject to the project."
 )
@@ -34,13 +35,10 @@ def move(request: Request) -> Preview:
     rows, words = split_project(theirs, request.argument)
     if words == request.argument and (named := named_projects(theirs, words)):
         rows, words = named, ""
-    message = _named_mail(
-        request, theirs, re.sub(r"^(?:this|that|it)(?: one| mail)?$", "", words.strip(EDGES))
-    )
+    message = _named_mail(request, theirs, _THIS_ONE.sub("", words.strip(EDGES)))
     if not (others := [row for row in rows if row.key != message.project]):
-        raise UserError(
-            f"“{message.subject}” is filed under {rows[0].terms.name}. Name another of your projects."
-        )
+        under = rows[0].terms.name
+        raise UserError(f"“{message.subject}” is filed under {under}. Name another of your projects.")
     if words == request.argument and words and message.project:
         raise UserError(f"To which project? {_FORM}")
     target = only_project(others, f"MOVE {message.id} to {{}}")
@@ -48,19 +46,16 @@ def move(request: Request) -> Preview:
     messages = with_followers(tx, message)
     shown = (("Mail", _described(message)), ("Now under", source.terms.name if source else "no project"))
     blocks: list[Block] = [Pairs(shown)]
-    if len(messages) > 1:
-        blocks.append(
-            Text(f"With it: {count(len(messages) - 1, 'later mail')} that followed its thread there.")
-        )
+    if followers := len(messages) - 1:
+        blocks.append(Text(f"With it: {count(followers, 'later mail')} that followed its thread there."))
     if source:
         facts = facts_from(tx, source, messages)
         blocks += section(f"I take back from {source.terms.name}", [f"“{each.fact.quote}”" for each in facts])
         blocks.append(effect_on_finish(tx, source, schedule_without(tx, source, facts)))
     blocks.append(Text("I will read it afresh there, and ask before any date changes.", "muted"))
     change = MoveMail(mail=message.id, to=target.key, shown=_basis(tx, message))
-    return Preview(
-        (source or target).key, f"File “{message.subject}” under {target.terms.name}?", tuple(blocks), change
-    )
+    title = f"File “{message.subject}” under {target.terms.name}?"
+    return Preview((source or target).key, title, tuple(blocks), change)
 
 
 def _basis(tx: Tx, message: Message) -> str:

@@ -82,10 +82,8 @@ def _fitting(request: Request, rows: Sequence[ProjectRow], words: str) -> list[l
     typed, wanted = main_words(words), stems(words)
     exact, close, titled, loose = ranks = tuple(list[Named]() for _ in range(4))
     for row in rows:
-        schedule, names = (
-            plan_of(request.tx, row).schedule,
-            " ".join((row.key, row.terms.name, *row.terms.aliases)),
-        )
+        schedule = plan_of(request.tx, row).schedule
+        names = " ".join((row.key, row.terms.name, *row.terms.aliases))
         project, project_words = stems(names), main_words(names)
         parties = {party.key: stems(f"{party.key} {party.name}") for party in row.terms.parties}
         for step in schedule.steps:

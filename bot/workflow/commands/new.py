@@ -39,6 +39,7 @@ from bot.workflow.reports.status import against_target
 FIRST_MANDATE = "standard"
 MAX_QUESTIONS = 3
 LONGEST_NAME = 80
+_STARTS_DRY = "A yes starts it in dry run: I write to nobody outside the team until you mail GO LIVE."
 _HOW = (
     "Attach a schedule (.xlsx, .csv, .xer or .xml), or write a line for each wait, such as: "
     "Oven Works (orders@ovens.example) owes the oven by 12 March"
@@ -62,15 +63,13 @@ def new(request: Request) -> Preview:
         target = schedule.must_finish_by and schedule.must_finish_by.date()
         schedule, project = replace(schedule, name=name), replace(project, target=lines.target or target)
         inferred = [fault.message for fault in faults(schedule)]
-        lines.unread += [
-            f"{each.what} (the file is the schedule; ADD can add it later)" for each in lines.owed
-        ]
+        passed_over = "the file is the schedule; ADD can add it later"
+        lines.unread += [f"{each.what} ({passed_over})" for each in lines.owed]
     elif lines.owed:
         schedule, inferred = schedule_for(lines.owed, project)
     else:
-        raise UserError(
-            f"I found nothing to track for {name}. {_HOW}", *(f"Not read: {x}" for x in lines.unread)
-        )
+        unread = (f"Not read: {line}" for line in lines.unread)
+        raise UserError(f"I found nothing to track for {name}. {_HOW}", *unread)
     site = Site(project, schedule, preset_text(FIRST_MANDATE))
     for item in NewProject.pending(tx, Item.addressee == request.member, Item.state == ItemState.OPEN):
         if NewProject.of(item).site.project.name.casefold() == name.casefold():
@@ -82,9 +81,7 @@ def new(request: Request) -> Preview:
         *section("Lines that I could not use", lines.unread),
         *section("Questions", list(_questions(site, place))[:MAX_QUESTIONS]),
         *section("The mandate", describe(parse_mandate(site.mandate))),
-        Text(
-            "A yes starts it in dry run: I write to nobody outside the team until you mail GO LIVE.", "strong"
-        ),
+        Text(_STARTS_DRY, "strong"),
     )
     return Preview(None, f"Start {name}?", blocks, NewProject(site=site))
 
@@ -98,9 +95,8 @@ def _checked_name(request: Request, name: str, theirs: Sequence[ProjectRow]) -> 
         raise UserError(f"Put a short name after NEW, alone on the first line: NEW Quay Cafe. {_HOW}")
     if twin := next((row for row in theirs if row.terms.name.casefold() == name.casefold()), None):
         mend = "UNARCHIVE brings it back" if twin.archived else "UPDATE loads a new schedule"
-        raise UserError(
-            f"You have a project called {twin.terms.name} already. {mend}; or choose another name."
-        )
+        problem = f"You have a project called {twin.terms.name} already."
+        raise UserError(f"{problem} {mend}; or choose another name.")
     return name
 
 
@@ -119,14 +115,13 @@ def _summary(site: Site, place: Place, today: date) -> Iterator[Block]:
     project, steps = site.project, {step.key: step for step in site.schedule.steps}
     forecast = forecast_on(site.schedule, today)
     holidays = f"{place.country} holidays" if place.country else "no public holidays"
-    yield Pairs(
-        (
-            ("Finish", against_target(forecast.finish.date(), project.target)),
-            ("Set by", steps[forecast.gate].title if forecast.gate else "nothing: all steps are done"),
-            ("Schedule", count(sum(not site.schedule.is_finish_marker(s) for s in steps.values()), "step")),
-            ("Calendar", f"{place.zone}, {holidays} ({place.basis})"),
-        )
-    )
+    facts = {
+        "Finish": against_target(forecast.finish.date(), project.target),
+        "Set by": steps[forecast.gate].title if forecast.gate else "nothing: all steps are done",
+        "Schedule": count(sum(not site.schedule.is_finish_marker(s) for s in steps.values()), "step"),
+        "Calendar": f"{place.zone}, {holidays} ({place.basis})",
+    }
+    yield Pairs(tuple(facts.items()))
     waits = [
         f"{step.title}, from {party.name}: "
         + (day(forecast.times[key].finish) if _is_dated(step) else "no date")

@@ -66,29 +66,19 @@ _VERBS = (
 )
 _HANDING = _pattern(r"^(?:deliver|send|issue|provide|supply|give|ship|grant|get|do)s? (?:us |me )?")
 _WE = r"(?:(?:we|i)(?: are| am|['’]re|['’]m)? )?(?:still )?"
-_SENTENCES = tuple(
-    map(
-        _pattern,
-        (
-            r"(?P<who>.+?) (?:still )?(?:owes?|promised|has promised) (?:us |me )?(?P<what>.+)",
-            rf"{_WE}wait(?:ing)? (?:on|for) (?P<who>.+?) (?:for|to) (?P<what>.+)",
-            rf"{_WE}(?:needs?|awaiting|expect(?:ing)?|wait(?:ing)? (?:on|for)) "
-            r"(?P<what>.+) from (?P<who>.+)",
-            rf"(?P<who>[^:|]+?) (?:will|must|should|(?:is|are|has|have|needs?) (?:due |going )?to|to) "
-            rf"(?P<what>(?:{_VERBS})\b.+)",
-            r"(?P<who>we|i) (?:will |then |need to )*(?P<what>\w.+)",
-        ),
-    )
+_WILL = r"(?:will|must|should|(?:is|are|has|have|needs?) (?:due |going )?to|to)"
+_WAIT = r"wait(?:ing)? (?:on|for)"
+_SENTENCES = (
+    _pattern(r"(?P<who>.+?) (?:still )?(?:owes?|promised|has promised) (?:us |me )?(?P<what>.+)"),
+    _pattern(rf"{_WE}{_WAIT} (?P<who>.+?) (?:for|to) (?P<what>.+)"),
+    _pattern(rf"{_WE}(?:needs?|awaiting|expect(?:ing)?|{_WAIT}) (?P<what>.+) from (?P<who>.+)"),
+    _pattern(rf"(?P<who>[^:|]+?) {_WILL} (?P<what>(?:{_VERBS})\b.+)"),
+    _pattern(r"(?P<who>we|i) (?:will |then |need to )*(?P<what>\w.+)"),
 )
-_LOOSE_SENTENCES = tuple(
-    map(
-        _pattern,
-        (
-            r"(?P<what>.+?)(?: is| are)?(?: due| expected| owed)? (?:from|by) (?P<who>.+)",
-            r"(?P<what>[^()]+) \((?P<who>[^()]+)\)",
-            rf"(?P<who>.+?) (?P<what>(?:{_VERBS})s .+)",
-        ),
-    )
+_LOOSE_SENTENCES = (
+    _pattern(r"(?P<what>.+?)(?: is| are)?(?: due| expected| owed)? (?:from|by) (?P<who>.+)"),
+    _pattern(r"(?P<what>[^()]+) \((?P<who>[^()]+)\)"),
+    _pattern(rf"(?P<who>.+?) (?P<what>(?:{_VERBS})s .+)"),
 )
 # Not within a number ("1,000", "1:50") or within brackets.
 _SEPARATOR = _pattern(r" ?(?:[|;—→]|(?<!\d)[,:–]|[,:–](?!\d)|->| - | / |- )(?![^(]*\)) ?")
@@ -160,17 +150,10 @@ def _read(line: str, today: date, country: str, known: Collection[frozenset[str]
         return False
     who = "" if _US.fullmatch(who) else _name(who)
     takes = dated.phrase if dated.is_length and (after or not who) else ""
-    found.owed.append(
-        Owed(
-            who,
-            _name(_HANDING.sub("", what) if who else what),
-            None if takes else dated.days,
-            takes,
-            tuple(filter(None, re.split(r", ?(?:and )?| and | & ", after))),
-            next(iter(links.values()), ""),
-            references,
-        )
-    )
+    what = _name(_HANDING.sub("", what) if who else what)
+    earlier = tuple(filter(None, re.split(r", ?(?:and )?| and | & ", after)))
+    later = next(iter(links.values()), "")
+    found.owed.append(Owed(who, what, None if takes else dated.days, takes, earlier, later, references))
     if who:
         found.parties.append(replace(party, name=who))
     return True
@@ -184,10 +167,8 @@ def _who_and_what(words: str, known: Collection[frozenset[str]]) -> tuple[str, s
     if len(parts) < 2:
         return "", ""
     first, last = parts[0], parts[-1]
-    names_last = (
-        stems(last) in known or _US.fullmatch(last) or (_THING.search(first) and not _THING.search(last))
-    )
-    if names_last and stems(first) not in known:
+    thing_first = _THING.search(first) and not _THING.search(last)
+    if (stems(last) in known or _US.fullmatch(last) or thing_first) and stems(first) not in known:
         return last, ", ".join(parts[:-1])
     return first, ", ".join(parts[1:])
 

@@ -8,7 +8,6 @@ from bot.approvals.signatures import Writer, remarks_in
 from bot.model.letter import Letter
 from bot.workflow.commands.attached import files_in
 from bot.workflow.commands.base import CommandLine
-from bot.workflow.commands.prose import is_prose
 from bot.workflow.commands.vocabulary import BY_NAME
 
 LONGEST_ARGUMENT = 400
@@ -21,6 +20,18 @@ _LINE = re.compile(
     re.IGNORECASE,
 )
 _COURTESY = re.compile(r"(?:^|[ ,.]+)(?:please|pls|thanks|thank you)[.!?]*$", re.IGNORECASE)
+_OPENER = re.compile(
+    r"(?:with|on|from|that|this|these|it|to|for|of|by|in|at|about|as|and|but|so|if|re|regarding|up|out|is|are|was"
+    r"|were|has|have|do|does|did|not|i|we|you|they|he|she|me|us|them|mind|heard|attached|below|update|report)\b(?!-)",
+    re.IGNORECASE,
+)
+_VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|will|would|says?|said|\w+n['’]t)\b", re.IGNORECASE)
+_NEWS = re.compile(
+    r"^(?:dates?|info\w*|schedule|plan|version|contact|e?mail|address|quote|eta|one)\b"
+    r"|\b(?:from|for|on|about|attached|below)\b|[?!]",
+    re.IGNORECASE,
+)
+_LONGEST_NAME = 8  # Words.
 
 
 def parse_command(text: str) -> CommandLine | None:
@@ -41,7 +52,7 @@ def parse_command(text: str) -> CommandLine | None:
 def command_in(letter: Letter) -> CommandLine | None:
     """From the sender's own first line, or else from the subject of a new mail, or else a PAUSE anywhere."""
     command = parse_command(letter.new_text) or _in_subject(letter)
-    return command if command and not is_prose(command, letter) else pause_in(letter)
+    return command if command and not _is_prose(command, letter) else pause_in(letter)
 
 
 def pause_in(letter: Letter) -> CommandLine | None:
@@ -64,7 +75,7 @@ def commands_in(first: CommandLine, letter: Letter, writer: Writer) -> tuple[lis
         ):
             if lines[0]:
                 command = parse_command(lines[0])
-                if command is None or is_prose(command, letter):
+                if command is None or _is_prose(command, letter):
                     break
                 commands.append(replace(command, below=first.below.partition(lines[0])[2].strip()))
             del lines[0]
@@ -95,3 +106,35 @@ def _in_subject(letter: Letter) -> CommandLine | None:
         return replace(command, below=letter.new_text.strip())
     lines = without_greeting(letter.own_text).splitlines()
     return None if remarks_in(lines, Writer(letter.sender, letter.sender_name)) else command
+
+
+def _is_prose(command: CommandLine, letter: Letter) -> bool:
+    """Whether it is a sentence that merely begins with a command's word. In capitals it is a command."""
+    word, name, words = command.command, command.name, command.argument
+    if name == "SIGNATURE" and words:
+        return True
+    if letter.forwarded:
+        return not (name == "CHASE THIS" or (name == "NEW" and _is_plainly_new(command)))
+    if command.typed.isupper() or name in ("PAUSE", "CHASE THIS"):  # If in doubt, pause.
+        return False
+    if name == "NEW":
+        has_schedule = bool(files_in(letter) or command.below)
+        is_sentence = _NEWS.search(words) or _VERB.search(words)
+        is_a_name = 0 < len(words.split()) <= _LONGEST_NAME and not is_sentence
+        return not (_is_plainly_new(command) or (has_schedule and is_a_name))
+    if not word.takes_file and any(each.pages or each.unread for each in letter.attachments):
+        return True  # "Receipt attached": the document is to be filed.
+    if name == "NOTE":  # If in doubt, keep it as a private note: filed mail can reach an evidence pack.
+        return bool(re.match(r"(?:that|from|how|also)\b", words, re.I)) and not command.typed.endswith(":")
+    if (name == "UPDATE" and not files_in(letter)) or (name == "BACK" and len(words.split()) > 1):
+        return True
+    if (opener := _OPENER.match(words)) and opener[0].lower() not in word.openers:
+        return True
+    return not word.takes_sentence and (len(words.split()) > _LONGEST_NAME or bool(_VERB.search(words)))
+
+
+def _is_plainly_new(command: CommandLine) -> bool:
+    if "project" in command.typed.lower():
+        words = command.argument
+        return not (_VERB.search(words) or re.match(r"(?:manager|lead|engineer)\b", words))
+    return command.typed.isupper()

@@ -50,28 +50,24 @@ def with_parties(project: Project, said: Iterable[Who], own_address: str, exactl
         party, via = party_named(project, who.name), party_named(project, who.via)
         assert party is not None
         if via and party in project.route(via.key):
-            raise UserError(
-                f"{party.name} cannot be reached through {via.name}: that goes round in a circle."
-            )
+            problem = f"{party.name} cannot be reached through {via.name}"
+            raise UserError(f"{problem}: that goes round in a circle.")
         for address in who.addresses:
             check_outside(project, party, address, own_address)
         fresh = tuple(Contact("", address) for address in who.addresses if not project.party_of(address))
-        project = with_party(
-            project,
-            replace(
-                party,
-                contacts=(*party.contacts, *fresh),
-                party_class=evident_class(who.label) or party.party_class,
-                reached_via=via.key if via else party.reached_via,
-            ),
+        party = replace(
+            party,
+            contacts=(*party.contacts, *fresh),
+            party_class=evident_class(who.label) or party.party_class,
+            reached_via=via.key if via else party.reached_via,
         )
+        project = with_party(project, party)
     return project
 
 
 def with_party(project: Project, party: Party) -> Project:
-    return replace(
-        project, parties=tuple(party if each.key == party.key else each for each in project.parties)
-    )
+    parties = (party if each.key == party.key else each for each in project.parties)
+    return replace(project, parties=tuple(parties))
 
 
 def check_outside(project: Project, party: Party, address: str, own_address: str) -> None:

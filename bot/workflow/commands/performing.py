@@ -30,6 +30,5 @@ def _show_back(request: Request, preview: Preview) -> CommandResult:
     )
     if is_theirs:
         return CommandResult(preview.title, (), (item,), shows_back=True)
-    return CommandResult(
-        f"Asked: {preview.title}", (Text("That needs an approver's yes, and I have asked for it."),)
-    )
+    words = "That needs an approver's yes, and I have asked for it."
+    return CommandResult.saying(f"Asked: {preview.title}", words)

@@ -12,7 +12,6 @@ from bot.store.tables.state import OfferedPermission
 from bot.store.transaction import Tx
 from bot.workflow.commands.change import Change
 from bot.workflow.commands.mandate import adopt_mandate
-from bot.workflow.home.app import App
 
 APPROVALS_NEEDED = 3
 _UNSETTLED = (State.HELD, State.QUEUED, State.SENDING)
@@ -28,8 +27,7 @@ class Permission(Change):
     def expiry(self, tx: Tx, project: str | None) -> None:
         """It is offered only once, so it stands."""
 
-    def apply(self, app: App, tx: Tx, item: Item) -> str:
-        row = tx.one(ProjectRow, item.project)
+    def apply_to(self, tx: Tx, row: ProjectRow, item: Item) -> str:
         text = with_permission(parse_mandate(row.mandate), row.terms, *self.permit)
         return adopt_mandate(tx, row, text, item.decided_by)
 
@@ -61,17 +59,13 @@ def _consider(tx: Tx, row: ProjectRow, party_key: str) -> None:
         return
     tx.add(OfferedPermission(project=row.key, party=party.key, kind=kind, at=tx.now))
     tx.record(row.key, "permission.offered", party=party.key, kind=kind, actions=[a.id for a in judged])
-    Permission(permit=(kind, party.key)).open(
-        tx,
-        row.key,
-        f"Send {party.name} {_WHAT[kind]} without asking?",
-        Text(
-            f"My last {APPROVALS_NEEDED} were approved as they stood. With a yes, the standard wording goes "
-            f"to the usual contacts at {party.name} unasked; anything else still needs an approval."
-        ),
-        Text("I offer this once. MANDATE and a preset's name takes it back at any time.", "muted"),
-        weighty=True,
+    title = f"Send {party.name} {_WHAT[kind]} without asking?"
+    effect = Text(
+        f"My last {APPROVALS_NEEDED} were approved as they stood. With a yes, the standard wording goes "
+        f"to the usual contacts at {party.name} unasked; anything else still needs an approval."
     )
+    undo = Text("I offer this once. MANDATE and a preset's name takes it back at any time.", "muted")
+    Permission(permit=(kind, party.key)).open(tx, row.key, title, effect, undo, weighty=True)
 
 
 def _is_plain_yes(action: Action) -> bool:

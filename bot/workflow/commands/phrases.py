@@ -109,9 +109,8 @@ def stems(words: str) -> frozenset[str]:
 
 def slug(words: str, taken: Container[str], fallback: str) -> str:
     """A key that is safe in a plus address."""
-    plain = re.findall(
-        r"[a-z0-9]+", unicodedata.normalize("NFKD", words.casefold()).encode("ascii", "ignore").decode()
-    )
+    unaccented = unicodedata.normalize("NFKD", words.casefold()).encode("ascii", "ignore").decode()
+    plain = re.findall(r"[a-z0-9]+", unaccented)
     base = "-".join([word for word in plain if word not in _SMALL][:3])[:28].strip("-") or fallback
     keys = (base if number == 1 else f"{base}-{number}" for number in count(1))
     return next(key for key in keys if key not in taken)

@@ -10,7 +10,6 @@ from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.commands.change import Change
-from bot.workflow.home.app import App
 from bot.workflow.projects.lifecycle import set_terms
 
 Entry = TypeVar("Entry", Member, Party)
@@ -21,10 +20,9 @@ class TermsChange(Change):
     word: str = "TEAM"
     terms: tuple[Project, Project]  # As they were, and as shown.
 
-    def apply(self, app: App, tx: Tx, item: Item) -> str:
+    def apply_to(self, tx: Tx, row: ProjectRow, item: Item) -> str:
         from bot.sites import project_changes  # The readers are slow to import.
 
-        row = tx.one(ProjectRow, item.project)
         terms = _changed_terms(row, *self.terms)
         changes = list(project_changes(row.terms, terms))
         set_terms(tx, row, terms, item.decided_by, changes)

@@ -3,7 +3,6 @@
 import json
 import re
 from base64 import b64encode
-from dataclasses import replace
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -16,7 +15,6 @@ from bot.model.notice import Code, File, Text
 from bot.store.tables.home import RecordRow
 from bot.store.tables.mail import Message, RawMail
 from bot.workflow.commands.base import CommandResult, Request
-from bot.workflow.home.members import named_project
 from bot.workflow.reports import evidence as packs
 from bot.workflow.reports.digest.content import Digests
 
@@ -37,30 +35,25 @@ def receipt(request: Request) -> CommandResult:
         )
     # A project's name may hold a number too, so the record's comes first.
     rest = re.sub(rf"#?{numbers[0]}\b(?: (?:of|for|in|on)\b)?", "", request.argument, count=1).strip()
-    row = named_project(replace(request, argument="").projects(), rest)
+    row = request.project(rest)
     record = next(request.tx.records(row.key, RecordRow.seq == int(numbers[0])), None)
     if record is None:
         raise UserError(f"{row.terms.name} has records 1 to {request.tx.head(row.key).seq}.")
     text = json.dumps(as_receipt(record), indent=1, ensure_ascii=False)
     how = "To check it, paste it on the project's page, or give the attached file to `groundwork verify`."
     file = File(f"{row.key}-receipt-{record.seq}.json", "application/json", b64encode(text.encode()).decode())
-    blocks = (
-        Text(f"Record {record.seq} of {row.terms.name}: {record.type}, at {record.at}.", "strong"),
-        Text(how),
-        Code(text),
-    )
+    which = Text(f"Record {record.seq} of {row.terms.name}: {record.type}, at {record.at}.", "strong")
+    blocks = (which, Text(how), Code(text))
     return CommandResult(f"Receipt {record.seq} of {row.terms.name}", blocks, files=(file,))
 
 
 def evidence(request: Request) -> CommandResult:
-    tx, row = request.tx, named_project(request.projects(), "")
+    tx, row = request.tx, request.project(request.argument)
     size = select(func.sum(func.length(RawMail.data))).join(Message, col(Message.id) == RawMail.id)
     mail_bytes = tx.run(size.where(Message.project == row.key)).scalar() or 0
     if mail_bytes + _BYTES_A_RECORD * tx.head(row.key).seq > LARGEST_MAILED:
-        raise UserError(
-            f"That pack is too large to mail. Ask whoever runs me for `groundwork evidence {row.key} "
-            "--out pack.zip`."
-        )
+        command = f"groundwork evidence {row.key} --out pack.zip"
+        raise UserError(f"That pack is too large to mail. Ask whoever runs me for `{command}`.")
     data = BytesIO()
     with ZipFile(data, "w", ZIP_DEFLATED) as pack:
         contents = packs.gather(request.app, tx, row, pack)
@@ -72,6 +65,5 @@ def evidence(request: Request) -> CommandResult:
         "the line below vouches for the pack."
     )
     file = File(f"{row.key}-evidence.zip", "application/zip", b64encode(data.getvalue()).decode())
-    return CommandResult(
-        f"Evidence pack for {row.terms.name}", (Text(words), Code(head_line(head))), files=(file,)
-    )
+    blocks = (Text(words), Code(head_line(head)))
+    return CommandResult(f"Evidence pack for {row.terms.name}", blocks, files=(file,))

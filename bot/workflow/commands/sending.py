@@ -19,7 +19,6 @@ from bot.workflow.commands.base import CommandResult, Preview, Request
 from bot.workflow.commands.change import Change
 from bot.workflow.commands.naming import only_project, own_projects
 from bot.workflow.commands.previews import basis, section
-from bot.workflow.home.app import App
 from bot.workflow.home.members import named_projects
 from bot.workflow.projects.lifecycle import set_sending
 from bot.workflow.reports.status import status_of
@@ -34,7 +33,7 @@ _HEADINGS = {
 def go_live(request: Request) -> CommandResult | Preview:
     row = only_project(request.projects(), "GO LIVE {}")
     if row.terms.sending is Sending.LIVE:
-        return CommandResult(f"{row.terms.name} is live already", (Text("DRY RUN turns that off at once."),))
+        return CommandResult.saying(f"{row.terms.name} is live already", "DRY RUN turns that off at once.")
     words = (
         "With a yes I write to people outside the team, in working hours, as far as the mandate allows. "
         "Nothing that was decided in dry run is released: I plan afresh. DRY RUN goes back at once."
@@ -78,8 +77,7 @@ class GoLive(Change):
     word: str = "GO LIVE"
     shown: str
 
-    def apply(self, app: App, tx: Tx, item: Item) -> str:
-        row = tx.one(ProjectRow, item.project)
+    def apply_to(self, tx: Tx, row: ProjectRow, item: Item) -> str:
         if _basis(row) != self.shown:
             raise UserError("The mandate or the parties have changed since the preview. Mail GO LIVE again.")
         set_sending(tx, row, Sending.LIVE, item.decided_by)
@@ -96,4 +94,4 @@ def dry_run(request: Request) -> CommandResult:
             close(item, f"{request.member} asked for a dry run", request.member)
     names = listed(row.terms.name for row in rows)
     words = "I write to nobody outside the team, and have withdrawn any chase that had not left."
-    return CommandResult(f"Dry run: {names}", (Text(words),))
+    return CommandResult.saying(f"Dry run: {names}", words)

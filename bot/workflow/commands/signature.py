@@ -27,8 +27,7 @@ def signature(request: Request) -> CommandResult:
         raise UserError(f"Write SIGNATURE alone on the first line, with at most {MAX_LINES} lines below it.")
     request.tx.member(request.member).signature = tuple(map(line_key, lines))
     if not lines:
-        return CommandResult(
-            "I keep no signature for you", (Text("There was nothing below the word SIGNATURE."),)
-        )
+        words = "There was nothing below the word SIGNATURE."
+        return CommandResult.saying("I keep no signature for you", words)
     words = "From now on I pass over these lines in your answers and commands. SIGNATURE again replaces them."
     return CommandResult("I know your signature now", (Text(words), Quote(redact("\n".join(lines)))))

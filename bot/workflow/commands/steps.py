@@ -21,7 +21,6 @@ from bot.workflow.commands.owed import Owed, Who, read_lines
 from bot.workflow.commands.parties import party_line, with_parties
 from bot.workflow.commands.previews import effect_on_finish
 from bot.workflow.commands.project_changes import TermsChange
-from bot.workflow.home.app import App
 from bot.workflow.home.plans import change_schedule, finish_of, plan_of
 from bot.workflow.statements.applying import unconfirmed
 
@@ -46,9 +45,8 @@ def propose_step(
     terms = with_parties(row.terms, parties, request.app.settings.address)
     earlier = [named_step(request, words, lambda step: True, [row]).step for words in owed.after]
     step = following(step_for(owed, terms, plan.schedule.steps), *(each.key for each in earlier))
-    if twin := next(
-        (s for s in plan.schedule.steps if s.is_open and s.title.casefold() == step.title.casefold()), None
-    ):
+    twins = (s for s in plan.schedule.steps if s.is_open and s.title.casefold() == step.title.casefold())
+    if twin := next(twins, None):
         raise UserError(f"{row.terms.name} has {twin.title} already. To change its date, mail EXPECT.")
     last = plan.schedule.finish_step
     is_last = not owed.before and last in (each.key for each in earlier)
@@ -79,15 +77,14 @@ class AddStep(TermsChange):
     step: Step
     holds_up: str
 
-    def apply(self, app: App, tx: Tx, item: Item) -> str:
-        row, holds_up = tx.one(ProjectRow, item.project), self.holds_up
-        plan, step = plan_of(tx, row), self.step
+    def apply_to(self, tx: Tx, row: ProjectRow, item: Item) -> str:
+        plan, step, holds_up = plan_of(tx, row), self.step, self.holds_up
         if step.key in plan.steps or (holds_up and holds_up not in plan.steps):
             raise UserError(
                 "The schedule has changed there since I showed you. STATUS shows what I track now."
             )
         schedule = _with_step(plan.schedule, step, holds_up)
-        super().apply(app, tx, item)
+        super().apply_to(tx, row, item)
         return _edit(tx, row, item, schedule, step, "added")
 
 
@@ -128,9 +125,8 @@ class StatusChange(Change):
     was: Status
     status: Status
 
-    def apply(self, app: App, tx: Tx, item: Item) -> str:
-        row, status = tx.one(ProjectRow, item.project), self.status
-        plan = plan_of(tx, row)
+    def apply_to(self, tx: Tx, row: ProjectRow, item: Item) -> str:
+        plan, status = plan_of(tx, row), self.status
         step = plan.steps.get(self.step)
         if step is None or (step.title, step.status) != (self.title, self.was):
             raise UserError("That step has changed since I showed you. Send the command again.")

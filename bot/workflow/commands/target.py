@@ -21,11 +21,7 @@ def target(request: Request) -> Preview:
     days = split_date(words, request.day_written(row), row.terms.holidays).days
     if days is None:
         raise UserError("Name the date, as in: TARGET 14 May.")
-    shown = Pairs(
-        (
-            ("Target now", day(row.terms.target) if row.terms.target else "none"),
-            ("Finish", against_target(finish_of(request.tx, row), days[1])),
-        )
-    )
+    now = day(row.terms.target) if row.terms.target else "none"
+    shown = Pairs((("Target now", now), ("Finish", against_target(finish_of(request.tx, row), days[1]))))
     change = TermsChange(word="TARGET", terms=(row.terms, replace(row.terms, target=days[1])))
     return Preview(row.key, f"Make {day(days[1])} the target?", (shown,), change)

@@ -9,9 +9,7 @@ from bot.model.project import Member, Project, Role
 from bot.model.wording import listed
 from bot.workflow.commands.base import CommandResult, Preview, Request
 from bot.workflow.commands.naming import only_project, own_projects, split_project
-from bot.workflow.commands.parties import (
-    refuse_own,
-)
+from bot.workflow.commands.parties import refuse_own
 from bot.workflow.commands.phrases import split_addresses, trimmed
 from bot.workflow.commands.previews import section
 from bot.workflow.commands.project_changes import TermsChange
@@ -23,10 +21,8 @@ _TEAM_VERB = re.compile(r"^(add|remove|drop)\b ?", re.IGNORECASE)
 def team(request: Request) -> CommandResult | Preview:
     words, addresses = split_addresses(request.argument)
     if not addresses:
-        rows = request.projects()
-        return CommandResult(
-            "The team", tuple(block for row in rows for block in section(row.terms.name, _roll(row.terms)))
-        )
+        rolls = (section(row.terms.name, _roll(row.terms)) for row in request.projects())
+        return CommandResult("The team", tuple(block for roll in rolls for block in roll))
     rows, words = split_project(own_projects(request), words)
     row = only_project(rows, f"TEAM {{}}: {request.argument}")
     if len(addresses) > 1:

@@ -18,7 +18,6 @@ from bot.workflow.commands.naming import only_project, own_projects, split_proje
 from bot.workflow.commands.parties import party_line
 from bot.workflow.commands.previews import basis, effect_on_finish, reader_warnings, section
 from bot.workflow.commands.project_changes import TermsChange
-from bot.workflow.home.app import App
 from bot.workflow.home.members import named_project
 from bot.workflow.home.plans import finish_of
 from bot.workflow.projects.lifecycle import reissue_schedule
@@ -41,17 +40,15 @@ def update(request: Request) -> CommandResult | Preview:
         if warnings := reader_warnings(issued):
             words = f"I found nothing new in {file.name}, but I may not have read all of it."
             return CommandResult(f"Check {file.name}: nothing was loaded", (Text(words), *warnings))
-        return CommandResult(
-            f"{row.terms.name} is unchanged", (Text(f"{file.name} says nothing that I did not have."),)
-        )
+        words = f"{file.name} says nothing that I did not have."
+        return CommandResult.saying(f"{row.terms.name} is unchanged", words)
+    parties = [party_line(terms, party) for party in terms.parties if party not in row.terms.parties]
     blocks = (
         effect_on_finish(request.tx, row, checked(merged.schedule)),
         *reader_warnings(issued),
         *section("What changes", merged.changes),
         *section("Where I keep what the team told me", merged.conflicts),
-        *section(
-            "Parties", [party_line(terms, party) for party in terms.parties if party not in row.terms.parties]
-        ),
+        *section("Parties", parties),
     )
     change = Reissue(terms=(row.terms, terms), issued=issued, shown=basis(merged.changes, merged.conflicts))
     return Preview(row.key, f"Load {file.name}?", blocks, change)
@@ -66,19 +63,16 @@ def _issued(
     schedule = fit_schedule(read_attached(file, row.terms.holidays, row.terms.name), row.terms)
     names_parties = is_sheet(file) and any(row.terms.party(step.performer) for step in schedule.steps)
     known = {step.title: step.performer for step in loaded.steps}
+    if names_parties:  # A sheet's own word then stands, except that our own work stays ours.
+        known = {title: performer for title, performer in known.items() if not performer}
     steps = [
-        replace(step, performer=known[step.title])
-        if step.title in known
-        and not row.terms.party(step.performer)
-        and not (names_parties and known[step.title])
-        else step
-        for step in schedule.steps
+        replace(s, performer=known[s.title]) if s.title in known and not row.terms.party(s.performer) else s
+        for s in schedule.steps
     ]
     title = next((step.title for step in loaded.steps if step.key == loaded.finish_step), None)
-    finishes = [s.key for s in steps if s.title == title] or [
-        s.key for s in steps if s.key == loaded.finish_step
-    ]
-    finish = next(reversed(finishes), schedule.finish_step)
+    by_title = [step.key for step in steps if step.title == title]
+    by_key = [step.key for step in steps if step.key == loaded.finish_step]
+    finish = (by_title or by_key or [schedule.finish_step])[-1]
     schedule = replace(schedule, name=loaded.name, steps=tuple(steps), finish_step=finish)
     return adopt(schedule, row.terms, file, own_address)
 
@@ -88,14 +82,13 @@ class Reissue(TermsChange):
     issued: Schedule
     shown: str
 
-    def apply(self, app: App, tx: Tx, item: Item) -> str:
+    def apply_to(self, tx: Tx, row: ProjectRow, item: Item) -> str:
         from bot.sites import reissue
 
-        row, stored = tx.one(ProjectRow, item.project), tx.one(PlanRow, item.project)
-        issued = self.issued
+        stored, issued = tx.one(PlanRow, row.key), self.issued
         merged = reissue(stored.loaded, issued, stored.schedule)
         if basis(merged.changes, merged.conflicts) != self.shown:
             raise UserError("The schedule has changed since I showed you the difference. Mail UPDATE again.")
-        super().apply(app, tx, item)
+        super().apply_to(tx, row, item)
         reissue_schedule(tx, row, issued, item.decided_by, item.message)
         return f"Loaded. The finish is now {day(finish_of(tx, row))}."

@@ -9,7 +9,7 @@ from bot.store.tables.projects import Movement, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.commands.base import CommandResult, Request
 from bot.workflow.commands.previews import both_ends
-from bot.workflow.home.plans import note_drift, plan_of, today_of
+from bot.workflow.home.plans import forecast_of, note_drift, plan_of
 from bot.workflow.reports.explaining import how_sure, movement_lines
 from bot.workflow.reports.status import headline, status_of
 
@@ -31,8 +31,7 @@ def why(request: Request) -> CommandResult:
 
 
 def _what_sets_it(tx: Tx, row: ProjectRow) -> Iterator[Block]:
-    plan = plan_of(tx, row)
-    forecast = plan.forecast(today_of(tx, row))
+    plan, forecast = plan_of(tx, row), forecast_of(tx, row)
     found = explain(plan.schedule, forecast)
     lines = []
     for step in (plan.steps[key] for key in found.critical_path if plan.steps[key].is_open):
@@ -44,9 +43,8 @@ def _what_sets_it(tx: Tx, row: ProjectRow) -> Iterator[Block]:
     yield Bullets(both_ends(lines, MAX_LINKS, "step"))
     if found.runner_up and found.margin_days is not None:
         margin = f"{found.margin_days:g} working day{'' if found.margin_days == 1 else 's'}"
-        yield Text(
-            f"Runner-up: {plan.title(found.runner_up[0])}. It sets the date if it slips more than {margin}."
-        )
+        runner_up = plan.title(found.runner_up[0])
+        yield Text(f"Runner-up: {runner_up}. It sets the date if it slips more than {margin}.")
     if found.holiday_days:
         yield Text(f"Holidays and other days off cost that chain {count(found.holiday_days, 'working day')}.")
 

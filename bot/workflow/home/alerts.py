@@ -60,10 +60,9 @@ def all_clear(tx: Tx, settings: Settings, kind: str, subject: str, text: str) ->
 
 def member_unreachable(tx: Tx, settings: Settings, notice: NoticeRow, how_known: str) -> None:
     if notice.purpose is not Purpose.ALERT:  # Or each alert that fails would raise another.
-        text = (
-            f"Mail does not reach {notice.recipient}, who may be missing asks. {how_known} Check the address."
-        )
-        alert(tx, settings, "refused", "a member cannot be reached", text, about=notice.recipient)
+        who = notice.recipient
+        text = f"Mail does not reach {who}, who may be missing asks. {how_known} Check the address."
+        alert(tx, settings, "refused", "a member cannot be reached", text, about=who)
 
 
 @contextmanager
@@ -75,10 +74,8 @@ def isolate_errors(app: App, part: str, afterwards: Callable[[Tx], None] = lambd
         raise
     except Exception as error:
         log.exception("fault", extra={"part": part})
+        fault = type(error).__name__
+        text = f"A fault in Groundwork ({fault}) stopped this: {part}. The log has the details."
         with app.store.write() as tx:
             afterwards(tx)
-            text = (
-                f"A fault in Groundwork ({type(error).__name__}) stopped this: {part}. The log has the "
-                "details."
-            )
             alert(tx, app.settings, f"fault in {part.split()[0]}", "something went wrong", text)

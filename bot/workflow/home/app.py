@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -64,18 +64,13 @@ class App:
 def open_app(home: Path | None = None, clock: Clock = system_clock) -> Iterator[App]:
     home = home or home_folder()
     try:
-        app = App(home, load_settings(home), clock)
-        try:
+        with closing(App(home, load_settings(home), clock)) as app:
             yield app
-        finally:
-            app.close()
     except UNAVAILABLE as error:
-        raise UserError(
-            f"the database cannot be used now: {error.orig}; nothing is lost, try again"
-        ) from None
+        problem = f"the database cannot be used now: {error.orig}"
+        raise UserError(f"{problem}; nothing is lost, try again") from None
     except DatabaseError as error:
         if type(error.orig) is not sqlite3.DatabaseError:
             raise
-        raise UserError(
-            f"the database in {home} is damaged: {error.orig}; use `groundwork restore`"
-        ) from None
+        problem = f"the database in {home} is damaged: {error.orig}"
+        raise UserError(f"{problem}; use `groundwork restore`") from None

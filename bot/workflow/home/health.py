@@ -77,9 +77,8 @@ def report(tx: Tx, settings: Settings, stalled: dict[str, str]) -> None:
             text = f"{stalled[part]}\n\n{meanwhile} `groundwork doctor` checks each connection."
             alert(tx, settings, part, subject, text)
         else:
-            all_clear(
-                tx, settings, part, recovered, f"It works as of {when(tx.now)}. There is nothing to do."
-            )
+            text = f"It works as of {when(tx.now)}. There is nothing to do."
+            all_clear(tx, settings, part, recovered, text)
 
 
 def when(moment: datetime) -> str:

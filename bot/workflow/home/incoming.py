@@ -39,11 +39,8 @@ class Incoming:
         """Every id that ties it to a thread, the root first."""
         letter = self.letter
         inner = (ref for each in letter.forwarded for ref in (*each.references, each.message_id))
-        return tuple(
-            ref
-            for ref in dict.fromkeys((*letter.references, letter.message_id, *inner))
-            if 0 < len(ref) < 500
-        )
+        refs = dict.fromkeys((*letter.references, letter.message_id, *inner))
+        return tuple(ref for ref in refs if 0 < len(ref) < 500)
 
     @property
     def answering(self) -> tuple[str, ...]:
@@ -63,9 +60,8 @@ def digest_of(letter: Letter) -> str:
 
 def stored_incoming(tx: Tx, message: Message) -> Incoming:
     letter = read_letter(tx.one(RawMail, message.id).data)
-    return Incoming(
-        message.id, letter, message.digest, message.received_at, message.written_at, message.history
-    )
+    received, written = message.received_at, message.written_at
+    return Incoming(message.id, letter, message.digest, received, written, message.history)
 
 
 def keep_message(

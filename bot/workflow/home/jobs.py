@@ -75,7 +75,5 @@ def has_claude(app: App) -> bool:
 
 def queue_job(tx: Tx, project: str | None, payload: Payload) -> Job:
     event.listen(tx.session, "after_commit", lambda _: queued.set())
-    kind, stored = payload.kind.value, payload.model_dump_json()
-    return tx.add(
-        Job(id=tx.next_id(Job), project=project or "", kind=kind, payload=stored, created_at=tx.now)
-    )
+    number, kind, stored = tx.next_id(Job), payload.kind.value, payload.model_dump_json()
+    return tx.add(Job(id=number, project=project or "", kind=kind, payload=stored, created_at=tx.now))

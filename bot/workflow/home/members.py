@@ -34,6 +34,10 @@ def active_projects(tx: Tx) -> list[ProjectRow]:
     return [row for row in tx.find(ProjectRow) if not row.archived]
 
 
+def members_of(rows: Iterable[ProjectRow]) -> list[str]:
+    return sorted({member.email for row in rows for member in row.terms.team})
+
+
 def projects_of(tx: Tx, address: str) -> list[ProjectRow]:
     return [row for row in active_projects(tx) if row.terms.member(address)]
 
@@ -49,9 +53,8 @@ def named_projects(rows: Iterable[ProjectRow], words: str) -> list[ProjectRow]:
     wanted = words.casefold().strip(" .,!?\"'“”")
     names = [(row, [n.casefold() for n in (row.key, row.terms.name, *row.terms.aliases)]) for row in rows]
     exact = [row for row, each in names if wanted in each]
-    return exact or [
-        row for row, each in names if wanted and set(wanted.split()) <= set(" ".join(each).split())
-    ]
+    loose = [row for row, each in names if wanted and set(wanted.split()) <= set(" ".join(each).split())]
+    return exact or loose
 
 
 def named_project(rows: Iterable[ProjectRow], words: str) -> ProjectRow:

@@ -1,9 +1,9 @@
 """A project's schedule in memory, with what is derived from it. Decoded once for each revision."""
 
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime, time
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from sqlalchemy.orm import defer
@@ -24,8 +24,8 @@ class Plan:
         self.schedule = row.schedule
         self.baseline: Mapping[str, date] = dict(row.baseline)
         self.reference_projects: tuple[ReferenceProject, ...] = row.reference_projects
-        self._forecast: tuple[date, Forecast] | None = None
-        self._needed_by: tuple[tuple[date, date | None], Mapping[str, date]] | None = None
+        self.forecast: Callable[[date], Forecast] = lru_cache(1)(partial(forecast_on, self.schedule))
+        self._needed_by = lru_cache(1)(partial(needed_by, self.schedule))
         self._reader: tuple[Project, FactReader] | None = None
 
     @cached_property
@@ -39,18 +39,8 @@ class Plan:
     def title(self, key: str | None) -> str:
         return self.steps[key].title if key and key in self.steps else key or ""
 
-    def forecast(self, today: date) -> Forecast:
-        known = self._forecast
-        if known is None or known[0] != today:
-            known = self._forecast = today, forecast_on(self.schedule, today)
-        return known[1]
-
     def needed_by(self, today: date, target: date | None) -> Mapping[str, date]:
-        known = self._needed_by
-        if known is None or known[0] != (today, target):
-            days = needed_by(self.schedule, self.forecast(today).as_of, target)
-            known = self._needed_by = (today, target), days
-        return known[1]
+        return self._needed_by(self.forecast(today).as_of, target)
 
     def forecast_with(self, facts: Iterable[Fact], today: date) -> Forecast:
         facts = list(facts)
@@ -83,9 +73,13 @@ def today_of(tx: Tx, row: ProjectRow) -> date:
     return row.local(tx.now).date()
 
 
+def forecast_of(tx: Tx, row: ProjectRow) -> Forecast:
+    return plan_of(tx, row).forecast(today_of(tx, row))
+
+
 def finish_of(tx: Tx, row: ProjectRow) -> date:
     """The finish as of today. `row.finish` is only the last one recorded, and late work moves it daily."""
-    return plan_of(tx, row).forecast(today_of(tx, row)).finish.date()
+    return forecast_of(tx, row).finish.date()
 
 
 def needed_by_of(tx: Tx, row: ProjectRow) -> Mapping[str, date]:
@@ -122,8 +116,7 @@ def change_schedule(
 
 def note_drift(tx: Tx, row: ProjectRow) -> None:
     """Record any movement of the finish that comes only from late work as days pass."""
-    plan = plan_of(tx, row)
-    gate = plan.forecast(today_of(tx, row)).gate
+    plan, gate = plan_of(tx, row), forecast_of(tx, row).gate
     cause = f"{plan.title(gate)} is late, with no new date" if gate else "the work that sets it is done"
     _note_finish(tx, row, finish_of(tx, row), cause, None)
 

@@ -8,15 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self, get_args
 from urllib.parse import urlsplit
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    SecretStr,
-    ValidationError,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from bot.claude.settings import ClaudeSettings
@@ -34,9 +26,8 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 def _bare_address(address: str) -> str:
     from email_validator import validate_email  # Slow to import, and most settings name nobody.
 
-    return str(
-        validate_email(address.strip(), check_deliverability=False, allow_smtputf8=False).ascii_email
-    ).lower()
+    checked = validate_email(address.strip(), check_deliverability=False, allow_smtputf8=False)
+    return str(checked.ascii_email).lower()
 
 
 def _protected_url(url: str) -> str:
@@ -170,8 +161,7 @@ def _mend(error: ErrorDetails) -> str:
             return f"`{place[-1]}` is under [{place[0]}]: move it above the first [section]"
         known = (_SECTIONS[place[0]] if len(place) > 1 else Settings).model_fields
         close = get_close_matches(place[-1], known, 1)
-        return f"`{name}` is no setting: " + (
-            f"did you mean `{close[0]}`?" if close else f"use {', '.join(known)}"
-        )
+        mend = f"did you mean `{close[0]}`?" if close else f"use {', '.join(known)}"
+        return f"`{name}` is no setting: {mend}"
     message = error["msg"].removeprefix("Value error, ")
     return f"`{name}`: {message}" if name else message
