@@ -69,7 +69,6 @@ class Mandate:
 
     def stray_parties(self, project: Project) -> list[str]:
         """Keys that a denial or an ask names and the project lacks. Misspelt, they would guard nothing."""
-        named = {
-            key for c in self.clauses if c.verdict is not Verdict.ALLOW for key in c.when.get("party", ())
-        }
+        guards = (clause for clause in self.clauses if clause.verdict is not Verdict.ALLOW)
+        named = {key for clause in guards for key in clause.when.get("party", ())}
         return sorted(named and named - {party.key.lower() for party in project.parties})

@@ -41,9 +41,8 @@ def _by_thread(letter: Letter, directory: Directory, in_thread: set[str], by_peo
         mentioned = directory.mentions(_own_words(letter)).keys()
         if mentioned & others and not mentioned & in_thread:
             options = tuple(sorted(in_thread | (mentioned & others)))
-            return Route(
-                None, "it is in one project's thread but names another", RouteReason.UNCLEAR, options
-            )
+            why = "it is in one project's thread but names another"
+            return Route(None, why, RouteReason.UNCLEAR, options)
     return Route(min(in_thread), "in the thread of mail already filed there", RouteReason.THREAD)
 
 
@@ -67,12 +66,8 @@ def _by_mention(letter: Letter, directory: Directory, options: set[str], doubt: 
     if len(mentioned) == 1:
         [(key, name)] = mentioned.items()
         return Route(key, f"{doubt}, and it mentions “{name}”", RouteReason.MENTION)
-    return Route(
-        None,
-        f"{doubt}, and it names {'several' if mentioned else 'none'}",
-        RouteReason.UNCLEAR,
-        tuple(sorted(mentioned or options)),
-    )
+    why = f"{doubt}, and it names {'several' if mentioned else 'none'}"
+    return Route(None, why, RouteReason.UNCLEAR, tuple(sorted(mentioned or options)))
 
 
 def _own_words(letter: Letter) -> str:

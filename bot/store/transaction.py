@@ -127,9 +127,8 @@ class Tx:
         return self.session.scalars(_DUE_ROUND, {"key": key, "now": self.now}).first()
 
     def last_id(self, table: type[SQLModel]) -> int:
-        return (
-            self._counters.get(table) or self._execute(_LAST_ID, {"table": table.__tablename__}).scalar() or 0
-        )
+        in_hand = self._counters.get(table)
+        return in_hand or self._execute(_LAST_ID, {"table": table.__tablename__}).scalar() or 0
 
     def next_id(self, table: type[SQLModel]) -> int:
         self._counters[table] = self.last_id(table) + 1

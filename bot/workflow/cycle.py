@@ -213,8 +213,8 @@ class Cycle:
         return self._is_up_to_date()
 
 
-def run_cycle(app: App, stopping: Callable[[], bool] = lambda: False) -> Pass:
-    return Cycle(app, stopping).run()
+def run_cycle(app: App) -> Pass:
+    return Cycle(app).run()
 
 
 def agenda(tx: Tx) -> object:

@@ -30,15 +30,11 @@ def create_table(
         org = [sa.Column("org", _BYTEWISE, nullable=False, server_default=sa.text("session_user"))]
         columns = {c: _AS_IN_SQLITE.get(kind, kind) for c, kind in columns.items()}
     leading = [column.name for column in org]
-    op.create_table(
-        name,
-        *org,
-        *(
-            sa.Column(c.rstrip("?"), kind, nullable=c.endswith("?"), autoincrement=False)
-            for c, kind in columns.items()
-        ),
-        sa.PrimaryKeyConstraint(*leading, *key),
+    own = (
+        sa.Column(c.rstrip("?"), kind, nullable=c.endswith("?"), autoincrement=False)
+        for c, kind in columns.items()
     )
+    op.create_table(name, *org, *own, sa.PrimaryKeyConstraint(*leading, *key))
     for is_unique, each in ((False, indexes), (True, unique)):
         for index, indexed in (each or {}).items():
             op.create_index(index, name, [*leading, *indexed], unique=is_unique)

@@ -36,7 +36,8 @@ _AS_ADMINISTRATOR = "with the URL of the role that owns the database"
 
 def prepare(reader: Engine, writer: Engine) -> None:
     """At each start: migrate if this role may, and refuse one that would not be kept apart from others."""
-    role = _scalar(reader, "SELECT session_user")
+    with reader.connect() as connection:
+        role = connection.scalar(text("SELECT session_user"))
     with _refused(
         f"the role {role} has not been added to this database, or may not make or upgrade its tables: "
         f"run `groundwork database add {role} URL` {_AS_ADMINISTRATOR}"
@@ -113,9 +114,8 @@ def _migrate(reader: Engine, writer: Engine) -> None:
 
 def _refuse_if_in_sole_use(connection: Connection) -> None:
     """The owner sees its own rows, and a superuser everyone's."""
-    for user in connection.scalars(
-        text(f"SELECT rolname FROM pg_roles WHERE rolname IN ({_WITH_DATA})")
-    ).all():
+    users = text(f"SELECT rolname FROM pg_roles WHERE rolname IN ({_WITH_DATA})")
+    for user in connection.scalars(users).all():
         if connection.scalar(_IS_MIGHTY, {"role": user}):
             raise UserError(
                 f"{user} keeps its own data in this database and could reach a newcomer's: "
@@ -143,11 +143,6 @@ def _grant(connection: Connection, role: str) -> None:
         f"GRANT CONNECT ON DATABASE {database} TO {to}; GRANT USAGE ON SCHEMA {schema} TO {to}; "
         f"GRANT SELECT, INSERT, UPDATE, DELETE ON {tables} TO {to}; GRANT SELECT ON alembic_version TO {to}"
     )
-
-
-def _scalar(engine: Engine, query: str) -> Any:
-    with engine.connect() as connection:
-        return connection.scalar(text(query))
 
 
 @contextmanager

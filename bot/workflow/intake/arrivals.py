@@ -48,9 +48,9 @@ def process_ahead_of_flood(app: App) -> bool:
         directory, head = app.directory(tx), func.substr(RawMail.data, 1, MAX_HEADER_BYTES, type_=LargeBinary)
         heads = tx.run(select(Arrival.id, head).join(RawMail, col(RawMail.id) == Arrival.id).where(fresh))
         strangers = [number for number, raw in heads if not directory.knows(sender_of(raw or b""))]
-    if len(strangers) > FLOOD:
+    if is_flood := len(strangers) > FLOOD:
         process_arrivals(app, col(Arrival.id).not_in(strangers))
-    return len(strangers) > FLOOD
+    return is_flood
 
 
 def process_arrivals(app: App, which: Condition = True) -> None:

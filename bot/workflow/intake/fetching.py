@@ -21,7 +21,8 @@ def fetch_batches(app: App, sure_until: datetime | None = None) -> Iterator[None
 
     If the clock has been in doubt since `sure_until`, no mail written since then is taken for old.
     """
-    mailbox = _mailbox_name(app)
+    imap = app.settings.imap
+    mailbox = imap.username if imap else "maildir"  # A cursor's position is valid in only one mailbox.
     with app.store.read() as tx:
         positions = {each.folder: each.position for each in tx.find(MailboxCursor, mailbox=mailbox)}
         last_read, restored = tx.home.fetched_at, tx.home.restored_at
@@ -48,12 +49,6 @@ def fetch_batches(app: App, sure_until: datetime | None = None) -> Iterator[None
     with app.store.write() as tx:
         if not tx.run(_SET_FETCHED_AT, fetched_at=tx.now).rowcount:
             tx.home.fetched_at = tx.now
-
-
-def _mailbox_name(app: App) -> str:
-    """Cursors are stored by mailbox, since a position is valid in only one."""
-    imap = app.settings.imap
-    return imap.username if imap else "maildir"
 
 
 def keep_raw(tx: Tx, fetched: Fetched, history: bool, **fields: datetime | bool | None) -> None:

@@ -35,21 +35,12 @@ def run_command(app: App, tx: Tx, command: CommandLine, incoming: Incoming, *, a
     if unread:
         quote = Quote(redact("\n".join(unread))[:_LONGEST_QUOTE])
         how = Text(f"Send each command on a line of its own, at the top of a mail. {HOW_TO_TEACH}", "muted")
-        said = replace(
-            said, blocks=(Text("I did not act on these words:", "strong"), quote, how, *said.blocks)
-        )
+        heading = Text("I did not act on these words:", "strong")
+        said = replace(said, blocks=(heading, quote, how, *said.blocks))
     if incoming.letter.forwarded:
         _keep_forward(app, tx, incoming, awaits_project=command.name == "NEW" and said.shows_back)
-    offer(
-        tx,
-        member,
-        Purpose.ANSWER,
-        said.subject,
-        said.items,
-        said.blocks,
-        answering=incoming.answering,
-        files=said.files,
-    )
+    subject, thread = said.subject, incoming.answering
+    offer(tx, member, Purpose.ANSWER, subject, said.items, said.blocks, answering=thread, files=said.files)
     return not (unread or any(each.refused for each in results))
 
 
@@ -63,9 +54,8 @@ def _answer(app: App, tx: Tx, command: CommandLine, incoming: Incoming, has_rema
             )
         return perform(command.command, Request(app, tx, letter.sender, *words, letter, incoming.id))
     except UserError as error:
-        return CommandResult(
-            f"{command.name}: nothing has changed", tuple(map(Text, error.problems)), refused=True
-        )
+        problems = tuple(map(Text, error.problems))
+        return CommandResult(f"{command.name}: nothing has changed", problems, refused=True)
 
 
 def _keep_forward(app: App, tx: Tx, incoming: Incoming, awaits_project: bool) -> None:

@@ -23,7 +23,7 @@ from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming, keep_message
 from bot.workflow.intake import conversation, strangers
 from bot.workflow.intake.attribution import attributing
-from bot.workflow.intake.old_commands import report_unobeyed
+from bot.workflow.intake.hints import report_unobeyed
 
 _TOO_MUCH = "more mail has come today from people on no project than I file in a day"
 

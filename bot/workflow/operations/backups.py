@@ -56,10 +56,8 @@ def back_up(home: Path, target: Path, clock: Clock) -> int:
 
 def restore(home: Path, source: Path, clock: Clock) -> Restored:
     """The copy is checked and made safe first, so the home changes in one step or not at all."""
-    command = (
-        f"pg_restore --clean --if-exists --single-transaction --dbname={{url}} {shlex.quote(str(source))}"
-    )
-    live = _database_file(home, f"{command} && groundwork restore --in-place")
+    command = "pg_restore --clean --if-exists --single-transaction --dbname={url}"
+    live = _database_file(home, f"{command} {shlex.quote(str(source))} && groundwork restore --in-place")
     if not source.is_file():
         raise UserError(f"{source}: there is no such file; name one that `groundwork backup` wrote")
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -101,9 +99,8 @@ def _database_file(home: Path, postgres_command: str) -> Path:
 
 
 def _reading(path: Path) -> closing[sqlite3.Connection]:
-    return closing(
-        sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=sqlite.BUSY_SECONDS)
-    )
+    read_only = f"{path.absolute().as_uri()}?mode=ro"
+    return closing(sqlite3.connect(read_only, uri=True, timeout=sqlite.BUSY_SECONDS))
 
 
 def _is_backup(path: Path) -> bool:
@@ -141,8 +138,7 @@ def _checked_copy(source: Path, beside: Path, clock: Clock, name: str) -> Iterat
         except (sqlite3.Error, DatabaseError) as error:
             raise UserError(
                 f"{name} could not be copied whole ({getattr(error, 'orig', error)}), and nothing has "
-                "changed. Check the disk space; if it is damaged or not Groundwork's, use another "
-                "backup"
+                "changed. Check the disk space; if it is damaged or not Groundwork's, use another backup"
             ) from None
 
 
@@ -151,9 +147,8 @@ def _verify(store: Store, name: str) -> int:
         with store.read() as tx:
             return sum(check_chain(chain, tx.records(chain)).seq for chain in tx.chains())
     except Mismatch as error:
-        raise UserError(
-            f"{name} has been altered ({error}), and nothing has changed; use an earlier backup"
-        ) from None
+        problem = f"{name} has been altered ({error})"
+        raise UserError(f"{problem}, and nothing has changed; use an earlier backup") from None
 
 
 def _replace(live: Path, draft: Path, now: datetime) -> Path | None:

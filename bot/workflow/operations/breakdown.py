@@ -16,6 +16,12 @@ TRY_AGAIN = timedelta(minutes=5)
 log = logging.getLogger(__name__)
 
 
+def _problem(error: Exception) -> str:
+    if isinstance(error, UNAVAILABLE):
+        return f"The database cannot be used: {error.orig}. Check the disk space, and what else has it open."
+    return f"A fault in Groundwork ({type(error).__name__}) stops its work. The log has the details."
+
+
 class Breakdown:
     def __init__(self, app: App) -> None:
         self._app = app
@@ -29,32 +35,20 @@ class Breakdown:
     def note(self, error: Exception) -> None:
         """Call while handling the error."""
         app, now = self._app, self._app.clock()
-        if isinstance(error, UNAVAILABLE):
-            problem = (
-                f"The database cannot be used: {error.orig}. Check the disk space, and what else has it open."
-            )
-        else:
-            problem = (
-                f"A fault in Groundwork ({type(error).__name__}) stops its work. The log has the details."
-            )
+        problem = _problem(error)
         if problem != self._problem:
-            log.error(
-                "no work is possible", extra={"problem": problem}, exc_info=not isinstance(error, UNAVAILABLE)
-            )
+            is_our_fault = not isinstance(error, UNAVAILABLE)
+            log.error("no work is possible", extra={"problem": problem}, exc_info=is_our_fault)
         self._since, self._problem = min(self._since or now, now), problem
         if now - self._since < GRACE:
             return
         with suppress(Exception):  # A full disk can still be read.
             self._read_operators()
-        text = (
-            f"Since {when(self._since)}. {problem}\n\nMail waits in the mailbox, and nothing is lost. I "
-            "keep trying."
-        )
+        meanwhile = "Mail waits in the mailbox, and nothing is lost. I keep trying."
+        notice = as_notice("work has stopped", f"Since {when(self._since)}. {problem}\n\n{meanwhile}")
         for to in self._operators:
             if not now < self._quiet_until.get(to, now) <= now + REPEAT_AFTER:  # The clock can go back.
-                outcome = send_unqueued(
-                    app.sender, app.settings.address, to, as_notice("work has stopped", text), now, "alert"
-                )
+                outcome = send_unqueued(app.sender, app.settings.address, to, notice, now, "alert")
                 self._quiet_until[to] = now + (TRY_AGAIN if outcome.result is Result.RETRY else REPEAT_AFTER)
                 self._was_told = True
 

@@ -41,9 +41,8 @@ def _forget(tx: Tx, message: Message) -> None:
     """Only its digest stays, so that a mailbox which is read again cannot bring it back."""
     tx.delete(RawMail, RawMail.id == message.id)
     message.state, message.project, message.unread = Filed.DELETED, None, ()
-    message.message_id = message.root = message.sender = message.author = message.subject = message.reason = (
-        ""
-    )
+    message.message_id = message.root = message.sender = message.author = ""
+    message.subject = message.reason = ""
 
 
 def _delete_items(tx: Tx, items: list[int]) -> None:

@@ -46,11 +46,8 @@ def _settings(home: Path, settings: Settings) -> Iterator[Finding]:
         if path.exists() and path.stat().st_mode & 0o077:
             yield Finding("settings", Grade.NOTE, f"It can hold secrets, so run: chmod 600 {path}")
     if settings.imap and not settings.smtp:
-        yield Finding(
-            "settings",
-            Grade.NOTE,
-            "With no [smtp], mail is only written to mail/sent. Add it for members to hear.",
-        )
+        words = "With no [smtp], mail is only written to mail/sent. Add it for members to hear."
+        yield Finding("settings", Grade.NOTE, words)
 
 
 def _database(app: App) -> Finding:
@@ -70,10 +67,8 @@ def _daemon(app: App) -> Iterator[Finding]:
     else:
         yield Finding("daemon", Grade.OK, "The mailbox was read in the last few minutes.")
         yield from (Finding("daemon", Grade.FAILED, why) for why in stalled.values())
-    if app.settings.web and app.settings.public_url:
-        yield _public_url(
-            app.settings.public_url, f"{app.settings.web.host}:{app.settings.web.port}", bool(idle)
-        )
+    if (web := app.settings.web) and web.public_url:
+        yield _public_url(web.public_url, f"{web.host}:{web.port}", bool(idle))
 
 
 def _public_url(url: str, listener: str, is_idle: bool) -> Finding:
@@ -100,7 +95,6 @@ def _ledgers(app: App) -> Finding:
         with app.store.read() as tx:
             records = sum(head.seq for head in check_ledgers(tx))
     except Mismatch as error:
-        return Finding(
-            "ledgers", Grade.FAILED, f"{error}. Keep a copy of the home, then use `groundwork restore`."
-        )
+        fix = "Keep a copy of the home, then use `groundwork restore`."
+        return Finding("ledgers", Grade.FAILED, f"{error}. {fix}")
     return Finding("ledgers", Grade.OK, f"All {records} records verify.")

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -26,21 +27,13 @@ def variable_for(section: str, key: str) -> str:
 
 def write_settings(home: Path, values: Mapping[str, Any]) -> Path:
     """A value of None is a secret that is still to come, and is written as a comment."""
-    with_placeholders = {
-        name: {key: "to come" if each is None else each for key, each in value.items()}
-        if isinstance(value, dict)
-        else value
-        for name, value in values.items()
-    }
-    checked_settings(with_placeholders, "nothing was written")
-    lines = [
-        *_HEADING,
-        "",
-        *(_line(name, value) for name, value in values.items() if not isinstance(value, dict)),
-    ]
-    for name, section in values.items():
-        if isinstance(section, dict):
-            lines += ["", f"[{name}]", *(_line(key, value) for key, value in section.items())]
+    sections = {name: value for name, value in values.items() if isinstance(value, dict)}
+    top = {name: value for name, value in values.items() if name not in sections}
+    filled, lines = dict(top), [*_HEADING, "", *starmap(_line, top.items())]
+    for name, section in sections.items():
+        filled[name] = {key: "to come" if value is None else value for key, value in section.items()}
+        lines += ["", f"[{name}]", *starmap(_line, section.items())]
+    checked_settings(filled, "nothing was written")
     refuse_to_overwrite(home)
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     home.chmod(0o700)

@@ -17,7 +17,7 @@ from bot.outbox.notices import send_unqueued
 from bot.store.tables.mail import Filed, Message, RawMail
 from bot.store.transaction import Tx
 from bot.workflow.home.app import App
-from bot.workflow.home.members import active_projects
+from bot.workflow.home.members import active_projects, members_of
 from bot.workflow.home.settings import Settings
 from bot.workflow.operations.findings import Finding, Grade
 
@@ -61,9 +61,8 @@ def _plus_addresses(app: App, wait_seconds: float) -> Finding:
         if are_used:
             fix = "Replies to asks will bounce until you turn it on there, or set plus_addressing = false."
             return Finding("replies", Grade.FAILED, f"{words} {fix}")
-        return Finding(
-            "replies", Grade.NOTE, f"{words} Replies work all the same, by the code in the subject."
-        )
+        words += " Replies work all the same, by the code in the subject."
+        return Finding("replies", Grade.NOTE, words)
     offer = "" if are_used else " Set plus_addressing = true, and replies work even with a changed subject."
     return Finding("replies", Grade.OK, f"A mail to {address} arrived.{offer}")
 
@@ -95,10 +94,8 @@ def _proof(letter: Letter, settings: Settings) -> Finding:
         return Finding("senders", Grade.OK, f"{seen or 'The server'} vouches for senders, and is trusted.")
     if seen and seen != trusted:
         fix = f'If it meets the terms in deploy/imap.md, set trusted_authserv_id = "{seen}".'
-        words = f"Your server signs its checks as {seen}. {fix}"
-        return Finding(
-            "senders", Grade.FAILED if trusted else Grade.NOTE, f"{words} Until then, {meanwhile}."
-        )
+        words = f"Your server signs its checks as {seen}. {fix} Until then, {meanwhile}."
+        return Finding("senders", Grade.FAILED if trusted else Grade.NOTE, words)
     why = f"{seen} showed no DKIM or DMARC pass" if seen else "The test mail has no Authentication-Results"
     words = (
         f"{why}, which is usual for mail to oneself. Where a member's mail has no pass either, "
@@ -111,13 +108,11 @@ def check_members(app: App) -> Iterator[Finding]:
     """Mail to oneself says little about proof, so this goes by each member's latest mail."""
     settings = app.settings
     with app.store.read() as tx:
-        members = {member.email for row in active_projects(tx) for member in row.terms.team}
-        latest = {address: _latest_from(tx, address) for address in sorted(members)}
+        latest = {address: _latest_from(tx, address) for address in members_of(active_projects(tx))}
     for address, letter in latest.items():
         domain = domain_of(address)
-        is_unlisted = settings.provider == "microsoft" and not (
-            settings.is_in_tenant(domain) or is_free_mail(domain)
-        )
+        is_placed = settings.is_in_tenant(domain) or is_free_mail(domain)
+        is_unlisted = settings.provider == "microsoft" and not is_placed
         fix = f"Turn on DKIM for {domain}, and check `trusted_authserv_id`."
         if is_unlisted:
             fix = f'If {domain} is in your Microsoft 365 tenant, add "{domain}" to `tenant_domains`.'

@@ -77,9 +77,8 @@ def _heads(tx: Tx, name: str) -> list[Head]:
     try:
         return check_ledgers(tx)
     except Mismatch as error:
-        raise UserError(
-            f"{name} has been altered ({error}), and nothing was moved; restore a backup first"
-        ) from None
+        problem = f"{name} has been altered ({error})"
+        raise UserError(f"{problem}, and nothing was moved; restore a backup first") from None
 
 
 def _batches(tx: Tx, table: Table) -> Iterator[list[dict[str, Any]]]:

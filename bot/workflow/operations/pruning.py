@@ -9,7 +9,7 @@ from bot.store.tables.actions import NoticeRow
 from bot.store.tables.approvals import Browser, Token
 from bot.store.transaction import Tx
 from bot.workflow.home.app import App
-from bot.workflow.home.members import active_projects
+from bot.workflow.home.members import active_projects, members_of
 from bot.workflow.intake.strangers import prune_by_age
 
 
@@ -22,7 +22,7 @@ def prune(app: App, tx: Tx) -> None:
         tx.delete(Token, Token.expires_at <= last)
         tx.delete(Browser, Browser.expires_at <= last)
         prune_by_age(tx, app.directory(tx), last)
-    members = {member.email for row in active_projects(tx) for member in row.terms.team}
+    known = {*members_of(active_projects(tx)), *app.settings.starters, app.settings.operator}
     for notice in tx.find(NoticeRow, col(NoticeRow.due_at).is_not(None), col(NoticeRow.is_refused)):
-        if notice.recipient not in {*members, *app.settings.starters, app.settings.operator}:
+        if notice.recipient not in known:
             dequeue(notice)  # The mistyped address has been mended.

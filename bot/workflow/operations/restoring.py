@@ -24,7 +24,7 @@ from bot.workflow.answers.kinds import KINDS
 from bot.workflow.chasing.actions import hold_steps
 from bot.workflow.filing.which_project import WhichProject
 from bot.workflow.home.health import when
-from bot.workflow.home.members import active_projects
+from bot.workflow.home.members import active_projects, members_of
 from bot.workflow.home.plans import plan_of
 from bot.workflow.intake.fetching import NEVER
 from bot.workflow.projects.lifecycle import OPERATOR, set_paused
@@ -46,7 +46,7 @@ def make_safe(tx: Tx) -> tuple[datetime | None, list[str]]:
     for row in rows:
         set_paused(tx, row, True, OPERATOR)
         _start_quiet_time(tx, row)
-    for member in sorted({member.email for row in rows for member in row.terms.team}):
+    for member in members_of(rows):
         tx.member(member).digest_at = tx.now  # This week's may have gone in the gap.
         _tell_approver(tx, member, rows, taken)
     return taken, [row.key for row in rows]
@@ -82,11 +82,9 @@ def _tell_approver(tx: Tx, address: str, rows: list[ProjectRow], taken: datetime
     names = [row.terms.name for row in rows if row.terms.member(address) in row.terms.holders(Role.APPROVER)]
     if not names:
         return
+    backup = f"a backup of {when(taken)}" if taken else "a backup"
     blocks = (
-        Text(
-            f"My data was restored from a backup{f' of {when(taken)}' if taken else ''}, so I have "
-            f"paused {listed(names)}."
-        ),
+        Text(f"My data was restored from {backup}, so I have paused {listed(names)}."),
         Text(
             "I will read the mail that came since then again, and ask about any news in it. I will not "
             "repeat its answers and commands, and the buttons in my earlier mails no longer work. Mail "

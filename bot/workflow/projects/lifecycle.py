@@ -61,25 +61,16 @@ def _create(tx: Tx, site: Site, by: str) -> ProjectRow:
         finish=expected.finish.date(),
     )
     tx.add(row)
-    tx.add(
-        PlanRow(
-            project=row.key,
-            reference_projects=site.references,
-            schedule=site.schedule,
-            loaded=site.schedule,
-            baseline=due_dates(site.schedule, expected),
-        )
+    plan = PlanRow(
+        project=row.key,
+        reference_projects=site.references,
+        schedule=site.schedule,
+        loaded=site.schedule,
+        baseline=due_dates(site.schedule, expected),
     )
-    team = [member.email for member in project.team]
-    tx.record(
-        row.key,
-        "project.added",
-        name=project.name,
-        by=by,
-        team=team,
-        steps=len(site.schedule.steps),
-        finish=row.finish,
-    )
+    tx.add(plan)
+    team, steps = [member.email for member in project.team], len(site.schedule.steps)
+    tx.record(row.key, "project.added", name=project.name, by=by, team=team, steps=steps, finish=row.finish)
     _record_mandate(tx, row, by)
     tx.record(row.key, "sending.set", sending=project.sending, by=by)
     welcome(tx, row)
@@ -126,18 +117,14 @@ def _load_again(tx: Tx, row: ProjectRow, site: Site, by: str) -> Loaded:
         if set_mandate(tx, row, site.mandate, by):
             changes.append(f"The mandate is now “{parse_mandate(site.mandate).name}”")
     if site.project.sending is not row.terms.sending:
-        conflicts += (
-            f"Sending stays {row.terms.sending}, as a member set it; mail GO LIVE or DRY RUN to change it",
-        )
+        stays = f"Sending stays {row.terms.sending}, as a member set it"
+        conflicts += (f"{stays}; mail GO LIVE or DRY RUN to change it",)
     return Loaded(row, False, finish_before, (*changes, *schedule_changes), conflicts, site.warnings)
 
 
 def _merged_terms(previous: Project, issued: Project, current: Project) -> Project:
-    changed = {
-        f.name: getattr(issued, f.name)
-        for f in fields(Project)
-        if getattr(issued, f.name) != getattr(previous, f.name)
-    }
+    names = (field.name for field in fields(Project))
+    changed = {name: new for name in names if (new := getattr(issued, name)) != getattr(previous, name)}
     kept = [(current.party(p.key) or p) if p == previous.party(p.key) else p for p in issued.parties]
     by_mail = [p for p in current.parties if not previous.party(p.key) and not issued.party(p.key)]
     return replace(replace(current, **changed), parties=(*kept, *by_mail))
@@ -156,17 +143,11 @@ def reissue_schedule(
     stored.loaded = issued
     if merged.renamed:
         rekey_steps(tx, row.key, merged.renamed)
-    tx.record(
-        row.key,
-        "schedule.reissued",
-        by=by,
-        changes=merged.changes,
-        conflicts=merged.conflicts,
-        message=message,
-    )
+    changes, conflicts = merged.changes, merged.conflicts
+    tx.record(row.key, "schedule.reissued", by=by, changes=changes, conflicts=conflicts, message=message)
     change_schedule(tx, row, merged.schedule, "the schedule was re-issued", message)
     make_all_stale(tx, row, "the schedule was re-issued")
-    return merged.changes, merged.conflicts
+    return changes, conflicts
 
 
 def set_terms(tx: Tx, row: ProjectRow, terms: Project, by: str, changes: list[str]) -> None:

@@ -21,9 +21,8 @@ def rekey_steps(tx: Tx, project: str, renamed: Mapping[str, str]) -> None:
     plan.baseline = {new(key): finish for key, finish in plan.baseline.items()}
     for stored in tx.find(FactRow, FactRow.project == project):
         stored.step = stored.step and new(stored.step)
-        stored.fact = replace(
-            stored.fact, step=stored.step, candidates=tuple(map(new, stored.fact.candidates))
-        )
+        candidates = tuple(map(new, stored.fact.candidates))
+        stored.fact = replace(stored.fact, step=stored.step, candidates=candidates)
     for action in tx.find(Action, Action.project == project):
         action.steps = tuple(map(new, action.steps))
     for thread in tx.find(ThreadRef, ThreadRef.project == project):

@@ -57,21 +57,15 @@ class Disclosure:
 
     def files_of(self, number: int, letter: Letter, raw: bytes) -> Iterator[tuple[str, bytes]]:
         """What the pack holds of one filed message."""
-        if any(map(self.is_party, (letter.sender, *letter.recipients))):
-            texts = (
-                letter.subject,
-                letter.text,
-                *(each.text for each in letter.forwarded),
-                *letter.recipients,
-            )
+        if self._has_party(letter):
+            forwards = (each.text for each in letter.forwarded)
             pages = (page for each in letter.attachments for page in each.pages or ())
-            if self._is_fit("\n".join((*texts, *pages))) and not TOKEN.search(raw.decode("latin-1")):
+            text = "\n".join((letter.subject, letter.text, *forwards, *letter.recipients, *pages))
+            if self._is_fit(text) and not TOKEN.search(raw.decode("latin-1")):
                 self.whole.add(number)
                 yield f"mail/{number:06}.eml", _without_bcc(raw)
             return
-        theirs = [
-            each for each in letter.forwarded if any(map(self.is_party, (each.sender, *each.recipients)))
-        ]
+        theirs = list(filter(self._has_party, letter.forwarded))
         originals = [
             f"From: {each.sender}\nDate: {day(each.date) if each.date else 'not given'}\n"
             f"Subject: {each.subject}\n\n{each.new_text}\n"
@@ -79,23 +73,21 @@ class Disclosure:
         ]
         if originals and self._is_fit(text := "\n\n".join(originals)):
             self.extracted[number] = theirs[0]
-            yield (
-                f"mail/{number:06}-extracted.txt",
-                f"Extracted from a forward, whose cover note is withheld.\n\n{text}".encode(),
-            )
+            heading = "Extracted from a forward, whose cover note is withheld."
+            yield f"mail/{number:06}-extracted.txt", f"{heading}\n\n{text}".encode()
             cited = [each.fact.source for each in self.facts.values() if each.message == number]
             for index, file in enumerate(letter.attachments, 1):
-                if any(source.startswith(f"{file.name}, ") for source in cited) and self._is_fit(
-                    "\n".join(file.pages or ())
-                ):
+                is_cited = any(source.startswith(f"{file.name}, ") for source in cited)
+                if is_cited and self._is_fit("\n".join(file.pages or ())):
                     suffix = "".join(filter(str.isalnum, file.name.rpartition(".")[2]))[:8]
                     yield f"mail/{number:06}-attachment-{index}.{suffix}", file.data
 
+    def _has_party(self, mail: Letter | Forward) -> bool:
+        return any(map(self.is_party, (mail.sender, *mail.recipients)))
+
     def _is_fit(self, text: str) -> bool:
         """Not if it quotes one of our own notices, or speaks of another project."""
-        others = (
-            self.directory.mentions(text).keys() - {self.row.key} if len(self.directory.projects) > 1 else ()
-        )
+        others = len(self.directory.projects) > 1 and self.directory.mentions(text).keys() - {self.row.key}
         return not (TOKEN.search(text) or heads_in(text) or others)
 
     def shows(self, record: Record) -> bool:
@@ -115,8 +107,6 @@ class Disclosure:
         fact = self.facts.get(body["fact"])
         if fact is None or not (fact.message in self.whole or fact.message in self.extracted):
             return False
-        return kind != "item.answered" or (body["kind"], body["answer"], body["words"]) == (
-            "todo",
-            "done",
-            "",
-        )
+        if kind == "item.answered":
+            return (body["kind"], body["answer"], body["words"]) == ("todo", "done", "")
+        return True

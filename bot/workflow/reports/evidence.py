@@ -39,35 +39,28 @@ class Contents:
 
 def gather(app: App, tx: Tx, row: ProjectRow, pack: ZipFile) -> Contents:
     """Writes the mail and the chronology. It is slow, so it runs in a read-only transaction."""
-    rules = Disclosure.of(tx, row, _every_project(app, tx))
+    # Archived projects too, as a dispute outlives the work. By name only: projects share reference numbers.
+    directory = Directory(app.settings.address, (each.terms for each in tx.find(ProjectRow)), {})
+    rules = Disclosure.of(tx, row, directory)
     files = []
     filed = select(RawMail.id, RawMail.data).join(Message, col(Message.id) == RawMail.id)
-    for number, raw in tx.run(
-        filed.where(Message.project == row.key).order_by(col(Message.id)).execution_options(yield_per=20)
-    ):
+    filed = filed.where(Message.project == row.key).order_by(col(Message.id))
+    for number, raw in tx.run(filed.execution_options(yield_per=20)):
         files += [add_file(pack, name, data) for name, data in rules.files_of(number, read_letter(raw), raw)]
     for action in rules.actions.values():
         if action.message_id:
-            files.append(
-                add_file(pack, f"sent/{action.id:06}.eml", as_mail(action, row, app.settings.address))
-            )
-    story, shown, total = Chronology(rules), set(), 0
+            mail = as_mail(action, row, app.settings.address)
+            files.append(add_file(pack, f"sent/{action.id:06}.eml", mail))
+    story, shown = Chronology(rules), set()
     lines: list[str] = []
     for record in tx.records(row.key):
-        total += 1
         if rules.shows(record):
             shown.add(record.seq)
         lines += story.tell(record, record.seq in shown)
     about = {"name": row.terms.name, "today": day(row.local(tx.now)), "zone": row.terms.timezone}
-    text = _PREFACE.format(**about, withheld=count(total - len(shown), "record")) + "\n".join(
-        (*lines, *story.still_owed())
-    )
+    preface = _PREFACE.format(**about, withheld=count(tx.head(row.key).seq - len(shown), "record"))
+    text = preface + "\n".join((*lines, *story.still_owed()))
     return Contents([add_file(pack, "chronology.txt", f"{text}\n".encode()), *files], shown)
-
-
-def _every_project(app: App, tx: Tx) -> Directory:
-    """Archived ones too, as a dispute outlives the work. By name only: projects share reference numbers."""
-    return Directory(app.settings.address, (row.terms for row in tx.find(ProjectRow)), {})
 
 
 def seal(tx: Tx, row: ProjectRow, contents: Contents, by: str) -> Head:

@@ -13,7 +13,7 @@ from bot.schedule import finish_range
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import FactRow, FactState, Movement, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.home.plans import Plan, plan_of, today_of
+from bot.workflow.home.plans import Plan, forecast_of, plan_of
 from bot.workflow.statements.order import in_order
 
 
@@ -37,15 +37,11 @@ def _mail(tx: Tx, row: ProjectRow, move: Movement) -> str:
 
 
 def how_sure(tx: Tx, row: ProjectRow) -> Iterator[Block]:
-    plan, target = plan_of(tx, row), row.terms.target
-    as_of = plan.forecast(today_of(tx, row)).as_of
+    plan, target, as_of = plan_of(tx, row), row.terms.target, forecast_of(tx, row).as_of
     found = finish_range(plan.schedule, as_of, target, _slips_of(tx, row, plan), plan.reference_projects)
     if found is None:
-        yield Text(
-            "This is one date, not a range: nobody has given a range, and no party has a record of three "
-            "dates to go by yet.",
-            "muted",
-        )
+        why = "nobody has given a range, and no party has a record of three dates to go by yet"
+        yield Text(f"This is one date, not a range: {why}.", "muted")
         return
     rows = [("Even odds by", day(found.p50)), ("Four in five by", day(found.p80))]
     if target and found.chance is not None:
@@ -57,9 +53,8 @@ def how_sure(tx: Tx, row: ProjectRow) -> Iterator[Block]:
 def _slips_of(tx: Tx, row: ProjectRow, plan: Plan) -> dict[str, list[int]]:
     """By party, the days by which each date that it gave was missed: by the next date, or by the finish."""
     dates: dict[str, list[date]] = defaultdict(list)
-    for each in in_order(tx.find(FactRow, project=row.key, kind=FactKind.EXPECTED)):
-        if each.state is FactState.REFUSED:
-            continue
+    standing = FactRow.state != FactState.REFUSED
+    for each in in_order(tx.find(FactRow, standing, project=row.key, kind=FactKind.EXPECTED)):
         key, latest = each.step or "", each.fact.latest
         if key in plan.steps and latest and latest not in dates[key][-1:]:
             dates[key].append(latest)

@@ -25,13 +25,8 @@ def timeline_of(tx: Tx, row: ProjectRow) -> Block:
     steps = [s for s in plan.schedule.steps if s.key in needed_by and s.kind is not StepKind.SUMMARY]
     if not steps:
         return Text("Every step is done.")
-    steps.sort(
-        key=lambda s: (
-            s.key not in critical,
-            needed_by[s.key] - times[s.key].finish.date(),
-            times[s.key].finish,
-        )
-    )
+    ends = {step.key: times[step.key].finish for step in steps}
+    steps.sort(key=lambda s: (s.key not in critical, needed_by[s.key] - ends[s.key].date(), ends[s.key]))
     shown = sorted(steps[:MAX_BARS], key=lambda s: (times[s.key].start, times[s.key].finish))
     scale = Scale(today, max(finish, row.terms.target or finish))
     bars = []
@@ -40,9 +35,8 @@ def timeline_of(tx: Tx, row: ProjectRow) -> Block:
         tone: Tone = "critical" if step.key in critical else "work"
         note = day(end) + (", sets the date" if step.key in critical else "")
         bars.append(scale.bar(step.title, note, (start, "gap"), (end, tone), (needed_by[step.key], "slack")))
-    more = (
-        f" {count(len(steps) - len(shown), 'more open step')} not shown." if len(steps) > len(shown) else ""
-    )
+    hidden = len(steps) - len(shown)
+    more = f" {count(hidden, 'more open step')} not shown." if hidden else ""
     return Chart(tuple(bars), f"From {day(today)} to {day(scale.last)}. A pale tail is float.{more}")
 
 

@@ -92,9 +92,8 @@ def check_file(tx: Tx, data: bytes) -> list[str]:
     for key in sorted({head.project for head in heads}):
         [now] = check_ledgers(tx, key)
         seq = max(head.seq for head in heads if head.project == key)
-        lines.append(
-            f"{key}: the ledger is unaltered up to record {seq}, and has {count(now.seq, 'record')} now."
-        )
+        records = count(now.seq, "record")
+        lines.append(f"{key}: the ledger is unaltered up to record {seq}, and has {records} now.")
     if is_mail:
         lines[-1] += " The mail's own words went unchecked."
     return lines

@@ -33,8 +33,7 @@ def upgrade() -> None:
     add_column("message", "weight", sa.Integer, "0")
     add_column("message", "reason_code", sa.Text, "not_routed")
     message = sa.table("message", sa.column("state"), sa.column("reason", sa.Text), sa.column("reason_code"))
-    code = sa.case(
-        *((message.c.reason.like(words), code) for words, code in _CODES.items()), else_="not_routed"
-    )
+    cases = [(message.c.reason.like(words), code) for words, code in _CODES.items()]
+    routed = message.update().where(message.c.state.in_(("filed", "unfiled")))
     with every_row("message"):
-        op.execute(message.update().where(message.c.state.in_(("filed", "unfiled"))).values(reason_code=code))
+        op.execute(routed.values(reason_code=sa.case(*cases, else_="not_routed")))

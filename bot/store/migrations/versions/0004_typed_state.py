@@ -111,11 +111,9 @@ def _converted(name: str, value: str) -> Iterator[tuple[str, tuple[Any, ...], di
             yield "home_state", (1,), {"settled_action": int(value)}
         case "clock":
             passes = json.loads(value)
-            times = {
-                "last_pass_at": _time(passes["last"]),
-                "clock_behind_since": _time(passes["behind_since"]),
-            }
-            yield "home_state", (1,), times | {"breaks": json.dumps(passes["breaks"])}
+            yield "home_state", (1,), {"last_pass_at": _time(passes["last"])}
+            yield "home_state", (1,), {"clock_behind_since": _time(passes["behind_since"])}
+            yield "home_state", (1,), {"breaks": json.dumps(passes["breaks"])}
         case "welcomed" | "asked" | "digest":
             yield "member_state", (rest,), {f"{family}_at": _time(value)}
         case "receipts":
@@ -126,9 +124,8 @@ def _converted(name: str, value: str) -> Iterator[tuple[str, tuple[Any, ...], di
         case "signature":
             yield "member_state", (rest,), {"signature": json.dumps(value.split())}
         case "repeats":
-            runs = [
-                {"key": key, "length": n, "last_at": _iso(at)} for key, (n, at) in json.loads(value).items()
-            ]
+            stored = json.loads(value)
+            runs = [{"key": key, "length": n, "last_at": _iso(at)} for key, (n, at) in stored.items()]
             yield "member_state", (second,), {f"{first}_runs": json.dumps(runs)}
         case "alert_quiet":
             yield "alert", (rest,), {"quiet_until": _time(value)}
