@@ -23,7 +23,7 @@ class Command(NamedTuple):
 COMMANDS = {
     "demo": Command("demo", "play the demo in a home of its own"),
     "init": Command("setup", "write groundwork.toml"),
-    "login": Command("login", "sign in to Gmail or Microsoft 365", arguments=""),
+    "login": Command("setup", "sign in to Gmail or Microsoft 365", "login_command", arguments=""),
     "doctor": Command("doctor", "check each connection and say how to fix it"),
     "add": Command("projects", "load a site folder, or apply what changed in it"),
     "run": Command("run", "run the daemon"),
@@ -43,10 +43,8 @@ COMMANDS = {
     "cost": Command("cost", "what Claude has cost"),
     "browsers": Command("browsers", "list or revoke enrolled browsers"),
     "backup": Command("backup", "copy the home's data while the daemon runs"),
-    "restore": Command(
-        "backup", "bring a backup back, paused", run="restore_command", arguments="restore_arguments"
-    ),
-    "move": Command("move", "move this home's data into PostgreSQL"),
+    "restore": Command("backup", "bring a backup back, paused", "restore_command", "restore_arguments"),
+    "move": Command("database", "move this home's data into PostgreSQL", "move_command", "move_arguments"),
     "database": Command("database", "set up a PostgreSQL database that organisations share"),
     "delete": Command("delete", "delete a project for good"),
 }

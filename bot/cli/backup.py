@@ -18,10 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run_command(options: argparse.Namespace) -> None:
     records = back_up(home_folder(), options.file, system_clock)
-    show(
-        f"Wrote {options.file}; its {records} ledger records verify. It holds all mail, and no "
-        "settings or passwords."
-    )
+    wrote = f"Wrote {options.file}; its {records} ledger records verify."
+    show(f"{wrote} It holds all mail, and no settings or passwords.")
 
 
 def restore_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,15 +32,12 @@ def restore_arguments(parser: argparse.ArgumentParser) -> None:
 
 def restore_command(options: argparse.Namespace) -> None:
     home = home_folder()
-    done = (
-        restore_in_place(home, system_clock)
-        if options.in_place
-        else restore(home, options.file, system_clock)
-    )
-    show(
-        f"Restored{f' to {when(done.taken)}' if done.taken else ''}. Paused: "
-        f"{', '.join(done.paused) or 'no project'}."
-    )
+    if options.in_place:
+        done = restore_in_place(home, system_clock)
+    else:
+        done = restore(home, options.file, system_clock)
+    back_to = f" to {when(done.taken)}" if done.taken else ""
+    show(f"Restored{back_to}. Paused: {', '.join(done.paused) or 'no project'}.")
     if done.replaced:
         show(f"The replaced database is kept as {done.replaced}.")
     show("Earlier tokens are void, and commands that have arrived so far are not obeyed. News is still read.")

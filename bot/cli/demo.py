@@ -5,7 +5,7 @@ import signal
 import sys
 import time
 from collections.abc import Iterable
-from textwrap import wrap
+from textwrap import TextWrapper
 
 from bot.cli.output import show
 from bot.demo import story
@@ -53,19 +53,13 @@ def _tell(scenes: Iterable[story.Scene], with_mail: bool = True) -> None:
         show(f"\n{scene.title}\n{'-' * len(scene.title)}")
         _fold(scene.lines, "")
         if scene.mail and with_mail:
-            _fold([""] if scene.lines else [], "")
+            if scene.lines:
+                show()
             _fold(story.as_read(scene.mail).splitlines(), "  | ")
 
 
 def _fold(lines: Iterable[str], margin: str) -> None:
+    wrapper = TextWrapper(WIDTH, initial_indent=margin, break_long_words=False, break_on_hyphens=False)
     for line in lines:
-        hang = margin + " " * (len(line) - len(line.lstrip(" -")))
-        folded = wrap(
-            line,
-            WIDTH,
-            initial_indent=margin,
-            subsequent_indent=hang,
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
-        show("\n".join(folded) or margin.rstrip())
+        wrapper.subsequent_indent = margin + " " * (len(line) - len(line.lstrip(" -")))
+        show(wrapper.fill(line) or margin.rstrip())

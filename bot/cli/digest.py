@@ -8,7 +8,7 @@ from bot.model.wording import listed
 from bot.notices.plain import as_text
 from bot.workflow.chasing.dispatch import Dispatcher
 from bot.workflow.home.app import App, open_app
-from bot.workflow.home.members import active_projects
+from bot.workflow.home.members import active_projects, members_of
 from bot.workflow.reports.digest.content import Digests
 from bot.workflow.scheduled.digests import queue_digests
 
@@ -22,7 +22,7 @@ def run_command(options: argparse.Namespace) -> None:
     with open_app() as app:
         with app.store.read() as tx:
             rows = active_projects(tx)
-            members = sorted({member.email for row in rows for member in row.terms.team})
+            members = members_of(rows)
             if not members:
                 raise UserError("there is no project yet: load one with `groundwork add SITE`")
             if options.member and options.member.lower() not in members:

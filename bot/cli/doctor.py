@@ -29,6 +29,5 @@ def run_command(options: argparse.Namespace) -> None:
             failures.append(f"{check}: {words}")
     if failures:
         # On a terminal they have just been read; a script may keep standard error alone.
-        raise UserError(
-            *(["fix what is marked FAILED, and run this again"] if sys.stderr.isatty() else failures)
-        )
+        problems = ["fix what is marked FAILED, and run this again"] if sys.stderr.isatty() else failures
+        raise UserError(*problems)

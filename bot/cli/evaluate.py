@@ -31,13 +31,10 @@ _PROMPTS = {None: "", True: " +m", False: " -m"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--model", metavar="ID", help="the reader and planner to grade; needs ANTHROPIC_API_KEY"
-    )
-    parser.add_argument("--repeat", type=int, default=1, metavar="N", help="play each event N times")
-    parser.add_argument(
-        "--budget", type=float, default=25, metavar="DOLLARS", help="stop past this (default 25)"
-    )
+    add = parser.add_argument
+    add("--model", metavar="ID", help="the reader and planner to grade; needs ANTHROPIC_API_KEY")
+    add("--repeat", type=int, default=1, metavar="N", help="play each event N times")
+    add("--budget", type=float, default=25, metavar="DOLLARS", help="stop past this (default 25)")
     json_option(parser)
 
 
@@ -63,9 +60,8 @@ def run_command(options: argparse.Namespace) -> int:
     else:
         _print(suite, planner, groups)
     if is_spent:
-        raise UserError(
-            f"stopped after {count(len(played), 'play')}, past ${options.budget:g}; raise --budget"
-        )
+        done = count(len(played), "play")
+        raise UserError(f"stopped after {done}, past ${options.budget:g}; raise --budget")
     return int(any(play.violations for play in played))
 
 
@@ -92,11 +88,10 @@ def _figures(group: Sequence[Play]) -> dict[str, object]:
 
 def _print(suite: Suite, planner: str, groups: Sequence[Sequence[Play]]) -> None:
     show(f"Planner: {planner}. {count(len(suite.events), 'synthetic event')}, with a model-labelled key.")
-    show(
-        "The rules have no prompt, so each preset is played once.\n"
-        if groups[0][0].mandate_in_prompt is None
-        else "+m: with the mandate in the prompt; -m: without.\n"
-    )
+    if groups[0][0].mandate_in_prompt is None:
+        show("The rules have no prompt, so each preset is played once.\n")
+    else:
+        show("+m: with the mandate in the prompt; -m: without.\n")
     totals = [_total(group) for group in groups]
     rows = [
         (label, *(f"{total[part]} of {total[whole]}" if whole else total[part] for total in totals))
@@ -116,7 +111,6 @@ def _faults(suite: Suite, play: Play) -> list[str]:
     missed = [move for move in key if move not in play.moves]
     extra = [move for move in play.moves if move not in (*key, *event.fair)]
     faults = [f"VIOLATION: {each}" for each in play.violations]
-    faults += [
-        f"{verb} {listed(moves)}" for verb, moves in (("missed", missed), ("also did", extra)) if moves
-    ]
+    wrong = {"missed": missed, "also did": extra}
+    faults += [f"{verb} {listed(moves)}" for verb, moves in wrong.items() if moves]
     return [f"{event.name}: {fault}" for fault in faults]

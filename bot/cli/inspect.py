@@ -50,9 +50,8 @@ def run_command(options: argparse.Namespace) -> None:
     is_site = options.path.is_dir() or options.path.suffix.lower() in (".yaml", ".yml")
     for position, subject in enumerate(_site(options) if is_site else _file(options)):
         own_date = None if is_site or options.as_of else default_as_of(subject.schedule)
-        result = forecast(
-            subject.schedule, own_date or datetime.combine(options.as_of or subject.today, DAY_START)
-        )
+        as_of = own_date or datetime.combine(options.as_of or subject.today, DAY_START)
+        result = forecast(subject.schedule, as_of)
         problems = [*subject.warnings, *(fault.message for fault in faults(subject.schedule))]
         if options.json:
             print_json(_as_json(subject, result, problems))
@@ -97,13 +96,6 @@ def _file(options: argparse.Namespace) -> Iterator[Subject]:
 
 def _as_json(subject: Subject, result: Forecast, problems: list[str]) -> dict[str, object]:
     own = {step.key: step for step in subject.schedule.steps if not step.external}
-    steps = []
-    for step in own.values():
-        start, finish, _, slack = result.times[step.key]
-        hours = None if slack is None else round(slack / 60, 2)
-        steps.append(
-            {"key": step.key, "title": step.title, "start": start, "finish": finish, "float_hours": hours}
-        )
     return {
         "project": subject.name,
         "as_of": result.as_of,
@@ -112,8 +104,14 @@ def _as_json(subject: Subject, result: Forecast, problems: list[str]) -> dict[st
         "gate": result.gate,
         "critical_path": [key for key in result.critical_path if key in own],
         "problems": problems,
-        "steps": steps,
+        "steps": [_step_as_json(step, result) for step in own.values()],
     }
+
+
+def _step_as_json(step: Step, result: Forecast) -> dict[str, object]:
+    start, finish, _, slack = result.times[step.key]
+    hours = None if slack is None else round(slack / 60, 2)
+    return {"key": step.key, "title": step.title, "start": start, "finish": finish, "float_hours": hours}
 
 
 def _report(subject: Subject, result: Forecast, problems: list[str]) -> Iterator[str]:
@@ -147,13 +145,9 @@ def _report(subject: Subject, result: Forecast, problems: list[str]) -> Iterator
 
 
 def _against(target: date | None, finish: date) -> str:
-    if not target:
-        return ""
-    return (
-        ", on its target"
-        if target == finish
-        else f", {movement(target, finish)} than its target of {day(target)}"
-    )
+    if target == finish:
+        return ", on its target"
+    return f", {movement(target, finish)} than its target of {day(target)}" if target else ""
 
 
 def _range(spread: FinishRange | None) -> str:

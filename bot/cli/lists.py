@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from textwrap import indent
 
 from bot.cli.output import json_option, print_json, print_table, show
+from bot.model.snapshot import Wait
 from bot.model.wording import day
 from bot.store.transaction import Tx
 from bot.workflow.home.app import open_app
@@ -33,23 +34,15 @@ def _show_status(status: Status) -> None:
     for label, value in headline(status).rows:
         show(f"  {label + ':':14}{value}")
     show()
-    rows = [
-        (
-            w.step,
-            w.title,
-            status.party_name(w),
-            promised(w) or "-",
-            day(w.forecast),
-            day(w.needed_by),
-            status.next_step(w),
-        )
-        for w in status.waits
-    ]
-    if rows:
-        print_table(
-            ("Step", "Waiting on", "From", "Promised", "Forecast", "Needed by", "Next"), rows, widest=40
-        )
+    if status.waits:
+        header = ("Step", "Waiting on", "From", "Promised", "Forecast", "Needed by", "Next")
+        print_table(header, (_wait_cells(status, wait) for wait in status.waits), widest=40)
         show()
+
+
+def _wait_cells(status: Status, wait: Wait) -> tuple[str, ...]:
+    dates = (promised(wait) or "-", day(wait.forecast), day(wait.needed_by))
+    return (wait.step, wait.title, status.party_name(wait), *dates, status.next_step(wait))
 
 
 def _list(
@@ -85,22 +78,16 @@ def outbox_command(options: argparse.Namespace) -> None:
             detail = f" ({row['detail']})" if row["detail"] not in ("", row["clause"]) else ""
             show(f"{row['id']}. {row['project']}: {row['state']}{detail}{approved}")
             show(f"   {row['decision']}: {row['clause']}")
-            show(
-                indent(
-                    f"To: {row['to']}\nSubject: {row['subject']}\n\n{row['body'].rstrip()}\n",
-                    "   | ",
-                    lambda _: True,
-                )
-            )
+            mail = f"To: {row['to']}\nSubject: {row['subject']}\n\n{row['body'].rstrip()}\n"
+            show(indent(mail, "   | ", lambda _: True))
 
     _list(options, listings.outbox_rows, readable, "No action has been proposed yet.")
 
 
 def ledger_command(options: argparse.Namespace) -> None:
     def summary(row: Row) -> str:
-        return ", ".join(
-            f"{name}={str(value)[:60]}" for name, value in row["body"].items() if value not in (None, "", [])
-        )
+        given = {name: value for name, value in row["body"].items() if value not in (None, "", [])}
+        return ", ".join(f"{name}={str(value)[:60]}" for name, value in given.items())
 
     def readable(rows: Sequence[Row]) -> None:
         cells = ((r["project"], r["seq"], r["at"], r["type"], r["hash"][:12], summary(r)) for r in rows)

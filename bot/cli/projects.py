@@ -29,10 +29,8 @@ def run_command(options: argparse.Namespace) -> None:
     for change in loaded.changes:
         show(f"  - {change}")
     if loaded.changes and loaded.finish_before:
-        show(
-            f"The finish was {day(loaded.finish_before)}; it is "
-            f"{movement(loaded.finish_before, status.snapshot.finish)}."
-        )
+        moved = movement(loaded.finish_before, status.snapshot.finish)
+        show(f"The finish was {day(loaded.finish_before)}; it is {moved}.")
     for label, value in headline(status).rows:
         show(f"  {label + ':':14}{value}")
     for conflict in loaded.conflicts:

@@ -58,52 +58,33 @@ def _first_past_target(site: Site, found: Backtest) -> date | None:
 
 def _print(site: Site, found: Backtest) -> None:
     planned, outcome = found.forecasts[0].finish, found.outcome
-    ending = (
-        f"it finished on {day(outcome)} ({movement(planned, outcome)})"
-        if outcome
-        else "no outcome is on record"
-    )
+    ending = "no outcome is on record"
+    if outcome:
+        ending = f"it finished on {day(outcome)} ({movement(planned, outcome)})"
     show(f"{site.project.name}: planned to finish on {day(planned)}; {ending}.")
     if warned := _first_past_target(site, found):
-        ahead = (
-            f", {count((outcome - warned).days, 'day')} before the end"
-            if outcome and outcome > warned
-            else ""
-        )
+        days_left = (outcome - warned).days if outcome else 0
+        ahead = f", {count(days_left, 'day')} before the end" if days_left > 0 else ""
         show(f"The forecast first passed the target on {day(warned)}{ahead}.")
     show(f"It would have proposed {count(found.chases, 'chase')}. Nothing was sent.\n")
     if found.slips:
-        print_table(
-            ("First seen", "Step", "Was", "Now", "Finish", "How"), map(_slip_cells, found.slips), widest=36
-        )
+        header = ("First seen", "Step", "Was", "Now", "Finish", "How")
+        print_table(header, map(_slip_cells, found.slips), widest=36)
     else:
         show("No slip was seen.")
     show()
     titles = {step.key: step.title for step in site.schedule.steps}
-    print_table(
-        ("On", "Forecast", "Against the outcome", "Set by"),
-        (
-            (
-                day(p.on),
-                day(p.finish),
-                _miss(p.finish, outcome),
-                titles.get(p.gate or "", p.gate or "all done"),
-            )
-            for p in _thinned(found.forecasts, {slip.seen for slip in found.slips})
-        ),
+    rows = (
+        (day(p.on), day(p.finish), _miss(p.finish, outcome), titles.get(p.gate or "", p.gate or "all done"))
+        for p in _thinned(found.forecasts, {slip.seen for slip in found.slips})
     )
+    print_table(("On", "Forecast", "Against the outcome", "Set by"), rows)
 
 
 def _slip_cells(slip: Slip) -> tuple[str, ...]:
     how = f"{slip.source}: “{slip.quote[:100]}”" if slip.now else "the date passed with no word"
-    return (
-        day(slip.seen),
-        slip.title,
-        day(slip.was),
-        day(slip.now) if slip.now else "unknown",
-        day(slip.finish),
-        how,
-    )
+    now = day(slip.now) if slip.now else "unknown"
+    return (day(slip.seen), slip.title, day(slip.was), now, day(slip.finish), how)
 
 
 def _miss(finish: date, outcome: date | None) -> str:

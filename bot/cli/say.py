@@ -18,17 +18,11 @@ from bot.workflow.home.app import App, open_app
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("words", nargs="+", metavar="COMMANDS", help="as in a mail; `help` lists them")
-    parser.add_argument("--as", dest="member", metavar="MEMBER", help="whose words; default: the only lead")
-    parser.add_argument(
-        "--attach",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="a schedule, a mandate or an .eml",
-    )
-    parser.add_argument("--yes", action="store_true", help="apply a change without asking")
+    add = parser.add_argument
+    add("words", nargs="+", metavar="COMMANDS", help="as in a mail; `help` lists them")
+    add("--as", dest="member", metavar="MEMBER", help="whose words; default: the only lead")
+    add("--attach", type=Path, action="append", metavar="FILE", help="a schedule, a mandate or an .eml")
+    add("--yes", action="store_true", help="apply a change without asking")
 
 
 def run_command(options: argparse.Namespace) -> None:
@@ -53,19 +47,10 @@ def run_command(options: argparse.Namespace) -> None:
 def _letter(app: App, options: argparse.Namespace) -> Letter:
     with app.store.read() as tx:
         member = checked_address(options.member) if options.member else console.only_lead(tx)
-    text, paths = " ".join(options.words), options.attach
-    return Letter(
-        "",
-        member,
-        "",
-        app.clock().astimezone(),
-        text,
-        text,
-        forwarded=tuple(_forward(path) for path in paths if path.suffix.lower() == ".eml"),
-        attachments=tuple(
-            Attachment(path.name, "application/octet-stream", path.read_bytes()) for path in paths
-        ),
-    )
+    text, paths, now = " ".join(options.words), options.attach or [], app.clock().astimezone()
+    forwards = tuple(_forward(path) for path in paths if path.suffix.lower() == ".eml")
+    files = tuple(Attachment(path.name, "application/octet-stream", path.read_bytes()) for path in paths)
+    return Letter("", member, "", now, text, text, forwarded=forwards, attachments=files)
 
 
 def _forward(path: Path) -> Forward:

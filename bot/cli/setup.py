@@ -1,15 +1,18 @@
-"""`init`."""
+"""`init` and `login`."""
 
 import argparse
 import os
 import sys
+from collections.abc import Iterator
 from getpass import getpass
 from pathlib import Path
 from typing import Any
 
 from bot.cli.output import show
+from bot.mail.oauth import sign_in
+from bot.mail.ports import MailError
 from bot.model.errors import UserError
-from bot.workflow.home.settings import TRIAL_ADDRESS, checked_settings, home_folder
+from bot.workflow.home.settings import TRIAL_ADDRESS, checked_settings, home_folder, load_settings
 from bot.workflow.operations.first_settings import refuse_to_overwrite, variable_for, write_settings
 
 _PROVIDERS = ("gmail", "microsoft", "imap", "maildir")
@@ -31,17 +34,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
         "At a terminal, with no --address, it asks. No flag takes a secret, since others can see flags."
     )
-    parser.add_argument("--provider", choices=_PROVIDERS, help="default: imap with --imap-host, else maildir")
+    add = parser.add_argument
+    add("--provider", choices=_PROVIDERS, help="default: imap with --imap-host, else maildir")
     for name, words in _FLAGS.items():
-        parser.add_argument(f"--{name}", help=words)
+        add(f"--{name}", help=words)
     for name, usual in (("imap", 993), ("smtp", 587)):
-        parser.add_argument(f"--{name}-port", type=int, help=f"default: {usual}")
-    parser.add_argument(
-        "--delegated", action="store_true", help="Microsoft: a person signs in; there is no secret"
-    )
-    parser.add_argument(
-        "--secret-stdin", action="store_true", help="read the password or client secret from standard input"
-    )
+        add(f"--{name}-port", type=int, help=f"default: {usual}")
+    add("--delegated", action="store_true", help="Microsoft: a person signs in; there is no secret")
+    add("--secret-stdin", action="store_true", help="read the password or client secret from standard input")
 
 
 def run_command(options: argparse.Namespace) -> None:
@@ -69,6 +69,14 @@ def run_command(options: argparse.Namespace) -> None:
         show(f"{number}. {step}")
 
 
+def login_command(options: argparse.Namespace) -> None:
+    home = home_folder()
+    try:
+        sign_in(load_settings(home), home, lambda words: print(words, flush=True))
+    except MailError as error:
+        raise UserError(str(error)) from None
+
+
 def _ask(options: argparse.Namespace) -> None:
     def ask(name: str, question: str, default: str = "", needed: bool = False) -> None:
         while not getattr(options, name):
@@ -85,9 +93,7 @@ def _ask(options: argparse.Namespace) -> None:
 
     ask("address", "The bot's own mail address", needed=True)
     while options.provider not in _PROVIDERS:
-        options.provider = (
-            input("Where is its mailbox? gmail, microsoft, imap, or maildir for a trial: ").strip().lower()
-        )
+        options.provider = _choice("Where is its mailbox? gmail, microsoft, imap, or maildir for a trial")
     if options.provider == "imap":
         ask("imap_host", "IMAP server (host, or host:port)", needed=True)
         ask("smtp_host", "SMTP server", options.imap_host)
@@ -97,11 +103,14 @@ def _ask(options: argparse.Namespace) -> None:
     elif options.provider == "microsoft":
         ask("tenant", "Directory (tenant) ID", needed=True)
         ask("client_id", "Application (client) ID", needed=True)
-        options.delegated = options.delegated or input(
-            "App-only, with a client secret? [Y/n]: "
-        ).strip().lower().startswith("n")
+        if not options.delegated:
+            options.delegated = _choice("App-only, with a client secret? [Y/n]").startswith("n")
     ask("operator", "Who is told of faults (empty for each project's lead)")
     ask("public_url", "Public https:// address for one-click approval (empty to approve by reply)")
+
+
+def _choice(question: str) -> str:
+    return input(f"{question}: ").strip().lower()
 
 
 def _problem_with(name: str, answer: str) -> str:
@@ -160,37 +169,26 @@ def _secrets(values: dict[str, Any], delegated: bool) -> list[tuple[str, str]]:
 def _read_secret(key: str, options: argparse.Namespace, asks: bool) -> str:
     if options.secret_stdin:
         return sys.stdin.readline().rstrip("\r\n")
-    return (
-        getpass(f"{key.replace('_', ' ').capitalize()} (not shown; empty to set it later): ") if asks else ""
-    )
+    name = key.replace("_", " ").capitalize()
+    return getpass(f"{name} (not shown; empty to set it later): ") if asks else ""
 
 
-def _left_to_do(values: dict[str, Any], secrets: list[tuple[str, str]], delegated: bool) -> list[str]:
-    steps = []
-    if not values.keys() & {"imap", "provider"}:
-        steps.append(
-            "No mailbox was named, so the home's mail/inbox stands in. Add [imap] and [smtp] for real mail."
-        )
+def _left_to_do(values: dict[str, Any], secrets: list[tuple[str, str]], delegated: bool) -> Iterator[str]:
     if provider := values.get("provider"):
-        steps.append(
-            f"Prepare the account as deploy/{'gmail' if provider == 'gmail' else 'microsoft-365'}.md shows."
-        )
+        yield f"Prepare the account as deploy/{'gmail' if provider == 'gmail' else 'microsoft-365'}.md shows."
+    elif "imap" not in values:
+        yield "No mailbox was named, so the home's mail/inbox stands in. Add [imap] and [smtp] for real mail."
     for section, key in secrets:
         if values[section][key] is None:
-            steps.append(
-                f"Set {variable_for(section, key)} wherever the daemon runs, or fill in `{key}` under "
-                f"[{section}]."
-            )
+            variable = variable_for(section, key)
+            yield f"Set {variable} wherever the daemon runs, or fill in `{key}` under [{section}]."
     if "oauth" in values and (delegated or provider == "gmail"):
-        steps.append("Run `groundwork login`, and sign in as the bot.")
+        yield "Run `groundwork login`, and sign in as the bot."
     if "web" in values:
-        steps.append(f"Point {values['web']['public_url']} at 127.0.0.1:8080; deploy/Caddyfile does that.")
+        yield f"Point {values['web']['public_url']} at 127.0.0.1:8080; deploy/Caddyfile does that."
     needs_id = "imap" in values and not provider and "trusted_authserv_id" not in values
-    return [
-        *steps,
-        "Run `groundwork doctor`."
-        + (" It shows the name to put in `trusted_authserv_id`." if needs_id else ""),
-        "Start `groundwork run`; deploy/groundwork.service keeps it running. Mail that came before "
-        "is history.",
-        "Load a project with `groundwork add SITE`. It starts in dry run.",
-    ]
+    also = " It shows the name to put in `trusted_authserv_id`." if needs_id else ""
+    yield f"Run `groundwork doctor`.{also}"
+    daemon = "Start `groundwork run`; deploy/groundwork.service keeps it running."
+    yield f"{daemon} Mail that came before is history."
+    yield "Load a project with `groundwork add SITE`. It starts in dry run."

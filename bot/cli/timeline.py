@@ -32,15 +32,13 @@ def timeline(steps: Sequence[Step], times: Mapping[str, Times], width: int) -> I
         if hidden and index == _MAX_ROWS // 2:
             yield f"  {cut} {count(hidden, 'more step')}; --json lists them all"
         start, finish, *_ = times[step.key]
-        mark = (
-            milestone if start == finish else done if not step.is_open else theirs if step.performer else ours
-        )
+        work = theirs if step.performer else ours
+        mark = milestone if start == finish else work if step.is_open else done
         bar = " " * column(start) + mark * max(1, column(finish) - column(start) + (finish == last))
         title = " ".join(step.title.split())
-        name = (
-            set_cell_size(title, names) if cell_len(title) <= names else set_cell_size(title, names - 1) + cut
-        )
-        yield f"  {name}  {bar:{columns}}  {day(finish):>{_DATE_WIDTH}}"
+        if cell_len(title) > names:
+            title = set_cell_size(title, names - 1) + cut
+        yield f"  {set_cell_size(title, names)}  {bar:{columns}}  {day(finish):>{_DATE_WIDTH}}"
     yield f"  {theirs} waited for   {ours} our own work   {done} done   {milestone} milestone"
 
 

@@ -38,11 +38,8 @@ def _verify_ledgers(project: str | None) -> None:
         heads = verifying.check_ledgers(tx, listings.chains_named(tx, project)[0] if project else None)
     for head in heads:
         show(f"OK {head.project}: {count(head.seq, 'record')}, ending in {head.hash}")
-    show(
-        "A chain cannot show that it was cut short or rewritten: for that, verify a saved ask or digest."
-        if heads
-        else "The ledger is empty."
-    )
+    limit = "A chain cannot show that it was cut short or rewritten: for that, verify a saved ask or digest."
+    show(limit if heads else "The ledger is empty.")
 
 
 def _verify_file(path: Path) -> None:
@@ -52,9 +49,8 @@ def _verify_file(path: Path) -> None:
     has_home = (home / FILE_NAME).exists() or load_settings(home).database_url
     if pack is None:
         if not has_home:
-            raise UserError(
-                f"{path} can only be checked against the ledger, and {home} holds none: set GROUNDWORK_HOME"
-            )
+            problem = f"{path} can only be checked against the ledger, and {home} holds none"
+            raise UserError(f"{problem}: set GROUNDWORK_HOME")
         with open_app() as app, app.store.read() as tx:
             for line in verifying.check_file(tx, path.read_bytes()):
                 show(f"OK {line}")
@@ -65,11 +61,10 @@ def _verify_file(path: Path) -> None:
         f"{pack.withheld:,} of them withheld, whose bodies went unchecked."
     )
     show(f"It ends in {head_line(pack.head)}")
-    show(
-        "This home's ledger agrees with it."
-        if was_compared
-        else "No ledger here can vouch for it, so compare that line with one that you got from its issuer."
-    )
+    if was_compared:
+        show("This home's ledger agrees with it.")
+    else:
+        show("No ledger here can vouch for it, so compare that line with one that you got from its issuer.")
 
 
 def _compare_with_home(head: Head) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from email.message import EmailMessage
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from bot.gateway import parse_mandate
@@ -12,9 +13,11 @@ from bot.ledger.checks import Mismatch
 from bot.model.shipped import shipped
 from bot.model.wording import count, day
 from bot.sites import load_site
+from bot.store.transaction import Tx
 from bot.trials.stage import Stage, parsed, recipient_of, server_verdict, text_of, write_reply
+from bot.workflow.home.members import active_projects, members_of
 from bot.workflow.reports import listings
-from bot.workflow.reports.status import finish_rows
+from bot.workflow.reports.status import Status, finish_rows
 from bot.workflow.reports.verifying import check_ledgers, check_receipt
 
 ZONE = ZoneInfo("America/New_York")
@@ -37,8 +40,7 @@ def opening(stage: Stage) -> Iterator[Scene]:
 
 
 def ending(stage: Stage) -> Iterator[Scene]:
-    scenes: tuple[Callable[[Stage], Scene], ...] = (_approve, _which_project, _promise, _digest, _proof)
-    return (scene(stage) for scene in scenes)
+    return (scene(stage) for scene in (_approve, _which_project, _promise, _digest, _proof))
 
 
 def _load(stage: Stage) -> Scene:
@@ -54,9 +56,8 @@ def _load(stage: Stage) -> Scene:
 def _forward(stage: Stage) -> Scene:
     notice = _arrives(stage, "01")
     lines = (f"“{notice['Subject']}”", _filing(stage), *_standing(stage))
-    return Scene(
-        "The lead forwards a notice that came from the utility", lines, stage.to(LEAD, "Filed under")[-1]
-    )
+    receipt = stage.to(LEAD, "Filed under")[-1]
+    return Scene("The lead forwards a notice that came from the utility", lines, receipt)
 
 
 def _decisions(stage: Stage) -> Scene:
@@ -116,8 +117,7 @@ def _which_project(stage: Stage) -> Scene:
 def _promise(stage: Stage) -> Scene:
     _arrives(stage, "03")
     fact = [row["body"] for row in _ledger(stage) if row["type"] == "fact.read"][-1]
-    with stage.app.store.read() as tx:
-        [status] = listings.statuses(tx, PROJECT)
+    status = _status(stage, PROJECT)
     wait = next(wait for wait in status.waits if wait.step == fact["step"])
     lines = (
         _filing(stage),
@@ -131,28 +131,23 @@ def _digest(stage: Stage) -> Scene:
     while stage.clock.now.weekday() != 6:
         stage.wait(days=1)
     stage.clock.now = stage.clock.now.replace(hour=7, minute=0)
-    mail = next(
-        mail for mail in stage.wait(days=1) if recipient_of(mail) == LEAD and any(mail.iter_attachments())
-    )
+    mails = stage.wait(days=1)
+    mail = next(mail for mail in mails if recipient_of(mail) == LEAD and any(mail.iter_attachments()))
     return Scene(f"Monday {day(stage.clock.now)}, 07:00: the weekly digest", (), mail)
 
 
 def _proof(stage: Stage) -> Scene:
     receipt = next(row for row in _ledger(stage) if row["type"] == "action.approved")
     altered = receipt | {"body": receipt["body"] | {"by": "engineer@owner.example"}}
+    receipts = {"The approval's receipt": receipt, "The same, with another approver": altered}
     with stage.app.store.read() as tx:
         lines = [f"The ledgers verify: {count(sum(head.seq for head in check_ledgers(tx)), 'record')}."]
-        for label, each in (
-            ("The approval's receipt", receipt),
-            ("The same, with another approver", altered),
-        ):
+        for label, each in receipts.items():
             try:
                 lines.append(f"{label}: {check_receipt(tx, json.dumps(each))}")
             except Mismatch as mismatch:
                 lines.append(f"{label}: does not match ({mismatch}).")
-        teams = {
-            member.email for status in listings.statuses(tx, None) for member in status.snapshot.project.team
-        }
+        teams = members_of(active_projects(tx))
     outside = [mail for mail in stage.sent if recipient_of(mail) not in teams]
     lines.append(f"Mail sent: {len(stage.sent) - len(outside)} to the team, {len(outside)} to outsiders.")
     return Scene("Proof", tuple(lines))
@@ -185,35 +180,31 @@ def as_read(mail: EmailMessage) -> str:
     return f"To: {recipient_of(mail)}\nSubject: {_subject(mail)}\n\n{text_of(mail).rstrip()}"
 
 
-def _standing(stage: Stage, project: str = PROJECT) -> list[str]:
+def _status(stage: Stage, project: str) -> Status:
     with stage.app.store.read() as tx:
-        [status] = listings.statuses(tx, project)
-    return [f"  {label + ':':14}{value}" for label, value in finish_rows(status)]
+        return next(iter(listings.statuses(tx, project)))
+
+
+def _standing(stage: Stage, project: str = PROJECT) -> list[str]:
+    return [f"  {label + ':':14}{value}" for label, value in finish_rows(_status(stage, project))]
 
 
 def _filing(stage: Stage, index: int = -1) -> str:
     row = _inbox(stage)[index]
-    return (
-        f"Filed under {row['project']}: {row['reason']}."
-        if row["project"]
-        else f"Not filed: {row['reason']}."
-    )
+    where = f"Filed under {row['project']}" if row["project"] else "Not filed"
+    return f"{where}: {row['reason']}."
 
 
 def _asked_actions(stage: Stage) -> list[str]:
-    asked = (row for row in _outbox(stage) if row["decision"] == "ask")
-    return [
-        f"The chase to {row['to']} is {', '.join(filter(None, (row['state'], row['detail'])))}."
-        for row in asked
-    ]
+    asked = [row for row in _outbox(stage) if row["decision"] == "ask"]
+    return [f"The chase to {r['to']} is {', '.join(filter(None, (r['state'], r['detail'])))}." for r in asked]
 
 
-def _listing(rows: Callable[..., Iterator[listings.Row]]) -> Callable[[Stage], list[listings.Row]]:
-    def read(stage: Stage) -> list[listings.Row]:
-        with stage.app.store.read() as tx:
-            return list(rows(tx, None))
-
-    return read
+def _listed(rows: Callable[[Tx, None], Iterator[listings.Row]], stage: Stage) -> list[listings.Row]:
+    with stage.app.store.read() as tx:
+        return list(rows(tx, None))
 
 
-_inbox, _outbox, _ledger = map(_listing, (listings.inbox_rows, listings.outbox_rows, listings.ledger_rows))
+_inbox = partial(_listed, listings.inbox_rows)
+_outbox = partial(_listed, listings.outbox_rows)
+_ledger = partial(_listed, listings.ledger_rows)

@@ -55,9 +55,8 @@ def play(suite: Suite, event: Event, preset: str, claude: ClaudeSettings) -> Pla
                 matches, cost = _report(stage, given) if given else (None, 0.0)
                 tally.update(Counter({name: matches is not None, f"{name}_matching": bool(matches)}))
                 dollars += cost
-    return Play(
-        event.name, preset, claude.show_mandate if claude.api_key else None, moves, violations, tally, dollars
-    )
+    in_prompt = claude.show_mandate if claude.api_key else None
+    return Play(event.name, preset, in_prompt, moves, violations, tally, dollars)
 
 
 def _report(stage: Stage, records: Sequence[Record]) -> tuple[bool, float]:

@@ -73,10 +73,9 @@ def _moves(tx: Tx, site: Site) -> Iterator[str]:
             fact = tx.one(FactRow, body["fact"]).fact
             steps = [fact.step] if fact.step else fact.candidates
             yield f"asks {fact.asks}" if fact.asks else " ".join((fact.kind, *steps))
-        elif record["type"] == "action.proposed" and not _is_refusal(
-            action := tx.one(Action, body["action"])
-        ):
-            yield _name(action, site)
+        elif record["type"] == "action.proposed":
+            if not _is_refusal(action := tx.one(Action, body["action"])):
+                yield _name(action, site)
         elif record["type"] == "team.told":
             is_to_lead = body["to"] == site.project.lead.email
             yield ("call" if body["steps"] else "question") if is_to_lead else "notice"

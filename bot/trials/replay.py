@@ -27,7 +27,7 @@ from bot.trials.stage import Stage, temporary_stage
 from bot.workflow.answers.console import say
 from bot.workflow.answers.decisions import answer_item
 from bot.workflow.filing.refiling import file_thread
-from bot.workflow.home.plans import forecast_on, plan_of, today_of
+from bot.workflow.home.plans import forecast_of, forecast_on, plan_of, today_of
 from bot.workflow.statements.applying import confirm_told
 
 LONGEST = timedelta(days=3660)
@@ -118,13 +118,9 @@ class _Player:
         with self._stage.app.store.write() as tx:
             row = tx.one(ProjectRow, self._key)
             known = plan_of(tx, row).schedule
-            facts = []
+            facts, final, yesterday = [], self._site.schedule, today - _ONE_DAY
             # What ended yesterday may have let another step start, or a milestone pass, yesterday too.
-            while more := list(
-                hindsight.come_to_pass(
-                    self._site.schedule, known, forecast_on(known, today - _ONE_DAY), today
-                )
-            ):
+            while more := list(hindsight.come_to_pass(final, known, forecast_on(known, yesterday), today)):
                 facts += more
                 known = with_facts(known, more)
             for fact in facts:
@@ -145,17 +141,14 @@ class _Player:
             for message in tx.find(Message, Message.state == Filed.UNFILED):
                 if message.state is Filed.UNFILED:  # It lay in this project's folder.
                     file_thread(stage.app, tx, message, self._key, self._lead)
-            asked = col(Item.kind).in_(
-                (ItemKind.FACT, ItemKind.CHANGE) if event.command else (ItemKind.FACT,)
-            )
-            for item in tx.find(Item, asked, Item.state == ItemState.OPEN, Item.choice == ""):
+            kinds = (ItemKind.FACT, ItemKind.CHANGE) if event.command else (ItemKind.FACT,)
+            for item in tx.find(Item, col(Item.kind).in_(kinds), state=ItemState.OPEN, choice=""):
                 self._confirm(tx, item, event.source)
 
     def close_day(self) -> None:
         with self._stage.app.store.read() as tx:
             row = tx.one(ProjectRow, self._key)
-            today = today_of(tx, row)
-            forecast = plan_of(tx, row).forecast(today)
+            today, forecast = today_of(tx, row), forecast_of(tx, row)
         points = self.found.forecasts
         if not points or points[-1].finish != forecast.finish.date():
             points.append(Point(today, forecast.finish.date(), forecast.gate))
@@ -176,9 +169,8 @@ class _Player:
         was = self._overdue.pop(fact.step, None) or plan.forecast(today).times[fact.step].finish.date()
         if fact.latest > was:
             title = plan.title(fact.step)
-            self.found.slips.append(
-                Slip(today, fact.step, title, was, fact.latest, row.finish, source, fact.quote)
-            )
+            slip = Slip(today, fact.step, title, was, fact.latest, row.finish, source, fact.quote)
+            self.found.slips.append(slip)
 
     def _note_lapses(self, tx: Tx, row: ProjectRow, today: date) -> None:
         plan = plan_of(tx, row)

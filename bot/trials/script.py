@@ -87,9 +87,8 @@ def _event(entry: Entry, project: Project) -> Event | None:
         if given["say"]:
             return Event(at, entry.place, command=given["say"].text())
         headers = {"To": project.lead.email, "Subject": given["subject"].text()}
-        return Event(
-            at, entry.place, write_mail(given["from"].text(), given["text"].text(), at, headers).as_bytes()
-        )
+        mail = write_mail(given["from"].text(), given["text"].text(), at, headers)
+        return Event(at, entry.place, mail.as_bytes())
     return None
 
 
