@@ -9,7 +9,7 @@ from tests.support.world import ENGINEER, LEAD, SECOND, TOWN, VENDOR, forward_of
 @pytest.mark.parametrize("words", ["EXPECT permit 9 April", "done permit"])
 def test_word_on_a_step_cancels_its_chase_before_the_yes(live, words):
     before = live.status()["finish"]
-    say(live, words)
+    say(live, words, by=ENGINEER)
     live.days(2)
     assert live.states(TOWN) == ["withdrawn"]
     assert live.status()["finish"] == before

@@ -20,7 +20,8 @@ from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Message, Touch, TouchKind
 from bot.store.tables.projects import AbsenceRow, FactRow, FactState, Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.home.plans import due_date, finish_of, needed_by_of, plan_of, today_of
+from bot.workflow.home.plans import due_date, finish_of, forecast_of, needed_by_of, plan_of, today_of
+from bot.workflow.statements.applying import TROUBLE
 from bot.workflow.statements.order import in_order
 
 _IN_HAND = {
@@ -91,7 +92,7 @@ class _History:
     def __init__(self, tx: Tx, row: ProjectRow) -> None:
         self._row, self._plan = row, plan_of(tx, row)
         self._needed_by = needed_by_of(tx, row)
-        self._forecast = self._plan.forecast(today_of(tx, row))
+        self._forecast = forecast_of(tx, row)
         self._office = office_calendar(row.terms.holidays)
         self._routes = {p.key: [hop.key for hop in row.terms.route(p.key)] for p in row.terms.parties}
         self._touched = {(kind, party): at for kind, party, at in tx.run(_LAST_TOUCHES, project=row.key)}

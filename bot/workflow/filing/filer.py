@@ -28,7 +28,7 @@ from bot.workflow.chasing.bounces import bounced_action
 from bot.workflow.filing.cards import Source
 from bot.workflow.filing.claude_limits import READING_WAITS, hold_cards, queue_reading
 from bot.workflow.filing.fact_batch import TO_CONFIRM, FactBatch
-from bot.workflow.filing.outsiders import is_empty_answer, outsider_of
+from bot.workflow.filing.outsiders import AT_ONCE, is_empty_answer, outsider_of, repeats_itself
 from bot.workflow.filing.passing_on import pass_on, remark_in
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming, written_at

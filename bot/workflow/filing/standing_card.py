@@ -11,7 +11,7 @@ from bot.approvals.answers import Verb
 from bot.approvals.items import UNSETTLED, close, close_all
 from bot.model.errors import UserError
 from bot.model.fact import Fact, FactKind
-from bot.model.notice import Block, Button, Text
+from bot.model.notice import Block, Button, Quote, Text
 from bot.model.wording import listed, span
 from bot.notices.statements import quotation, statement
 from bot.store.tables.approvals import Item, ItemKind, ItemState
