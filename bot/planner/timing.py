@@ -131,8 +131,10 @@ class Timing:
             times.append((Reason.REPLIED, self._after(wait.last_heard, QUIET_DAYS + 1)))
         if contacted := self._contacted.get(hop.key):
             times.append((Reason.CONTACTED, self._after(contacted, QUIET_DAYS + 1)))
-        if wait.cause and wait.cause.kind is FactKind.NOT_BEFORE and wait.cause.earliest:
-            times.append((Reason.REPLIED, wait.cause.earliest))
+        if (cause := wait.cause) and cause.written and not wait.standing.is_calm:
+            quiet = self._after(cause.written, QUIET_DAYS + 1)
+            bound = cause.earliest if cause.kind is FactKind.NOT_BEFORE else None
+            times.append((Reason.REPLIED, max(quiet, bound or quiet)))
         if wait.held_until:
             times.append((Reason.SNOOZED, wait.held_until))
         return times
