@@ -4,25 +4,36 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import filterfalse
 
 from bot.facts.bounds import bound_in
 from bot.facts.doubts import PARTIAL
 from bot.facts.meanings import Clock
 from bot.facts.sentences import Sentence, sentences_of
-from bot.facts.wording import NEWS, Verdict, features_of, setting_of, trained
+from bot.facts.wording import NEWS, REASSURING, Chances, Features, features_of, risk_of, setting_of, trained
 from bot.model.fact import Fact, FactKind
 
 MAX_SENTENCES = 60  # More than this is never harmless, so the rest need no reading.
 MAX_QUOTE = 300
-HARMLESS = 0.25  # A lower risk than this needs nobody. docs/facts.md has what it costs.
-CREDIBLE = 0.1  # A fact that the rules found is dropped if the model gives it less.
+HARMLESS = 0.15  # A lower risk than this needs nobody. docs/facts.md has what it costs.
 EVEN, LIKELY, SURE = 0.5, 0.6, 0.8
+MIN_STOP_WORDS = 12  # The model alone takes too many short orders for a stop.
 ALARMING = 0.95  # One such sentence outweighs the rest of the mail.
 
+_MAIL = (
+    r"(?:e-?mail|mail|messag|remind|chas|nudg|writ|contact|correspond|send|communicat|notific|automat|robot"
+    r"|bot|these|them|list|thread|follow-?up)"
+)
+# Each names both an end and what is to end, so "stop work" and "do not contact the landlord" are none.
 STOP_WORDS = re.compile(
-    r"\b(?:stop|unsubscribe|remove|cease|refrain|opt(?:ed)? (?:me )?out|(?:take|drop|leave) (?:me|us)"
-    r"|wrong (?:person|address|company|contact|guy|bloke|man|woman|email)|no more|not the right"
-    r"|(?:not|n't|dont|never) (?:\w{1,30} ){0,3}(?:e-?mail|contact|write|send|receive|get))",
+    r"\b(?:unsubscribe|opt(?:ed)?[ -](?:me |us )?out|(?:stop|remove)(?:,? (?:it|please))?(?:[.!]|$)"
+    r"|(?:stop|quit|cease|end|refrain|desist|disable|discontinue|enough|no (?:more|further)|switch|turn off)"
+    rf"\W(?:\S{{1,20}} ){{0,3}}{_MAIL}|{_MAIL}\w{{0,9}} (?:\S{{1,20}} ){{0,3}}(?:stop|cease|end|off)\b"
+    r"|(?:take|drop|leave|cross|delete|strike|remove|erase) "
+    r"(?:(?:me|us)\b(?! an? | off hold)|(?:my|our|this) (?:address|name|e-?mail|details))"
+    r"|(?<!to the )wrong (?:person|address|company|firm|contact|guy|bloke|man|woman|email)|not the right (?:person|cont)"
+    r"|(?:not|don['’]?t|never) (?:\w{1,30} ){0,3}(?:(?:e-?mail|contact|write|send|message|copy) (?:to )?"
+    r"(?:me|us|again|any|th[ei]s)|(?:want|wish) (?:to )?(?:be contacted|receive|hear|get|these|any)))",
     re.IGNORECASE,
 )
 _PROVISO = re.compile(r"\b(?:provided|providing|assuming|(?:as|so) long as|subject to|unless|only if)\b")
@@ -33,12 +44,8 @@ _HELD_UP = re.compile(
     re.IGNORECASE,
 )
 _STAGES = frozenset({"ship", "start", "en route"})
+_AFFIRMING = REASSURING | {"DAY", "group:good", "no:trouble", "no:slip"}
 _KINDS = {"blocked": FactKind.BLOCKED, "our_move": FactKind.WAITING}
-_SOUNDS_LIKE = {
-    FactKind.EXPECTED: ("late", "fine"),
-    FactKind.DONE: ("delivered",),
-    FactKind.REQUEST: ("our_move",),
-}
 _TOLD_BY = {FactKind.REQUEST: "our_move", FactKind.DONE: "delivered", FactKind.EXPECTED: "late"}
 
 
@@ -52,9 +59,10 @@ class Concerns:
     named_in: Callable[[str], Sequence[str]]
     finish_of: Callable[[str], date | None]
     is_automatic: bool = False  # An automatic reply, whose text is the same for everyone.
-    holding: Mapping[str, Sequence[str]] = field(
-        default_factory=dict
-    )  # Steps by the quote of their good news.
+    # Steps by the quote of their good news.
+    holding: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    _known: dict[str, Features] = field(default_factory=dict, init=False)
+    _judged: dict[str, Chances] = field(default_factory=dict, init=False)
 
     def read(self, text: str, known: Sequence[Fact]) -> list[Fact]:
         """The facts to add to those `known`."""
@@ -77,29 +85,39 @@ class Concerns:
         return replace(self, holding=holding)._unless_harmless(left, text)
 
     def _unless_harmless(self, left: Sequence[Sentence], text: str) -> list[Fact]:
-        verdict = self._judge(left, self.subject)
-        undercut = next((s for s in left if self._undercuts(s, verdict)), None)
+        chances = self._together(left)
+        undercut = next((s for s in left if self._undercuts(s, chances)), None)
         # A date that holds or a start is half understood already, if nothing beside it sounds like news.
-        is_read = self.holding and all(s.quote in self.holding or self._judge([s]).risk < EVEN for s in left)
+        others = (
+            risk_of(self._alone(s)) for s in left if not (s.quote in self.holding or self._is_a_name(s))
+        )
+        limit = LIKELY if self.holding and all(risk < EVEN for risk in others) else HARMLESS
         is_beyond_us = len(sentences_of(text)) > MAX_SENTENCES or trained().is_foreign(
             set().union(*(sentence.words for sentence in left))
         )
-        if verdict.risk >= (LIKELY if is_read else HARMLESS) or undercut or is_beyond_us:
-            return [self._concern(left, text, verdict, undercut)]
-        if not self.holding and verdict.chances["fine"] >= LIKELY:
-            return [self.placed(Fact(FactKind.ON_TRACK, _passage(text, self._calmest(left))))]
+        if risk_of(chances) >= limit or undercut or is_beyond_us:
+            return [self._concern(left, text, chances, undercut)]
+        if not self.holding and chances["fine"] >= SURE:
+            calmest = max(left, key=lambda sentence: self._alone(sentence)["fine"])
+            if self._alone(calmest)["fine"] >= SURE and self._features(calmest).every & _AFFIRMING:
+                return [self.placed(Fact(FactKind.ON_TRACK, _passage(text, calmest)))]
         return []
 
     def believes(self, fact: Fact, sentences: Sequence[Sentence]) -> bool:
-        """The rules can find a date or a verb in any words. These must also sound like what was found."""
+        """The rules can find a date or a verb in any words, even in a circular or in small talk."""
+        sentences = sentences[:MAX_SENTENCES]
+        own = [sentence for sentence in sentences if sentence.quote == fact.quote]
+        if not own or fact.kind not in _TOLD_BY:
+            return True
+        if self._alone(own[0])["noise"] >= LIKELY and self._together(sentences)["noise"] >= SURE:
+            return False
+        if fact.kind is FactKind.REQUEST:
+            return not self._stop(own)  # "Please stop sending these" asks us to send nothing.
         dated = (s for s in sentences if s.dates and set(self.named_in(s.text)) <= set(self.waits))
-        if fact.kind is FactKind.DONE and any("PLANNED" in self._features(each) for each in dated):
-            chances = self._judge(sentences[:MAX_SENTENCES]).chances
-            if chances["fine"] > chances["delivered"]:
-                return False  # A stage is done, and the step is still to come on its day.
-        labels = _SOUNDS_LIKE.get(fact.kind)
-        chances = self._judge([Sentence(fact.quote, fact.quote)]).chances if labels else {}
-        return not labels or sum(chances[label] for label in labels) >= CREDIBLE
+        if fact.kind is FactKind.DONE and any("PLANNED" in self._features(each).every for each in dated):
+            chances = self._together(sentences)
+            return chances["fine"] <= chances["delivered"]  # Else only a stage is done.
+        return True
 
     def tells(self, fact: Fact) -> bool:
         """Whether it brings the mail before the manager."""
@@ -118,52 +136,61 @@ class Concerns:
             return fact
         return replace(fact, step=self.placed(fact).step)
 
-    def _planned(self, steps: Sequence[str]) -> list[date]:
-        return [day for day in map(self.finish_of, steps) if day]
+    def _planned(self, steps: Sequence[str]) -> tuple[date, ...]:
+        return tuple(filter(None, map(self.finish_of, steps)))
 
-    def _features(self, sentence: Sentence) -> set[str]:
-        named = self.named_in(sentence.text) if sentence.dates else ()
-        steps = self.holding.get(sentence.quote) or named or self.waits
-        return features_of(sentence, self.clock, self._planned(steps))
+    def _features(self, sentence: Sentence) -> Features:
+        if sentence.text not in self._known:
+            steps = self.holding.get(sentence.quote) or (sentence.dates and self.named_in(sentence.text))
+            self._known[sentence.text] = features_of(sentence, self.clock, self._planned(steps or self.waits))
+        return self._known[sentence.text]
 
-    def _judge(self, sentences: Sequence[Sentence], subject: str | None = None) -> Verdict:
-        """With a subject, they are judged as a whole mail."""
-        text = " ".join(sentence.text for sentence in sentences)
-        setting = set() if subject is None else setting_of(subject, text, self.named_in)
-        return trained().judge([self._features(sentence) for sentence in sentences], setting)
+    def _alone(self, sentence: Sentence) -> Chances:
+        if sentence.text not in self._judged:
+            self._judged[sentence.text] = trained().chances([self._features(sentence)])
+        return self._judged[sentence.text]
 
-    def _calmest(self, sentences: Sequence[Sentence]) -> Sentence:
-        return max(sentences, key=lambda sentence: self._judge([sentence]).chances["fine"])
+    def _together(self, sentences: Sequence[Sentence]) -> Chances:
+        setting = setting_of(self.subject, " ".join(each.text for each in sentences), self.named_in)
+        return trained().chances([self._features(each) for each in sentences], setting)
+
+    def _is_a_name(self, sentence: Sentence) -> bool:
+        """A line of a signature, such as "Meter Services". Alone, the model can only guess at it."""
+        is_bare = sentence.text.istitle() and sentence.text[-1].isalpha() and not sentence.dates
+        return is_bare and all(sense.startswith("cue:") for sense in self._features(sentence).senses)
 
     def _stop(self, sentences: Sequence[Sentence]) -> list[Fact]:
-        """It holds on every project, so both the plain words and the model must say so."""
-        for sentence in sentences:
-            if STOP_WORDS.search(sentence.folded) and self._judge([sentence]).chances["stop"] >= SURE:
-                is_meant = self._judge(sentences).chances["stop"] >= LIKELY
-                return [Fact(FactKind.STOP, sentence.quote)] if is_meant else []
+        """It holds on every project, so the model needs the plain words or a fuller mail."""
+        said = [sentence for sentence in sentences if STOP_WORDS.search(sentence.folded)]
+        is_long_enough = self.waits and sum(len(each.words) for each in sentences) >= MIN_STOP_WORDS
+        among = said or (sentences if is_long_enough else ())
+        plainest = max(among, key=lambda sentence: self._alone(sentence)["stop"], default=None)
+        alone, whole = (EVEN, EVEN) if said else (SURE, LIKELY)
+        if plainest and self._alone(plainest)["stop"] >= alone and self._together(sentences)["stop"] >= whole:
+            return [Fact(FactKind.STOP, plainest.quote)]
         return []
 
-    def _undercuts(self, sentence: Sentence, verdict: Verdict) -> bool:
+    def _undercuts(self, sentence: Sentence, chances: Chances) -> bool:
         """Reassurance is void beside an alarm, a condition, a part, a mere stage or a later day."""
-        if self._judge([sentence]).risk >= ALARMING:
+        if risk_of(self._alone(sentence)) >= ALARMING:
             return True
-        if verdict.chances["noise"] > verdict.chances["fine"]:
+        if chances["noise"] > chances["fine"]:
             return False
         is_qualified = _PROVISO.search(sentence.folded) or PARTIAL.search(sentence.folded)
-        features = self._features(sentence)
+        features = self._features(sentence).every
         is_only_a_stage = "PLANNED" in features and len(sentence.dates) == 1 and sentence.cues & _STAGES
         return bool(is_qualified or is_only_a_stage) or not features.isdisjoint({"LATER", "DATE"})
 
-    def _concern(self, left: Sequence[Sentence], text: str, verdict: Verdict, worst: Sentence | None) -> Fact:
-        likeliest = max(NEWS, key=verdict.chances.__getitem__)
+    def _concern(self, left: Sequence[Sentence], text: str, chances: Chances, worst: Sentence | None) -> Fact:
+        likeliest = max(NEWS, key=chances.__getitem__)
         if bound := bound_in(left, self.clock):
             bound = self.placed(bound)
             planned = self._planned([bound.step] if bound.step else bound.candidates)
             is_late = all((bound.earliest or day) >= day for day in planned)
-            if is_late and (likeliest == "late" or verdict.chances[likeliest] < LIKELY):
+            if is_late and (likeliest == "late" or chances[likeliest] < LIKELY):
                 return replace(bound, quote=_passage(text, next(s for s in left if s.quote == bound.quote)))
-        kind = _KINDS.get(likeliest) if verdict.chances[likeliest] >= LIKELY else None
-        worst = worst or left[int(verdict.by_sentence.sum(axis=1).argmax())]
+        kind = _KINDS.get(likeliest) if chances[likeliest] >= LIKELY else None
+        worst = worst or max(left, key=lambda sentence: risk_of(self._alone(sentence)))
         fact = self.placed(Fact(kind or FactKind.UNCLEAR, worst.quote))
         return replace(fact, quote=_passage(text, worst))
 
@@ -175,16 +202,16 @@ class Concerns:
         said = {_TOLD_BY.get(fact.kind) for fact in told}
         said |= {"blocked", "late"} if said & {"late", "our_move"} else set()
         said |= {"delivered"} if any(fact.source for fact in told) else set()  # "See attached."
-        for sentence in left:
-            verdict = self._judge([sentence])
+        for sentence in filterfalse(self._is_a_name, left):
+            chances = self._alone(sentence)
             if any(fact.step for fact in told) and set(self.named_in(sentence.text)) - steps:
-                is_news = verdict.risk >= HARMLESS
+                is_news = risk_of(chances) >= HARMLESS
             elif is_explained:
-                is_news = any(verdict.chances[label] >= SURE for label in NEWS if label not in said)
+                is_news = any(chances[label] >= SURE for label in NEWS if label not in said)
             else:
-                is_news = verdict.risk >= SURE or any(verdict.chances[label] >= LIKELY for label in NEWS)
+                is_news = risk_of(chances) >= SURE or any(chances[label] >= LIKELY for label in NEWS)
             if is_news:
-                return [self._concern([sentence], text, verdict, None)]
+                return [self._concern([sentence], text, chances, None)]
         return []
 
 

@@ -31,8 +31,8 @@ _COURTESY = re.compile(
     r"|for your (?:information|records|files))"
 )
 _TALK = re.compile(
-    r"\b(?:voice ?mail|e-?mail(?:ed)?|memo|fax(?:ed)?|message|conversation|discussion|meeting|call(?:ed)?"
-    r"|spoke|talked|discussed|mentioned|met)\b"
+    r"\b(?:voice ?mail|e-?mail(?:ed)?|memo|fax(?:ed)?|message|conversation|discussion|meeting"
+    r"|call(?:ed)?(?! it)|spoke|talked|discussed|mentioned|met)\b"
 )
 _EARLY_STAGE = re.compile(r"\b(?:(draft|redline|mark-?up)|the (form) of|my (review) of)\b")
 _LEAD_IN = 50  # Characters before a date in which a word for talking claims it.

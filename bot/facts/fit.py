@@ -16,6 +16,7 @@ DAYS_EARLY, DAYS_LATE = 14, 28
 _HANDING_OVER = frozenset(
     {"by", "come", "you", "your", "yours", "have", "ready"}
     | {"date", "eta", "target", "due", "track", "expect", "expected"}
+    | {"available", "coming", "follow", "furnish", "mailed", "realistic", "thinking", "become", "reset"}
 )
 
 

@@ -1,80 +1,106 @@
 """A small trained model of what a party's words sound like. docs/facts.md says how it is trained."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
+from math import exp
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
-from bot.facts.dates import fold
+from bot.facts.dates import When, fold
 from bot.facts.meanings import Clock
 from bot.facts.sentences import Sentence
-from bot.facts.tokenizer import Term, stem
+from bot.facts.tokenizer import stem
 from bot.model.months import MONTH_NAMES
 
 NEWS = ("late", "blocked", "our_move", "delivered", "stop")
 LABELS = (*NEWS, "fine", "noise")
 WEIGHTS = Path(__file__).with_name("wording.tsv")
 GROUPS = Path(__file__).with_name("word_groups.txt")
-SCALE = 100  # Weights are stored as whole hundredths.
+BIAS = "(bias)"
+SCALE = 10  # Weights are stored as whole tenths.
+SENTENCE_DAMPING, WHOLE_DAMPING = 0.4, 0.7  # More words must not mean more certainty.
+SENTENCE_SHARE = 0.3  # Of the verdict; the rest is the whole mail's.
 MIN_WORDS = 5  # Fewer unknown words may be a name.
-_WORD = re.compile(r"[^\W\d_]{1,40}|\d{1,20}|[?!:%$£€@]")
+_WORD = re.compile(r"[^\W\d_]{1,40}|\d{1,20}(?:st|nd|rd|th)?|[?!:%$£€@]")
 _DOTTED_DAY = re.compile(r"\b\d\d?\.\d\d?\.(?!\d)|\b(?:on|the) \d\d?\.[01]\d\b")
 _MONTHS = {names[1]: number for number, names in enumerate(MONTH_NAMES, 1) if "may" not in names}
+_TEENS = ("elev", "twel", "thir", "four", "fift", "sixt", "seve", "eigh", "nine", "twen")
 _NEGATIONS = frozenset({"no", "not", "nothing", "never", "none", "nil", "zero", "without", "t"})
+REASSURING = frozenset({"PLANNED", "SOONER", "group:steady"})
 
-Numbers = NDArray[np.float64]
+
+Chances = dict[str, float]  # Of each of LABELS.
+
+
+def risk_of(chances: Chances) -> float:
+    """From 0 to 1: that the words matter."""
+    return 1 - chances["fine"] - chances["noise"]
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
-    risk: float  # From 0 to 1: that the words matter.
-    chances: dict[str, float]  # Of each label.
-    by_sentence: Numbers  # A row for each sentence: its chance of being each kind of NEWS.
+class Features:
+    every: set[str]
+    senses: set[str]  # Of these, the cues and groups.
 
 
-def features_of(sentence: Sentence, clock: Clock, planned: Sequence[date]) -> set[str]:
+def features_of(sentence: Sentence, clock: Clock, planned: tuple[date, ...]) -> Features:
     """Words, pairs of words and groups of words. A date counts only by how it stands to the planned day."""
     words: list[str] = []
-    found = {f"cue:{cue}" for cue in sentence.cues}
     for term in sentence.terms:
         if term.when:
-            words.append(timing(term, clock, planned))
+            words.append(_timing(term.when, clock, planned))
         else:
-            words += (_masked(word, planned) for word in _WORD.findall(term.text))
+            words += _words_in(term.text, planned)
     words += ["?"] * sentence.is_question + ["DATE"] * bool(_DOTTED_DAY.search(sentence.folded))
-    groups, classes, denied = _groups(), [], 0
+    senses, classes, denied = {f"cue:{cue}" for cue in sentence.cues}, [], 0
     for word in words:
-        group = groups.get(word) or groups.get(stem(word))
-        if group:
-            found.add(f"no:{group}" if denied else f"group:{group}")
+        if group := _group_of(word):
+            senses.add(f"no:{group}" if denied else f"group:{group}")
         classes.append(group.upper() if group else word)
-        denied = 3 if word in _NEGATIONS else max(0, denied - 1)
-    for row in (words, classes):
-        found.update(f"{first} {second}" for first, second in pairwise(["^", *row, "$"]))
-    days = {word for word in words if word.isupper()}
-    found |= {f"{day}+{each}" for day in days for each in found if each.startswith(("group:", "no:", "cue:"))}
-    return found | set(words) | {f"{word[:5]}-" for word in words if len(word) > 4}
+        denied = 3 if word in _NEGATIONS else denied and denied - 1
+    every = {*words, *senses, *[f"{word[:5]}-" for word in words if len(word) > 4]}
+    for row in (words, classes) if classes != words else (words,):
+        every.update(map(" ".join, pairwise(["^", *row, "$"])))
+    every.update([f"{day}+{sense}" for day in filter(str.isupper, words) for sense in senses])
+    return Features(every, senses)
+
+
+@lru_cache(maxsize=20_000)
+def _words_in(phrase: str, planned: tuple[date, ...]) -> list[str]:
+    return [_masked(word, planned) for word in _WORD.findall(phrase)]
 
 
 def _masked(word: str, planned: Sequence[date]) -> str:
     """A bare month or day is too little to be a date, but still tells."""
+    if word.endswith(("eenth", "eleventh", "twelfth", "twentieth")) and word[:4] in _TEENS:
+        word = f"{11 + _TEENS.index(word[:4])}th"
     if word.isdigit():
         return "nil" if not word.strip("0") else "DAY" if any(word == str(d.day) for d in planned) else "0"
+    if word[0].isdigit():
+        return "DAY" if any(word[:-2] == str(day.day) for day in planned) else "NTH"
     if word in _MONTHS and planned:
         return "LATER" if 0 < (_MONTHS[word] - min(planned).month) % 12 <= 6 else "PAST"
     return word
 
 
+def _timing(when: When, clock: Clock, planned: Sequence[date]) -> str:
+    days = when.resolve(clock)
+    if when.is_length:
+        return "SHORT" if days and planned and days[1] <= min(planned) else "LONG"
+    if not days or not planned:
+        return "DATE"
+    if days[1] <= clock.written:
+        return "PAST"
+    return "PLANNED" if days[1] in planned else "SOONER" if days[1] < min(planned) else "LATER"
+
+
 def setting_of(subject: str, text: str, names_a_wait: Callable[[str], object]) -> set[str]:
     """Features of a whole mail: its subject, and whether it speaks of the work at all."""
     words = _WORD.findall(fold(subject))
-    found = {f"subject:{_groups().get(word, word)}" for word in words if word.isalpha()}
+    found = {f"subject:{_group_of(word) or word}" for word in words if word.isalpha()}
     in_subject, in_text = bool(names_a_wait(subject)), bool(names_a_wait(text))
     is_reply = words[:1] == ["re"]
     found |= {f"named:{in_subject},{in_text}", f"named in text:{in_text}", f"named in subject:{in_subject}"}
@@ -84,20 +110,19 @@ def setting_of(subject: str, text: str, names_a_wait: Callable[[str], object]) -
     }
 
 
-def whole_of(sentences: Sequence[set[str]], setting: set[str]) -> set[str]:
-    found = setting.union(*sentences)
-    return found | {"days:" + ",".join(sorted(found & {"PLANNED", "SOONER", "LATER", "LENGTH"}))}
+def whole_of(sentences: Sequence[Features], setting: Iterable[str] = ()) -> set[str]:
+    """Trouble before the last reassurance is mostly over. Trouble after it is the news."""
+    found = set(setting).union(*[each.every for each in sentences])
+    found.add("days:" + ",".join(sorted(found & {"PLANNED", "SOONER", "LATER", "LONG"})))
+    for last in [at for at, each in enumerate(sentences) if not REASSURING.isdisjoint(each.every)][-1:]:
+        found.update([f"before:{sense}" for each in sentences[:last] for sense in each.senses])
+        found.update([f"after:{sense}" for each in sentences[last + 1 :] for sense in each.senses])
+    return found
 
 
-def timing(term: Term, clock: Clock, planned: Sequence[date]) -> str:
-    if term.when and term.when.is_length:
-        return "LENGTH"
-    days = term.when.resolve(clock) if term.when else None
-    if not days or not planned:
-        return "DATE"
-    if days[1] <= clock.written:
-        return "PAST"
-    return "PLANNED" if days[1] in planned else "SOONER" if days[1] < min(planned) else "LATER"
+@lru_cache(maxsize=20_000)
+def _group_of(word: str) -> str | None:
+    return _groups().get(word) or _groups().get(stem(word))
 
 
 @cache
@@ -106,40 +131,45 @@ def _groups() -> dict[str, str]:
     return {word: name.rstrip(":") for name, *words in rows for word in words}
 
 
+@dataclass(frozen=True, slots=True)
 class Model:
-    """Two logistic regressions. One reads each sentence alone, so that pleasant ones cannot drown a bad one.
+    """Two logistic regressions. One reads each sentence, so that pleasant ones cannot drown a bad one."""
 
-    The other reads the whole. A feature has a weight for each of NEWS in the first, then for each of LABELS.
-    """
+    by_sentence: dict[str, tuple[int, ...]]  # A feature's weight for each of NEWS.
+    by_whole: dict[str, tuple[int, ...]]  # And for each of LABELS.
 
-    def __init__(self, names: Sequence[str], weights: Numbers) -> None:
-        self._rows = {name: row for row, name in enumerate(names)}
-        self._weights = weights  # Row 0 is the bias.
-
-    def judge(self, sentences: Sequence[set[str]], setting: set[str]) -> Verdict:
-        odds = np.exp([self._score(each, 0.25)[: len(NEWS)] for each in sentences])
-        whole = np.exp(self._score(whole_of(sentences, setting), 0.5)[len(NEWS) :])
-        news, harmless = whole[: len(NEWS)], whole[len(NEWS) :]
-        both = odds.sum(axis=0) ** 0.25 * (news / harmless.sum()) ** 0.75
-        chances = np.append(both, harmless / harmless.sum()) / (1 + both.sum())
-        return Verdict(
-            float(chances[: len(NEWS)].sum()),
-            dict(zip(LABELS, chances.tolist(), strict=True)),
-            odds / (1 + odds.sum(axis=1, keepdims=True)),
-        )
+    def chances(self, sentences: Sequence[Features], setting: Iterable[str] = ()) -> Chances:
+        each = [_odds(self.by_sentence, one.every, SENTENCE_DAMPING) for one in sentences]
+        *news, fine, noise = _odds(self.by_whole, whole_of(sentences, setting), WHOLE_DAMPING)
+        odds = [
+            sum(parts) ** SENTENCE_SHARE * (whole / (fine + noise)) ** (1 - SENTENCE_SHARE)
+            for whole, *parts in zip(news, *each, strict=True)
+        ]
+        odds += fine / (fine + noise), noise / (fine + noise)
+        total = sum(odds)
+        return {label: part / total for label, part in zip(LABELS, odds, strict=True)}
 
     def is_foreign(self, words: set[str]) -> bool:
         """Most of the words are new to it, so that its verdict means nothing."""
-        words = {word for word in words if word.isalpha()}
-        return len(words) >= MIN_WORDS and sum(word in self._rows for word in words) < len(words) / 3
+        words = set(filter(str.isalpha, words))
+        return len(words) >= MIN_WORDS and len(self.by_whole.keys() & words) < len(words) / 3
 
-    def _score(self, features: set[str], damping: float) -> Numbers:
-        rows = sorted(self._rows[name] for name in features if name in self._rows)
-        score: Numbers = self._weights[0] + self._weights[rows].sum(axis=0) / len(features) ** damping
-        return score
+
+def _odds(weights: dict[str, tuple[int, ...]], features: set[str], damping: float) -> list[float]:
+    columns = zip(weights[BIAS], *filter(None, map(weights.get, features)), strict=True)
+    size = len(features) ** damping
+    return [exp((each[0] + (sum(each) - each[0]) / size) / SCALE) for each in columns]
+
+
+def model_of(table: str) -> Model:
+    """A line has a feature and its weights in each regression, which may be none."""
+    model = Model({}, {})
+    for name, *cells in (line.split("\t") for line in table.splitlines()):
+        for weights, cell in zip((model.by_sentence, model.by_whole), cells, strict=True):
+            weights[name] = tuple(map(int, cell.split()))
+    return model
 
 
 @cache
 def trained() -> Model:
-    rows = [line.split("\t") for line in WEIGHTS.read_text(encoding="utf-8").splitlines()]
-    return Model([row[0] for row in rows], np.array([row[1:] for row in rows], dtype=float) / SCALE)
+    return model_of(WEIGHTS.read_text(encoding="utf-8"))

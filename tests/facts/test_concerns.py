@@ -112,6 +112,50 @@ def test_a_date_that_is_the_whole_mail_stands_alone(body):
     assert kinds(body) == ["expected"]
 
 
+@pytest.mark.parametrize(
+    "body", ["UNSUBSCRIBE", "Take my address off, please.", "Wrong person.", "Kindly end these reminders."]
+)
+def test_a_stop_needs_no_set_phrase(body):
+    assert kinds(body) == ["stop"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "We had to stop work on the doors.",
+        "We will remove the old doors first.",
+        "I did not get your email.",
+        "Sorry, I sent that to the wrong person.",
+        "Please send the drawings to my other address.",
+        "Stop work immediately.",
+        "Please do not contact the landlord yet.",
+        "Please email me the list.",
+        "Please use this address from now on.",
+        "Take us off hold please.",
+        "Please do not contact the landlord about this yet, as I have not sent him my email.",
+        "No more delays, I promise.",
+    ],
+)
+def test_the_words_of_a_stop_are_not_enough(body):
+    assert "stop" not in kinds(body)
+
+
+def test_thanks_in_a_reply_about_the_step_yield_nothing():
+    assert kinds("Thanks, got it.", subject="Re: Doors") == []
+
+
+def test_trouble_that_is_over_differs_from_trouble_that_follows_the_promise():
+    over = "The saw broke, but it is repaired. The doors will still arrive on 2 April as planned."
+    news = "The doors will still arrive on 2 April as planned. But the saw broke, and we cannot repair it."
+    assert kinds(over) == ["expected"]
+    assert set(kinds(news)) & {"blocked", "unclear"}
+
+
+def test_a_signature_is_no_news_of_another_wait_but_a_bare_status_is():
+    assert kinds("The pump slips to 20 April.\n\nTank Division", party="works") == ["expected"]
+    assert len(read("The pump slips to 20 April.\n\nTank On Hold", "works")) == 2
+
+
 def test_trouble_with_one_wait_is_not_hidden_by_a_date_for_another():
     facts = read("The pump slips to 20 April. The tank failed its test and is on hold.", "works")
     assert [fact.step for fact in facts] == ["pump", "tank"]

@@ -17,7 +17,7 @@ from bot.model.project import Contact, Member, Party, Project
 from bot.model.schedule import Schedule, Step
 
 PLANNED = date(2027, 5, 14)
-QUIET = (FactKind.ON_TRACK, FactKind.AWAY)
+QUIET = (FactKind.ON_TRACK, FactKind.AWAY, FactKind.STARTED)
 
 
 def letter_of(case):
@@ -49,14 +49,13 @@ def is_quiet(fact):
 def verdicts(label, facts):
     if label in ("fine", "noise"):
         return {"calm": all(map(is_quiet, facts))}
-    is_told = any(not is_quiet(fact) and fact.kind not in (FactKind.STARTED, FactKind.LEFT) for fact in facts)
+    is_told = any(not is_quiet(fact) and fact.kind is not FactKind.LEFT for fact in facts)
     return {"told": is_told} | ({"held": is_told} if label in ("our_move", "stop", "delivered") else {})
 
 
-if __name__ == "__main__":
+def report(readings):
     right, tried, kinds = Counter(), Counter(), Counter()
-    for case in map(json.loads, Path(sys.argv[1]).read_text(encoding="utf-8").splitlines()):
-        facts = facts_of(case)
+    for case, facts in readings:
         kinds.update(f"{case['label']} as {fact.kind}" for fact in facts)
         for figure, holds in verdicts(case["label"], facts).items():
             tried[figure] += 1
@@ -65,3 +64,8 @@ if __name__ == "__main__":
                 print(f"not {figure}: {case['body']!r}", [(str(f.kind), f.quote[:40]) for f in facts])
     print(dict(sorted(kinds.items())))
     print("; ".join(f"{figure} {right[figure]}/{tried[figure]}" for figure in sorted(tried)))
+
+
+if __name__ == "__main__":
+    lines = Path(sys.argv[1]).read_text(encoding="utf-8").splitlines()
+    report((case, facts_of(case)) for case in map(json.loads, lines))

@@ -1,79 +1,80 @@
-"""Trains the model of wording on tests/facts/wording: `python -m tests.support.train_wording`."""
+"""Trains the model of wording on tests/facts/wording: `python -m tests.support.train_wording`.
+
+With `--by-writer` it writes nothing, and prints the scores of a cross-validation.
+"""
 
 import json
 import random
+import sys
 from collections import Counter
 from datetime import date
+from itertools import cycle
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
+from bot.facts import wording
 from bot.facts.meanings import Clock
 from bot.facts.sentences import sentences_of
 from bot.facts.steps import StepIndex
-from bot.facts.wording import LABELS, NEWS, SCALE, WEIGHTS, features_of, setting_of, whole_of
+from bot.facts.wording import LABELS, NEWS, features_of, setting_of, whole_of
 from tests.support.labelled_mail import FILES, WEDNESDAY, as_received, contents
-from tests.support.situations import letter_of, project_of
+from tests.support.situations import facts_of, letter_of, project_of, report
 
 DATA = Path(__file__).parents[1] / "facts/wording"
 WRITTEN, PLANNED = date(2027, 5, 4), date(2027, 5, 14)
-MIN_WEIGHT = 0.3
+CLOCK = Clock(WRITTEN, "US")
+MIN_WEIGHT = 3  # As stored.
+MIXTURES = 200
+KINDS = {"done": "delivered", "request": "our_move", "started": "fine"}
 MIN_COUNT = 2  # A feature seen once only learns its example by heart.
 
 
-def example(label, text, country="US", setting=frozenset()):
-    clock = Clock(WRITTEN, country)
-    return (
-        LABELS.index(label),
-        [features_of(each, clock, [PLANNED]) for each in sentences_of(text)],
-        set(setting),
-    )
+def example(label, text, clock=CLOCK, planned=(PLANNED,), setting=()):
+    return LABELS.index(label), [features_of(each, clock, planned) for each in sentences_of(text)], setting
 
 
 def mail_example(case):
     index, text = StepIndex(*project_of(case)), letter_of(case).own_text
     setting = setting_of(case["subject"], text, lambda words: index.plainly_named(words, ["item"]))
-    return example(case["label"], text, case["country"], setting)
+    return example(case["label"], text, Clock(WRITTEN, case["country"]), setting=setting)
 
 
 def sentence_examples():
-    lines = {label: (DATA / f"{label}.txt").read_text(encoding="utf-8").splitlines() for label in LABELS}
-    return [example(label, line) for label in LABELS for line in lines[label]]
+    """Some stand in a reply about the step, where thanks and small talk are as harmless as anywhere."""
+    settings = cycle([(), (), setting_of("Re: the step", "", bool)])
+    for label in LABELS:
+        for line in (DATA / f"{label}.txt").read_text(encoding="utf-8").splitlines():
+            yield example(label, line, setting=next(settings))
 
 
-def dated_examples():
-    """The sets that test the rules, where a single label says what kind of news a mail is."""
-    news = {"done": "delivered", "request": "our_move", "started": "fine", "away": "noise"}
-    for path in FILES:
-        data = contents(path)
+def plain_examples():
+    """From the sets that test the rules: the mails whose one label says what kind of news they are."""
+    for data in map(contents, FILES):
         for party, subject, body, labels in data["mails"]:
             kind, *values = labels.split() or [""]
             text, step = as_received(party, subject, body).new_text, data["steps"].get("".join(values[:1]))
-            planned = [date.fromisoformat(f"2027-{step[2]}")] if step else []
-            label = news.get(kind)
-            if kind == "expected" and step and len(values[-1]) == len("05-14"):
-                label = "late" if values[-1] > step[2] else "fine"
+            planned, label = step[2] if step else "03-20", KINDS.get(kind)
+            if kind == "expected" and step and len(values[-1]) == len(planned):
+                label = "late" if values[-1] > planned else "fine"
             if label and text and ";" not in labels:
                 clock = Clock(WEDNESDAY.date(), data["country"])
-                features = [features_of(each, clock, planned) for each in sentences_of(text)]
-                yield LABELS.index(label), features, {"(dated set)"}
+                yield example(label, text, clock, (date.fromisoformat(f"2027-{planned}"),))
 
 
 def mails():
     return [json.loads(line) for line in (DATA / "mails.jsonl").read_text(encoding="utf-8").splitlines()]
 
 
-def with_mixtures(examples):
-    """Bad news stays bad beside pleasant words, and small talk changes nothing."""
+def mixtures(examples):
+    """Bad news stays bad beside pleasant words."""
     choice = random.Random(0).choice
     harmless = [each for each in examples if each[0] >= len(NEWS)]
     news = [each for each in examples if each[0] < len(NEWS)]
-    chat = [sentences for label, sentences, setting in examples if LABELS[label] == "noise" and not setting]
-    mixed = []
-    for _ in range(len(examples) // 4):
-        (label, bad, setting), (calm, good, other) = choice(news), choice(harmless)
-        mixed += [(label, good[:2] + bad, setting or other), (calm, good + choice(chat), other)]
-    return examples + mixed
+    for _ in range(MIXTURES):
+        (label, bad, setting), (_, good, other) = choice(news), choice(harmless)
+        yield label, good + bad, setting or other
 
 
 def fit(bags, index, damping, width, gradient, decay):
@@ -89,17 +90,20 @@ def fit(bags, index, damping, width, gradient, decay):
         slope = np.array([np.bincount(columns, each[owners] * values, len(index)) for each in slopes])
         slope += decay * weights
         mean, spread = 0.9 * mean + 0.1 * slope, 0.99 * spread + 0.01 * slope**2
-        weights -= 0.1 * (mean / (1 - 0.9**step)) / (np.sqrt(spread / (1 - 0.99**step)) + 1e-8)
+        weights -= 0.3 * (mean / (1 - 0.9**step)) / (np.sqrt(spread / (1 - 0.99**step)) + 1e-8)
     return weights.T
 
 
 def train(examples):
+    """The text of the table of weights."""
+    distinct = {frozenset(each.every) for _, sentences, _ in examples for each in sentences}
+    counts = Counter(name for each in distinct for name in each)
+    for _, sentences, setting in examples:
+        counts.update(whole_of(sentences, setting).difference(*(each.every for each in sentences)))
+    examples = [*examples, *mixtures(examples)]
     labels = np.array([label for label, _, _ in examples])
     wholes = [whole_of(sentences, setting) for _, sentences, setting in examples]
-    distinct = {frozenset(each) for _, sentences, setting in examples for each in sentences}
-    counts = Counter(name for each in [*distinct, *(setting for _, _, setting in examples)] for name in each)
-    counts.update(name for whole in wholes for name in whole if name.startswith("days:"))
-    names = ["(bias)", *sorted(name for name, count in counts.items() if count >= MIN_COUNT)]
+    names = [wording.BIAS, *sorted(name for name, count in counts.items() if count >= MIN_COUNT)]
     index = {name: row for row, name in enumerate(names)}
     truth = np.eye(len(LABELS))[labels]
     mail_of = np.repeat(np.arange(len(examples)), [len(sentences) for _, sentences, _ in examples])
@@ -112,17 +116,31 @@ def train(examples):
     def by_whole(odds):
         return odds / odds.sum(axis=1, keepdims=True) - truth
 
-    sentences = [sentence for _, each, _ in examples for sentence in each]
-    first = fit(sentences, index, 0.25, len(NEWS), by_sentence, 0.2)
-    weights = np.hstack([first, fit(wholes, index, 0.5, len(LABELS), by_whole, 0.03)])
+    sentences = [sentence.every for _, each, _ in examples for sentence in each]
+    first = fit(sentences, index, wording.SENTENCE_DAMPING, len(NEWS), by_sentence, 0.04)
+    second = fit(wholes, index, wording.WHOLE_DAMPING, len(LABELS), by_whole, 0.001)
+    rows = zip(names, map(cell, first), map(cell, second), strict=True)
     # Every word stays, so that the model can tell which words it has never met.
-    kept = [row for row, name in enumerate(names) if name.isalpha() or abs(weights[row]).max() >= MIN_WEIGHT]
-    return [names[row] for row in kept], weights[kept]
+    return "".join("\t".join(row) + "\n" for row in rows if row[0].isalpha() or any(row[1:]))
+
+
+def cell(weights):
+    rounded = np.rint(weights * wording.SCALE).astype(int)
+    return " ".join(map(str, rounded)) if abs(rounded).max() >= MIN_WEIGHT else ""
+
+
+def cross_validated(lines, cases):
+    """Reads each writer's mail with a model that has met none of it. An id begins with its writer."""
+    for writer in sorted({case["id"][0] for case in cases}):
+        others = [mail_example(case) for case in cases if case["id"][0] != writer]
+        model = wording.model_of(train([*lines, *others]))
+        with patch("bot.facts.concerns.trained", lambda model=model: model):
+            yield from ((case, facts_of(case)) for case in cases if case["id"][0] == writer)
 
 
 if __name__ == "__main__":
-    names, weights = train(
-        [*with_mixtures([*sentence_examples(), *map(mail_example, mails())]), *dated_examples()]
-    )
-    rows = zip(names, np.rint(weights * SCALE).astype(int).tolist(), strict=True)
-    WEIGHTS.write_text("".join("\t".join([name, *map(str, row)]) + "\n" for name, row in rows), "utf-8")
+    lines, cases = [*sentence_examples(), *plain_examples()], mails()
+    if sys.argv[1:] != ["--by-writer"]:
+        wording.WEIGHTS.write_text(train([*lines, *map(mail_example, cases)]), "utf-8")
+    else:
+        report(cross_validated(lines, cases))

@@ -3,10 +3,6 @@ country: US
 misread:
   - "Thank you for your order. Delivery: 14 weeks ARO, i.e. April 26, 2027."
   - "The circuit will be ready for your testing on May 18."
-  - "I'm told the approval letter is being typed and will be mailed on Thur"
-  - "End of next week is realistic."
-  - "The certificate will be available at the counter on July 29 after 2 PM"
-  - "The witness test can't happen on June 11 and has been reset to June 17"
 steps:
   relay: [Utility approval of protection settings, utility, "03-26", IC-2208]
   meter: [Revenue meter installation, utility, "04-16"]

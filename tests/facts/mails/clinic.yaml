@@ -3,7 +3,6 @@ country: US
 misread:
   - "Helium is short everywhere, so calibration won't wrap up before June 1"
   - "Tech will be there to fire it up on 4/22."
-  - "March 19 was always optimistic. Call it the end of the month."
 steps:
   shield: [State approval of radiation shielding plan, state, "03-31", RS-27-514]
   mri: [MRI scanner delivery, imaging, "05-07", SO 204417]

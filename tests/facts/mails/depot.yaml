@@ -7,8 +7,6 @@ misread:
   - "I picked up your settings file yesterday and am working through it"
   - "Any chance I could get the latest floor plan before Thursday's"
   - "Appointment type: Meter set\nDate: Wednesday, April 14, 2027\nWindow: 8"
-  - "Please be advised that Landlord shall furnish its written consent not"
-  - "Permit's issued as of today. CO we're thinking end of July."
 steps:
   relay: [Utility approval of protection settings, utility, "03-26", IC-2208]
   meter: [Revenue meter installation, utility, "04-16"]

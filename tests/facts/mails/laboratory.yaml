@@ -1,7 +1,5 @@
 # Synthetic and model-labelled. Every mail is written on Wednesday 10 March 2027.
 country: US
-misread:
-  - "Storm restoration has set us back. May 14 has become May 28."
 steps:
   hoods: [Fume hood delivery, casework, "04-09", PO 66104]
   benches: [Bench installation, casework, "04-30", PO 66104]

@@ -4,8 +4,6 @@ misread:
   - "Our techs are at your site installing the meter right now."
   - "The spare gaskets you ordered separately will be delivered April 20."
   - "Our signer is in on Monday and I'll walk it over for signature that da"
-  - "The landlord tells me the trench consent is coming March 26."
-  - "The city issued your electrical permit on Monday, and our consent will"
 steps:
   relay: [Utility approval of protection settings, utility, "03-26", IC-2208]
   meter: [Revenue meter installation, utility, "04-16"]

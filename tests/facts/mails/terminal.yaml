@@ -6,7 +6,6 @@ misread:
   - "Day one of the FAT was yesterday."
   - "We'll turn it around in 2-3 business days."
   - "March 31 is turning into April 7. Sorry about that."
-  - "The unit passed FAT on Friday and will be delivered April 19."
 steps:
   relay: [Utility approval of protection settings, utility, "03-26", IC-2208]
   meter: [Revenue meter installation, utility, "04-16"]
