@@ -27,8 +27,9 @@ from bot.trials.stage import Stage, temporary_stage
 from bot.workflow.answers.console import say
 from bot.workflow.answers.decisions import answer_item
 from bot.workflow.filing.refiling import file_thread
-from bot.workflow.home.plans import forecast_of, forecast_on, plan_of, today_of
+from bot.workflow.home.plans import Plan, forecast_of, forecast_on, plan_of, today_of
 from bot.workflow.statements.applying import confirm_told
+from bot.workflow.statements.own_word import OwnWord
 
 LONGEST = timedelta(days=3660)
 _ONE_DAY = timedelta(days=1)
@@ -132,6 +133,8 @@ class _Player:
     def play(self, event: Event) -> None:
         stage = self._stage
         stage.clock.now = max(stage.clock.now, event.at)
+        with stage.app.store.read() as tx:
+            before, last_item = plan_of(tx, tx.one(ProjectRow, self._key)), tx.last_id(Item)
         if event.mail:
             stage.deliver(event.mail)
             stage.run()
@@ -141,6 +144,8 @@ class _Player:
             for message in tx.find(Message, Message.state == Filed.UNFILED):
                 if message.state is Filed.UNFILED:  # It lay in this project's folder.
                     file_thread(stage.app, tx, message, self._key, self._lead)
+            for item in OwnWord.find(tx, Item.id > last_item):
+                self._note_slip(tx, item, before, event.source)
             kinds = (ItemKind.FACT, ItemKind.CHANGE) if event.command else (ItemKind.FACT,)
             for item in tx.find(Item, col(Item.kind).in_(kinds), state=ItemState.OPEN, choice=""):
                 self._confirm(tx, item, event.source)
@@ -160,9 +165,14 @@ class _Player:
             raise UserError(*(f"{event.source}: {problem}" for problem in error.problems)) from None
 
     def _confirm(self, tx: Tx, item: Item, source: str) -> None:
-        row = tx.one(ProjectRow, self._key)
-        plan, today = plan_of(tx, row), today_of(tx, row)
+        before = plan_of(tx, tx.one(ProjectRow, self._key))
         answer_item(self._stage.app, tx, item, self._lead, Answer(Verb.YES), "replay")
+        self._note_slip(tx, item, before, source)
+
+    def _note_slip(self, tx: Tx, item: Item, plan: Plan, source: str) -> None:
+        """`plan` is as it was before the item took effect."""
+        row = tx.one(ProjectRow, self._key)
+        today = today_of(tx, row)
         fact = tx.one(FactRow, item.fact).fact if item.fact and item.state is ItemState.DONE else None
         if not (fact and fact.kind is FactKind.EXPECTED and fact.step and fact.latest):
             return

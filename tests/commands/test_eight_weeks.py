@@ -59,7 +59,6 @@ def set_up(world, folder):
 
 def silence_then_a_promise_then_a_slip(world):
     until(world, 3, 5)
-    say_yes(world, "Confirm: Flue consent")
     world.reply(world.last(VENDOR), "Sorry. The oven will be delivered on 17 March.")
     until(world, 3, 8)
     say_yes(world, "Confirm: Oven delivery")

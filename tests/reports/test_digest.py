@@ -33,7 +33,7 @@ def digest(world, member=LEAD):
 
 def test_it_goes_on_monday_at_seven_even_in_a_quiet_week(new_world):
     world = new_world()
-    world.add(schedule="key,title,duration\nopen,Opening,30\n")
+    world.add(schedule="key,title,duration,planned_start\nopen,Opening,30,2027-03-22\n")
     world.wait(days=6, hours=21, minutes=59)
     assert not world.to(LEAD, "Weekly digest")
     assert sorted(mail["To"] for mail in world.wait(minutes=1)) == sorted(TEAM)

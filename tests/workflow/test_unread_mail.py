@@ -37,8 +37,8 @@ def test_the_last_of_a_hundred_dated_lines_is_read(hundred_steps):
 
 
 def test_dates_past_the_bound_are_owned_up_to(hundred_steps, monkeypatch):
-    for module in ("facts", "passing_on"):
-        monkeypatch.setattr(f"bot.workflow.{module}.MAX_FROM_ONE_MAIL", 10)
+    for module in ("fact_batch", "passing_on"):
+        monkeypatch.setattr(f"bot.workflow.filing.{module}.MAX_FROM_ONE_MAIL", 10)
     hundred_steps.forward(VENDOR, report())
     assert "anything after its first 10 dates" in text_of(hundred_steps.last(LEAD, "Received:"))
 
