@@ -15,7 +15,8 @@ from bot.model.fact import Fact, FactKind
 
 MAX_SENTENCES = 60  # More than this is never harmless, so the rest need no reading.
 MAX_QUOTE = 300
-HARMLESS = 0.15  # A lower risk than this needs nobody. docs/facts.md has what it costs.
+HARMLESS = 0.2  # A lower risk than this needs nobody. docs/facts.md has what it costs.
+WRONG_CHASE = 0.7  # Extra weight for news after which a chase would be rude.
 EVEN, LIKELY, SURE = 0.5, 0.6, 0.8
 MIN_STOP_WORDS = 12  # The model alone takes too many short orders for a stop.
 ALARMING = 0.95  # One such sentence outweighs the rest of the mail.
@@ -31,7 +32,8 @@ STOP_WORDS = re.compile(
     rf"\W(?:\S{{1,20}} ){{0,3}}{_MAIL}|{_MAIL}\w{{0,9}} (?:\S{{1,20}} ){{0,3}}(?:stop|cease|end|off)\b"
     r"|(?:take|drop|leave|cross|delete|strike|remove|erase) "
     r"(?:(?:me|us)\b(?! an? | off hold)|(?:my|our|this) (?:address|name|e-?mail|details))"
-    r"|(?<!to the )wrong (?:person|address|company|firm|contact|guy|bloke|man|woman|email)|not the right (?:person|cont)"
+    r"|(?<!to the )wrong (?:person|address|company|firm|contact|guy|bloke|man|woman|email)"
+    r"|not the right (?:person|contact)"
     r"|(?:not|don['’]?t|never) (?:\w{1,30} ){0,3}(?:(?:e-?mail|contact|write|send|message|copy) (?:to )?"
     r"(?:me|us|again|any|th[ei]s)|(?:want|wish) (?:to )?(?:be contacted|receive|hear|get|these|any)))",
     re.IGNORECASE,
@@ -95,7 +97,8 @@ class Concerns:
         is_beyond_us = len(sentences_of(text)) > MAX_SENTENCES or trained().is_foreign(
             set().union(*(sentence.words for sentence in left))
         )
-        if risk_of(chances) >= limit or undercut or is_beyond_us:
+        risk = risk_of(chances) + WRONG_CHASE * (chances["our_move"] + chances["delivered"] + chances["stop"])
+        if risk >= limit or undercut or is_beyond_us:
             return [self._concern(left, text, chances, undercut)]
         if not self.holding and chances["fine"] >= SURE:
             calmest = max(left, key=lambda sentence: self._alone(sentence)["fine"])
