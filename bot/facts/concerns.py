@@ -15,7 +15,7 @@ from bot.model.fact import Fact, FactKind
 
 MAX_SENTENCES = 60  # More than this is never harmless, so the rest need no reading.
 MAX_QUOTE = 300
-HARMLESS = 0.2  # A lower risk than this needs nobody. docs/facts.md has what it costs.
+HARMLESS = 0.16  # A lower risk than this needs nobody. docs/facts.md has what it costs.
 WRONG_CHASE = 0.7  # Extra weight for news after which a chase would be rude.
 EVEN, LIKELY, SURE = 0.5, 0.6, 0.8
 MIN_STOP_WORDS = 12  # The model alone takes too many short orders for a stop.

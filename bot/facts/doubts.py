@@ -34,6 +34,7 @@ _TALK = re.compile(
     r"\b(?:voice ?mail|e-?mail(?:ed)?|memo|fax(?:ed)?|message|conversation|discussion|meeting"
     r"|call(?:ed)?(?! it)|spoke|talked|discussed|mentioned|met)\b"
 )
+_REPLY_TIME = re.compile(r"\b(?:answer|respond|reply|get back to you|be in touch)\b[^,.;]{0,30}\bwithin\b")
 _EARLY_STAGE = re.compile(r"\b(?:(draft|redline|mark-?up)|the (form) of|my (review) of)\b")
 _LEAD_IN = 50  # Characters before a date in which a word for talking claims it.
 
@@ -50,6 +51,7 @@ def is_doubtful(fact: Fact, sentence: Sentence, sentences: Sequence[Sentence], t
     return (
         _is_dateline(sentence, sentences)
         or _is_offer(sentence)
+        or bool(_REPLY_TIME.search(sentence.folded))
         or _dates_talk(sentence)
         or is_chain(sentence)
         or bool(PARTIAL.search(sentence.folded))

@@ -14,7 +14,7 @@ from bot.model.fact import FactKind
 # Promises cluster around the date already planned, and slip further than they gain.
 DAYS_EARLY, DAYS_LATE = 14, 28
 _HANDING_OVER = frozenset(
-    {"by", "come", "you", "your", "yours", "have", "ready"}
+    {"by", "come", "you", "your", "yours", "have", "ready", "give", "grant", "send", "get"}
     | {"date", "eta", "target", "due", "track", "expect", "expected"}
     | {"available", "coming", "follow", "furnish", "mailed", "realistic", "thinking", "become", "reset"}
 )

@@ -132,7 +132,7 @@ def answer_each_chase(world, words, days, after_minutes=0, **fields):
 
 
 TICKET = "Your request ({}) has been received and is being reviewed by our support staff."
-VARIED = ["Thanks for writing.", "We value your custom.", "Your note is in our queue.", "Noted, with thanks."]
+VARIED = ["Thanks for writing.", "Thank you for your email.", "Many thanks, received.", "Noted, with thanks."]
 
 
 @pytest.mark.parametrize(
