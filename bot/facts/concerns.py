@@ -7,7 +7,7 @@ from datetime import date
 from itertools import filterfalse
 
 from bot.facts.bounds import bound_in
-from bot.facts.doubts import PARTIAL
+from bot.facts.doubts import PARTIAL, is_reply_time
 from bot.facts.meanings import Clock
 from bot.facts.sentences import Sentence, sentences_of
 from bot.facts.wording import NEWS, REASSURING, Chances, Features, features_of, risk_of, setting_of, trained
@@ -15,7 +15,7 @@ from bot.model.fact import Fact, FactKind
 
 MAX_SENTENCES = 60  # More than this is never harmless, so the rest need no reading.
 MAX_QUOTE = 300
-HARMLESS = 0.16  # A lower risk than this needs nobody. docs/facts.md has what it costs.
+HARMLESS = 0.2  # A lower risk than this needs nobody. docs/facts.md has what it costs.
 WRONG_CHASE = 0.7  # Extra weight for news after which a chase would be rude.
 EVEN, LIKELY, SURE = 0.5, 0.6, 0.8
 MIN_STOP_WORDS = 12  # The model alone takes too many short orders for a stop.
@@ -75,7 +75,9 @@ class Concerns:
         told = [fact for fact in known if self.tells(fact)]
         absences = [fact for fact in known if fact.kind in (FactKind.AWAY, FactKind.LEFT)]
         accounted = {fact.quote for fact in (*told, *stop, *absences)}
-        left = [sentence for sentence in sentences if sentence.quote not in accounted]
+        left = [
+            s for s in sentences if not (s.quote in accounted or (self.is_automatic and is_reply_time(s)))
+        ]
         gone = next((fact for fact in known if fact.kind is FactKind.LEFT and not fact.stand_in), None)
         if gone and not (told or stop):
             return [self.placed(Fact(FactKind.UNCLEAR, gone.quote))]  # Nobody is left to ask.
@@ -115,7 +117,9 @@ class Concerns:
         if self._alone(own[0])["noise"] >= LIKELY and self._together(sentences)["noise"] >= SURE:
             return False
         if fact.kind is FactKind.REQUEST:
-            return not self._stop(own)  # "Please stop sending these" asks us to send nothing.
+            # "Please stop sending these" and "Sign went up today" ask for nothing.
+            chances = self._alone(own[0])
+            return not (self._stop(own) or (chances["delivered"] > max(chances["our_move"], EVEN)))
         dated = (s for s in sentences if s.dates and set(self.named_in(s.text)) <= set(self.waits))
         if fact.kind is FactKind.DONE and any("PLANNED" in self._features(each).every for each in dated):
             chances = self._together(sentences)

@@ -51,12 +51,16 @@ def is_doubtful(fact: Fact, sentence: Sentence, sentences: Sequence[Sentence], t
     return (
         _is_dateline(sentence, sentences)
         or _is_offer(sentence)
-        or bool(_REPLY_TIME.search(sentence.folded))
+        or is_reply_time(sentence)
         or _dates_talk(sentence)
         or is_chain(sentence)
         or bool(PARTIAL.search(sentence.folded))
         or is_floor(sentence)
     )
+
+
+def is_reply_time(sentence: Sentence) -> bool:
+    return bool(_REPLY_TIME.search(sentence.folded))
 
 
 def is_floor(sentence: Sentence) -> bool:

@@ -1,6 +1,6 @@
 """Facts in plain words."""
 
-from bot.model.fact import Fact, FactKind
+from bot.model.fact import Asks, Fact, FactKind
 from bot.model.notice import Quote
 from bot.model.wording import day, span
 
@@ -19,7 +19,8 @@ def statement(fact: Fact, title: str) -> str:
         case FactKind.EXPECTED if fact.earliest and fact.latest:
             return f"{title} expected {span(fact.earliest, fact.latest)}"
         case FactKind.REQUEST:
-            return f"{fact.author} asks us to {fact.asks}" + (f" by {day(fact.due)}" if fact.due else "")
+            what = "for something" if fact.asks is Asks.PROVIDE else f"to {fact.asks}"
+            return f"{fact.author} asks us {what}" + (f" by {day(fact.due)}" if fact.due else "")
         case FactKind.AWAY:
             return f"{fact.author} is away" + (f", back on {day(fact.back)}" if fact.back else "")
         case FactKind.LEFT:

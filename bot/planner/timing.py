@@ -47,8 +47,8 @@ def standing_promise(wait: Wait) -> Fact | None:
     newest = None
     for promise in reversed(wait.promises):
         fact = promise.fact
-        if fact.latest is None:
-            continue
+        if fact.latest is None:  # "Not before" has taken back the dates before it.
+            return newest
         newest = newest or fact
         if promise.confirmed:
             return fact if fact.latest > (newest.latest or date.min) else newest

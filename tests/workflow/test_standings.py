@@ -326,3 +326,56 @@ def test_a_routine_ask_goes_to_the_next_approver_only_when_unanswered(start):
             world.reply(world.last(LEAD, "Chase Oven Works?"), "no")
         world.wait(days=1)
         assert len(world.to(SECOND, "Chase Oven Works?")) == (not answers)
+
+
+def test_a_date_that_is_too_late_or_has_lapsed_is_not_called_on_track(start):
+    world = start()
+    writes(world, "The oven will now be delivered on 26 March.")
+    world.reply(world.last(LEAD, "Confirm:"), "yes")
+    world.wait(minutes=3)
+    assert "On track for a date that is later than we need." in told(world, "STATUS")
+    world.wait(days=28)
+    assert "Overdue. They last said" in told(world, "STATUS")
+
+
+def test_a_chase_cites_no_date_that_a_bound_has_taken_back(start):
+    world = start()
+    writes(world, "The oven will be delivered on 12 March.")
+    world.wait(days=1)
+    writes(world, "The oven will not be available before 2 April.")
+    world.reply(world.last(LEAD, "Confirm:"), "yes")
+    world.wait(days=30)
+    assert world.outbox() == []
+    world.wait(days=1)
+    [chase] = world.outbox()
+    assert chase["state"] == "held" and "12 Mar" not in chase["body"]
+
+
+def test_they_get_time_once_we_have_done_our_part(start):
+    world = start()
+    writes(world, DRAWINGS)
+    world.wait(days=8)
+    ask = world.to(LEAD, "Our move:")[0]
+    world.wait(days=6)
+    world.reply(ask, "done")
+    world.wait(days=3)
+    assert not world.to(VENDOR)
+
+
+def test_restore_after_a_wrong_done_gives_the_step_as_it_stood(start):
+    world = start()
+    say(world, "EXPECT oven 26 March")
+    before = world.status()["finish"]
+    world.wait(minutes=1)
+    say(world, "DONE oven")
+    do(world, "RESTORE oven")
+    world.wait(days=2)
+    assert (world.status()["finish"], world.wait_for("oven")["forecast"]) == (before, date(2027, 3, 26))
+
+
+def test_an_approver_whose_yes_is_overruled_is_told(live):
+    theirs = live.ask("Chase Town Hall?", SECOND)
+    live.reply(live.ask("Chase Town Hall?"), "yes")
+    live.reply(theirs, "no")
+    assert SECOND in text_of(live.last(LEAD, "Stopped: Chase Town Hall?"))
+    assert live.to(SECOND, f"takes back the yes of {LEAD}")

@@ -8,7 +8,10 @@ from bot.approvals.answers import Answer, Verb
 from bot.approvals.authority import Authority
 from bot.approvals.items import is_open, record_answer
 from bot.model.errors import UserError
+from bot.model.notice import Notice, Text
 from bot.model.wording import count
+from bot.outbox.notices import queue
+from bot.store.tables.actions import Purpose
 from bot.store.tables.approvals import Item, ItemState
 from bot.store.transaction import Tx
 from bot.workflow.answers.kinds import ask_of
@@ -37,10 +40,17 @@ def answer_item(
         return too_late(tx, item) if answer.verb is Verb.UNDO else outcome_of(tx, item)
     undo_time = ask.undo_time(timedelta(seconds=app.settings.undo_seconds if undo else 0))
     turn = Turn(app, tx, item, member, answer.words, written_at or tx.now, undo_time)
+    overruled = item.decided_by if item.decided_by != member and item.answer == Verb.YES else ""
     try:
         said = _handler(ask, answer.verb)(turn)
     except UserError as doubt:
         return f"Nothing has changed. {doubt}"
+    if overruled and answer.verb is not Verb.SENT:
+        words = Text(
+            f"You said yes, and {member} has since answered “{answer.verb}”, so your yes no longer counts."
+        )
+        queue(tx, overruled, Purpose.NEWS, Notice(f"Stopped: {item.title}", (words,)))
+        said = f"This takes back the yes of {overruled}, whom I have told. {said}"
     if item.state is ItemState.ANSWERED and undo_time:
         said += f" You have {_length(undo_time)} to undo it."
     elif item.state is ItemState.ANSWERED:

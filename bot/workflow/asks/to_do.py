@@ -6,12 +6,14 @@ from typing import ClassVar
 from bot.approvals.answers import Verb
 from bot.model.notice import Button
 from bot.store.tables.approvals import Item, ItemKind
+from bot.store.tables.mail import Touch, TouchKind
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.base import Ask
 from bot.workflow.asks.staleness import plan_again
 from bot.workflow.asks.turn import Turn
 from bot.workflow.home.app import App
+from bot.workflow.home.plans import plan_of
 
 
 class ToDo(Ask):
@@ -34,6 +36,10 @@ class ToDo(Ask):
         return "Ticked off."
 
     def take_effect(self, app: App, tx: Tx, item: Item) -> str:
+        step = plan_of(tx, tx.one(ProjectRow, item.project)).steps.get(item.step)
+        if item.fact and (party := step.performer if step else item.outsider):  # They need time to act on it.
+            touch = {"kind": TouchKind.WRITTEN, "party": party, "address": "", "step": "", "message": None}
+            tx.append(Touch, id=tx.next_id(Touch), project=item.project, at=tx.now, **touch)
         self.drop(tx, item)
         return ""
 

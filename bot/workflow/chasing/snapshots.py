@@ -120,7 +120,7 @@ class _History:
         self._unread_mail = [item for item in items if item.outsider and not item.fact]
         for each in in_order(tx.find(FactRow, project=self._row.key)):
             fact, is_unconfirmed = each.fact, each.state is FactState.UNCONFIRMED
-            if each.kind is FactKind.EXPECTED and each.state is not FactState.REFUSED:
+            if each.kind in (FactKind.EXPECTED, FactKind.NOT_BEFORE) and each.state is not FactState.REFUSED:
                 confirmed = each.state in (FactState.CONFIRMED, FactState.NOTED)
                 self._promises[each.step].append(Promise(fact, confirmed, each.message, (fact.author,)))
             if fact.from_stranger and each.state is not FactState.CONFIRMED:

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from bot.approvals.items import close_all
 from bot.model.errors import UserError
+from bot.model.fact import FactKind
 from bot.model.notice import Block, Pairs, Text
 from bot.model.schedule import Schedule, Status, Step
 from bot.model.wording import day, listed, span
 from bot.store.tables.approvals import Item
-from bot.store.tables.projects import FactState, ProjectRow
+from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.tables.state import CancelledStep
 from bot.store.transaction import Tx
 from bot.workflow.asks.staleness import make_stale
@@ -21,8 +22,10 @@ from bot.workflow.commands.owed import Owed, Who, read_lines
 from bot.workflow.commands.parties import party_line, with_parties
 from bot.workflow.commands.previews import effect_on_finish
 from bot.workflow.commands.project_changes import TermsChange
+from bot.workflow.filing.refiling import schedule_without
 from bot.workflow.home.plans import change_schedule, finish_of, plan_of
 from bot.workflow.statements.applying import unconfirmed
+from bot.workflow.statements.confirm_fact import revive
 
 
 def add(request: Request) -> Preview:
@@ -108,12 +111,22 @@ def restore(request: Request) -> Preview:
 def _propose_status(
     request: Request, row: ProjectRow, step: Step, status: Status, title: str, words: str
 ) -> Preview:
-    schedule = _with_status(plan_of(request.tx, row).schedule, step.key, status)
+    schedule = _with_status(request.tx, row, step.key, status)
     change = StatusChange(step=step.key, title=step.title, was=step.status, status=status)
     return Preview(row.key, title, (Text(words), effect_on_finish(request.tx, row, schedule)), change)
 
 
-def _with_status(schedule: Schedule, key: str, status: Status) -> Schedule:
+def _done_facts(tx: Tx, row: ProjectRow, key: str) -> Sequence[FactRow]:
+    return tx.find(FactRow, project=row.key, step=key, kind=FactKind.DONE, state=FactState.CONFIRMED)
+
+
+def _with_status(tx: Tx, row: ProjectRow, key: str, status: Status) -> Schedule:
+    """A step that was only said to be done goes back to how it stood before that."""
+    schedule, said_done = plan_of(tx, row).schedule, _done_facts(tx, row, key)
+    if said_done and status is not Status.CANCELLED:
+        schedule = schedule_without(tx, row, said_done)
+        if any(step.key == key and step.is_open for step in schedule.steps):
+            return schedule
     steps = (replace(s, status=status, actual_finish=None) if s.key == key else s for s in schedule.steps)
     return replace(schedule, steps=tuple(steps))
 
@@ -135,13 +148,17 @@ class StatusChange(Change):
             for fact in (each for each in unconfirmed(tx, row) if each.step == step.key):
                 fact.state = FactState.SUPERSEDED
                 close_all(tx, "its step was cancelled", Item.fact == fact.id)
+        schedule = _with_status(tx, row, step.key, status)
+        for fact in _done_facts(tx, row, step.key):
+            fact.state = FactState.SUPERSEDED
         what = "cancelled" if status is Status.CANCELLED else "restored"
-        return _edit(tx, row, item, _with_status(plan.schedule, step.key, status), step, what)
+        return _edit(tx, row, item, schedule, step, what)
 
 
 def _edit(tx: Tx, row: ProjectRow, item: Item, schedule: Schedule, step: Step, what: str) -> str:
     cause = f"{step.title} was {what} by {item.decided_by}"
     tx.record(row.key, f"step.{what}", step=step.key, title=step.title, by=item.decided_by)
     change_schedule(tx, row, schedule, cause)
+    revive(tx, row, step.key, FactKind.EXPECTED)  # A date that a wrong DONE overtook.
     make_stale(tx, row, cause, steps=[step.key])
     return f"{step.title} is {what}. The finish is {day(finish_of(tx, row))}."

@@ -75,7 +75,7 @@ def _overview(tx: Tx, row: ProjectRow, asked: Asked) -> Content:
     status = status_of(tx, row)
     paging = Paging.over(len(status.snapshot.waits), WAITS_A_PAGE, asked.page)
     waits = [
-        (w, status.party_name(w), promised(w), status.next_step(w), standing_line(w))
+        (w, status.party_name(w), promised(w), status.next_step(w), standing_line(w, status.snapshot.today))
         for w in paging.of(status.waits)
     ]
     return {"headline": headline(status), "timeline": timeline_of(tx, row), "waits": waits, "paging": paging}

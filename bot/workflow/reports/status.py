@@ -14,7 +14,7 @@ from bot.model.snapshot import Snapshot, Wait
 from bot.model.standing import Standing
 from bot.model.wording import count, day, span
 from bot.planner.chases import next_step
-from bot.planner.timing import Timing
+from bot.planner.timing import Timing, standing_promise
 from bot.schedule import office_calendar
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
@@ -104,8 +104,19 @@ def last_words(wait: Wait) -> str:
     return f"“{cut}”" + (f" ({day(said.written)})" if said.written else "")
 
 
-def standing_line(wait: Wait) -> str:
-    return f"{wait.standing.label.capitalize()}{f': {last_words(wait)}' if wait.last_words else ''}."
+def standing_words(wait: Wait, today: date) -> str:
+    """A date that has lapsed, or that is later than we need, is never just "on track"."""
+    promise = standing_promise(wait)
+    if wait.standing.is_calm and ((promise and promise.latest) or wait.planned or date.max) < today:
+        return "overdue"
+    if wait.standing is Standing.ON_TRACK and wait.forecast > wait.needed_by:
+        return "on track for a date that is later than we need"
+    return "no news" if wait.standing is Standing.NO_WORD and wait.last_words else wait.standing.label
+
+
+def standing_line(wait: Wait, today: date) -> str:
+    said = f" They last said: {last_words(wait)}" if wait.last_words else ""
+    return f"{standing_words(wait, today).capitalize()}.{said}"
 
 
 def against_target(finish: date, target: date | None) -> str:
@@ -147,7 +158,8 @@ def status_blocks(status: Status) -> list[Block]:
     lines = tuple(
         f"{wait.title} ({status.party_name(wait)}): "
         + (f"promised {promised(wait)}" if promised(wait) else f"forecast {day(wait.forecast)}")
-        + f", needed by {day(wait.needed_by)}. Next: {status.next_step(wait)}. {standing_line(wait)}"
+        + f", needed by {day(wait.needed_by)}. Next: {status.next_step(wait)}. "
+        + standing_line(wait, status.snapshot.today)
         for wait in waits[:MAX_WAITS_IN_A_MAIL]
     )
     blocks: list[Block] = [Heading(status.snapshot.project.name), headline(status)]

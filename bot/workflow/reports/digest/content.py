@@ -18,7 +18,7 @@ from bot.workflow.asks.open_items import open_items_among
 from bot.workflow.home.app import App
 from bot.workflow.reports.digest.blind_spots import mailbox_blind_spots
 from bot.workflow.reports.digest.week import Week, times_moved
-from bot.workflow.reports.status import against_target, last_words, promised
+from bot.workflow.reports.status import against_target, last_words, promised, standing_words
 from bot.workflow.reports.verifying import ledger_heads
 
 # These keep it under the 102 KB at which Gmail clips a mail. The workbook has every wait.
@@ -106,6 +106,6 @@ def _rows(week: Week) -> Iterator[Sequence[Cell]]:
             wait.last_heard,
             times_moved(wait),
             status.next_step(wait),
-            wait.standing.label,
+            standing_words(wait, status.snapshot.today),
             last_words(wait),
         )

@@ -90,7 +90,11 @@ class Week:
         )
         heard = f"Last heard {day(wait.last_heard)}" if wait.last_heard else "Not heard from"
         moved = f"; moved {count(times_moved(wait), 'time')}" if times_moved(wait) else ""
-        lines = (standing_line(wait), f"{word}; needed by {day(wait.needed_by)}.", f"{heard}{moved}.")
+        lines = (
+            standing_line(wait, self._today),
+            f"{word}; needed by {day(wait.needed_by)}.",
+            f"{heard}{moved}.",
+        )
         details = "\n".join(lines) + f" Next: {self.status.next_step(wait)}."
         return f"{wait.title} ({self.status.party_name(wait)})", details
 
