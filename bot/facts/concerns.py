@@ -45,6 +45,7 @@ _HELD_UP = re.compile(
     r"|once (?:we|you|i)|as soon as (?:we|you|i)|provided|as long as|to (?:proceed|release|continue))\b",
     re.IGNORECASE,
 )
+_TO_US = re.compile(r"\b(?:please|kindly|your?)\b")
 _STAGES = frozenset({"ship", "start", "en route"})
 _AFFIRMING = REASSURING | {"DAY", "group:good", "no:trouble", "no:slip"}
 _KINDS = {"blocked": FactKind.BLOCKED, "our_move": FactKind.WAITING}
@@ -119,7 +120,8 @@ class Concerns:
         if fact.kind is FactKind.REQUEST:
             # "Please stop sending these" and "Sign went up today" ask for nothing.
             chances = self._alone(own[0])
-            return not (self._stop(own) or (chances["delivered"] > max(chances["our_move"], EVEN)))
+            is_report = chances["delivered"] > max(chances["our_move"], EVEN)
+            return not (self._stop(own) or (is_report and not _TO_US.search(own[0].folded)))
         dated = (s for s in sentences if s.dates and set(self.named_in(s.text)) <= set(self.waits))
         if fact.kind is FactKind.DONE and any("PLANNED" in self._features(each).every for each in dated):
             chances = self._together(sentences)

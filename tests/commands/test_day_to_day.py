@@ -154,6 +154,7 @@ def test_contact_clears_an_absence_and_takes_a_name(live):
     )
     assert live.states(TOWN) == ["withdrawn"]
     assert "a yes clears that" in do(live, f"CONTACT Town Hall Sam Lee {TOWN}")
+    live.wait(days=8)  # Their last words are still on a card, and start a quiet time.
     assert live.states(TOWN) == ["withdrawn", "held"]
 
 

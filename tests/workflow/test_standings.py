@@ -355,7 +355,7 @@ def test_they_get_time_once_we_have_done_our_part(start):
     world = start()
     writes(world, DRAWINGS)
     world.wait(days=8)
-    ask = world.to(LEAD, "Our move:")[0]
+    ask = world.to(LEAD, "asks us for something")[0]
     world.wait(days=6)
     world.reply(ask, "done")
     world.wait(days=3)
