@@ -21,8 +21,8 @@ from bot.store.tables.mail import Message, Touch, TouchKind
 from bot.store.tables.projects import AbsenceRow, FactRow, FactState, Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.home.plans import due_date, finish_of, forecast_of, needed_by_of, plan_of, today_of
-from bot.workflow.statements.applying import TROUBLE
 from bot.workflow.statements.order import in_order
+from bot.workflow.statements.trouble import TROUBLE
 
 _IN_HAND = {
     State.HELD: "a chase awaits approval",

@@ -12,8 +12,9 @@ from bot.store.transaction import Tx
 from bot.workflow.asks.allowances import was_shown
 from bot.workflow.filing.cards import Source
 from bot.workflow.filing.fact_batch import TO_CONFIRM, FactBatch
-from bot.workflow.statements.applying import TROUBLE, withdraw_reading
+from bot.workflow.statements.applying import withdraw_reading
 from bot.workflow.statements.order import agrees, said_order
+from bot.workflow.statements.trouble import TROUBLE
 
 _HOLD_MAIL = (FactKind.STOP, FactKind.AWAY, FactKind.LEFT)  # No reading lifts these.
 _NEWS = (FactKind.EXPECTED, FactKind.NOT_BEFORE, FactKind.DONE, FactKind.WAITING, *TROUBLE)

@@ -16,7 +16,7 @@ from bot.workflow.asks.to_do import ToDo
 from bot.workflow.chasing.approval import submit
 from bot.workflow.filing.standing_card import MAX_EARLIER_QUOTES, ask_for_standing, ask_to_move
 from bot.workflow.home.plans import today_of
-from bot.workflow.statements.applying import TROUBLE
+from bot.workflow.statements.trouble import TROUBLE
 
 MIN_WORDS = 4
 

@@ -23,7 +23,7 @@ from bot.workflow.chasing.absences import note_absence, note_stop
 from bot.workflow.filing.cards import Source, card_for
 from bot.workflow.filing.outsiders import outsider_of
 from bot.workflow.home.plans import due_date, plan_of, today_of
-from bot.workflow.statements.applying import TROUBLE, end_trouble, record_fact, set_step, supersede
+from bot.workflow.statements.applying import record_fact, set_step, supersede
 from bot.workflow.statements.confirm_fact import ConfirmFact, blank_items, describe
 from bot.workflow.statements.order import (
     agrees,
@@ -32,6 +32,7 @@ from bot.workflow.statements.order import (
     replaces,
     said_order,
 )
+from bot.workflow.statements.trouble import TROUBLE, OpenTrouble
 from bot.workflow.statements.urgency import Urgency, time_card, urgency_of
 
 TO_CONFIRM = (FactKind.EXPECTED, FactKind.NOT_BEFORE, FactKind.DONE, FactKind.STARTED)
@@ -48,6 +49,7 @@ class FactBatch:
         self._tx, self._row = tx, row
         self._last_item = tx.last_id(Item)
         self.allowances = Allowances(tx, row)
+        self._trouble = OpenTrouble(tx, row)
         self._known: dict[str | None, list[FactRow]] = defaultdict(list)  # By step.
         self._known_since: datetime | None = None
         self._unasked: dict[int, tuple[FactRow, Source]] = {}
@@ -78,6 +80,7 @@ class FactBatch:
 
     def finish(self) -> None:
         tx, row = self._tx, self._row
+        self._trouble.finish()
         items = self._carry_items_over()
         for stored, source in self._unasked.values():
             if stored.fact.from_stranger and self._may_heed(stored):
@@ -197,11 +200,9 @@ class FactBatch:
     def _take_up(self, stored: FactRow, earlier: Sequence[FactRow], source: Source) -> None:
         tx, row, fact = self._tx, self._row, stored.fact
         is_live = stored.state is not FactState.SUPERSEDED
-        ended = (
-            end_trouble(tx, row, stored)
-            if fact.kind in _ENDS_TROUBLE and is_live and not fact.from_stranger
-            else []
-        )
+        is_news = fact.kind in _ENDS_TROUBLE and is_live and not fact.from_stranger
+        ended = self._trouble.end(stored) if is_news else []
+        self._trouble.add(stored)
         if fact.kind is FactKind.STOP and (fact.author == source.sender or not fact.from_stranger):
             note_stop(tx, fact.author, source.message)
         if fact.kind in OWED or fact.kind in TROUBLE:

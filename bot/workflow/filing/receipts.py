@@ -21,7 +21,8 @@ from bot.store.transaction import Tx
 from bot.workflow.filing.passing_on import unread_lines
 from bot.workflow.home.incoming import Incoming
 from bot.workflow.home.plans import plan_of
-from bot.workflow.statements.applying import TROUBLE, titles_of
+from bot.workflow.statements.applying import titles_of
+from bot.workflow.statements.trouble import TROUBLE
 
 BURST = timedelta(minutes=5)
 MAX_LISTED = 25

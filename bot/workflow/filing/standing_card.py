@@ -24,8 +24,9 @@ from bot.workflow.asks.turn import Turn
 from bot.workflow.chasing.absences import note_stop
 from bot.workflow.home.app import App
 from bot.workflow.home.plans import needed_by_of, today_of
-from bot.workflow.statements.applying import confirm, end_trouble, record_fact, titles_of
+from bot.workflow.statements.applying import confirm, record_fact, titles_of
 from bot.workflow.statements.confirm_fact import refuse
+from bot.workflow.statements.trouble import end_trouble
 from bot.workflow.statements.urgency import needed_line
 
 MAX_EARLIER_QUOTES = 2

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from sqlmodel import col
-
 from bot.approvals.items import close_all
 from bot.model.fact import Fact, FactKind
 from bot.model.wording import listed
@@ -15,8 +13,7 @@ from bot.store.transaction import Tx
 from bot.workflow.asks.staleness import make_stale, plan_again
 from bot.workflow.home.plans import change_schedule, plan_of, today_of
 from bot.workflow.statements.order import in_order, replaces, said_order
-
-TROUBLE = (FactKind.BLOCKED, FactKind.UNCLEAR)  # These get a card that asks for the standing.
+from bot.workflow.statements.trouble import end_trouble
 
 
 def record_fact(tx: Tx, row: ProjectRow, fact: Fact, message: int | None, state: FactState) -> FactRow:
@@ -86,23 +83,6 @@ def confirm(tx: Tx, row: ProjectRow, stored: FactRow, by: str, step: str | None 
     end_trouble(tx, row, stored)
     make_stale(tx, row, "a member updated the step", steps=[stored.step or ""])
     return True
-
-
-def end_trouble(tx: Tx, row: ProjectRow, newer: FactRow) -> list[Fact]:
-    """Newer word on all of its steps closes the card about earlier trouble. Returns the words of those."""
-    is_over = newer.kind is FactKind.DONE and newer.state is FactState.CONFIRMED
-    troubles = col(FactRow.kind).in_(TROUBLE)
-    ended = [
-        older
-        for older in tx.find(FactRow, troubles, project=row.key, state=FactState.UNCONFIRMED)
-        if set(older.fact.steps) <= set(newer.fact.steps)
-        and (is_over or (said_order(older) < said_order(newer) and older.message != newer.message))
-    ]
-    for older in ended:
-        older.state = FactState.SUPERSEDED
-        tx.record(row.key, "fact.superseded", fact=older.id, by_fact=newer.id)
-        close_all(tx, "newer word has come", Item.fact == older.id)
-    return [each.fact for each in ended]
 
 
 def withdraw_reading(tx: Tx, row: ProjectRow, stored: FactRow) -> None:
