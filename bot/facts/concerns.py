@@ -64,8 +64,9 @@ class Concerns:
     is_automatic: bool = False  # An automatic reply, whose text is the same for everyone.
     # Steps by the quote of their good news.
     holding: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    _known: dict[str, Features] = field(default_factory=dict, init=False)
-    _judged: dict[str, Chances] = field(default_factory=dict, init=False)
+    # By `_key`. A copy with another `holding` shares them.
+    _known: dict[tuple[str, bool], Features] = field(default_factory=dict)
+    _judged: dict[tuple[str, bool], Chances] = field(default_factory=dict)
 
     def read(self, text: str, known: Sequence[Fact]) -> list[Fact]:
         """The facts to add to those `known`."""
@@ -148,16 +149,19 @@ class Concerns:
     def _planned(self, steps: Sequence[str]) -> tuple[date, ...]:
         return tuple(filter(None, map(self.finish_of, steps)))
 
+    def _key(self, sentence: Sentence) -> tuple[str, bool]:
+        return sentence.text, sentence.quote in self.holding
+
     def _features(self, sentence: Sentence) -> Features:
-        if sentence.text not in self._known:
+        if (key := self._key(sentence)) not in self._known:
             steps = self.holding.get(sentence.quote) or (sentence.dates and self.named_in(sentence.text))
-            self._known[sentence.text] = features_of(sentence, self.clock, self._planned(steps or self.waits))
-        return self._known[sentence.text]
+            self._known[key] = features_of(sentence, self.clock, self._planned(steps or self.waits))
+        return self._known[key]
 
     def _alone(self, sentence: Sentence) -> Chances:
-        if sentence.text not in self._judged:
-            self._judged[sentence.text] = trained().chances([self._features(sentence)])
-        return self._judged[sentence.text]
+        if (key := self._key(sentence)) not in self._judged:
+            self._judged[key] = trained().chances([self._features(sentence)])
+        return self._judged[key]
 
     def _together(self, sentences: Sequence[Sentence]) -> Chances:
         setting = setting_of(self.subject, " ".join(each.text for each in sentences), self.named_in)

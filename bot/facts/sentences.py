@@ -167,8 +167,13 @@ def _split(paragraph: str) -> Iterator[Sentence]:
             cut = end if end - start <= LONGEST else paragraph.rfind(" ", start, start + LONGEST) + 1
             cut = cut if cut > start else start + LONGEST
             if quote := paragraph[start:cut].strip():
-                yield Sentence(quote, quote)
+                yield _as_written(quote)
             start = cut
+
+
+@lru_cache(maxsize=32)  # A mail's sentences are read without its signature, and then with it.
+def _as_written(quote: str) -> Sentence:
+    return Sentence(quote, quote)
 
 
 def _abbreviates(paragraph: str, stop: re.Match[str]) -> bool:
