@@ -81,7 +81,7 @@ class Checker:
 
     def _waits_of(self, author: str, is_about_a_step: bool) -> tuple[str, ...]:
         """Those that their party performs or passes word on. A stranger's news may be about any wait."""
-        party = StepIndex(self.project, self.schedule).party_at(author)
+        party = StepIndex(self.project, replace(self.schedule, steps=())).party_at(author)
         routes = {s.key: self.project.route(s.performer) for s in self.schedule.steps if s.is_open}
         if party:
             return tuple(key for key, route in routes.items() if party in (each.key for each in route))

@@ -101,7 +101,7 @@ class FactReader:
             if not text or not (concerns.waits or STOP_WORDS.search(text)):
                 continue
             own = [f for f in facts if (f.author, f.origin) == (voice.author, voice.origin)]
-            newer = {f.step for f in facts if f not in own and f.kind in _LAST_WORDS and _is_after(f, voice)}
+            newer = {f.step for f in facts if f.kind in _LAST_WORDS and _is_after(f, voice)}
             is_superseded = bool(concerns.waits) and newer.issuperset(concerns.waits)
             is_told = voice.source and any(map(concerns.tells, own))
             if at and (is_superseded or is_told):

@@ -22,6 +22,7 @@ from bot.workflow.chasing.approval import submit
 from bot.workflow.chasing.snapshots import snapshot_of
 from bot.workflow.claude.work import StaleError, Work, outside_words
 from bot.workflow.home.app import App
+from bot.workflow.home.incoming import stored_incoming
 from bot.workflow.home.jobs import JobKind, PlanJob, queue_job
 
 PATIENCE = timedelta(minutes=5)  # How long a chase that is due waits for the planner and the checker.
@@ -80,7 +81,7 @@ def by_rules(app: App, tx: Tx, job: Job) -> None:
 
 def _news(tx: Tx, row: ProjectRow, job: Job) -> list[Letter]:
     still_here = tx.find(Message, col(Message.id).in_(PlanJob.of(job).news), Message.project == job.project)
-    return [outside_words(tx, row, message) for message in still_here]
+    return [outside_words(row, stored_incoming(tx, message).letter) for message in still_here]
 
 
 def _verdict(row: ProjectRow, proposal: Proposal) -> Verdict:

@@ -36,8 +36,8 @@ def read(work: Work) -> None:
     key, number = work.job.project, ReadJob.of(work.job).message
     with work.app.store.read() as tx:
         row, message = tx.one(ProjectRow, key), tx.one(Message, number)
-        schedule, letter = plan_of(tx, row).schedule, outside_words(tx, row, message)
         incoming = stored_incoming(tx, message)
+        schedule, letter = plan_of(tx, row).schedule, outside_words(row, incoming.letter)
         outsider = outsider_of(row.terms, letter.sender, _party_chased(tx, key, incoming.ids))
         is_stranger = outsider_of(row.terms, letter.sender) == STRANGERS
         is_paid_for = not is_stranger or has_money_for_strangers(tx, work.app.settings)

@@ -10,13 +10,11 @@ from typing import TYPE_CHECKING, TypeVar
 from bot.ledger.records import HOME_CHAIN, timestamp
 from bot.model.letter import Letter
 from bot.store.tables.home import Job, RecordRow, Spend
-from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.home.alerts import alert
 from bot.workflow.home.app import App
 from bot.workflow.home.costs import midnight, spent_today
-from bot.workflow.home.incoming import stored_incoming
 
 if TYPE_CHECKING:
     from bot.claude import Answer, Claude
@@ -74,9 +72,8 @@ class Work:
         return job
 
 
-def outside_words(tx: Tx, row: ProjectRow, message: Message) -> Letter:
+def outside_words(row: ProjectRow, letter: Letter) -> Letter:
     """A filed mail without what members wrote in it: a note above a forward may be private."""
-    letter = stored_incoming(tx, message).letter
     return replace(
         letter,
         new_text="" if row.terms.member(letter.sender) else letter.new_text,

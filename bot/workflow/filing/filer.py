@@ -28,7 +28,7 @@ from bot.workflow.chasing.bounces import bounced_action
 from bot.workflow.filing.cards import Source
 from bot.workflow.filing.claude_limits import READING_WAITS, hold_cards, queue_reading
 from bot.workflow.filing.fact_batch import TO_CONFIRM, FactBatch
-from bot.workflow.filing.outsiders import AT_ONCE, is_empty_answer, outsider_of, repeats_itself
+from bot.workflow.filing.outsiders import AT_ONCE, RobotSigns, outsider_of, robot_signs
 from bot.workflow.filing.passing_on import pass_on, remark_in
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming, written_at
@@ -120,17 +120,14 @@ class Filer:
         outsider, batch = outsider_of(row.terms, letter.sender, party), self._batches[key]
         is_alone = bool(party) and self._is_unseen(incoming, row)
         has_date = any(fact.about and fact.kind in TO_CONFIRM for fact in facts)
-        is_robot = (
-            is_alone and not (letter.automatic or has_date) and is_empty_answer(tx, key, party, incoming)
-        )
-        if (is_robot and repeats_itself(tx, key, party, incoming)) or _is_instant_receipt(incoming, chases):
-            facts = [
-                fact for fact in facts if fact.kind is not FactKind.UNCLEAR
-            ]  # A ticket system's receipt.
+        may_be_robot = is_alone and not (letter.automatic or has_date)
+        signs = robot_signs(tx, key, party, incoming) if may_be_robot else RobotSigns()
+        if signs.repeats_itself or _is_instant_receipt(incoming, chases):  # A ticket system's receipt.
+            facts = [fact for fact in facts if fact.kind is not FactKind.UNCLEAR]
         if is_alone and letter.new_text.strip() and not facts:
             facts = [remark_in(incoming, row)]
         noted = batch.note(facts, Source(incoming.id, letter.sender, incoming.history, outsider, letter.text))
-        if letter.kind is Kind.HUMAN and outsider != STRANGERS and not is_robot:
+        if letter.kind is Kind.HUMAN and outsider != STRANGERS and not any(signs):
             self._note_contact(incoming, row, steps, chases)
         gets_receipt = not by and self._gets_receipt(letter, row)
         if letter.kind is not Kind.RECEIPT and not (incoming.history or gets_receipt):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from sqlmodel import col, func, select
 
@@ -33,30 +34,30 @@ def outsider_of(project: Project, sender: str, party: str = "") -> str:
     return STRANGERS if is_free_mail(domain) else known.get(domain, STRANGERS)
 
 
-def is_empty_answer(tx: Tx, project: str, party: str, incoming: Incoming) -> bool:
-    """Whether mail without news, from a party that we have chased, is like a ticket robot's.
+class RobotSigns(NamedTuple):
+    """What makes mail without news, from a party that we have chased, like a ticket robot's.
 
-    It is if it repeats their earlier words, or comes at once after a chase when their last mail had no
-    news either. So a person's first "we are looking into it" always counts as an answer.
+    A person's first "we are looking into it" shows neither, so it always counts as an answer.
     """
+
+    repeats_itself: bool = False
+    is_instant: bool = False  # It came at once after a chase, and their last mail had no news either.
+
+
+def robot_signs(tx: Tx, project: str, party: str, incoming: Incoming) -> RobotSigns:
     chased = select(func.max(Action.asked_at)).where(Action.project == project, Action.party == party)
     asked_at: datetime | None = tx.run(chased).scalar()
     if asked_at is None:
-        return False
+        return RobotSigns()
     earlier = _last_heard(tx, project, party)
     if not earlier:
-        return False
-    last = earlier[-1]
-    is_instant = last.received_at < asked_at and incoming.written_at - asked_at < AT_ONCE
-    if is_instant and not tx.first(FactRow, FactRow.message == last.id, col(FactRow.step).is_not(None)):
-        return True
-    return repeats_itself(tx, project, party, incoming)
-
-
-def repeats_itself(tx: Tx, project: str, party: str, incoming: Incoming) -> bool:
-    words = _bare_words(incoming.letter)
-    return any(
-        words == _bare_words(stored_incoming(tx, each).letter) for each in _last_heard(tx, project, party)
+        return RobotSigns()
+    last, words = earlier[-1], _bare_words(incoming.letter)
+    is_at_once = last.received_at < asked_at and incoming.written_at - asked_at < AT_ONCE
+    news = (FactRow.message == last.id, col(FactRow.step).is_not(None))
+    return RobotSigns(
+        repeats_itself=any(words == _bare_words(stored_incoming(tx, each).letter) for each in earlier),
+        is_instant=is_at_once and not tx.first(FactRow, *news),
     )
 
 

@@ -1,7 +1,9 @@
 """Mail from a member to the bot. Only their own new words count, and only once they are proven."""
 
+from collections.abc import Sequence
+
 from bot.approvals import tokens
-from bot.approvals.answers import Verb
+from bot.approvals.answers import Answer, Verb
 from bot.approvals.items import close, is_open
 from bot.ledger.records import HOME_CHAIN
 from bot.mail.authentication import is_proven
@@ -64,12 +66,12 @@ def converse(app: App, tx: Tx, incoming: Incoming) -> bool:
         _keep(tx, incoming, "a member's proof of an earlier mail")
         with guarding_against_loops(tx, letter, proven):
             if earlier := take_proof(app, tx, incoming, proof, answers):
-                _obey(app, tx, earlier)
+                _obey(app, tx, earlier, answers_in(app, tx, earlier))
     elif proven:
         _keep(tx, incoming, "a member's command or answer")
         with guarding_against_loops(tx, letter, proven) as exchange:
             exchange.answers_an_ask = bool(token and not tx.one(NoticeRow, token.notice).answering)
-            exchange.understood = _obey(app, tx, incoming)
+            exchange.understood = _obey(app, tx, incoming, answers)
     else:
         _keep(tx, incoming, "its sender is not proven; proof is needed")
         with guarding_against_loops(tx, letter, proven):
@@ -85,10 +87,10 @@ def _keep(tx: Tx, incoming: Incoming, reason: str) -> None:
     )
 
 
-def _obey(app: App, tx: Tx, incoming: Incoming) -> bool:
+def _obey(app: App, tx: Tx, incoming: Incoming, answers: Sequence[Answer]) -> bool:
     """Returns whether the whole mail was understood."""
     letter = incoming.letter
-    answers, token = answers_in(app, tx, incoming), token_cited(tx, letter)
+    token = token_cited(tx, letter)
     if answers and token and not proof_item(tx, token):
         answer_notice(app, tx, incoming, token, answers)
         is_edit = any(each.verb is Verb.EDIT for each in answers)
