@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from bot.claude.answer import UnusableError
 from bot.claude.sources import Passage, holder
 from bot.claude.statements import BOUNDS, Stated, Statement, Wanted
+from bot.facts.concerns import shortened
 from bot.facts.sentences import sentences_of
 from bot.facts.steps import StepIndex
 from bot.model.fact import Asks, Fact, FactKind
 from bot.model.project import Project
 from bot.model.schedule import Schedule
 
-MAX_QUOTE = 300
 ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
 _DATED = (FactKind.EXPECTED, FactKind.NOT_BEFORE, FactKind.DONE, FactKind.STARTED)
 
@@ -42,7 +42,7 @@ class Checker:
                 continue
             yield fact
             if fact.kind is FactKind.REQUEST and len(steps) > 1:  # A request can hold up only one step.
-                yield _placed(replace(fact, kind=FactKind.WAITING, asks=None, due=None), steps)
+                yield replace(fact, kind=FactKind.WAITING, asks=None, due=None).placed(steps)
             if fact.kind is FactKind.LEFT and not (fact.stand_in or is_stopped):  # Nobody is left to ask.
                 yield from self._unclear(statement, steps)
 
@@ -71,13 +71,13 @@ class Checker:
             return replace(fact, step=step, asks=Asks(statement.asks), due=statement.date)
         if not steps:
             raise UnusableError("news about no step")
-        return _with_dates(_placed(fact, steps), statement)
+        return _with_dates(fact.placed(steps), statement)
 
     def _unclear(self, statement: Statement, steps: tuple[str, ...]) -> Iterator[Fact]:
         passage = holder(statement.quote, self.source)
         passage, words = (passage, statement.quote) if passage else _nearest(statement.quote, self.source)
         if words and (steps := steps or self._waits_of(passage.author, bool(statement.steps))):
-            yield _placed(_said(FactKind.UNCLEAR, _shortened(words), passage), steps)
+            yield _said(FactKind.UNCLEAR, shortened(words), passage).placed(steps)
 
     def _waits_of(self, author: str, is_about_a_step: bool) -> tuple[str, ...]:
         """Those that their party performs or passes word on. A stranger's news may be about any wait."""
@@ -90,10 +90,6 @@ class Checker:
 
 def _said(kind: FactKind, quote: str, passage: Passage) -> Fact:
     return Fact(kind, " ".join(quote.split()), passage.author, passage.written, passage.source)
-
-
-def _placed(fact: Fact, steps: tuple[str, ...]) -> Fact:
-    return replace(fact, step=steps[0]) if len(steps) == 1 else replace(fact, candidates=steps)
 
 
 def _with_dates(fact: Fact, statement: Statement) -> Fact:
@@ -125,7 +121,3 @@ def _nearest(misquote: str, source: Sequence[Passage]) -> tuple[Passage, str]:
     )
     text = " ".join(passage.text.split()) or passage.subject
     return passage, text[max(text.find(" ".join(sentence.split())), 0) :]
-
-
-def _shortened(words: str) -> str:
-    return words if len(words) <= MAX_QUOTE else words[:MAX_QUOTE].rsplit(" ", 1)[0]

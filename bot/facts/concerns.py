@@ -87,7 +87,7 @@ class Concerns:
             return stop
         if told or stop or (absences and self.is_automatic):
             return stop + self._besides(left, text, told, is_explained=bool(told or stop))
-        holding = {f.quote: [f.step] if f.step else f.candidates for f in known if f not in absences}
+        holding = {f.quote: f.steps for f in known if f not in absences}
         return replace(self, holding=holding)._unless_harmless(left, text)
 
     def _unless_harmless(self, left: Sequence[Sentence], text: str) -> list[Fact]:
@@ -133,12 +133,11 @@ class Concerns:
         """Whether it brings the mail before the manager."""
         if fact.kind is not FactKind.EXPECTED:
             return fact.kind not in (FactKind.STARTED, FactKind.AWAY, FactKind.LEFT, FactKind.ON_TRACK)
-        planned = self._planned([fact.step] if fact.step else fact.candidates)
+        planned = self._planned(fact.steps)
         return not planned or (fact.latest or date.max) > min(planned)
 
     def placed(self, fact: Fact) -> Fact:
-        steps = self.named_in(fact.quote) or self.waits
-        return replace(fact, step=steps[0]) if len(steps) == 1 else replace(fact, candidates=tuple(steps))
+        return fact.placed(self.named_in(fact.quote) or self.waits)
 
     def with_step(self, fact: Fact, text: str) -> Fact:
         """A request holds up a step only where the mail says that something waits for it."""
@@ -198,7 +197,7 @@ class Concerns:
         likeliest = max(NEWS, key=chances.__getitem__)
         if bound := bound_in(left, self.clock):
             bound = self.placed(bound)
-            planned = self._planned([bound.step] if bound.step else bound.candidates)
+            planned = self._planned(bound.steps)
             is_late = all((bound.earliest or day) >= day for day in planned)
             if is_late and (likeliest == "late" or chances[likeliest] < LIKELY):
                 return replace(bound, quote=_passage(text, next(s for s in left if s.quote == bound.quote)))
@@ -237,4 +236,8 @@ def _passage(text: str, heart: Sentence) -> str:
         wider = f"{words} {sentences[at].quote}" if at > last else f"{sentences[at].quote} {words}"
         if at in (first - 1, last + 1) and len(wider) <= MAX_QUOTE and "".join(wider.split()) in source:
             first, last, words = min(first, at), max(last, at), wider
+    return shortened(words)
+
+
+def shortened(words: str) -> str:
     return words if len(words) <= MAX_QUOTE else words[:MAX_QUOTE].rsplit(" ", 1)[0]

@@ -5,10 +5,10 @@ from datetime import date, timedelta
 
 from bot.facts import days
 from bot.facts.days import Range
-from bot.model.months import MONTH_NAMES
+from bot.model.months import SHORT_MONTHS
 from bot.schedule.calendars import public_holidays
 
-MONTHS = tuple(names[0] for names in MONTH_NAMES)
+MONTHS = SHORT_MONTHS
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 MONTH_FIRST = frozenset({"", "US", "CA", "PH", "PR", "GU", "AS", "VI", "MP", "UM", "FM", "MH", "PW", "BZ"})
 _UNITS = "one two three four five six seven eight nine"

@@ -212,11 +212,10 @@ class FactReader:
                 yield fact
 
     def _is_credible(self, fact: Fact, voice: Voice) -> bool:
-        steps = [fact.step] if fact.step else fact.candidates
         return Concerns(
             self._clock(voice),
             voice.subject,
-            steps,
+            fact.steps,
             lambda text: self._index.plainly_named(text, self._index.entries),
             self._finish_of,
         ).believes(fact, sentences_of(voice.text))

@@ -1,8 +1,10 @@
 """What a message says about a project."""
 
 import datetime
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Self
 
 
 class FactKind(StrEnum):
@@ -66,3 +68,7 @@ class Fact:
     def steps(self) -> tuple[str, ...]:
         """Every step that it may be about."""
         return (self.step,) if self.step else self.candidates
+
+    def placed(self, steps: Sequence[str]) -> Self:
+        """On the one step, or else with all of them as candidates."""
+        return replace(self, step=steps[0]) if len(steps) == 1 else replace(self, candidates=tuple(steps))

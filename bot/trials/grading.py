@@ -71,8 +71,7 @@ def _moves(tx: Tx, site: Site) -> Iterator[str]:
         body = record["body"]
         if record["type"] == "fact.read":
             fact = tx.one(FactRow, body["fact"]).fact
-            steps = [fact.step] if fact.step else fact.candidates
-            yield f"asks {fact.asks}" if fact.asks else " ".join((fact.kind, *steps))
+            yield f"asks {fact.asks}" if fact.asks else " ".join((fact.kind, *fact.steps))
         elif record["type"] == "action.proposed":
             if not _is_refusal(action := tx.one(Action, body["action"])):
                 yield _name(action, site)

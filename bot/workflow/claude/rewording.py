@@ -6,16 +6,15 @@ from datetime import UTC
 from bot.model.errors import UserError
 from bot.model.notice import Text
 from bot.store.tables.home import Job
-from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.claude.interpreting import mail_of
 from bot.workflow.claude.work import StaleError, Work
 from bot.workflow.commands.base import CommandLine, CommandResult, Preview, Request
 from bot.workflow.commands.mandate import propose_mandate
 from bot.workflow.commands.naming import only_project
 from bot.workflow.home.app import App
-from bot.workflow.home.incoming import Incoming, stored_incoming
-from bot.workflow.home.jobs import RewordJob
+from bot.workflow.home.incoming import Incoming
 from bot.workflow.intake.plain_words import command_to_reword, mandate_words, split_lines
 from bot.workflow.intake.running import run_command
 
@@ -32,7 +31,7 @@ def as_typed(app: App, tx: Tx, job: Job) -> None:
 
 
 def _stored(tx: Tx, job: Job) -> tuple[Incoming, CommandLine]:
-    incoming = stored_incoming(tx, tx.one(Message, RewordJob.of(job).message))
+    incoming = mail_of(tx, job)
     command = command_to_reword(incoming.letter)
     assert command is not None  # It was one when the job was queued.
     return incoming, command

@@ -22,7 +22,7 @@ from bot.workflow.asks.staleness import NEWS_LASTS, make_stale
 from bot.workflow.chasing.absences import note_absence, note_stop
 from bot.workflow.filing.cards import Source, card_for
 from bot.workflow.filing.outsiders import outsider_of
-from bot.workflow.home.plans import due_date, plan_of, today_of
+from bot.workflow.home.plans import due_date, forecast_of, plan_of
 from bot.workflow.statements.applying import record_fact, set_step, supersede
 from bot.workflow.statements.confirm_fact import ConfirmFact, blank_items, describe
 from bot.workflow.statements.order import (
@@ -138,9 +138,8 @@ class FactBatch:
         return replace(fact, kind=FactKind.UNCLEAR, earliest=None, hedge="") if is_in_doubt else fact
 
     def _due(self, key: str) -> date:
-        plan = plan_of(self._tx, self._row)
-        step = plan.steps.get(key)
-        return due_date(step, plan.forecast(today_of(self._tx, self._row))) if step else date.max
+        step = plan_of(self._tx, self._row).steps.get(key)
+        return due_date(step, forecast_of(self._tx, self._row)) if step else date.max
 
     def _time(self, item: Item, fact: Fact, sender: str) -> None:
         """Good news waits for the digest, but whoever forwards a mail hears by the next morning."""
@@ -159,8 +158,8 @@ class FactBatch:
         time_card(item, urgency)
 
     def _first_state(self, fact: Fact, earlier: Sequence[FactRow]) -> FactState:
+        at = fact.origin.at if fact.origin else self._tx.now
         if fact.kind in TROUBLE and fact.steps:
-            at = fact.origin.at if fact.origin else self._tx.now
             newer = (each for each in earlier if fact.about and said_order(each)[0] > at)
             is_past = any(
                 each.kind in _ENDS_TROUBLE and each.state is not FactState.REFUSED for each in newer
@@ -170,7 +169,6 @@ class FactBatch:
             return FactState.NOTED
         if fact.about is None:
             return FactState.UNCONFIRMED if fact.candidates else FactState.NOTED
-        at = fact.origin.at if fact.origin else self._tx.now
         for each in earlier:
             if said_order(each)[0] > at and each.state is not FactState.REFUSED and replaces(each.fact, fact):
                 is_settled = each.state is FactState.CONFIRMED
@@ -274,8 +272,7 @@ def _as_stored(fact: Fact, source: Source) -> Fact:
     fact = replace(fact, quote=redact(fact.quote), author=fact.author or source.sender)
     if source.outsider != STRANGERS:
         return fact
-    candidates = (fact.step,) if fact.step else fact.candidates
-    return replace(fact, step=None, candidates=candidates, from_stranger=True)
+    return replace(fact, step=None, candidates=fact.steps, from_stranger=True)
 
 
 def _subject(stored: FactRow) -> tuple[object, ...]:

@@ -143,8 +143,7 @@ def tell_standing(
     tx: Tx, row: ProjectRow, steps: Sequence[str], kind: FactKind, by: str, words: Fact | None = None
 ) -> None:
     """A member's word on where these waits stand. `words` are the party's, which they have just read."""
-    fact = Fact(kind, words.quote if words else "", by, today_of(tx, row), "verbal")
-    fact = replace(fact, step=steps[0]) if len(steps) == 1 else replace(fact, candidates=tuple(steps))
+    fact = Fact(kind, words.quote if words else "", by, today_of(tx, row), "verbal").placed(steps)
     stored = record_fact(tx, row, fact, None, FactState.NOTED)
     end_trouble(tx, row, stored)
     if kind is FactKind.WAITING:

@@ -25,7 +25,7 @@ from bot.workflow.chasing.actions import hold_steps
 from bot.workflow.filing.which_project import WhichProject
 from bot.workflow.home.health import when
 from bot.workflow.home.members import active_projects, members_of
-from bot.workflow.home.plans import plan_of
+from bot.workflow.home.plans import plan_of, today_of
 from bot.workflow.intake.fetching import NEVER
 from bot.workflow.projects.lifecycle import OPERATOR, set_paused
 
@@ -71,7 +71,7 @@ def _stop_what_was_under_way(tx: Tx) -> None:
 
 def _start_quiet_time(tx: Tx, row: ProjectRow) -> None:
     """A chase may have gone in the gap. Snooze each wait, rather than record a send that is unsure."""
-    until = office_calendar(row.terms.holidays).add_days(row.local(tx.now).date(), QUIET_DAYS + 1)
+    until = office_calendar(row.terms.holidays).add_days(today_of(tx, row), QUIET_DAYS + 1)
     longer = tx.find(Hold, Hold.project == row.key, Hold.kind == HoldKind.SNOOZED, col(Hold.until) > until)
     waits = {step.key for step in plan_of(tx, row).schedule.steps if step.performer and step.is_open}
     hold_steps(tx, row, sorted(waits - {hold.step for hold in longer}), HoldKind.SNOOZED, OPERATOR, until)

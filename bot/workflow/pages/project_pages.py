@@ -16,7 +16,7 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.chasing.actions import draft_of
 from bot.workflow.home.app import App
-from bot.workflow.home.plans import needed_by_of, plan_of, today_of
+from bot.workflow.home.plans import forecast_of, needed_by_of, plan_of
 from bot.workflow.pages.clicks import Refusal
 from bot.workflow.reports.status import headline, promised, standing_line, status_of
 from bot.workflow.reports.timeline import timeline_of
@@ -83,7 +83,7 @@ def _overview(tx: Tx, row: ProjectRow, asked: Asked) -> Content:
 
 def _steps(tx: Tx, row: ProjectRow, asked: Asked) -> Content:
     plan = plan_of(tx, row)
-    forecast, needed_by = plan.forecast(today_of(tx, row)), needed_by_of(tx, row)
+    forecast, needed_by = forecast_of(tx, row), needed_by_of(tx, row)
     listed = [step for step in plan.schedule.steps if not plan.schedule.is_finish_marker(step)]
     paging = Paging.over(len(listed), STEPS_A_PAGE, asked.page)
     steps = [
