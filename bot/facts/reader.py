@@ -95,7 +95,7 @@ class FactReader:
             if self._project.member(voice.author) or self._is_bulk(voice):
                 continue
             # A postscript may stand below the signature, and a bare file has only its subject.
-            text = voice.text if at else opening(letter.own_text, MAX_READ)
+            text = voice.text if at else opening(letter.quotable_text, MAX_READ)
             text = text or ("" if at or letter.forwarded else voice.subject)
             concerns = self._concerns(voice, thread, letter.kind is Kind.AUTO_REPLY)
             if not text or not (concerns.waits or STOP_WORDS.search(text)):

@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 STAMP_HEADER = "X-Groundwork"  # On all that the bot sends, so that it knows its own mail and its bounces.
+DOUBT_LABEL = "(with the quoted mail) "  # In `own_text`, before a line that may not be the sender's.
 
 
 class Kind(StrEnum):
@@ -82,6 +83,11 @@ class Letter:
     @property
     def recipients(self) -> tuple[str, ...]:
         return self.to + self.cc
+
+    @property
+    def quotable_text(self) -> str:
+        """`own_text` without our labels."""
+        return self.own_text.replace(DOUBT_LABEL, "")
 
 
 @dataclass(frozen=True, slots=True)

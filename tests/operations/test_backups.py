@@ -217,3 +217,15 @@ def test_news_from_the_gap_is_put_to_the_lead(site, is_renumbered):
     assert site.to(LEAD, "30 April") and site.to(LEAD, "Please sign the attached change order")
     assert len(site.to(LEAD, "“NEVER permit”")) == 1 and not site.outside
     assert "not obeyed" in site.inbox()[-1]["reason"]
+
+
+def test_a_receipt_that_a_restore_dropped_swallows_no_later_one(site):
+    site.forward(VENDOR, "The oven will be delivered on 16 April.", subject="First")
+    site.forward(VENDOR, "The oven will be delivered on 19 April.", subject="Second")  # Its receipt waits.
+    site.back_up()
+    site.restore()
+    site.mail(LEAD, "RESUME")
+    site.wait(minutes=10)
+    site.forward(VENDOR, "The oven will be delivered on 23 April.", subject="Third")
+    site.wait(minutes=10)
+    assert len(site.to(LEAD, "Received: Fwd: Third")) == 1

@@ -379,3 +379,30 @@ def test_an_approver_whose_yes_is_overruled_is_told(live):
     live.reply(theirs, "no")
     assert SECOND in text_of(live.last(LEAD, "Stopped: Chase Town Hall?"))
     assert live.to(SECOND, f"takes back the yes of {LEAD}")
+
+
+def test_a_card_about_trouble_comes_back_with_an_archived_project(start):
+    world = start()
+    writes(world, HOLD)
+    say(world, "ARCHIVE cafe")
+    do(world, "UNARCHIVE cafe")
+    assert "Oven delivery seems blocked" in told(world, "STATUS")
+
+
+def test_an_undo_lets_no_more_asks_about_our_own_work_through(start):
+    rooms = "".join(f"room{n},Painting room {n},,not_started,60,2027-03-01,,,\n" for n in range(8))
+    world = start(more=rooms)
+    world.wait(days=2)
+    assert told(world, "STATUS").count("This is our own work") == 3
+    ask = world.ask("This is our own work")
+    world.reply(ask, "1 no")
+    say(world, "EXPECT oven 11 March")  # A round opens a fourth while the answer can be undone.
+    world.reply(ask, "1 undo")
+    say(world, "EXPECT oven 10 March")
+    assert told(world, "STATUS").count("This is our own work") == 4
+
+
+def test_a_doubtful_line_is_quoted_as_they_wrote_it(start):
+    world = start()
+    writes(world, "We have a serious problem at the factory.\n\nAnn wrote:\n> Any news?\n")
+    assert "We have a serious problem at the factory. Ann wrote:" in told(world, "STATUS")

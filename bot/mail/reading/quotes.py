@@ -10,6 +10,7 @@ from bot.mail.reading.gateways import without_warning
 from bot.mail.reading.limits import MAX_EXAMINED_LINES, MAX_LINES, MAX_PARTS, Allowance, Unreadable
 from bot.mail.reading.marks import Opening, is_quoted, next_filled
 from bot.mail.reading.openings import opening_at, unjoined
+from bot.model.letter import DOUBT_LABEL
 
 _ONE_MARK = re.compile(r"^ {0,4}> ?")
 _TOP_LINES = 12
@@ -121,7 +122,7 @@ def typed_lines(lines: list[str], own: Passage, earlier: list[Passage]) -> list[
         elif not any(map(is_quoted, lines[passage.start : passage.end][:1])):
             break  # In an unmarked quote, nothing tells the sender's words from the rest.
         guessed += passage.own + _guessed_quotes(passage)
-    return own.own + [f"(with the quoted mail) {line}" for line in guessed if line.strip()]
+    return own.own + [DOUBT_LABEL + line for line in guessed if line.strip()]
 
 
 def _guessed_quotes(passage: Passage) -> list[str]:

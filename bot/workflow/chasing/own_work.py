@@ -93,10 +93,9 @@ def ask_about_own_work(tx: Tx, row: ProjectRow) -> None:
         return
     lately = OwnWork.find(tx, UNSETTLED | (col(Item.created_at) > tx.now - ASK_AGAIN_AFTER), project=row.key)
     asked = {(item.step, OwnWork.of(item).event) for item in lately}
-    room = MAX_OPEN - sum(item.state is ItemState.OPEN for item in lately)
-    for _, key, due in [each for each in late if (each[1], _next_event(plan.steps[each[1]])) not in asked][
-        :room
-    ]:
+    unasked = [(key, due) for _, key, due in late if (key, _next_event(plan.steps[key])) not in asked]
+    room = max(0, MAX_OPEN - sum(item.state is ItemState.OPEN for item in lately))  # An undo can add one.
+    for key, due in unasked[:room]:
         step = plan.steps[key]
         ask = OwnWork(event=_next_event(step) or FactKind.DONE, on=due)
         verb = "start" if ask.event is FactKind.STARTED else "finish"

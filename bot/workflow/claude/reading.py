@@ -82,7 +82,7 @@ def _whole(letter: Letter, row: ProjectRow) -> Letter:
     letter = replace(letter, attachments=tuple(_with_pages(each, allowance) for each in letter.attachments))
     if row.terms.member(letter.sender):
         return letter
-    return replace(letter, new_text=letter.own_text or ("" if letter.forwarded else letter.subject))
+    return replace(letter, new_text=letter.quotable_text or ("" if letter.forwarded else letter.subject))
 
 
 def _with_pages(file: Attachment, allowance: Allowance) -> Attachment:

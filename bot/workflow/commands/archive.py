@@ -16,6 +16,7 @@ from bot.workflow.commands.base import CommandResult, Preview, Request
 from bot.workflow.commands.change import Change
 from bot.workflow.commands.naming import own_projects
 from bot.workflow.commands.previews import effect_on_finish
+from bot.workflow.filing.standing_card import StandingCard
 from bot.workflow.home.members import named_project
 from bot.workflow.home.plans import plan_of
 from bot.workflow.statements.confirm_fact import ConfirmFact
@@ -34,7 +35,7 @@ def archive(request: Request) -> CommandResult:
     make_all_stale(tx, row, _ARCHIVED)
     for item in tx.find(Item, UNSETTLED, project=row.key):
         close(item, _ARCHIVED)
-        item.shelved = item.kind in (ConfirmFact.kind, ToDo.kind, Resend.kind)
+        item.shelved = item.kind in (ConfirmFact.kind, StandingCard.kind, ToDo.kind, Resend.kind)
     words = (
         "I have stopped chasing, filing and reporting on it. Its mail and its ledger are kept. To undo this, "
         f"mail: UNARCHIVE {row.key}"

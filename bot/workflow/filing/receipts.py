@@ -93,7 +93,7 @@ class Receipts:
         tx = self._tx
         for member, entries in self._entries.items():
             theirs = (NoticeRow.recipient == member, NoticeRow.purpose == Purpose.RECEIPT)
-            row = tx.first(NoticeRow, *theirs, NoticeRow.attempts == 0)
+            row = tx.first(NoticeRow, *theirs, NoticeRow.attempts == 0, col(NoticeRow.due_at).is_not(None))
             total = len(entries) + (tx.member(member).receipts if row else 0)
             if row is None:
                 last = tx.run(select(func.max(NoticeRow.sent_at)).where(*theirs)).scalar()
