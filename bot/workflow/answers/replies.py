@@ -24,7 +24,7 @@ from bot.workflow.home.incoming import Incoming
 
 def answer_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: Sequence[Answer]) -> None:
     member = token.member
-    items = {each.number: tx.one(Item, each.item) for each in tx.find(Offer, Offer.notice == token.notice)}
+    items = items_in(tx, token)
     notice = tx.one(NoticeRow, token.notice)
     newest = tx.last_id(Item)
     try:
@@ -40,7 +40,7 @@ def answer_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: S
             [Text(str(doubt))],
             answering=incoming.answering,
         )
-        _renumber(tx, question, items)
+        renumber(tx, question, items)
         return
     results = [
         (number, answer_item(app, tx, items[number], member, answer, "reply", written_at=incoming.written_at))
@@ -54,7 +54,12 @@ def answer_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: S
     subject = _reply_subject(incoming.letter.subject) or f"Re: {items[results[0][0]].title}"
     answer = offer(tx, member, Purpose.ANSWER, subject, shown_back, lines, answering=incoming.answering)
     if not shown_back:
-        _renumber(tx, answer, {number: items[number] for number, _ in results})
+        renumber(tx, answer, {number: items[number] for number, _ in results})
+
+
+def items_in(tx: Tx, token: Token) -> dict[int, Item]:
+    """By the numbers that its mail gave them."""
+    return {each.number: tx.one(Item, each.item) for each in tx.find(Offer, Offer.notice == token.notice)}
 
 
 def _reply_subject(theirs: str) -> str:
@@ -65,7 +70,7 @@ def _reply_subject(theirs: str) -> str:
     return subject and f"Re: {subject}"
 
 
-def _renumber(tx: Tx, notice: NoticeRow, items: Mapping[int, Item]) -> None:
+def renumber(tx: Tx, notice: NoticeRow, items: Mapping[int, Item]) -> None:
     for number, item in items.items():
         tx.append(Offer, notice=notice.id, number=number, item=item.id, member=notice.recipient, at=None)
 

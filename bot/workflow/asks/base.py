@@ -1,6 +1,7 @@
 """What every kind of ask has: a payload, a card, answers, an effect and an expiry."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, ClassVar, Self
 
@@ -9,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from bot.approvals.answers import Verb
 from bot.approvals.items import ask_again, close, close_all, move, reopen
 from bot.model.errors import UserError
+from bot.model.letter import Letter
 from bot.model.notice import Block, Button
 from bot.model.schedule import DAY_START
 from bot.model.wording import day
@@ -20,6 +22,14 @@ from bot.workflow.home.app import App
 
 LATER_WORKING_DAYS = 2
 HOW_TO_TEACH = "If that is your signature, send me a mail with just the word SIGNATURE above it, once."
+
+
+@dataclass(frozen=True, slots=True)
+class Amended:
+    """The ask that takes an amended one's place, and what to say above it."""
+
+    item: Item
+    blocks: tuple[Block, ...] = ()
 
 
 class Ask(BaseModel):
@@ -92,7 +102,18 @@ class Ask(BaseModel):
     def subject(self, alternatives: int) -> str:
         return ""
 
+    def numbered_lines(self) -> int:
+        """How many lines its card numbers, from 1. No item in the same mail gets one of those numbers."""
+        return 0
+
     # The answers
+
+    def amend(self, turn: Turn, letter: Letter) -> Amended | None:
+        """Gets a reply that is no plain answer, such as "drop 5", before anything else does. None declines.
+
+        It opens a new ask, which needs a yes of its own; the caller closes this one.
+        """
+        return None
 
     def undo_time(self, usual: timedelta) -> timedelta:
         return usual

@@ -12,6 +12,7 @@ from bot.routing import Directory
 from bot.store.tables.actions import NoticeRow
 from bot.store.tables.mail import Filed
 from bot.store.transaction import Tx
+from bot.workflow.answers.amending import amend_notice
 from bot.workflow.answers.replies import answer_notice
 from bot.workflow.commands.parsing import command_in, command_under_answers, pause_in
 from bot.workflow.home.app import App
@@ -91,6 +92,8 @@ def _obey(app: App, tx: Tx, incoming: Incoming, answers: Sequence[Answer]) -> bo
     """Returns whether the whole mail was understood."""
     letter = incoming.letter
     token = token_cited(tx, letter)
+    if token and not pause_in(letter) and amend_notice(app, tx, incoming, token, answers):
+        return True
     if answers and token and not proof_item(tx, token):
         answer_notice(app, tx, incoming, token, answers)
         is_edit = any(each.verb is Verb.EDIT for each in answers)

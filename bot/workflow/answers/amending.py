@@ -1,0 +1,63 @@
+"""A proven reply that changes what an ask shows, such as "drop 5" under a project's draft."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+
+from bot.approvals.answers import Answer, Verb
+from bot.approvals.authority import Authority
+from bot.approvals.courtesies import without_greeting
+from bot.approvals.items import close, is_open, record_answer
+from bot.approvals.signatures import remarks_in
+from bot.model.errors import UserError
+from bot.model.notice import Text
+from bot.model.tokens import redact
+from bot.store.tables.actions import Purpose
+from bot.store.tables.approvals import Item, Token
+from bot.store.transaction import Tx
+from bot.workflow.answers.kinds import ask_of
+from bot.workflow.answers.mailing import offer
+from bot.workflow.answers.replies import items_in, renumber
+from bot.workflow.asks.turn import Turn
+from bot.workflow.commands.signature import writer_of
+from bot.workflow.home.app import App
+from bot.workflow.home.incoming import Incoming
+
+
+def amend_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: Sequence[Answer]) -> bool:
+    """Returns whether an item of the mail took the reply, and so has answered it."""
+    letter, member, items = incoming.letter, token.member, items_in(tx, token)
+    if letter.forwarded or not (meant := _may_be_meant(answers, items)):
+        return False
+    lines = without_greeting(letter.own_text).splitlines()
+    words = redact("\n".join(remarks_in(lines, writer_of(tx, letter))))
+    authority, thread = Authority(tx), incoming.answering
+    for item in meant:
+        if not (is_open(tx, item) and authority.may_approve(item, member)):
+            continue
+        turn = Turn(app, tx, item, member, words, incoming.written_at, timedelta())
+        try:
+            amended = ask_of(item).amend(turn, letter)
+        except UserError as doubt:
+            problems = [Text(each) for each in ("Nothing has changed.", *doubt.problems)]
+            question = offer(
+                tx, member, Purpose.QUESTION, f"Re: {item.title}", [], problems, answering=thread
+            )
+            renumber(tx, question, items)
+            return True
+        if amended:
+            close(item, "you changed it, and I sent you the new one", member)
+            record_answer(tx, item, Verb.EDIT, member, "reply", words)
+            new = amended.item
+            offer(tx, member, Purpose.ANSWER, new.title, [new], amended.blocks, answering=thread)
+            return True
+    return False
+
+
+def _may_be_meant(answers: Sequence[Answer], items: Mapping[int, Item]) -> list[Item]:
+    """None for plain answers, nor where two items number their lines."""
+    if sum(bool(ask_of(item).numbered_lines()) for item in items.values()) > 1:
+        return []
+    if not answers or any(each.number not in (None, *items) for each in answers):
+        return list(items.values())
+    wordy = {each.number for each in answers if each.words}
+    return [item for number, item in items.items() if number in wordy or None in wordy]
