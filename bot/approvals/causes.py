@@ -1,0 +1,39 @@
+"""The page that shows what an ask, a ledger record or a move of the finish came from."""
+
+from bot.model.notice import Link
+from bot.model.pages import action_page, mail_page, project_page, step_page
+from bot.store.tables.actions import Action
+from bot.store.tables.approvals import Item
+from bot.store.tables.mail import Message
+from bot.store.tables.projects import FactRow
+from bot.store.transaction import Tx
+
+
+def steps_of(tx: Tx, item: Item) -> tuple[str, ...]:
+    """Every step that an item may be about."""
+    if item.step:
+        return (item.step,)
+    if item.action and (action := tx.get(Action, item.action)):
+        return action.steps
+    stored = tx.get(FactRow, item.fact) if item.fact else None
+    return stored.fact.steps if stored else ()
+
+
+def cause_of(tx: Tx, item: Item) -> Link | None:
+    """Its `url` is a path. None for an item that has no project."""
+    if not item.project:
+        return None
+    steps, message = steps_of(tx, item), filed_mail(tx, item.project, item.message)
+    if len(steps) == 1:
+        return Link("See the whole story", step_page(item.project, steps[0], message and message.id))
+    if message:
+        return Link("Read the mail", mail_page(item.project, message.id))
+    if item.action:
+        return Link("See the whole story", action_page(item.project, item.action))
+    return Link("Open the project", project_page(item.project))
+
+
+def filed_mail(tx: Tx, project: str, number: int | None) -> Message | None:
+    """Only mail that is the project's now. A command, or mail that was moved away, is not for its team."""
+    message = tx.get(Message, number) if number else None
+    return message if message and message.project == project else None
