@@ -22,6 +22,7 @@ class Verb(StrEnum):
     BLOCKED = "blocked"
     OUR_MOVE = "our_move"
     STOP = "they_said_stop"
+    PUSH_BACK = "push_back"
     UNDO = "undo"
     PICK = "pick"  # A bare number, for "1 or 2?".
     QUALIFIED = "qualified"  # In doubt, as in `Yes, but soften it`: it gets a question, and changes nothing.
@@ -43,6 +44,7 @@ _WORDS = {
     Verb.BLOCKED: "blocked",
     Verb.OUR_MOVE: "our[ _]move",
     Verb.STOP: "they[ _]said[ _]stop",
+    Verb.PUSH_BACK: "push[ _-]?back(?: on (?:it|that|this))?",
     Verb.SENT: "already sent|i sent it|sent it|sent",
     Verb.EDIT: "edit",
     Verb.UNDO: "undo",
@@ -68,7 +70,7 @@ _NEXT_AFTER_DATE = re.compile(rf"(?<=\d), ?(?=\d{{1,3}} (?:{_ANY_WORD})\b)", re.
 _LINKING = re.compile(r"^(?:is|are) (?:both |all )?(?=\D)", re.I)  # "1 and 2 are done"
 _ALL = re.compile(r"[ ,]*(?:to |for )?(?:all\b(?! good| the best)(?: of them)?)", re.I)
 _ALL_FIRST = re.compile(r"all (?:are )?(?=approved|confirmed|ok\b|yes|done|sent)", re.I)
-_OPEN_SENTENCES_TOO = (Verb.DONE, Verb.SENT, Verb.ON_TRACK, Verb.BLOCKED, Verb.OUR_MOVE)
+_OPEN_SENTENCES_TOO = (Verb.DONE, Verb.SENT, Verb.ON_TRACK, Verb.BLOCKED, Verb.OUR_MOVE, Verb.PUSH_BACK)
 _EDGES = " ,.:;!–—-"
 _LONGEST_LINE = 400
 _MAX_LINES = 200  # Looked through for further answers.

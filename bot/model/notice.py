@@ -44,6 +44,7 @@ class Draft:
     to: str
     subject: str
     body: str
+    files: tuple[str, ...] = ()  # The name and size of each.
     type: Literal["draft"] = "draft"
 
 

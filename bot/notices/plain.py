@@ -26,7 +26,8 @@ def _block(block: n.Block, links: Links | None) -> str:
         case n.Quote():
             return _set_off(f"“{block.text}”\n{block.source}")
         case n.Draft():
-            return _set_off(f"To: {block.to}\nSubject: {block.subject}\n\n{block.body}")
+            files = "".join(f"Attached: {file}\n" for file in block.files)
+            return _set_off(f"To: {block.to}\nSubject: {block.subject}\n{files}\n{block.body}")
         case n.Link():
             return f"{block.label}: {block.url}"
         case n.Entries():

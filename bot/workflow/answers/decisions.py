@@ -70,6 +70,7 @@ def _handler(ask: Ask, verb: Verb) -> Callable[[Turn], str]:
         Verb.DONE: ask.done,
         Verb.SENT: ask.sent,
         Verb.EDIT: ask.edit,
+        Verb.PUSH_BACK: ask.push_back,
         Verb.UNDO: _undo,
     }
     return handlers.get(verb) or partial(ask.set_standing, verb)

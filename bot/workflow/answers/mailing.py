@@ -57,7 +57,7 @@ def cards_for(tx: Tx, member: str, items: Sequence[Item]) -> list[tuple[Item, Ca
             item.title,
             caption,
             () if repeats else item.blocks,
-            KINDS[item.kind].buttons,
+            KINDS[item.kind].of(item).offered(),
         )
         cards.append((item, card))
     return sorted(cards, key=lambda pair: pair[1].number)

@@ -86,6 +86,10 @@ class Ask(BaseModel):
 
     # The card
 
+    def offered(self) -> tuple[Button, ...]:
+        """The buttons on this one's card."""
+        return self.buttons
+
     @classmethod
     def takes_yes(cls) -> bool:
         return cls.buttons[0].answer == Verb.YES
@@ -173,6 +177,9 @@ class Ask(BaseModel):
 
     def set_standing(self, verb: Verb, turn: Turn) -> str:
         raise UserError("That does not answer this one. Mail ON TRACK, BLOCKED or OUR MOVE and the step.")
+
+    def push_back(self, turn: Turn) -> str:
+        raise UserError("Only a later date from a party can be pushed back on.")
 
     def undo(self, turn: Turn) -> str:
         """Take back what the answer did at once."""

@@ -95,6 +95,7 @@ class Command:
     only_alone: bool = False  # It takes effect with no yes, so a remark in the mail gets a question instead.
     only_tells: bool = False  # It changes nothing, so Claude's reading of it needs no yes.
     takes_file: bool = False
+    keeps_words: bool = False  # Its argument is text to keep, so nothing is trimmed from it.
     takes_sentence: bool = False  # Its argument may be long, and hold a verb.
     openers: tuple[str, ...] = ()  # Small words that may follow it without making the line prose.
 

@@ -42,7 +42,7 @@ def parse_command(text: str) -> CommandLine | None:
         return None
     word = _SPELLINGS[match["name"].upper().replace("-", " ")]
     argument, unread = match["argument"], ""
-    if word.name != "NOTE":  # A note keeps every word.
+    if not word.keeps_words:
         argument, unread = _COURTESY.sub("", argument[:LONGEST_ARGUMENT]), argument[LONGEST_ARGUMENT:]
     if word.only_alone and "?" in first and not match["asking"]:
         unread = match[0]

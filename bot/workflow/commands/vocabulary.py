@@ -84,7 +84,7 @@ GROUPS = {
         Command("OUR MOVE", "step", "they are waiting on us",
             partial(progress.set_standing, FactKind.WAITING), example="OUR MOVE permit", holds_back=True),
         Command("NOTE", "[project:] words", "a private note in the ledger", progress.note,
-            example="NOTE the agent hinted at a rent review", takes_lines_below=True),
+            example="NOTE the agent hinted at a rent review", takes_lines_below=True, keeps_words=True),
         Command("CONTACT", "party address [senior]", "the address to use; or a class, or via another party",
             contacts.contact, contacts.ContactChange, "CONTACT Oven Works sam@ovens.example",
             takes_sentence=True, openers=("for", "at")),

@@ -14,7 +14,7 @@ from bot.store.tables.approvals import Item, ItemState, Offer, Use
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.answers.decisions import answer_item, can_answer, may_undo, outcome_of, too_late
-from bot.workflow.answers.kinds import KINDS
+from bot.workflow.answers.kinds import ask_of
 from bot.workflow.home.app import App
 
 UNDO = Button("Undo", Verb.UNDO)
@@ -84,7 +84,7 @@ def _find(tx: Tx, click: Click) -> _Found | Refusal:
     if (
         not offer
         or not item
-        or click.answer not in ("", *(b.answer for b in (*KINDS[item.kind].buttons, UNDO)))
+        or click.answer not in ("", *(b.answer for b in (*ask_of(item).offered(), UNDO)))
     ):
         return Refusal.DEAD_LINK
     project = tx.get(ProjectRow, item.project) if item.project else None
@@ -95,7 +95,7 @@ def _find(tx: Tx, click: Click) -> _Found | Refusal:
 
 def _show(tx: Tx, found: _Found, wanted: str = "", said: str = "") -> Shown:
     item, project = found.item, found.project
-    answerable = tuple(b for b in KINDS[item.kind].buttons if can_answer(tx, item, Verb(b.answer)))
+    answerable = tuple(b for b in ask_of(item).offered() if can_answer(tx, item, Verb(b.answer)))
     if item.state is ItemState.OPEN and answerable:
         buttons = answerable
     else:
