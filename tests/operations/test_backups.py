@@ -171,17 +171,18 @@ def test_a_restore_is_refused_while_a_daemon_holds_the_lock(site):
         restore(site.home, site.folder / "copy.db", site.clock)
 
 
-def alter(path):
+def alter(path, change="UPDATE record SET type = 'other' WHERE seq = 1"):
     with closing(sqlite3.connect(path)) as database, database:
         for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall():
             database.execute(f"DROP TRIGGER {name}")
-        database.execute("UPDATE record SET type = 'other' WHERE seq = 1")
+        database.execute(change)
 
 
 @pytest.mark.parametrize(
     "spoil",
     [
         alter,
+        lambda path: alter(path, "DELETE FROM record WHERE project = 'cafe'"),
         lambda path: os.truncate(path, path.stat().st_size // 2),
         lambda path: path.write_bytes(b""),
         lambda path: shutil.copy(__file__, path),

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy.exc import DatabaseError
 
-from bot.ledger.checks import Mismatch, check_chain
+from bot.ledger.checks import Mismatch
 from bot.model.clock import Clock
 from bot.model.errors import UserError
 from bot.store import sqlite
@@ -22,6 +22,7 @@ from bot.store.urls import database_url, is_postgresql
 from bot.workflow.home.app import open_app
 from bot.workflow.home.settings import load_settings
 from bot.workflow.operations.restoring import make_safe
+from bot.workflow.reports.verifying import check_ledgers
 
 _COMPANIONS = ("", "-wal", "-shm")
 _STOP_IT = "`groundwork run` holds this mailbox: stop it, restore, and start it again"
@@ -145,7 +146,7 @@ def _checked_copy(source: Path, beside: Path, clock: Clock, name: str) -> Iterat
 def _verify(store: Store, name: str) -> int:
     try:
         with store.read() as tx:
-            return sum(check_chain(chain, tx.records(chain)).seq for chain in tx.chains())
+            return sum(head.seq for head in check_ledgers(tx))
     except Mismatch as error:
         problem = f"{name} has been altered ({error})"
         raise UserError(f"{problem}, and nothing has changed; use an earlier backup") from None
