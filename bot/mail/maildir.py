@@ -13,7 +13,7 @@ from bot.mail.cursor import INBOX, MAX_HEADER_BYTES, TOO_LARGE, Cursor
 from bot.mail.disk import write_durably
 from bot.mail.headers import header_block, stamp_of
 from bot.mail.maildir_index import MaildirIndex, change_times, create, list_files, settled
-from bot.mail.ports import Batch, Fetched, MailError, Outcome, Result
+from bot.mail.ports import Batch, Fetched, KeepDraft, MailError, Outcome, Result, Sender
 from bot.mail.reading import MAX_MESSAGE_BYTES
 
 WATCH_SECONDS = 0.2
@@ -127,12 +127,12 @@ def _read_file(path: str) -> Fetched:
     return Fetched(raw, received, len(raw))
 
 
-class MaildirSender:
+class MaildirSender(Sender):
     def __init__(self, sent: Path) -> None:
         self._sent = sent
         self.when_working = f"Not set; {sent} stands in."
 
-    def send(self, raw: bytes, to: str) -> Outcome:
+    def send(self, raw: bytes, to: str, keep: KeepDraft | None = None) -> Outcome:
         try:
             with _explained(self._sent):
                 return Outcome(Result.SENT, f"Written to {deliver(self._sent, raw).name}")

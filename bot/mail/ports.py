@@ -67,11 +67,29 @@ class Outcome:
     outage: bool = False  # The way out is at fault, so no other message would go either.
 
 
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A message that the mail service holds, and has not yet been told to send."""
+
+    id: str
+    message_id: str  # As the service has it, which may not be ours.
+
+
+KeepDraft = Callable[[Draft], None]
+
+
 class Sender(Protocol):
     when_working: str  # What `doctor` says of it.
 
-    def send(self, raw: bytes, to: str) -> Outcome:
-        """Hand the message over at most once. Never raises."""
+    def send(self, raw: bytes, to: str, keep: KeepDraft | None = None) -> Outcome:
+        """Hand the message over at most once, for `to` and for anyone in its Cc header.
+
+        If it goes by way of a draft, `keep` is given that first. Only `keep` can raise; nothing is sent then.
+        """
+
+    def sent_as(self, draft_id: str) -> str | None:
+        """The Message-ID with which a draft left. None does not prove that it stayed. Raises MailError."""
+        return None
 
     def check(self) -> None:
         """Connect and log in. Raises MailError."""

@@ -14,11 +14,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from aiosmtplib import SMTP, SMTPAuthenticationError, SMTPResponseException
+from aiosmtplib import SMTP, SMTPAuthenticationError, SMTPRecipientRefused, SMTPResponseException
 
 from bot.mail.access import Access, LoginRefused
 from bot.mail.compose import ascii_domain
-from bot.mail.ports import Outcome, Result
+from bot.mail.headers import addresses_in, is_one_address
+from bot.mail.ports import KeepDraft, Outcome, Result, Sender
 from bot.mail.settings import MailSettings, SmtpSettings
 from bot.mail.status_codes import Blame, blame
 
@@ -26,11 +27,10 @@ T = TypeVar("T")
 
 REUSE_SECONDS = 20.0  # A link that has been quiet for longer may be dead, and would cost a whole timeout.
 _LINE_END = re.compile(rb"\r\n?|\n")
-_ONE_ADDRESS = re.compile(r'[^\x00-\x20\x7f<>@,;:"()\\]+@[^\x00-\x20\x7f<>@,;:"()\\]+')
 _TOO_LARGE = 552
 
 
-class SmtpSender:
+class SmtpSender(Sender):
     def __init__(self, settings: MailSettings, server: SmtpSettings, home: Path) -> None:
         self._address, self._server = settings.address, server
         self._access = Access("smtp", settings, server, home)
@@ -40,9 +40,9 @@ class SmtpSender:
         self._runner: asyncio.Runner | None = None
         self._thread = ThreadPoolExecutor(1, "smtp")  # The caller's thread may have an event loop already.
 
-    def send(self, raw: bytes, to: str) -> Outcome:
+    def send(self, raw: bytes, to: str, keep: KeepDraft | None = None) -> Outcome:
         to = ascii_domain(to)
-        if not _ONE_ADDRESS.fullmatch(to):
+        if not is_one_address(to):
             return Outcome(Result.FAILED, f"{to!r} is not one mail address.")
         try:
             return self._run(self._send(raw, to))
@@ -126,6 +126,9 @@ class SmtpSender:
             return Outcome(Result.RETRY, words, outage=True)
         try:
             await client.rcpt(to, encoding="utf-8")
+            for copied in filter(is_one_address, addresses_in(raw, "Cc")):
+                with suppress(SMTPRecipientRefused):  # A refused copy must not hold up the mail itself.
+                    await client.rcpt(copied, encoding="utf-8")
             answer = await client.execute_command(b"DATA")
             if answer.code == 354:
                 return client

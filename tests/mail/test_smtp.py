@@ -153,3 +153,9 @@ def test_sending_works_on_a_thread_that_runs_an_event_loop(sender):
 
     with ThreadPoolExecutor(1) as thread:
         assert thread.submit(asyncio.run, send()).result().result is Result.SENT
+
+
+def test_a_refused_copy_does_not_hold_up_the_mail(lab, sender):
+    raw = b"Cc: -refused@owner.example, lead@owner.example\r\n" + mail("a")
+    assert sender.send(raw, TO).result is Result.SENT
+    assert lab.accepted[0].recipients == (TO, "lead@owner.example")

@@ -93,3 +93,11 @@ def test_many_forged_reports_draw_a_few_mails(live):
         status = ("5.1.1", "5.7.708", "4.4.7")[number % 3]
         live.deliver(exchange_report(targets[number % 2], status, "550 No", number))
     assert [mail["To"] for mail in live.run()].count(LEAD) == 3
+
+
+def test_a_bounce_of_the_leads_copy_does_not_mark_the_chase_or_the_vendor(live):
+    report = exchange_report(live.last(VENDOR), "5.1.1", "550 5.1.1 No such user")
+    live.deliver(report.replace(VENDOR.encode(), LEAD.encode()))
+    live.run()
+    assert live.states(VENDOR) == ["sent"] and not absent(live)
+    assert live.to(LEAD, f"Mail does not reach {LEAD}")

@@ -1,12 +1,13 @@
 """What a delivery report changes. Only one that blames the address marks anyone as unreachable."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import takewhile
 
-from sqlmodel import col
+from sqlmodel import col, func, select
 
 from bot.mail.status_codes import Blame, blame
 from bot.model.action import State
+from bot.model.letter import Bounce
 from bot.model.notice import Quote, Text
 from bot.model.tokens import redact
 from bot.model.wording import day
@@ -19,7 +20,7 @@ from bot.store.tables.mail import ThreadRef
 from bot.store.tables.projects import Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.to_do import ToDo
-from bot.workflow.chasing.absences import note_bounce, note_undelivered
+from bot.workflow.chasing.absences import note_undelivered
 from bot.workflow.chasing.actions import draft_of, hold_steps, recipient_name
 from bot.workflow.home.alerts import alert, member_unreachable
 from bot.workflow.home.incoming import Incoming
@@ -27,6 +28,7 @@ from bot.workflow.home.plans import today_of
 from bot.workflow.home.settings import Settings
 
 MAX_DOUBLINGS = 3  # Of the wait before a chase that came back is tried again.
+REPORTS_COME_WITHIN = timedelta(days=5)  # Servers give up on a message by then.
 
 
 def take_bounce(tx: Tx, settings: Settings, incoming: Incoming) -> None:
@@ -34,45 +36,63 @@ def take_bounce(tx: Tx, settings: Settings, incoming: Incoming) -> None:
     bounce = incoming.letter.bounce
     if bounce is None or bounce.delayed or incoming.history:
         return
-    said = bounce.diagnostic or bounce.status
+    said = redact(bounce.diagnostic or bounce.status)[:300]
     whose = blame(f"{bounce.status} {bounce.diagnostic}")
-    # A report without any code is from an old server, and those mostly report unknown addresses.
-    blames_address = whose is Blame.RECIPIENT or (whose is Blame.UNKNOWN and not bounce.status)
-    if notice := bounced(tx, bounce):
-        if blames_address:
-            member_unreachable(tx, settings, notice, "It came back; the report is in the bot's mailbox.")
-        elif notice.purpose is not Purpose.ALERT:  # Or each alert that fails would raise another.
-            _tell_operator(tx, settings, notice.recipient, said)
-    elif (action := bounced_action(tx, incoming)) and action.state in (State.SENT, State.UNKNOWN):
-        if blames_address:
-            note_bounce(tx, action, redact(bounce.diagnostic), incoming.id)
-        else:
-            move(tx, action, State.BOUNCED, redact(said)[:300], message=incoming.id)
-            action.asked_at = None
-            _try_later(tx, action, incoming.id)
-            _tell_operator(tx, settings, action.recipient, said)
+    if whose is Blame.UNKNOWN and not bounce.status:
+        whose = Blame.RECIPIENT  # No code at all: an old server, and those mostly report unknown addresses.
+    if notice := bounced(tx, bounce) or _last_notice_to(tx, bounce, incoming.received_at):
+        _notice_failed(tx, settings, notice, whose, said, "It came back; the report is in the bot's mailbox.")
+    if (action := bounced_action(tx, incoming)) and action.state in (State.SENT, State.UNKNOWN):
+        move(tx, action, State.BOUNCED, said, message=incoming.id)
+        action.asked_at = None
+        _action_failed(tx, settings, action, whose, incoming.id)
 
 
 def action_refused(tx: Tx, settings: Settings, action: Action, reply: str) -> None:
     """When our own server would not take it."""
-    if blame(reply) is Blame.RECIPIENT:
-        note_undelivered(tx, action)
-    else:
-        _try_later(tx, action)
-        _tell_operator(tx, settings, action.recipient, reply)
+    _action_failed(tx, settings, action, blame(reply))
 
 
 def notice_refused(tx: Tx, settings: Settings, notice: NoticeRow, reply: str) -> None:
-    if blame(reply) is Blame.RECIPIENT:
-        member_unreachable(tx, settings, notice, f"The server says “{reply}”; I will keep trying.")
-    elif notice.purpose is not Purpose.ALERT:
-        _tell_operator(tx, settings, notice.recipient, reply)
+    how_known = f"The server says “{reply}”; I will keep trying."
+    _notice_failed(tx, settings, notice, blame(reply), reply, how_known)
+
+
+def _action_failed(
+    tx: Tx, settings: Settings, action: Action, whose: Blame, report: int | None = None
+) -> None:
+    if whose is Blame.RECIPIENT:
+        note_undelivered(tx, action, report)
+    else:
+        _try_later(tx, action, report)
+        _tell_operator(tx, settings, action.recipient, action.detail)
+
+
+def _notice_failed(
+    tx: Tx, settings: Settings, notice: NoticeRow, whose: Blame, said: str, how_known: str
+) -> None:
+    if whose is Blame.RECIPIENT:
+        member_unreachable(tx, settings, notice, how_known)
+    elif notice.purpose is not Purpose.ALERT:  # Or each alert that fails would raise another.
+        _tell_operator(tx, settings, notice.recipient, said)
+
+
+def _last_notice_to(tx: Tx, bounce: Bounce, now: datetime) -> NoticeRow | None:
+    """For a report with no notice's stamp: a server dropped it, or a member's copy of a chase came back."""
+    lately = (col(NoticeRow.recipient).in_(bounce.failed), col(NoticeRow.sent_at) > now - REPORTS_COME_WITHIN)
+    return tx.get(NoticeRow, tx.run(select(func.max(NoticeRow.id)).where(*lately)).scalar() or 0)
 
 
 def bounced_action(tx: Tx, incoming: Incoming) -> Action | None:
     bounce = incoming.letter.bounce
-    if bounce is None:
+    if bounce is None or (action := _returned_action(tx, incoming, bounce)) is None:
         return None
+    team = tx.one(ProjectRow, action.project).terms
+    is_only_the_copy = bounce.failed and all(map(team.member, bounce.failed))
+    return None if is_only_the_copy else action
+
+
+def _returned_action(tx: Tx, incoming: Incoming, bounce: Bounce) -> Action | None:
     if bounce.stamp and (action := tx.first(Action, Action.stamp == bounce.stamp)):
         return action
     ids = [bounce.message_id] if bounce.message_id else list(incoming.letter.references[-1:])
@@ -80,12 +100,14 @@ def bounced_action(tx: Tx, incoming: Incoming) -> Action | None:
         return tx.one(Action, sent.action)
     if bounce.stamp:
         return None
-    # A relay may have replaced our id, and the report may return no headers.
-    lately = col(Action.claimed_at) > incoming.received_at - timedelta(days=5)
-    return next(reversed(tx.find(Action, col(Action.recipient).in_(bounce.failed), lately)), None)
+    # A relay may have replaced our id and dropped our stamp, or the report may return no headers.
+    lately = col(Action.claimed_at) > incoming.received_at - REPORTS_COME_WITHIN
+    theirs = tx.find(Action, col(Action.recipient).in_(bounce.failed), lately)
+    named = [each for each in theirs if incoming.letter.subject.endswith(each.proposal.subject)]
+    return next(reversed(named or theirs), None)
 
 
-def _try_later(tx: Tx, action: Action, message: int | None = None) -> None:
+def _try_later(tx: Tx, action: Action, message: int | None) -> None:
     """It counts as not asked, and the wait doubles each time, since the same fault may well come again."""
     row = tx.one(ProjectRow, action.project)
     earlier = tx.find(

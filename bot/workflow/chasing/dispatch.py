@@ -7,7 +7,7 @@ from functools import partial
 
 from sqlmodel import col, select
 
-from bot.mail.ports import MailError, Outcome, Result
+from bot.mail.ports import Outcome, Result
 from bot.model.action import State
 from bot.model.project import Sending
 from bot.outbox import actions, notices
@@ -18,7 +18,7 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.chasing.bounces import action_refused, notice_refused
 from bot.workflow.chasing.draft import offer_draft
-from bot.workflow.chasing.resend import ask_about_unknown
+from bot.workflow.chasing.sent_mail import REACHES_SENT_WITHIN, has_left, keep_action_draft, keep_notice_draft
 from bot.workflow.home.alerts import isolate_errors
 from bot.workflow.home.app import App
 from bot.workflow.home.health import note_outcome
@@ -49,29 +49,35 @@ class Dispatcher:
 
     def send_notices(self, may_go_on: Callable[[], bool]) -> None:
         """Chosen one at a time, so that a new answer passes a long queue."""
-        while may_go_on() and (number := self._next_notice()):
+        while may_go_on() and (due := self._next_notice()):
+            number, draft_id = due
             with isolate_errors(self._app, f"notice {number}", partial(_put_off_notice, number)):
-                self._send_notice(number)
+                self._send_notice(number, draft_id)
 
-    def _next_notice(self) -> int | None:
+    def _next_notice(self) -> tuple[int, str] | None:
         with self._app.store.read() as tx:
-            due = select(NoticeRow.id, NoticeRow.purpose).where(col(NoticeRow.due_at) <= tx.now)
+            due = select(NoticeRow.id, NoticeRow.purpose, NoticeRow.draft_id)
             order = (
                 col(NoticeRow.purpose).not_in(_SOMEBODY_WAITS),
                 col(NoticeRow.attempts),
                 col(NoticeRow.id),
             )
-            first = tx.run(due.order_by(*order).limit(1)).first()
-            return first.id if first and self._may_send(tx, first.purpose not in _SOMEBODY_WAITS) else None
+            first = tx.run(due.where(col(NoticeRow.due_at) <= tx.now).order_by(*order).limit(1)).first()
+            may_go = first and self._may_send(tx, first.purpose not in _SOMEBODY_WAITS)
+            return (first.id, first.draft_id) if first and may_go else None
 
-    def _send_notice(self, number: int) -> None:
+    def _send_notice(self, number: int, draft_id: str) -> None:
         app = self._app
+        gone = has_left(app, draft_id)
         with app.store.write() as tx:
             row = tx.get(NoticeRow, number)
             if row is None or row.due_at is None:
                 return
+            if gone:
+                notices.settle(tx, row, Outcome(Result.SENT, "It is in Sent."))
+                return
             raw = notices.prepare(tx, row, app.settings, app.settings.public_url)
-        outcome = app.sender.send(raw, row.recipient)
+        outcome = app.sender.send(raw, row.recipient, partial(keep_notice_draft, app, number))
         self._record(outcome, partial(_settle_notice, app, number), notice=number, purpose=row.purpose)
 
     def send_actions(self, catch_up: Callable[[], bool]) -> None:
@@ -99,7 +105,8 @@ class Dispatcher:
             if action.state is State.RECORDED:
                 offer_draft(tx, row, action)
         if action.state is State.SENDING:
-            outcome = actions.send(app.sender, action, row, app.settings.address)
+            keep = partial(keep_action_draft, app, number)
+            outcome = actions.send(app.sender, action, row, app.settings.address, keep)
             self._record(outcome, partial(_settle_action, app, number, action.attempts), action=number)
 
     def _may_send_now(self) -> bool:
@@ -146,6 +153,8 @@ def _settle_notice(app: App, number: int, outcome: Outcome, tx: Tx) -> None:
     notices.settle(tx, row, outcome)
     if outcome.result is Result.FAILED:
         notice_refused(tx, app.settings, row, outcome.detail)
+    elif outcome.result is Result.UNKNOWN and row.draft_id:
+        row.due_at = tx.now + REACHES_SENT_WITHIN
 
 
 def _put_off_notice(number: int, tx: Tx) -> None:
@@ -154,42 +163,3 @@ def _put_off_notice(number: int, tx: Tx) -> None:
 
 def _put_off_action(number: int, tx: Tx) -> None:
     tx.one(Action, number).not_before = tx.now + AFTER_A_FAULT
-
-
-def resolve_unknown(app: App) -> None:
-    """Look in Sent for what may have gone; a person decides about the rest."""
-    with app.store.read() as tx:
-        unknown = tx.run(select(Action.id, Action.stamp).where(Action.state == State.UNKNOWN)).all()
-    for number, stamp in unknown:
-        found = False
-        try:
-            found = app.mailbox.in_sent(stamp)
-        except MailError as error:
-            log.warning("Sent cannot be searched", extra={"action": number, "problem": str(error)})
-        with app.store.write() as tx:
-            action = tx.one(Action, number)
-            if action.state is State.UNKNOWN and found:
-                actions.mark_sent(tx, action, "it is in Sent", in_sent=True)
-            elif action.state is State.UNKNOWN:
-                ask_about_unknown(tx, tx.one(ProjectRow, action.project), action)
-
-
-def keep_copies(app: App, may_go_on: Callable[[], bool]) -> None:
-    """Apart from the send, so that a failure here can never repeat it."""
-    with app.store.read() as tx:
-        due = tx.find(Action, col(Action.copy_due))
-        copies = [
-            (a.id, a.stamp, actions.as_mail(a, tx.one(ProjectRow, a.project), app.settings.address))
-            for a in due
-        ]
-    for number, stamp, raw in copies:
-        if not may_go_on():
-            return
-        try:
-            if not app.settings.keeps_sent and not app.mailbox.in_sent(stamp):
-                app.mailbox.keep_copy(raw)
-        except MailError as error:
-            log.warning("no copy in Sent yet", extra={"action": number, "problem": str(error)})
-            return
-        with app.store.write() as tx:
-            tx.one(Action, number).copy_due = False
