@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from bot.approvals.items import close_all
 from bot.mail.compose import compose
-from bot.mail.ports import Outcome, Result, Sender
+from bot.mail.ports import KeepDraft, Outcome, Result, Sender
 from bot.model.action import State
 from bot.model.letter import Outgoing
 from bot.outbox.pacing import retry_delay
@@ -33,10 +33,10 @@ def as_mail(action: Action, row: ProjectRow, own_address: str) -> bytes:
     )
 
 
-def send(sender: Sender, action: Action, row: ProjectRow, own_address: str) -> Outcome:
+def send(sender: Sender, action: Action, row: ProjectRow, own_address: str, keep: KeepDraft) -> Outcome:
     if action.state is not State.SENDING:
         raise ValueError(f"action {action.id} has not been claimed")
-    return sender.send(as_mail(action, row, own_address), action.proposal.to)
+    return sender.send(as_mail(action, row, own_address), action.proposal.to, keep)
 
 
 def settle(tx: Tx, action: Action, outcome: Outcome) -> None:

@@ -21,7 +21,7 @@ from bot.store.tables.projects import Cover, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.answers.kinds import ask_of
 from bot.workflow.answers.mailing import mail_due_items
-from bot.workflow.chasing import dispatch
+from bot.workflow.chasing import dispatch, sent_mail
 from bot.workflow.home import health
 from bot.workflow.home.alerts import as_notice, isolate_errors, operators
 from bot.workflow.home.app import App
@@ -137,8 +137,8 @@ class Cycle:
             self._dispatcher.send_actions(self._catch_up)
         if self._is_up_to_date():
             with isolate_errors(app, "Sent"):
-                dispatch.resolve_unknown(app)
-                dispatch.keep_copies(app, self._may_go_on)
+                sent_mail.resolve_unknown(app)
+                sent_mail.keep_copies(app, self._may_go_on)
         if self._may_go_on():
             _write_to_members(app)
             self._queue_digests()

@@ -30,6 +30,7 @@ class Action(SQLModel, table=True):
     approved_fingerprint: str = ""  # Of what the approver was shown.
     stamp: str = Field(index=True)  # Random; finds it again in a bounce or in Sent.
     message_id: str = ""
+    draft_id: str = ""  # Of its latest attempt, where the mail service sends from a draft.
     attempts: int = 0
     claimed_at: datetime | None = Field(default=None, index=True)
     asked_at: datetime | None = None  # When it really went, from the bot or from a member's own hand.
@@ -64,6 +65,7 @@ class NoticeRow(SQLModel, table=True):
     created_at: datetime
     due_at: datetime | None = Field(index=True)  # None once it has gone.
     sent_at: datetime | None = Field(default=None, index=True)
+    draft_id: str = ""  # As an action's.
     attempts: int = 0
     detail: str = ""
     is_refused: bool = False  # The server rejected its address at the last attempt.

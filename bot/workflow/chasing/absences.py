@@ -3,10 +3,9 @@
 from datetime import date
 
 from bot.ledger.records import HOME_CHAIN
-from bot.model.action import State
 from bot.model.fact import Fact, FactKind
 from bot.model.notice import Block, Quote, Text
-from bot.outbox.states import move, withdraw
+from bot.outbox.states import withdraw
 from bot.schedule import office_calendar
 from bot.store.tables.actions import Action
 from bot.store.tables.projects import AbsenceReason, AbsenceRow, ProjectRow
@@ -55,13 +54,6 @@ def _may_be_chased(tx: Tx, address: str) -> bool:
         or tx.first(Action, Action.recipient == address)
         or tx.first(AbsenceRow, AbsenceRow.stand_in == address)
     )
-
-
-def note_bounce(tx: Tx, action: Action, diagnostic: str, message: int) -> None:
-    if action.state in (State.SENT, State.UNKNOWN):
-        move(tx, action, State.BOUNCED, diagnostic[:300], message=message)
-        action.asked_at = None
-        note_undelivered(tx, action, message)
 
 
 def note_undelivered(tx: Tx, action: Action, message: int | None = None) -> None:

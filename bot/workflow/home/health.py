@@ -64,7 +64,7 @@ def _sending_stall(tx: Tx) -> str:
         return f"Nothing could be sent from {when(since)} on. {tx.home.outage}"
     waiting = (col(NoticeRow.due_at).is_not(None), ~col(NoticeRow.is_refused))
     if notice := tx.first(NoticeRow, *waiting, NoticeRow.created_at <= tx.now - LATE_AFTER):
-        why = notice.detail or "Check per_minute and per_day under [smtp]."
+        why = notice.detail or "Check per_minute and per_day under [smtp] or [graph]."
         return f"Mail to {notice.recipient} has waited since {when(notice.created_at)}. {why}"
     if action := tx.first(Action, Action.state == State.QUEUED, Action.attempts >= LATE_ATTEMPTS):
         return f"Mail to {action.recipient} has been put off {action.attempts} times. {action.detail}"
