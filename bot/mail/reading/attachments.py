@@ -30,6 +30,8 @@ _NO_NEWS_TYPE = re.compile(r"(?:signature|vcard|calendar|/ics|applefile|pgp-keys
 
 def read_attachment(part: Part, allowance: Allowance) -> Attachment:
     name, data = part.filename, part.content()
+    if not allowance.with_documents:
+        return Attachment(name, part.media_type, data)
     try:
         pages = _pages(part, name.rpartition(".")[2].lower(), data, allowance)
         if pages is None:

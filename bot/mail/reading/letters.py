@@ -24,11 +24,14 @@ _MAIL_FIELDS = {"from", "to", "subject", "date", "message-id", "received", "cont
 _TOO_LONG = "Its earlier messages: there are too many, or they are too long, to tell them all apart"
 
 
-def read_letter(raw: bytes) -> Letter:
-    """Reads RFC 5322 mail or an Outlook .msg. Raises `Unreadable`, and nothing else."""
+def read_letter(raw: bytes, *, with_documents: bool = True) -> Letter:
+    """Reads RFC 5322 mail or an Outlook .msg. Raises `Unreadable`, and nothing else.
+
+    Without documents, attachments keep their bytes and their text is not read, which is much quicker.
+    """
     if len(raw) > MAX_MESSAGE_BYTES:
         raise Unreadable(f"The message is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MB.")
-    allowance = Allowance()
+    allowance = Allowance(with_documents=with_documents)
     message = _message(raw, allowance, depth=0)
     if message is None:
         raise Unreadable("This is not mail: it has no mail header. Save the message as .eml or .msg.")

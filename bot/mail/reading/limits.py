@@ -27,7 +27,8 @@ class Unreadable(UserError):
 class Allowance:
     """How much of each limit one message has left. Its attached messages draw on it too."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, with_documents: bool = True) -> None:
+        self.with_documents = with_documents
         self.seconds = MAX_READER_SECONDS
         self.characters = MAX_DOCUMENT_CHARACTERS
         self.lines = MAX_EXAMINED_LINES
