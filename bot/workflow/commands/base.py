@@ -9,6 +9,7 @@ from bot.model.errors import UserError
 from bot.model.letter import Letter
 from bot.model.notice import Block, File, Text
 from bot.model.project import Role
+from bot.model.schedule import Step
 from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
@@ -29,6 +30,7 @@ class Request:
     below: str  # Their own words under it.
     letter: Letter | None = None
     message: int | None = None
+    step: tuple[ProjectRow, Step] | None = None  # Given by a page's button, so `argument` does not name it.
 
     @property
     def written_at(self) -> datetime:

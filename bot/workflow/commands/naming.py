@@ -57,9 +57,9 @@ def named_step(
 ) -> Named:
     """Every word must fit, so that a sentence which merely mentions a step names none."""
     rows, words = rows or own_projects(request), trimmed(words)
-    if not words:
+    if not (words or request.step):
         raise UserError("Which step? Name it by its key or a few words of its title. STATUS lists the waits.")
-    fits = _fitting(request, rows, words)
+    fits = [[Named(*request.step)]] if request.step else _fitting(request, rows, words)
     found = next((suited for rank in fits if (suited := [each for each in rank if suits(each.step)])), [])
     if len(found) == 1:
         return found[0]

@@ -29,6 +29,8 @@ def step_and_date(request: Request, words: str, *, past: bool = False) -> tuple[
     def cut(row: ProjectRow) -> Dated:
         return split_date(words, request.day_written(row), row.terms.holidays, past=past)
 
+    if request.step:
+        return named_step(request, ""), cut(request.step[0])
     dated = cut(own_projects(request)[0])
     if dated.days is None:
         return named_step(request, words), dated
@@ -63,7 +65,7 @@ def expect(request: Request) -> CommandResult:
 def _tell(request: Request, row: ProjectRow, fact: Fact, dated: Dated) -> CommandResult:
     """Stops the chase at once. The schedule changes on an approver's word."""
     tx, member = request.tx, request.member
-    quote = f"{fact.kind.capitalize()}: {dated.before} {dated.phrase}".strip()
+    quote = " ".join(filter(None, (f"{fact.kind.capitalize()}:", dated.before, dated.phrase)))
     fact = replace(fact, quote=quote, author=member, written=request.day_written(row), source="verbal")
     for earlier in unconfirmed(tx, row):
         if (earlier.step, earlier.fact.author) == (fact.step, member):
