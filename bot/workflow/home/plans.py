@@ -103,28 +103,37 @@ def new_revision() -> str:
 
 
 def change_schedule(
-    tx: Tx, row: ProjectRow, schedule: Schedule, cause: str, message: int | None = None
+    tx: Tx,
+    row: ProjectRow,
+    schedule: Schedule,
+    cause: str,
+    message: int | None = None,
+    *,
+    step: str | None = None,
+    fact: int | None = None,
 ) -> None:
-    """Store the schedule. If the finish moves, record `cause` and `message` as the reason."""
+    """Store the schedule. If the finish moves, record `cause` as the reason, with what it came from."""
     note_drift(tx, row)
     expected = forecast_on(schedule, today_of(tx, row))
     stored = tx.one(PlanRow, row.key)
     stored.schedule, stored.baseline = schedule, due_dates(schedule, expected) | stored.baseline
     row.revision = new_revision()
-    _note_finish(tx, row, expected.finish.date(), cause, message)
+    _note_finish(tx, row, expected.finish.date(), cause, message, step=step, fact=fact)
 
 
 def note_drift(tx: Tx, row: ProjectRow) -> None:
     """Record any movement of the finish that comes only from late work as days pass."""
     plan, gate = plan_of(tx, row), forecast_of(tx, row).gate
     cause = f"{plan.title(gate)} is late, with no new date" if gate else "the work that sets it is done"
-    _note_finish(tx, row, finish_of(tx, row), cause, None)
+    _note_finish(tx, row, finish_of(tx, row), cause, None, step=gate)
 
 
-def _note_finish(tx: Tx, row: ProjectRow, finish: date, cause: str, message: int | None) -> None:
+def _note_finish(
+    tx: Tx, row: ProjectRow, finish: date, cause: str, message: int | None, **about: str | int | None
+) -> None:
     if finish == row.finish:
         return
     moved: dict[str, Any] = {"before": row.finish, "after": finish, "cause": cause, "message": message}
     tx.add(Movement(id=tx.next_id(Movement), project=row.key, at=tx.now, **moved))
-    tx.record(row.key, "finish.moved", **moved)
+    tx.record(row.key, "finish.moved", **moved, **about)
     row.finish = finish

@@ -74,6 +74,8 @@ def confirm(tx: Tx, row: ProjectRow, stored: FactRow, by: str, step: str | None 
         with_facts(plan.schedule, [stored.fact]),
         f"{said}, from {stored.fact.author}",
         stored.message,
+        step=stored.step,
+        fact=stored.id,
     )
     for other in tx.find(FactRow, project=row.key, state=FactState.UNCONFIRMED):
         is_older = replaces(stored.fact, other.fact) and said_order(other) < said_order(stored)

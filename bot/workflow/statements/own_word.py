@@ -37,7 +37,8 @@ class OwnWord(Ask):
     def undo(self, turn: Turn) -> str:
         tx, row, schedule = turn.tx, turn.row, plan_of(turn.tx, turn.row).schedule
         steps = tuple(self.before if step.key == self.before.key else step for step in schedule.steps)
-        change_schedule(tx, row, replace(schedule, steps=steps), f"{turn.member} took back their word")
+        cause = f"{turn.member} took back their word"
+        change_schedule(tx, row, replace(schedule, steps=steps), cause, step=self.before.key)
         refuse(tx, row, tx.one(FactRow, turn.item.fact), turn.member)
         close(turn.item, f"{turn.member} undid it", turn.member)
         return f"Undone. {self.before.title} is as it was, and the finish is {day(row.finish)}."
