@@ -5,12 +5,15 @@ from bot.model.wording import day, listed
 from bot.workflow.asks.open_items import MAX_IN_ONE_MAIL, open_items_for
 from bot.workflow.commands.base import CommandResult, Request
 from bot.workflow.commands.naming import own_projects
+from bot.workflow.commands.questions import status_of_party
 from bot.workflow.home.members import named_projects
 from bot.workflow.projects.lifecycle import set_paused
 from bot.workflow.reports.status import status_blocks, status_of
 
 
 def status(request: Request) -> CommandResult:
+    if request.argument and not named_projects(own_projects(request), request.argument):
+        return status_of_party(request)
     rows = request.projects()
     standing = [status_of(request.tx, row) for row in rows]
     keys = {row.key for row in rows}

@@ -1,6 +1,6 @@
 """Where a project stands: its date, what sets it, and what it waits on."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -12,7 +12,7 @@ from bot.model.notice import Block, Bullets, Heading, Pairs, Text
 from bot.model.project import Sending
 from bot.model.snapshot import Snapshot, Wait
 from bot.model.standing import Standing
-from bot.model.wording import count, day, span
+from bot.model.wording import count, day, listed, span
 from bot.planner.chases import next_step
 from bot.planner.timing import Timing, standing_promise
 from bot.schedule import office_calendar
@@ -24,7 +24,38 @@ from bot.workflow.statements.applying import unconfirmed
 
 MAX_WAITS_IN_A_MAIL = 40
 MAX_TROUBLES_NAMED = 10
+MAX_TITLES = 3
 LONGEST_WORDS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """A project's dates, with the trouble that a report names before them."""
+
+    key: str
+    name: str
+    today: date
+    warning: str
+    finish: date
+    finish_if_confirmed: date
+    target: date | None
+    is_finished: bool
+
+    @property
+    def latest_finish(self) -> date:
+        return max(self.finish, self.finish_if_confirmed)
+
+
+@dataclass(frozen=True, slots=True)
+class DueWait:
+    wait: Wait
+    party_name: str
+    on: date  # Its forecast or, if it is overdue, the date that it missed.
+    next_step: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.wait.title} ({self.party_name})"
 
 
 @dataclass(frozen=True)
@@ -59,12 +90,49 @@ class Status:
         """The waits that a report must name before it says anything that reassures."""
         return [wait for wait in self.waits if not wait.standing.is_calm]
 
+    @cached_property
+    def troubles_by_cause(self) -> list[list[Wait]]:
+        """One mail can hold up several waits, and is told once."""
+        groups: dict[object, list[Wait]] = defaultdict(list)
+        for wait in self.troubles:
+            groups[wait.standing, wait.cause or wait.step].append(wait)
+        return list(groups.values())
+
     @property
     def warning(self) -> str:
         """Such as "Oven delivery is blocked; Permit is our move". Empty if all is calm."""
-        named = [f"{wait.title} is {wait.standing.label}" for wait in self.troubles[:MAX_TROUBLES_NAMED]]
-        others = Counter(wait.standing.label for wait in self.troubles[MAX_TROUBLES_NAMED:])
+        groups = self.troubles_by_cause
+        named = [
+            f"{self.titles(waits)} {'is' if len(waits) == 1 else 'are'} {waits[0].standing.label}"
+            for waits in groups[:MAX_TROUBLES_NAMED]
+        ]
+        others = Counter(wait.standing.label for waits in groups[MAX_TROUBLES_NAMED:] for wait in waits)
         return "; ".join([*named, *(f"{number} more {label}" for label, number in others.items())])
+
+    def titles(self, waits: Sequence[Wait]) -> str:
+        if len(waits) <= MAX_TITLES:
+            return listed(wait.title for wait in waits)
+        return f"{len(waits)} waits on {listed(dict.fromkeys(map(self.party_name, waits)))}"
+
+    @property
+    def position(self) -> Position:
+        project, today, finish = self.snapshot.project, self.snapshot.today, self.snapshot.finish
+        dates = (finish, self.finish_if_confirmed, project.target)
+        return Position(project.key, project.name, today, self.warning, *dates, self.is_finished)
+
+    def due(self, wait: Wait) -> DueWait:
+        on = missed_date(wait, self.snapshot.today) or wait.forecast
+        return DueWait(wait, self.party_name(wait), on, self.next_step(wait))
+
+    def due_by(self, until: date) -> tuple[DueWait, ...]:
+        """The waits that are forecast, promised or needed by then, or overdue. Soonest first."""
+
+        def is_due(wait: Wait) -> bool:
+            said = [promise.fact.latest for promise in wait.promises[-1:]]
+            dates = (wait.forecast, wait.needed_by, missed_date(wait, self.snapshot.today), *said)
+            return min(filter(None, dates)) <= until
+
+        return tuple(sorted(map(self.due, filter(is_due, self.waits)), key=lambda each: each.on))
 
     def next_step(self, wait: Wait) -> str:
         return "paused" if self.paused else next_step(self.snapshot, wait, self.timing)
@@ -76,12 +144,16 @@ class Status:
 
 def status_of(tx: Tx, row: ProjectRow) -> Status:
     plan, snapshot = plan_of(tx, row), snapshot_of(tx, row)
-    said = [each.fact for each in unconfirmed(tx, row)]
-    hoped = plan.forecast_with([*_held_up(snapshot), *said], snapshot.today)
+    hoped = plan.forecast_with(supposed_facts(tx, row, snapshot), snapshot.today)
     is_finished = not needed_by_of(tx, row)
     return Status(
         snapshot, plan.forecast(snapshot.today), hoped, plan.title(snapshot.gate), is_finished, row.paused
     )
+
+
+def supposed_facts(tx: Tx, row: ProjectRow, snapshot: Snapshot) -> list[Fact]:
+    """What the finish "if confirmed" adds to the schedule."""
+    return [*_held_up(snapshot), *(each.fact for each in unconfirmed(tx, row))]
 
 
 def _held_up(snapshot: Snapshot) -> Iterator[Fact]:
@@ -96,18 +168,26 @@ def _held_up(snapshot: Snapshot) -> Iterator[Fact]:
                 )
 
 
+def quoted(words: str) -> str:
+    words = " ".join(words.split())
+    return f"“{words}”" if len(words) <= LONGEST_WORDS else f"“{words[:LONGEST_WORDS]}…”"
+
+
 def last_words(wait: Wait) -> str:
     if (said := wait.last_words) is None:
         return ""
-    words = " ".join(said.quote.split())
-    cut = words if len(words) <= LONGEST_WORDS else f"{words[:LONGEST_WORDS]}…"
-    return f"“{cut}”" + (f" ({day(said.written)})" if said.written else "")
+    return quoted(said.quote) + (f" ({day(said.written)})" if said.written else "")
+
+
+def missed_date(wait: Wait, today: date) -> date | None:
+    promise = standing_promise(wait)
+    given = (promise and promise.latest) or wait.planned
+    return given if given and given < today else None
 
 
 def standing_words(wait: Wait, today: date) -> str:
     """A date that has lapsed, or that is later than we need, is never just "on track"."""
-    promise = standing_promise(wait)
-    if wait.standing.is_calm and ((promise and promise.latest) or wait.planned or date.max) < today:
+    if wait.standing.is_calm and missed_date(wait, today):
         return "overdue"
     if wait.standing is Standing.ON_TRACK and wait.forecast > wait.needed_by:
         return "on track for a date that is later than we need"
@@ -135,13 +215,26 @@ def promised(wait: Wait) -> str:
     return span(fact.earliest, fact.latest) + ("" if wait.promises[-1].confirmed else doubt)
 
 
-def finish_rows(status: Status, dates: Sequence[tuple[str, str]] = ()) -> list[tuple[str, str]]:
+def dates_line(due: DueWait, today: date) -> str:
+    wait, said = due.wait, promised(due.wait)
+    if said:
+        when = f"Promised {said}"
+    else:
+        when = f"Was due {day(due.on)}" if due.on < today else f"Forecast {day(due.on)}"
+    return f"{when}; needed by {day(wait.needed_by)}."
+
+
+def finish_rows_of(position: Position, dates: Sequence[tuple[str, str]] = ()) -> list[tuple[str, str]]:
     """Trouble comes first. `dates` take the place of the plain finish."""
-    snapshot, target = status.snapshot, status.snapshot.project.target
-    rows = [("Watch", status.warning)] if status.warning else []
-    rows += dates or [("Finish", against_target(snapshot.finish, target))]
-    if status.finish_if_confirmed != snapshot.finish:
-        rows.append(("If confirmed", against_target(status.finish_if_confirmed, target)))
+    rows = [("Watch", position.warning)] if position.warning else []
+    rows += dates or [("Finish", against_target(position.finish, position.target))]
+    if position.finish_if_confirmed != position.finish:
+        rows.append(("If confirmed", against_target(position.finish_if_confirmed, position.target)))
+    return rows
+
+
+def finish_rows(status: Status, dates: Sequence[tuple[str, str]] = ()) -> list[tuple[str, str]]:
+    rows = finish_rows_of(status.position, dates)
     ungated = "nothing: all steps are done" if status.is_finished else "work that is already done"
     return [*rows, ("Set by", status.gate_title or ungated)]
 

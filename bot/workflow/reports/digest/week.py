@@ -1,7 +1,7 @@
 """One project's part of the digest."""
 
 from collections.abc import Iterable, Iterator
-from datetime import date, timedelta
+from datetime import timedelta
 from itertools import pairwise
 
 from bot.model.notice import Block, Bullets, Entries, Heading, Link, Text
@@ -9,19 +9,17 @@ from bot.model.snapshot import Wait
 from bot.model.wording import count, day, movement
 from bot.planner.chases import planned_move
 from bot.planner.timing import Reason
-from bot.store.tables.approvals import ItemState
-from bot.store.tables.projects import FactRow, Movement, ProjectRow
+from bot.store.tables.projects import Movement, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.asks.to_do import ToDo
 from bot.workflow.reports.digest.blind_spots import project_blind_spots
 from bot.workflow.reports.digest.deeds import WEEK, deeds
 from bot.workflow.reports.digest.summary import summary_blocks
 from bot.workflow.reports.explaining import how_sure, movement_lines
+from bot.workflow.reports.owing import owed_by_us, owed_line
 from bot.workflow.reports.status import Status, against_target, headline, promised, standing_line, status_of
 from bot.workflow.reports.timeline import finish_on, timeline_of, trend_of
 
 MAX_LINES = 10
-NOTICE_SHOWN_AFTER_IT_LAPSES = timedelta(days=7)
 
 
 def times_moved(wait: Wait) -> int:
@@ -68,7 +66,9 @@ class Week:
             trend_of(row, self._moves, self._today, self.finish),
         )
         yield from self._waits()
-        yield from _section("What we owe", (*self._owed(), *self._notice_periods()))
+        yield from _section(
+            "What we owe", (owed_line(each, self._today) for each in owed_by_us(tx, self.status))
+        )
         yield from _section("What I did", deeds(tx, row) or ["Nothing needed doing."])
         yield from _section("What I will do", self._plans())
         yield from _section("Blind spots", project_blind_spots(tx, row, self.status))
@@ -98,27 +98,6 @@ class Week:
         details = "\n".join(lines) + f" Next: {self.status.next_step(wait)}."
         return f"{wait.title} ({self.status.party_name(wait)})", details
 
-    def _owed(self) -> Iterator[str]:
-        for item in ToDo.find(self._tx, project=self.row.key, state=ItemState.OPEN):
-            if item.fact is None:
-                continue
-            due = self._tx.one(FactRow, item.fact).fact.due
-            yield item.title + (
-                f": {count((self._today - due).days, 'day')} overdue." if due and due < self._today else "."
-            )
-
-    def _notice_periods(self) -> Iterator[str]:
-        for wait in self.status.waits:
-            party = self.row.terms.party(wait.party)
-            if party and party.notice_days and (known := _delay_known_since(wait, self._today)):
-                ends = known + timedelta(days=party.notice_days)
-                if self._today <= ends + NOTICE_SHOWN_AFTER_IT_LAPSES:
-                    yield (
-                        f"Notice of delay to {party.name}, for {wait.title}: {party.notice_days} days from "
-                        f"{day(known)} {'ended' if ends < self._today else 'end'} on {day(ends)}. Check "
-                        "the contract; I never serve a notice."
-                    )
-
     def _plans(self) -> list[str]:
         if self.row.paused:
             return ["Nothing, until an approver mails RESUME."]
@@ -129,17 +108,6 @@ class Week:
             elif move.reason is Reason.CAPPED:  # It is due, and the cap lifts within a week.
                 due.append(f"{move.wait.title}: {self.status.next_step(move.wait)}.")
         return due or ["No new chase falls due this week."]
-
-
-def _delay_known_since(wait: Wait, today: date) -> date | None:
-    """The latest slip's day, or the day after a date was missed if that came first."""
-    given = wait.baseline
-    known = None
-    for fact in (promise.fact for promise in wait.promises):
-        if fact.latest and fact.latest > given:
-            known = min(fact.written or today, given + timedelta(days=1))
-        given = fact.latest or given
-    return given + timedelta(days=1) if given < today else known
 
 
 def _section(title: str, lines: Iterable[str]) -> list[Block]:
