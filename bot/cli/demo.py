@@ -3,63 +3,67 @@
 import argparse
 import signal
 import sys
-import time
-from collections.abc import Iterable
-from textwrap import TextWrapper
+from urllib.parse import urlsplit
 
 from bot.cli.output import show
-from bot.demo import story
-from bot.trials.stage import temporary_stage
+from bot.model.errors import UserError
 
-WIDTH = 100
+USUAL_PORT = 8080
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--serve", action="store_true", help="leave the approver's inbox open in a browser")
-    parser.add_argument("--port", type=int, default=0, help="for --serve; default: any free one")
+    way = parser.add_mutually_exclusive_group()
+    way.add_argument("--mails", action="store_true", help="also print each mail in full")
+    way.add_argument("--serve", action="store_true", help="take the tour yourself, in a browser")
+    way.add_argument("--host-at", metavar="URL", help="serve it to the public, behind a proxy at this URL")
+    usual = f"default: any free one for --serve, {USUAL_PORT} for --host-at"
+    parser.add_argument("--port", type=int, metavar="N", help=f"on 127.0.0.1; {usual}")
 
 
 def run_command(options: argparse.Namespace) -> None:
-    show("Groundwork's demo. Every organisation, person and mail in it is synthetic.")
-    show("It is a dry run of the real pipeline, by rules alone, in a temporary home.")
-    if options.serve:
-        _serve(options.port)
+    if options.serve or options.host_at is not None:
+        _serve(options.host_at, options.port)
         return
-    with temporary_stage(story.START) as stage:
-        _tell(story.opening(stage))
-        _tell(story.ending(stage))
-    show("\nTo click and reply for yourself: groundwork demo --serve")
+    if options.port is not None:
+        raise UserError("--port goes with --serve or --host-at")
+    from bot.demo.printed import printed_demo
+
+    for line in printed_demo(options.mails):
+        show(line)
 
 
-def _serve(port: int) -> None:
-    from bot.demo.inbox import HOST, UNDO_SECONDS, Inbox, free_port  # The web server is slow to import.
+def _serve(public_url: str | None, port: int | None) -> None:
+    from bot.demo import limits, server  # The web server is slow to import.
+    from bot.demo.sandboxes import Sandboxes
 
+    if not 0 <= (port or 0) <= 65535:
+        raise UserError(f"--port {port} is no port: give one from 1 to 65535")
+    if public_url is None:
+        port = port or server.free_port()
+        sandboxes = Sandboxes(f"http://{server.HOST}:{port}", limits.PRIVATE)
+        news = f"Open Groundwork's demo in a browser:\n\n    {sandboxes.url}/welcome\n"
+    else:
+        url = _checked(public_url)
+        port = port or (url.startswith("http:") and urlsplit(url).port) or USUAL_PORT  # http is loopback.
+        sandboxes = Sandboxes(url, limits.PUBLIC)
+        news = f"Groundwork's public demo is at {url}/ once your proxy passes it to {server.HOST}:{port}."
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    port = port or free_port()
-    web = {"public_url": f"http://{HOST}:{port}", "port": port}
-    with temporary_stage(story.START, web=web, undo_seconds=UNDO_SECONDS) as stage:
-        _tell(story.opening(stage), with_mail=False)
-        inbox = Inbox(stage)
-        with inbox.served(port) as url:
-            show(f"\nNow you are the lead. Open your inbox, already enrolled; Ctrl-C ends it.\n\n    {url}\n")
-            sys.stdout.flush()
-            while True:
-                time.sleep(1)
-                inbox.pass_time(seconds=1)
+    with server.served(sandboxes, port, is_public=public_url is not None):
+        show(f"{news}\nIts data is synthetic, and no mail leaves. Ctrl-C ends it and deletes it all.")
+        sys.stdout.flush()
+        server.sweep_for_ever(sandboxes)
 
 
-def _tell(scenes: Iterable[story.Scene], with_mail: bool = True) -> None:
-    for scene in scenes:
-        show(f"\n{scene.title}\n{'-' * len(scene.title)}")
-        _fold(scene.lines, "")
-        if scene.mail and with_mail:
-            if scene.lines:
-                show()
-            _fold(story.as_read(scene.mail).splitlines(), "  | ")
+def _checked(url: str) -> str:
+    from pydantic import ValidationError
 
+    from bot.workflow.home.settings import WebSettings
 
-def _fold(lines: Iterable[str], margin: str) -> None:
-    wrapper = TextWrapper(WIDTH, initial_indent=margin, break_long_words=False, break_on_hyphens=False)
-    for line in lines:
-        wrapper.subsequent_indent = margin + " " * (len(line) - len(line.lstrip(" -")))
-        show(wrapper.fill(line) or margin.rstrip())
+    try:
+        _ = urlsplit(url).port  # Raises unless it is a number in range.
+        return WebSettings(public_url=url).public_url or ""
+    except ValidationError as error:
+        problem = error.errors()[0]["msg"].removeprefix("Value error, ").replace("`public_url`", "it")
+    except ValueError as error:
+        problem = str(error)
+    raise UserError(f"--host-at {url}: {problem}")
