@@ -162,7 +162,7 @@ def test_what_a_visitor_writes_stays_text(new_host):
     markup = "<img src=x>\r\nBcc: a@b.example \x00=?utf-8?q?=0A?="
     post(client, "inbox/write", {"file": (f'{markup}".html', b"<script>")}, subject=markup, text=markup)
     listed = client.get("inbox?folder=sent")
-    path = ORIGIN + re.search(r'href="(/inbox/\d+)"', listed.text)[1]
+    path = ORIGIN + re.search(r'<li><a href="([^"]+)"', listed.text)[1]
     assert all("<img" not in page.text for page in (listed, client.get(path), client.get("inbox")))
     download = client.get(f"{path}/0")
     assert download.content == b"<script>" and download.headers["content-type"] == "application/octet-stream"
