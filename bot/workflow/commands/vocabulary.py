@@ -11,6 +11,7 @@ from bot.workflow.commands import (
     contacts,
     holds,
     progress,
+    questions,
     reports,
     sending,
     steps,
@@ -60,8 +61,15 @@ def _help(request: Request) -> CommandResult:
 # fmt: off
 GROUPS = {
     "Ask me": (
-        Command("STATUS", "[project]", "the finish, what it waits on, and what needs you", basics.status,
+        Command("STATUS", "[project or party]",
+            "what needs you, the finish and the waits; or all that a party has promised", basics.status,
             only_tells=True),
+        Command("LOOKAHEAD", "[weeks] [project]", "what is due in three weeks, from whom, and what we owe",
+            questions.lookahead, example="LOOKAHEAD 6", only_tells=True, openers=("for",)),
+        Command("WHAT IF", "step slips 2 weeks", "what that, or another date, would do; it changes nothing",
+            questions.what_if, example="WHAT IF oven comes on 3 May", only_tells=True, takes_sentence=True),
+        Command("RECOVER", "[project]", "which waits must come by when to meet the target",
+            questions.recover, only_tells=True),
         Command("WHY", "[project]", "what sets the date, what moved it, and how sure it is", why,
             only_tells=True),
         Command("DIGEST", "[project]", "a copy of the digest to pass on, with no action links",
