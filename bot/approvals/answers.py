@@ -1,12 +1,13 @@
 """Reads a member's reply as answers. An answer with words that nobody foresaw is QUALIFIED."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from bot.approvals.courtesies import APPROVING, POLITE, YES, after, without_greeting
-from bot.approvals.reasons import corrected_date, is_date, is_reason, opens_a_reason, stands_alone
+from bot.approvals.courtesies import without_greeting, without_thanks
+from bot.approvals.grammar import DEEDS, Clause, Reading, read, without_assent
+from bot.approvals.reasons import corrected_date, is_date, is_excuse, is_reason, opens_a_reason, stands_alone
 from bot.approvals.signatures import Line, Writer, classify, opens_with_sign_off, remarks_in
 
 
@@ -28,48 +29,66 @@ class Verb(StrEnum):
     QUALIFIED = "qualified"  # In doubt, as in `Yes, but soften it`: it gets a question, and changes nothing.
 
 
+class Topic(StrEnum):
+    """What the words of an answer are about, where they tell. "That date is right" sends no mail."""
+
+    MAIL = "mail"
+    DATE = "date"
+    CHORE = "chore"  # "Paid".
+
+
 @dataclass(frozen=True, slots=True)
 class Answer:
     verb: Verb
     number: int | None = None
     words: str = ""  # The reason, the date or the new text.
     to_all: bool = False
+    to_both: bool = False  # To all, provided that there are two.
+    topics: frozenset[Topic] = frozenset()
 
 
+# Yes, done and sent have many forms, which are in grammar.toml.
 _WORDS = {
-    Verb.LATER: "later|not now|not yet",
-    Verb.NO: "no|nope|n|rejected|reject|decline|deny|not right|wrong",
-    Verb.DONE: "already done|done|delivered",
+    Verb.LATER: "later|not now|not yet|not today|hold off(?: for now)?"
+    "|(?:remind me|ask me again|ask again)(?: later)?",
+    Verb.NO: "no|nope|nah|n|rejected|reject|declined?|deny|not right|not approved|wrong|skip(?: it)?"
+    "|(?:don['’]?t|do not) send(?: it| this| that)?",
     Verb.ON_TRACK: "on[ _-]track",
     Verb.BLOCKED: "blocked",
     Verb.OUR_MOVE: "our[ _]move",
     Verb.STOP: "they[ _]said[ _]stop",
     Verb.PUSH_BACK: "push[ _-]?back(?: on (?:it|that|this))?",
-    Verb.SENT: "already sent|i sent it|sent it|sent",
     Verb.EDIT: "edit",
     Verb.UNDO: "undo",
     Verb.IS: "is",
-    Verb.YES: YES,
 }
-_ANY_WORD = "|".join(_WORDS.values())
 _VERB = re.compile(
     "(?:" + "|".join(f"(?P<{v}>{words})" for v, words in _WORDS.items()) + r")(?![\w'’/]|-\w)", re.I
 )
-_HAS_YES = re.compile(rf"(?<!\w){YES}", re.I)
+_TOPICS = {
+    Topic.MAIL: re.compile(r"\b(?:send|sending|chase|nudge|draft|wording)\b"),
+    Topic.DATE: re.compile(r"\bdates?\b(?<!\ba date)"),
+}
 _NUMBERS = r"#?\d{1,3}(?:(?: ?[,&] ?|,? and )#?\d{1,3}){0,30}"
 _NUMBERS_FIRST = re.compile(rf"(?:items? )?(?P<numbers>{_NUMBERS})(?![\d/])[ :.)=–-]*(?P<rest>.*)", re.I)
 _NUMBERS_AFTER = re.compile(
-    rf"[ ,]*(?:to |on |for )?(?:items? )?(?P<numbers>{_NUMBERS})(?P<rest>[ ,.!].*|)", re.I
+    rf"[ ,]*(?:to |on |for |with )?(?:items? )?(?P<numbers>{_NUMBERS})(?P<rest>[ ,.!].*|)", re.I
 )
-_NEXT_ANSWER = re.compile(
-    rf"(?<=[^\d\s,;])(?<!\band)(?: ?[,;.] ?| and | )(?={_NUMBERS}[ :.)=–-]+(?:are )?(?:{_ANY_WORD})(?!\w))"
-    rf"|; ?|(?<=\d)(?:, ?| and )(?=(?:yes|no) (?:to )?#?\d)",
+# Where the next answer may start, if a verb stands there: before its numbers, or after the last one's.
+_BEFORE_NUMBERS = re.compile(
+    rf"(?<=[^\d\s,;])(?<!\band)(?: ?[,;.] ?| and | )(?={_NUMBERS}[ :.)=–-]+(?:are )?(?P<then>.*))"
+    r"|(?<=\d)(?:[,.] ?| and )(?=(?P<verb_first>\D+ #?\d.*))|; ?",
     re.I,
 )
-_NEXT_AFTER_DATE = re.compile(rf"(?<=\d), ?(?=\d{{1,3}} (?:{_ANY_WORD})\b)", re.I)
-_LINKING = re.compile(r"^(?:is|are) (?:both |all )?(?=\D)", re.I)  # "1 and 2 are done"
-_ALL = re.compile(r"[ ,]*(?:to |for )?(?:all\b(?! good| the best)(?: of them)?)", re.I)
-_ALL_FIRST = re.compile(r"all (?:are )?(?=approved|confirmed|ok\b|yes|done|sent)", re.I)
+_AFTER_DATE = re.compile(r"(?<=\d), ?(?=\d{1,3} (?P<then>.*))")
+_LINKING = re.compile(r"^(?:(?:is|are) (?:both |all )?|both )(?=\D)", re.I)  # "1 and 2 are done"
+_ALL = re.compile(r"[ ,]*(?:to |for )?(?:all|both)\b(?! good| the best)(?: of them)?", re.I)
+_ALL_FIRST = re.compile(r"(?:all|both) (?:are )?(?=approved|confirmed|ok\b|yes|done|sent)", re.I)
+# Among the words of a yes. "All good" and "thanks all" may be said of one item.
+_EVERY = re.compile(
+    r"(?<!thanks )\bboth\b|\ball of\b|\b(?:them|they|these) all\b"
+    r"|\b(?:to|for|on|with|send|approved?|yes|ok) (?:, )?(?:all|everything|the lot)(?= ,| please| thanks|$)"
+)
 _OPEN_SENTENCES_TOO = (Verb.DONE, Verb.SENT, Verb.ON_TRACK, Verb.BLOCKED, Verb.OUR_MOVE, Verb.PUSH_BACK)
 _EDGES = " ,.:;!–—-"
 _LONGEST_LINE = 400
@@ -83,8 +102,11 @@ def parse_answers(own_text: str, writer: Writer = _UNKNOWN, in_quote: Sequence[s
     `in_quote` is what they typed in the quoted mail.
     """
     lines = without_greeting(own_text).splitlines()
-    while lines and not after(POLITE, lines[0]):
+    while lines and not without_thanks(lines[0]):
         del lines[0]
+    assent = read("\n".join(lines))  # It may run over several lines, and into a signature.
+    if assent.is_yes and not remarks_in(assent.rest.splitlines(), writer, without_assent):
+        return _doubted([_yes(assent, lines[0])], list(in_quote))
     if not lines or not (first := _line(lines[0], writer)):
         return []
     sections = _sections(first, lines[1:], writer)
@@ -95,7 +117,7 @@ def parse_answers(own_text: str, writer: Writer = _UNKNOWN, in_quote: Sequence[s
         if last.verb is Verb.EDIT:
             answers += [*others, replace(last, words=_new_text([last.words, *below], writer))]
             continue
-        said = remarks_in(below, writer, APPROVING if last.verb is Verb.YES else POLITE)
+        said = remarks_in(below, writer, _trim(last.verb))
         if last.verb is Verb.NO and said:
             last = _no(last, "\n".join([last.words, *said]).strip())
             said = [] if last.verb is Verb.IS else said
@@ -152,11 +174,18 @@ def _line(line: str, writer: Writer) -> list[Answer]:
     if len(line) > _LONGEST_LINE or (whole and whole[0].verb is Verb.EDIT):
         return whole
     # In "2 is March 12, 1 yes" the 12 ends a date; in "12, 1 yes" it is an item.
-    pieces = _NEXT_AFTER_DATE.split(line) if re.search(r"\bis |['’]s ", line, re.I) else [line]
-    found = [_part(part, writer) for piece in pieces for part in _NEXT_ANSWER.split(piece) if part]
+    pieces = _split(_AFTER_DATE, line) if re.search(r"\bis |['’]s ", line, re.I) else [line]
+    found = [_part(part, writer) for piece in pieces for part in _split(_BEFORE_NUMBERS, piece) if part]
     if found and all(answers and answers[0].number for answers in found):
         return [answer for answers in found for answer in answers]
     return whole
+
+
+def _split(joint: re.Pattern[str], line: str) -> list[str]:
+    """At each joint that another answer follows."""
+    cuts = [cut for cut in joint.finditer(line) if not cut.lastgroup or _verb(cut[cut.lastgroup])]
+    starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(line)]
+    return [line[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
 def _part(part: str, writer: Writer) -> list[Answer]:
@@ -164,37 +193,54 @@ def _part(part: str, writer: Writer) -> list[Answer]:
     numbers: list[int] = []
     if numbered := _NUMBERS_FIRST.fullmatch(part):
         numbers, part = _numbers(numbered), numbered["rest"]
-        if not remarks_in([part], writer):
+        if not _verb(part) and not remarks_in([part], writer):
             return [Answer(Verb.PICK, numbers[0])] if len(numbers) == 1 else []
         if _verb(unlinked := _LINKING.sub("", part)) and not is_date(unlinked):
             part = unlinked
     all_first = None if numbers else _ALL_FIRST.match(part)
     if not (found := _verb(part[all_first.end() :] if all_first else part)):
         return []
-    (verb, typed, rest), to_all = found, bool(all_first)
+    answer, typed, rest = found
+    verb, everything = answer.verb, all_first
     if not numbers and verb not in (Verb.LATER, Verb.EDIT, Verb.IS):
-        if everything := _ALL.match(rest):
-            to_all, rest = True, rest[everything.end() :]
+        if all_behind := _ALL.match(rest):
+            everything, rest = all_behind, rest[all_behind.end() :]
         elif (behind := _NUMBERS_AFTER.fullmatch(rest)) and (
-            verb is Verb.UNDO or not after(APPROVING if verb is Verb.YES else POLITE, behind["rest"])
+            verb is Verb.UNDO or not _trim(verb)(behind["rest"])
         ):
             numbers, rest = _numbers(behind), ""
-    answer = _with_words(Answer(verb, to_all=to_all), typed, rest, writer)
+    if everything:
+        answer = replace(answer, to_all=True, to_both="both" in everything[0].lower())
+    answer = _with_words(answer, typed, rest, writer)
     if not numbers and (verb is Verb.IS or (verb in _OPEN_SENTENCES_TOO and answer.words)):
         return []  # "Sent from my phone", or the command `DONE step`.
     return [replace(answer, number=number) for number in numbers] or [answer]
 
 
-def _verb(part: str) -> tuple[Verb, str, str] | None:
-    """The verb, as it was typed, and what follows it."""
-    rest = after(APPROVING, part)
-    opening = part[: len(part) - len(rest)]
-    if _HAS_YES.search(opening):  # "Looks good, go ahead"
-        return Verb.YES, opening, rest
-    match = _VERB.match(part) or _VERB.match(after(POLITE, part))
-    if not match or not rest:
+def _verb(part: str) -> tuple[Answer, str, str] | None:
+    """The answer that opens it, as it was typed, and what follows."""
+    assent, deed = read(part), read(part, DEEDS)
+    if assent.is_yes:
+        return _yes(assent, part), part.removesuffix(assent.rest), assent.rest
+    if deed.clauses - {Clause.COURTESY}:
+        verb = Verb.SENT if deed.clauses.isdisjoint((Clause.DONE, Clause.CHORE)) else Verb.DONE
+        topics = frozenset([Topic.CHORE] if Clause.CHORE in deed.clauses else [])
+        return Answer(verb, topics=topics), part.removesuffix(deed.rest), deed.rest
+    match = _VERB.match(part) or _VERB.match(without_thanks(part))
+    if not match or not assent.rest:  # "No problem" is no refusal.
         return None
-    return Verb(match.lastgroup or ""), match[0], match.string[match.end() :]
+    return Answer(Verb(match.lastgroup or "")), match[0], match.string[match.end() :]
+
+
+def _yes(assent: Reading, line: str) -> Answer:
+    topics = frozenset(topic for topic, words in _TOPICS.items() if words.search(assent.words))
+    to_all = bool(_EVERY.search(assent.words) or _ALL_FIRST.match(line))
+    return Answer(Verb.YES, to_all=to_all, to_both=to_all and "both" in assent.words, topics=topics)
+
+
+def _trim(verb: Verb) -> Callable[[str], str]:
+    """What takes off the harmless words after this verb."""
+    return without_assent if verb is Verb.YES else without_thanks
 
 
 def _with_words(answer: Answer, typed: str, rest: str, writer: Writer) -> Answer:
@@ -203,7 +249,7 @@ def _with_words(answer: Answer, typed: str, rest: str, writer: Writer) -> Answer
         is_text = typed.isupper() or not re.match(r",? [a-z]", rest)
         return replace(answer, words=words) if is_text else _doubt(answer, f"{typed}{rest}")
     if verb is Verb.YES:
-        return _doubt(answer, words) if remarks_in([words], writer, APPROVING) else answer
+        return _doubt(answer, words or rest) if remarks_in([rest], writer, without_assent) else answer
     if verb is not Verb.IS and not remarks_in([words], writer):
         return answer
     if verb is Verb.NO:
@@ -214,7 +260,7 @@ def _with_words(answer: Answer, typed: str, rest: str, writer: Writer) -> Answer
         return _doubt(answer, f"{typed}{rest}")
     if verb is Verb.UNDO or (verb in (Verb.LATER, Verb.IS) and is_date(words)):
         return replace(answer, words=words)
-    return _doubt(answer, words)
+    return answer if verb is Verb.LATER and is_excuse(words) else _doubt(answer, words)
 
 
 def _no(answer: Answer, why: str) -> Answer:

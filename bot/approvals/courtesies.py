@@ -1,4 +1,4 @@
-"""Greetings, thanks and the everyday ways to say yes, from harmless.toml."""
+"""Greetings and thanks, from harmless.toml."""
 
 import re
 import tomllib
@@ -16,12 +16,9 @@ def _any_of(*lists: str) -> str:
 
 
 _PHRASES = _TABLE["phrases"]
-_MARKS = r"(?:[:;]-?\)|[\s,.:;!*_–—🙂😊😀🙏✅\ufe0f\U0001f3fb-\U0001f3ff-])"  # No question mark.
-YES = _any_of(_PHRASES["yes"])
+MARKS = r"(?:[:;]-?\)|[\s,.:;!*_–—🙂😊😀😃😄☺🙏✅🚀👏🙌\ufe0f\U0001f3fb-\U0001f3ff-])"  # No question mark.
 _THANKS = _any_of(_PHRASES["polite"], *words("closing"))
-_APPROVAL = _any_of(_PHRASES["yes"], _PHRASES["approving"], _PHRASES["polite"], *words("closing"))
-POLITE = re.compile(rf"(?:{_MARKS}|{_THANKS})*+", re.IGNORECASE)
-APPROVING = re.compile(rf"(?:{_MARKS}|{_APPROVAL})*+", re.IGNORECASE)
+POLITE = re.compile(rf"(?:{MARKS}|{_THANKS})*+", re.IGNORECASE)
 _GREETED = _any_of(_PHRASES["greeted"], *WORDS["given_names"])
 _GREETING = re.compile(rf"\s*{_any_of(_PHRASES['greeting'])}(?:,? {_GREETED})?[\s,.:!–—-]*", re.IGNORECASE)
 
@@ -31,6 +28,6 @@ def without_greeting(text: str) -> str:
     return text[greeting.end() if greeting else 0 :].strip()
 
 
-def after(known: re.Pattern[str], line: str) -> str:
-    """What is left of a line once its opening POLITE or APPROVING phrases are taken off."""
-    return known.sub("", line, count=1)
+def without_thanks(line: str) -> str:
+    """What is left of a line once the thanks and marks that open it are taken off."""
+    return POLITE.sub("", line, count=1)

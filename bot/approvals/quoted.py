@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, groupby, pairwise
 
-from bot.approvals.courtesies import APPROVING, WORDS
+from bot.approvals.courtesies import WORDS
+from bot.approvals.grammar import without_assent
 from bot.approvals.signatures import Line, Writer, classify, line_key, may_instruct
 from bot.approvals.word_runs import Runs, runs_in, unmarked, without_links, words_in
 from bot.mail.reading.gateways import without_insertions, without_warning
@@ -133,7 +134,7 @@ def _remarks(lines: Sequence[str], strange: Sequence[list[str]], writer: Writer)
             harmless |= {Line.NAME, Line.DETAIL}
         text = "\n".join(without_tagline(lines[index]) if strange[index] else "" for index in indexes)
         added = without_warning(text).split("\n")
-        for line, kind in zip(added, classify(added, writer, APPROVING), strict=True):
+        for line, kind in zip(added, classify(added, writer, without_assent), strict=True):
             if kind not in harmless and line_key(line) not in writer.signature:
                 remarks.append(line.strip())
     return remarks

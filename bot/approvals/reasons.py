@@ -2,7 +2,8 @@
 
 import re
 
-from bot.approvals.courtesies import POLITE, YES, after
+from bot.approvals.courtesies import without_thanks
+from bot.approvals.grammar import read
 from bot.facts.dates import find_dates, fold
 from bot.model.months import FULL_MONTHS
 
@@ -17,12 +18,18 @@ _REASON_OPENING = re.compile(
     r"(?:i|we|they|he|she|it|its|that|this|the|too|not|don'?t|do not|because|as|since|already|wrong|called"
     r"|rang|spoke|phoned|leave|need$|longer)\b"
 )
+_BUSY = re.compile(
+    r"(?:busy|swamped|travell?ing|driving|in (?:a )?meetings?|on site)(?: (?:today|right now))?"
+)
+_FOR_NOW = re.compile(r"\b(?:today|right now|this (?:morning|afternoon))\b")
 _OTHER_ITEM = re.compile(
     r"(?<![\w/:.-])#?\d{1,2}(?![\w/:-]| (?:days?|weeks?|[ap]m)\b)"
     r"|\b(?:first|second|third|others?|rest|both|either|all|items?|but|until|before|wait|hold)\b"
 )
+_CLAUSE_START = re.compile(r"^|[,.;:!\n–—-]|\b(?:just|so|and|but|then|please|can)\b", re.IGNORECASE)
+_LONGEST_REASON = 400  # So much of it is looked through for a yes.
 _TAKES_IT_BACK = re.compile(
-    rf"(?:^|[,.;:!\n–—-]|\b(?:just|so|and|but|then|please|can)\b)\s*(?:{YES}|send\b)|\?"
+    rf"\?|(?:{_CLAUSE_START.pattern})\s*send\b"
     r"|^(?:but|except|unless|if|only|rush|hurry|problem|worries|objections?|changes?)\b"
     r"|(?:^|[,.;\n])\s*#?\d{1,3}\b",
     re.IGNORECASE,
@@ -39,7 +46,7 @@ def is_date(words: str) -> bool:
         return True
     texts = (text, f"in {text[3:]}", f"by the {text[3:]}")
     return any(
-        _BEFORE_A_DATE.fullmatch(each[: when.start]) and not after(POLITE, each[when.end :])
+        _BEFORE_A_DATE.fullmatch(each[: when.start]) and not without_thanks(each[when.end :])
         for each in texts
         for when in find_dates(each)
     )
@@ -54,7 +61,15 @@ def corrected_date(why: str) -> str:
 
 def is_reason(why: str) -> bool:
     """Any words may explain a no, unless they ask, answer another item, or tell the bot to go ahead."""
-    return not _TAKES_IT_BACK.search(why)
+    clauses = (why[start.end() :] for start in _CLAUSE_START.finditer(why[:_LONGEST_REASON]))
+    return not (_TAKES_IT_BACK.search(why) or any(read(clause).is_yes for clause in clauses))
+
+
+def is_excuse(words: str) -> bool:
+    """Whether they only say why it must wait, as "I am busy" does, and not until when."""
+    folded = fold(words)
+    is_plain = stands_alone(words) or _BUSY.fullmatch(without_thanks(folded).strip(" .!"))
+    return bool(is_plain) and is_reason(words) and not find_dates(_FOR_NOW.sub("", folded))
 
 
 def opens_a_reason(words: str) -> bool:

@@ -1,14 +1,14 @@
 """Tells what each line under a member's answer or command is. A line that is not recognised is a remark."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from hashlib import sha256
 from itertools import pairwise
 
 from bot.approvals.banners import banner_length
-from bot.approvals.courtesies import POLITE, WORDS, after
+from bot.approvals.courtesies import WORDS, without_thanks
 
 _LONGEST_LINE = 300
 _LONGEST_SIGNATURE = 100  # Lines. Whatever follows is a remark.
@@ -54,6 +54,8 @@ _CONTACT = _pattern(
     rf"{_LABEL}{{0,2}}[<\[]?(?:{_PHONE}|(?:mailto:)?(?P<mail>[\w.+'-]+@{_HOST})|(?:https?://|www\.)\S+"
     rf"|(?P<host>{_HOST})(?:/\S*)?)[>\]]?(?: ?\({_LABEL}\)| {_LABEL}$)?"
 )
+# A letter, or two that spell no word or note: not "NB", "PS" or "JK".
+_ANY_INITIALS = _pattern(r"[b-hj-mo-pr-z]|(?!n|ps|pm|jk|cc|bc|fw|tm|wk|hr|bs)[b-df-hj-np-tv-xz]{2}")
 _PRONOUNS = _pattern(r"\(?\b(?:she|he|they)(?: ?/ ?(?:hers?|him|his|they|them|theirs)){1,2}\)?")
 _COMPANY_WORDS = WORDS["companies"] | WORDS["in_company_names"] | WORDS["fields"] | WORDS["streets"]
 _PICTURE = _pattern(r"\[(?:(?:cid|image): ?[\w.@-]+|(?:[\w&]+ )?logo|image|linkedin|twitter|facebook)\]")
@@ -81,14 +83,14 @@ _REGISTERED = _pattern(
 )
 
 
-def classify(lines: Sequence[str], writer: Writer, courtesy: re.Pattern[str] = POLITE) -> list[Line]:
+def classify(lines: Sequence[str], writer: Writer, trim: Callable[[str], str] = without_thanks) -> list[Line]:
     """Titles, companies and addresses count only below a name, where a signature has them."""
     lines = [" ".join(line.split()) for line in lines]
     kinds: list[Line] = []
     signed_off = named = False
     while (index := len(kinds)) < min(len(lines), _LONGEST_SIGNATURE):
         line = lines[index]
-        rest = after(courtesy, line)
+        rest = trim(line)
         signed_off = signed_off or bool(line.strip("*_") and line != rest)
         if _RULE.fullmatch(rest):
             kinds.append(Line.COURTESY)
@@ -107,8 +109,10 @@ def classify(lines: Sequence[str], writer: Writer, courtesy: re.Pattern[str] = P
     return kinds + [Line.REMARK if line else Line.COURTESY for line in lines[len(kinds) :]]
 
 
-def remarks_in(lines: Sequence[str], writer: Writer, courtesy: re.Pattern[str] = POLITE) -> list[str]:
-    kinds = classify(lines, writer, courtesy)
+def remarks_in(
+    lines: Sequence[str], writer: Writer, trim: Callable[[str], str] = without_thanks
+) -> list[str]:
+    kinds = classify(lines, writer, trim)
     return [line.strip() for line, kind in zip(lines, kinds, strict=True) if kind is Line.REMARK]
 
 
@@ -125,7 +129,7 @@ def may_instruct(line: str) -> bool:
 def opens_with_sign_off(lines: Sequence[str], writer: Writer) -> bool:
     """Or with the member's own name. A name with a comma after it greets somebody."""
     first = next((line.strip() for line in lines if line.strip()), "")
-    rest = after(POLITE, first)
+    rest = without_thanks(first)
     if not rest:
         return True
     name = _PARTS.split(rest)[0]
@@ -164,19 +168,27 @@ def _is_name(text: str, writer: Writer, in_place: bool) -> bool:
     own = {*on_record, *_words(writer.address.partition("@")[0])}
     initials = {name[0] for name in own}
     text = _PRONOUNS.sub("", text)
+    letters = "".join(_words(text))
+    is_own_initials = 0 < len(letters) <= 3 and set(letters) <= initials
+    if text.isupper() and (is_own_initials or _ANY_INITIALS.fullmatch(letters)):
+        return letters not in WORDS["never_in_a_name"] and letters != "n"
     text = " ".join(word for word in _WORD.findall(text) if word.lower() not in WORDS["beside_a_name"])
     words = _words(text)
     if not words or not all(word.replace("'", "").isalpha() for word in words):
         return False
-    if len(words) == 1 and text.isupper() and len(words[0]) <= 3 and set(words[0]) <= initials:
-        return words[0] not in WORDS["never_in_a_name"]
     if all(word in own or word in initials for word in words):
         return words != ["n"]
     given, *others = words
     surnames = [word for word in others if word not in own and len(word) > 1]
-    if given not in WORDS["given_names"] and given not in own:
+    if not (given in WORDS["given_names"] or given in own or _is_short_for(given, on_record)):
         return False
     return not others or (_is_proper(text) and len(surnames) <= in_place)
+
+
+def _is_short_for(name: str, on_record: Sequence[str]) -> bool:
+    """As Xio is for Xiomara, and Jordy for Jordan."""
+    start = re.sub(r"(?:y|ie)$", "", name)
+    return len(start) > 2 and not may_instruct(name) and "".join(on_record[:1]).startswith(start)
 
 
 def _is_proper(text: str) -> bool:

@@ -16,7 +16,7 @@ from bot.store.tables.approvals import Item, Token
 from bot.store.transaction import Tx
 from bot.workflow.answers.kinds import ask_of
 from bot.workflow.answers.mailing import offer
-from bot.workflow.answers.replies import items_in, renumber
+from bot.workflow.answers.replies import items_in
 from bot.workflow.asks.turn import Turn
 from bot.workflow.commands.signature import writer_of
 from bot.workflow.home.app import App
@@ -39,10 +39,9 @@ def amend_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: Se
             amended = ask_of(item).amend(turn, letter)
         except UserError as doubt:
             problems = [Text(each) for each in ("Nothing has changed.", *doubt.problems)]
-            question = offer(
-                tx, member, Purpose.QUESTION, f"Re: {item.title}", [], problems, answering=thread
+            offer(
+                tx, member, Purpose.QUESTION, f"Re: {item.title}", [], problems, answering=thread, named=items
             )
-            renumber(tx, question, items)
             return True
         if amended:
             close(item, "you changed it, and I sent you the new one", member)

@@ -1,7 +1,7 @@
 """Mails open items to those who can answer them: at most one routine mail a day, and one reminder."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -25,26 +25,27 @@ from bot.workflow.asks.open_items import MAX_IN_ONE_MAIL, by_urgency
 from bot.workflow.home.members import WorkingHours, active_projects, working_hours_of
 from bot.workflow.reports.verifying import ledger_heads
 
+UNNUMBERED = 0
 REMIND_AFTER_WORKING_DAYS = 2
 # Outside mail brings an ask at once only while fewer than this many have gone to the member in a day.
 MAX_ASKS_FOR_PARTIES = 10
 MAX_ASKS_FOR_STRANGERS = 3
 _SEEN = (
     select(Offer.item, Offer.number)
-    .where(Offer.member == bindparam("member"))
+    .where(Offer.member == bindparam("member"), col(Offer.at).is_not(None))
     .order_by(col(Offer.notice), col(Offer.number))
 )
 
 
-def cards_for(tx: Tx, member: str, items: Sequence[Item]) -> list[tuple[Item, Card]]:
-    """Numbered from 1, except that an item which this member has seen keeps its number if it can."""
+def cards_for(
+    tx: Tx, member: str, items: Sequence[Item], used: Collection[int] = ()
+) -> list[tuple[Item, Card]]:
+    """`used` are the numbers that the same mail gives to something else."""
     if not items:
         return []
     seen = tx.among(_SEEN, col(Offer.item), [item.id for item in items], member=member)
     kept = dict(reversed(list(seen)))
-    taken = {number: item for item, number in kept.items()}
-    numbers = {item: number for number, item in taken.items()}
-    free = (number for number in count(1) if number not in taken)
+    numbers = _numbers(items, kept, used)
     named = {item.project for item in items if not _goes_alone(item)}
     names = {key: tx.one(ProjectRow, key).terms.name for key in named if key}
     cards: list[tuple[Item, Card]] = []
@@ -53,7 +54,7 @@ def cards_for(tx: Tx, member: str, items: Sequence[Item]) -> list[tuple[Item, Ca
         caption = " · ".join(filter(None, (name, "asked before" if item.id in kept else "")))
         repeats = cards and item.choice and cards[-1][0].blocks == item.blocks  # "1 or 2?" quotes once.
         card = Card(
-            numbers.get(item.id) or next(free),
+            numbers[item.id],
             item.title,
             caption,
             () if repeats else item.blocks,
@@ -61,6 +62,20 @@ def cards_for(tx: Tx, member: str, items: Sequence[Item]) -> list[tuple[Item, Ca
         )
         cards.append((item, card))
     return sorted(cards, key=lambda pair: pair[1].number)
+
+
+def _numbers(items: Sequence[Item], kept: Mapping[int, int], used: Collection[int]) -> dict[int, int]:
+    """From 1, except that an item which this member has seen keeps its number if it can.
+
+    Items are numbered after the lines of a card that numbers its own. Alone, that card needs no number.
+    """
+    lines = max(ask_of(item).numbered_lines() for item in items)
+    if lines and len(items) == 1 and not used:
+        return {items[0].id: UNNUMBERED}
+    taken = {number: item for item, number in kept.items() if number > lines and number not in used}
+    numbers = {item: number for number, item in taken.items()}
+    free = (number for number in count(lines + 1) if number not in taken and number not in used)
+    return {item.id: numbers.get(item.id) or next(free) for item in items}
 
 
 def offer(
@@ -74,17 +89,24 @@ def offer(
     *,
     answering: tuple[str, ...] = (),
     files: tuple[File, ...] = (),
+    named: Mapping[int, Item] | None = None,
 ) -> NoticeRow:
-    """Queue a notice whose items this member can answer by link or by reply."""
+    """Queue a notice whose items this member can answer by link or by reply.
+
+    `named` are items that its text refers to by the numbers of an earlier mail. They can be answered too.
+    """
+    named = named or {}
     for key in {item.project for item in items if item.project}:
         refresh_figures(tx, tx.one(ProjectRow, key))
-    numbered = cards_for(tx, member, items)
+    numbered = cards_for(tx, member, items, named.keys())
     cards = [card for _, card in numbered]
     unanswered = [(card.number, KINDS[item.kind]) for item, card in numbered if item.state is ItemState.OPEN]
     how = [_how_to_answer(unanswered)] if unanswered else []
     notice = queue(tx, member, purpose, Notice(subject, (*before, *cards, *how, *after), files), answering)
     for item, card in numbered:
         tx.append(Offer, notice=notice.id, number=card.number, item=item.id, member=member, at=tx.now)
+    for number, item in named.items():
+        tx.append(Offer, notice=notice.id, number=number, item=item.id, member=member, at=None)
     return notice
 
 

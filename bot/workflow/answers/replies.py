@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlmodel import col
 
-from bot.approvals.answers import Answer, Verb
+from bot.approvals.answers import Answer, Topic, Verb
 from bot.approvals.authority import Authority
 from bot.mail.reading.subjects import without_first_prefix
 from bot.model.errors import UserError
@@ -12,49 +12,59 @@ from bot.model.notice import Text
 from bot.model.tokens import TOKEN
 from bot.model.wording import listed
 from bot.store.tables.actions import NoticeRow, Purpose
-from bot.store.tables.approvals import Item, ItemState, Offer, Token
+from bot.store.tables.approvals import Item, ItemKind, ItemState, Offer, Token
 from bot.store.transaction import Tx
 from bot.workflow.answers.decisions import answer_item
-from bot.workflow.answers.kinds import KINDS
-from bot.workflow.answers.mailing import offer
+from bot.workflow.answers.kinds import KINDS, ask_of
+from bot.workflow.answers.mailing import UNNUMBERED, offer
 from bot.workflow.asks.base import Ask
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming
 
+_KINDS_ABOUT = {
+    Topic.MAIL: set(ItemKind) - {ItemKind.FACT, ItemKind.OWN_WORK, ItemKind.FILING},
+    Topic.DATE: {ItemKind.FACT, ItemKind.OWN_WORK, ItemKind.OWN_WORD, ItemKind.RESTATED},
+    Topic.CHORE: {ItemKind.TODO, ItemKind.DRAFT},
+}
+
 
 def answer_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: Sequence[Answer]) -> None:
-    member = token.member
-    items = items_in(tx, token)
-    notice = tx.one(NoticeRow, token.notice)
+    member, thread, items = token.member, incoming.answering, items_in(tx, token)
+    shown = [each.number for each in tx.find(Offer, col(Offer.at).is_not(None), notice=token.notice)]
     newest = tx.last_id(Item)
     try:
-        matched, skipped = _match(answers, items, notice)
+        matched, skipped = _match(answers, items, shown, tx.one(NoticeRow, token.notice))
     except UserError as doubt:
         # The question carries the same numbers and a token of its own, so it can be answered directly.
-        question = offer(
-            tx,
-            member,
-            Purpose.QUESTION,
-            "Which do you mean?",
-            [],
-            [Text(str(doubt))],
-            answering=incoming.answering,
-        )
-        renumber(tx, question, items)
+        question = [Text(str(doubt))]
+        offer(tx, member, Purpose.QUESTION, "Which do you mean?", [], question, answering=thread, named=items)
         return
-    results = [
-        (number, answer_item(app, tx, items[number], member, answer, "reply", written_at=incoming.written_at))
-        for number, answer in matched
-    ]
-    results += [(number, "Not answered: this one needs a yes of its own.") for number in skipped]
-    lines = [Text(f"{number}. {items[number].title}\n{result}") for number, result in sorted(results)]
+    results = {number: _result(app, tx, incoming, items[number], answer) for number, answer in matched}
+    results |= dict.fromkeys(skipped, "Not answered: this one needs a yes of its own.")
     authority = Authority(tx)
     fresh = tx.find(Item, Item.id > newest, Item.state == ItemState.OPEN, col(Item.urgent))
     shown_back = [item for item in fresh if member in authority.asked(item)]
-    subject = _reply_subject(incoming.letter.subject) or f"Re: {items[results[0][0]].title}"
-    answer = offer(tx, member, Purpose.ANSWER, subject, shown_back, lines, answering=incoming.answering)
-    if not shown_back:
-        renumber(tx, answer, {number: items[number] for number, _ in results})
+    subject = _reply_subject(incoming.letter.subject) or f"Re: {items[min(results)].title}"
+    if shown_back and len(items) == 1:  # What takes its place takes its number.
+        items, results = {UNNUMBERED: items[min(items)]}, {UNNUMBERED: results[min(items)]}
+    lines = [Text(f"{_line(number, items[number])}\n{results[number]}") for number in sorted(results)]
+    named = items if shown_back else {number: items[number] for number in results}
+    offer(tx, member, Purpose.ANSWER, subject, shown_back, lines, answering=thread, named=named)
+
+
+def _result(app: App, tx: Tx, incoming: Incoming, item: Item, answer: Answer) -> str:
+    if not _fits(answer, item):
+        how = ask_of(item).plain_answers()
+        return f"Nothing has changed. Your words seem to be about something else. Reply {how}."
+    return answer_item(app, tx, item, incoming.letter.sender, answer, "reply", written_at=incoming.written_at)
+
+
+def _line(number: int, item: Item) -> str:
+    return item.title if number == UNNUMBERED else f"{number}. {item.title}"
+
+
+def _fits(answer: Answer, item: Item) -> bool:
+    return all(item.kind in _KINDS_ABOUT[topic] for topic in answer.topics)
 
 
 def items_in(tx: Tx, token: Token) -> dict[int, Item]:
@@ -70,13 +80,8 @@ def _reply_subject(theirs: str) -> str:
     return subject and f"Re: {subject}"
 
 
-def renumber(tx: Tx, notice: NoticeRow, items: Mapping[int, Item]) -> None:
-    for number, item in items.items():
-        tx.append(Offer, notice=notice.id, number=number, item=item.id, member=notice.recipient, at=None)
-
-
 def _match(
-    answers: Sequence[Answer], items: Mapping[int, Item], notice: NoticeRow
+    answers: Sequence[Answer], items: Mapping[int, Item], shown: Sequence[int], notice: NoticeRow
 ) -> tuple[list[tuple[int, Answer]], list[int]]:
     """Each answer with its item's number, and the numbers that YES ALL passed over. In doubt, nothing."""
     first = answers[0]
@@ -87,7 +92,13 @@ def _match(
         if len(set(numbers)) < len(numbers):
             raise _doubt("You answered one item twice", items, first)
         return list(zip(numbers, answers, strict=True)), []
-    meant = _meant(first.verb, items)
+    if shown and first.verb is not Verb.UNDO:  # Its cards, and not what it only reports on.
+        items = {number: items[number] for number in shown}
+    # "Paid" can only mean a to-do. But a yes that might have meant several items is not narrowed down.
+    suited = {number: item for number, item in items.items() if _fits(first, item)}
+    meant = _meant(first.verb, suited if suited and first.verb is Verb.DONE else items)
+    if first.to_both and len(meant) != 2:
+        raise _doubt("I cannot tell which two you mean", items, first)
     if first.to_all and first.verb is Verb.YES:
         single = [number for number in meant if items[number].weighty or items[number].choice]
         return [(number, first) for number in meant if number not in single], single
@@ -116,7 +127,10 @@ def _rank(verb: Verb, kind: type[Ask]) -> int | None:
 
 
 def _doubt(why: str, items: Mapping[int, Item], given: Answer) -> UserError:
-    titles = "\n".join(f"{number}. {item.title}" for number, item in items.items())
+    if list(items) == [UNNUMBERED]:
+        return UserError(f"Nothing has changed. Reply {ask_of(items[UNNUMBERED]).plain_answers()}.")
+    numbers = [number for number in items if number != UNNUMBERED]
+    titles = "\n".join(_line(number, items[number]) for number in numbers)
     word = "yes" if given.verb in (Verb.PICK, Verb.QUALIFIED, Verb.IS) else given.verb.replace("_", " ")
-    how = f"Please answer by number, such as “{min(items)} {word}”."
+    how = f"Please answer by number, such as “{min(numbers)} {word}”."
     return UserError(f"{why}, so nothing has changed. {how}\n\n{titles}")

@@ -22,6 +22,7 @@ from bot.store.transaction import Condition, Tx
 from bot.workflow.commands.signature import writer_of
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming
+from bot.workflow.intake.pronouns import with_pronouns
 
 MAX_EARLIER_MAILS = 10
 MAX_EARLIER_BYTES = 500_000  # Of one. A larger mail takes too long to read again.
@@ -48,7 +49,12 @@ def answers_in(app: App, tx: Tx, incoming: Incoming, signature: frozenset[str] =
     thread = _earlier(tx, incoming, col(Message.message_id).in_(ids))
     proven = [each for each in _earlier(tx, incoming, True) if is_proven(each, app.settings)]
     learnt = _usual_signature(proven, writer) | _usual_footer(letter, proven, thread)
-    return _read(tx, letter, replace(writer, signature=writer.signature | learnt), notice, thread)
+    writer = replace(writer, signature=writer.signature | learnt)
+    if notice and (text := with_pronouns(tx, notice, letter.own_text)) != letter.own_text:
+        answers = _read(tx, replace(letter, own_text=text), writer, notice, thread)
+        if [each.verb for each in answers] == [Verb.YES]:
+            return answers
+    return _read(tx, letter, writer, notice, thread)
 
 
 def _notice_cited(tx: Tx, letter: Letter) -> NoticeRow | None:
