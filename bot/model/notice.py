@@ -110,6 +110,14 @@ class Card:
     buttons: tuple[Button, ...] = ()
     type: Literal["card"] = "card"
 
+    @property
+    def heading(self) -> str:
+        """A card that numbers its own lines has the number 0, which is not shown."""
+        return f"{self.number}. {self.title}" if self.number else self.title
+
+    def reply(self, answer: str) -> str:
+        return f"{self.number} {answer}" if self.number else answer
+
 
 Block = Heading | Text | Bullets | Pairs | Quote | Draft | Code | Link | Entries | Chart | Card
 

@@ -15,5 +15,5 @@ class Links:
     def url(self, card: Card, button: Button) -> str:
         if self.link_url:
             return f"{self.link_url}/{card.number}/{button.answer}"
-        subject, body = quote(f"Re: {self.subject}"), quote(f"{card.number} {button.typed}")
+        subject, body = quote(f"Re: {self.subject}"), quote(card.reply(button.typed))
         return f"mailto:{quote(self.reply_to, safe='@')}?subject={subject}&body={body}"

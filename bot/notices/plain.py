@@ -55,9 +55,9 @@ def _set_off(text: str) -> str:
 
 
 def _card(card: n.Card, links: Links | None) -> str:
-    parts = [f"{card.number}. {card.title}\n{card.caption}".rstrip(), as_text(card.blocks).rstrip()]
+    parts = [f"{card.heading}\n{card.caption}".rstrip(), as_text(card.blocks).rstrip()]
     if links and links.link_url:
         parts.append("\n".join(f"{button.label}: {links.url(card, button)}" for button in card.buttons))
     elif links:
-        parts.append("\n".join(f"{b.label}: reply {card.number} {b.typed.upper()}" for b in card.buttons))
+        parts.append("\n".join(f"{b.label}: reply {card.reply(b.typed.upper())}" for b in card.buttons))
     return "\n\n".join(filter(None, parts))
