@@ -74,7 +74,8 @@ def read(text: str, allowed: frozenset[Clause] = ASSENT) -> Reading:
 
 
 def without_assent(line: str) -> str:
-    return read(line).rest
+    """For what follows a yes, so without the clauses that count only in their place."""
+    return read(line, ASSENT - {Clause.ALONE, Clause.OPENER}).rest
 
 
 def _clauses_at(words: list[str], start: int) -> Iterator[tuple[int, Clause]]:

@@ -11,7 +11,7 @@ from bot.workflow.home.plans import plan_of
 
 
 def with_pronouns(tx: Tx, notice: NoticeRow, text: str) -> str:
-    """With "them" for that mail's recipient and "it" for its only step. Any other name stays, and is a remark.
+    """With "them" for that mail's recipient and "it" for its only step. Any other name is a remark.
 
     Only where they are an object: "the permit is fine" is news, and no yes.
     """
