@@ -64,6 +64,10 @@ def plan_of(tx: Tx, row: ProjectRow) -> Plan:
     return plan
 
 
+def forget_plans() -> None:
+    _plans.clear()
+
+
 def forecast_on(schedule: Schedule, today: date) -> Forecast:
     """As of the start of the day, so that the date does not drift between morning and evening."""
     return forecast(schedule, datetime.combine(today, time()))
