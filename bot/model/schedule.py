@@ -4,9 +4,12 @@ Durations and lags are working minutes on a calendar. Where a file gives a day w
 that day at `DAY_START` and a finish is that day at `DAY_END`.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from enum import StrEnum
+
+from bot.model.layout import Layout
+from bot.model.project import Contact
 
 Shifts = tuple[tuple[int, int], ...]  # A day's working periods, in minutes from midnight; 1440 at most.
 
@@ -132,6 +135,7 @@ class Step:
     extra: tuple[tuple[str, str], ...] = ()  # The file's other columns: header and value.
     stored_start: datetime | None = None  # What the file's own tool computed. No forecast reads it.
     stored_finish: datetime | None = None
+    contacts: tuple[Contact, ...] = ()  # Whom its row names at the performer. Only a party's are written to.
 
     @property
     def is_open(self) -> bool:
@@ -191,6 +195,7 @@ class Schedule:
     stored_finish: datetime | None = None  # The finish that the file's own tool computed.
     rules: Rules = Rules()
     notes: tuple[str, ...] = ()  # What the reader wants the user to know about the file.
+    layout: Layout | None = field(default=None, compare=False)  # How a sheet's columns were read.
 
     def is_finish_marker(self, step: Step) -> bool:
         return step.key == self.finish_step and bool(step.links) and replace(step, links=()) == FINISH_MARKER

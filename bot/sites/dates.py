@@ -8,17 +8,18 @@ from datetime import date, datetime, timedelta
 from dateutil.parser import parse, parserinfo
 
 from bot.model.months import MONTH_NAMES
+from bot.sites.text import unaccented
 
 _MONTH_FIRST_COUNTRIES = {"US", "PH", "PR", "GU", "VI", "AS", "MP", "FM", "MH", "PW"}
 _MIXED_COUNTRIES = {"", "CA"}  # Nothing is known, or both orders are in daily use.
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _NUMERIC = re.compile(r"(?:([^\W\d]+)[.,]* *)?(\d\d?)([./-]) ?(\d\d?)\3 ?(\d{4}|\d\d)\b\.?(.*)")
 _YEAR_FIRST = re.compile(r"(\d{4})[./年-] ?(\d\d?)[./月-] ?(\d\d?)[日.]?(.*)")
-_MONTH = rf"(?:{'|'.join(name for names in MONTH_NAMES for name in names)})(?![a-z])"
+MONTH = rf"(?:{'|'.join(name for names in MONTH_NAMES for name in names)})(?![a-z])"
 _DATE_SHAPE = re.compile(
     r"(?i)(?:[a-z]{2,10}[.,]* +)?(?:"  # Perhaps after a weekday.
     r"\d{4}[./年-] ?\d\d?[./月-] ?\d\d?(?!\d)|\d\d?([./-]) ?\d\d?\1 ?(?:\d{4}|\d\d)(?!\d)|\d\d?/\d\d?$"
-    rf"|\d\d?(?:st|nd|rd|th|er)?[ ./-]*(?:de )?{_MONTH}|{_MONTH}[ ./-]*\d)"
+    rf"|\d\d?(?:st|nd|rd|th|er)?[ ./-]*(?:de )?{MONTH}|{MONTH}[ ./-]*\d)"
 )
 _LONGEST_DATE = 45
 _SERIAL = re.compile(r"[2-7]\d{4}(\.\d+)?")
@@ -66,11 +67,7 @@ def read_moment(text: str, day_first: bool) -> datetime:
 
 def looks_like_date(text: str) -> bool:
     """Whether it is written as a date, with or without its year. A bare number is not."""
-    return len(text) <= _LONGEST_DATE and bool(_DATE_SHAPE.match(_unaccented(text)))
-
-
-def _unaccented(text: str) -> str:
-    return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+    return len(text) <= _LONGEST_DATE and bool(_DATE_SHAPE.match(unaccented(text)))
 
 
 def _parse(text: str, day_first: bool) -> datetime | None:
@@ -82,7 +79,7 @@ def _parse(text: str, day_first: bool) -> datetime | None:
         return _at(datetime(int(match[1]), int(match[2]), int(match[3])), match[4].removeprefix("T"))
     if text.isdecimal():
         return datetime.strptime(text, "%Y%m%d") if len(text) == 8 else None
-    text = _unaccented(text)
+    text = unaccented(text)
     # What the text leaves out comes from the default, so two defaults show whether it is whole.
     one, other = (parse(text, _MONTHS, default=default, ignoretz=True) for default in _DEFAULTS)
     return one if one == other else None

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from bot.model.schedule import BUSINESS, CALENDAR, ELAPSED, MINUTES_PER_DAY, MINUTES_PER_ELAPSED_DAY
@@ -11,8 +12,8 @@ from bot.sites.text import folded
 _UNIT_NAMES = {
     "minute": "m min mins minute minutes",
     "hour": "h hr hrs hour hours std stunde stunden heure heures hora horas ore uur",
-    "day": "d dy dys day days t tag tage j jour jours día días dia dias g giorno giorni dag dagen",
-    "week": "w wk wks week weeks woche wochen sm sem semaine semaines semana semanas weken",
+    "day": "d dy dys day days t tag tage tagen j jour jours día días dia dias g giorno giorni dag dagen",
+    "week": "w wk wks week weeks wo woche wochen sm sem semaine semaines semana semanas settimane weken",
     "month": "mo mos mon mons mth mths month months monat monate mois mes meses",
 }
 _CALENDAR_NAMES = {
@@ -63,13 +64,23 @@ def is_lead_time(heading: str) -> bool:
     return folded(heading).startswith("lead")
 
 
-def heading_unit(heading: str) -> Span:
+def unit_named(heading: str) -> Span | None:
     """What a bare number means under `Duration (weeks)` or `Calendar days`."""
     words = re.findall(r"[^\W\d_]+", heading.casefold())
-    for name in ("".join(words[-2:]), *words[-1:]):
+    earlier = (
+        name
+        for pair in pairwise(words)
+        for name in ("".join(pair), pair[0])
+        if len(name) > 3 or name == "wks"
+    )
+    for name in ("".join(words[-2:]), *words[-1:], *earlier):
         if name in _UNITS and not name.startswith("min"):  # There, short for "minimum".
             return Span(0, *_UNITS[name])
-    return Span(0, "minute") if "minutes" in words else DAYS
+    return Span(0, "minute") if "minutes" in words else None
+
+
+def heading_unit(heading: str) -> Span:
+    return unit_named(heading) or DAYS
 
 
 @lru_cache(maxsize=4096)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.model.errors import UserError
+from bot.model.layout import NO_CORRECTIONS, Corrections
 from bot.model.schedule import MAX_STEPS, Schedule
 from bot.model.wording import listed
 from bot.schedule import faults
@@ -19,24 +20,28 @@ _SAVE_AS = {
 }
 
 
-def read_schedules(path: Path, country: str = "") -> list[Schedule]:
+def read_schedules(
+    path: Path, country: str = "", corrections: Corrections = NO_CORRECTIONS
+) -> list[Schedule]:
     """One for each project in the file. `country` gives a sheet its holidays and the order of its dates."""
-    readings = read_file(path, country)
+    readings = read_file(path, country, corrections)
     if problems := [problem for reading in readings for problem in check(reading)]:
         raise UserError(*problems)
     return [reading.schedule for reading in readings]
 
 
-def read_file(path: Path, country: str = "") -> list[Reading]:
+def read_file(path: Path, country: str = "", corrections: Corrections = NO_CORRECTIONS) -> list[Reading]:
     suffix = path.suffix.lower()
     if not path.is_file():
         raise UserError(f"{path}: there is no such file.")
     if suffix in _DELIMITED:
-        return [read_sheet(path, [read_delimited(path)], country)]
+        return [read_sheet(path, [read_delimited(path)], country, corrections)]
     if suffix in _WORKBOOKS:
         from bot.sites.sheet.workbook import read_workbook
 
-        return [read_sheet(path, read_workbook(path), country)]
+        return [read_sheet(path, read_workbook(path), country, corrections)]
+    if (corrections.columns or corrections.tab) and not corrections.are_remembered:
+        raise UserError(f"{path.name}: only a spreadsheet has columns and tabs to correct.")
     if suffix == ".xer":
         from bot.sites.p6.reader import read_xer
 

@@ -29,6 +29,12 @@ def folded(text: str) -> str:
     return _NOT_A_WORD.sub("", unicodedata.normalize("NFKC", text)).casefold()
 
 
+def unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+
+
 def some(words: Sequence[str], most: int = 5) -> str:
     """`a, b and c`, or the first few and how many more."""
     return listed([*words[:most], f"{len(words) - most:,} more"] if len(words) > most else words)

@@ -174,5 +174,12 @@ def test_any_mix_of_headings_is_refused_or_has_each_date_used_or_named(tmp_path)
             for name, day in zip(chosen, days, strict=True)
             if day.date() not in used and f'"{name}"' not in notes
         ]
-        is_revised = {"ETA", "Forecast"} & {*chosen}  # A forecast stands in for the row's promise.
-        assert len(lost) <= bool(is_revised) or "before it starts" in notes, chosen
+        # In a log, the newest word on the delivery stands in for the others.
+        outdated = {
+            c.heading for c in schedule.layout.taken if c.meaning in ("promised", "forecast", "shipped")
+        }
+        assert (
+            not lost
+            or ({*lost} <= outdated and (step.planned_finish or step.actual_finish))
+            or "before it starts" in notes
+        ), chosen

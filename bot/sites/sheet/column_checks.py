@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from bot.model.layout import SheetKind
 from bot.sites.dates import looks_like_date
 from bot.sites.durations import is_lead_time, is_unit
-from bot.sites.sheet.columns import DATE_FIELDS, LOG_FIELDS, NAMING_FIELDS, STEP_COLUMNS, Table, match_columns
+from bot.sites.sheet.columns import DATE_FIELDS, NAMING_FIELDS, STEP_COLUMNS, Table, match_columns
 from bot.sites.sheet.links import LINK_TARGET, LINK_TYPES
 from bot.sites.text import folded
 
@@ -16,13 +17,13 @@ _DIGIT = re.compile(r"\d")
 _SERIAL = re.compile(r"[45]\d{4}")  # Excel's number for a day of these decades.
 _DATE_HEADING = re.compile(r"(?i)date|datum|fecha|start|finish|ship|\b(end|due|on|by)\b")
 _DUE_HEADING = re.compile(r"deadline|need(ed)?by")
-_ALSO_AMOUNTS = ("ordered", "forecast", "delivery", "required", "needed", "need")  # Or ticks.
+_ALSO_AMOUNTS = ("forecast", "delivery", "required", "needed", "need")  # Or ticks.
 _VAGUE_FINISHES = ("date", "when", "to", "baselinefinish")
 _PERIOD = re.compile(r"(?i)(?:day|week|wk|w|month)? ?\d{1,4}(?:\.\d+)?")
 
 
 def judged_by_contents(table: Table) -> Table:
-    rows, filled = _sample(table)
+    rows, filled = sample(table)
     columns = _with_dates_checked(table, filled)
     spare = [n for n in range(len(filled)) if n not in table.columns.values() and filled[n]]
     if "predecessors" in columns and not columns.keys() & {"key", "number", "wbs"}:
@@ -54,20 +55,23 @@ def judged_by_contents(table: Table) -> Table:
 
 def unused_dates(table: Table) -> list[int]:
     """The columns that hold dates, and that no date of a step is taken from."""
-    used = {table.columns.get(field) for field in (*DATE_FIELDS, *NAMING_FIELDS, "wbs")}
-    _, filled = _sample(table, None)
+    is_log = table.kind is not SheetKind.SCHEDULE
+    fields = table.columns if is_log else (*DATE_FIELDS, *NAMING_FIELDS, "wbs")
+    used = {column for field in fields for column in table.columns_of(field)}
+    _, filled = sample(table, None)
     return [n for n, cells in enumerate(filled) if n not in used and _holds_dates(table.headings[n], cells)]
 
 
 def misnamed_as_dates(table: Table) -> Iterator[str]:
     """The headings that promise a step's dates, over cells that hold none."""
     for name, column in match_columns(table.headings, STEP_COLUMNS).items():
-        is_dropped = name in DATE_FIELDS and name not in (*table.columns, *LOG_FIELDS)
-        if is_dropped and column != table.columns.get("performer"):
+        is_dropped = name in DATE_FIELDS and name not in (*table.columns, "deadline")
+        is_explained = column in (table.columns.get("performer"), *table.said)
+        if is_dropped and not is_explained and folded(table.headings[column]) not in _ALSO_AMOUNTS:
             yield table.headings[column]
 
 
-def _sample(table: Table, size: int | None = _SAMPLE_ROWS) -> tuple[int, list[list[str]]]:
+def sample(table: Table, size: int | None = _SAMPLE_ROWS) -> tuple[int, list[list[str]]]:
     """How many rows were looked at, and each column's filled cells."""
     rows = [cells for _, cells in islice(table.rows(), size)]
     filled = [[text for cells in rows if (text := cells[n].strip())] for n in range(len(table.headings))]
@@ -83,15 +87,10 @@ def _with_dates_checked(table: Table, filled: list[list[str]]) -> dict[str, int]
             del columns[field]
         elif field == "percent" and _holds_dates(heading, cells):  # "Completed" may say when.
             columns.setdefault("actual_finish", columns.pop(field))
-    if "finish" not in columns or folded(table.heading("finish")) in _VAGUE_FINISHES:
-        is_log = "ordered" in columns or is_lead_time(table.heading("duration"))
-        if "forecast" in columns:
-            columns["finish"] = columns.pop("forecast")
-        elif "deadline" in columns and not is_log and _DUE_HEADING.match(folded(table.heading("deadline"))):
-            columns["finish"] = columns.pop("deadline")  # A to-do list has no other date.
-    if all(field in columns and filled[columns[field]] for field in ("start", "finish")):
-        # Beside a task's own dates, these are its materials'.
-        return {field: column for field, column in columns.items() if field not in ("ordered", "forecast")}
+    has_finish = "finish" in columns and folded(table.heading("finish")) not in _VAGUE_FINISHES
+    is_due = "deadline" in columns and _DUE_HEADING.match(folded(table.heading("deadline")))
+    if is_due and not has_finish and not is_lead_time(table.heading("duration")):
+        columns["finish"] = columns.pop("deadline")  # A to-do list has no other date.
     return columns
 
 

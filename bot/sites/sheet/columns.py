@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import accumulate, chain, pairwise, repeat
 
+from bot.model.layout import SheetKind
 from bot.sites.sheet.grid import Grid
 from bot.sites.text import folded, tidy
 
@@ -41,22 +42,20 @@ STEP_COLUMNS: Synonyms = {
     "likely": "most likely, most likely duration, most likely time, likely, likely duration",
     "longest": "pessimistic, pessimistic duration, pessimistic time, worst case, max duration, maximum, max",
     "start": "planned start, start, scheduled start, plan start, forecast start, early start, target start, "
-    "estimated start, expected start, starts, start on, begin, timeline start, from, order by, "
-    "planned order, baseline start, anfang, anfangs, beginn, début, comienzo, inicio, início, inizio",
+    "estimated start, expected start, starts, start on, begin, timeline start, from, "
+    "baseline start, anfang, anfangs, beginn, début, comienzo, inicio, início, inizio",
     "finish": "planned finish, finish, planned end, end, scheduled finish, plan finish, plan end, "
     "forecast finish, early finish, due, due on, due by, expected finish, expected, promised, promise date, "
     "original promise, promised delivery, confirmed delivery, committed delivery, scheduled delivery, "
     "planned delivery, target finish, target end, target, estimated finish, estimated completion, "
     "expected completion, target completion, completion date, delivery date, delivery to site, "
-    "site delivery, ends, timeline end, by when, when, date, to, baseline finish, ende, fertig stellen, "
+    "site delivery, revised delivery, revised eta, forecast delivery, eta, expected delivery, "
+    "estimated delivery, forecast, delivery, ends, timeline end, "
+    "by when, when, date, to, baseline finish, ende, fertig stellen, "
     "fin, término, fine, einddatum, échéance, date de livraison, liefertermin, lieferdatum, fecha de entrega",
-    "forecast": "revised delivery, revised eta, revised promise, forecast delivery, forecast on site, "
-    "current eta, eta, expected delivery, estimated delivery, anticipated delivery, forecast, delivery",
     "deadline": "required on site, ros, required on job, roj, needed on site, need on site, "
     "required at site, site need, required delivery, required by, required, needed by, need by, needed, "
     "need, deadline",
-    "ordered": "ordered on, order date, order placed, po date, po issued, po issue date, po placed, "
-    "purchase order date, ordered, date de commande, bestelldatum, fecha de pedido",
     "actual_start": "actual start, started, started on",
     "actual_finish": "actual finish, actual end, actual completion, completed at, completed on, "
     "date completed, completed date, finished, finished on, actual delivery, delivered on, date delivered, "
@@ -81,12 +80,10 @@ STEP_COLUMNS: Synonyms = {
     "constraint_date": "constraint date, primary constraint date",
     "data_date": "data date, status date",
 }
-LOG_FIELDS = ("ordered", "forecast", "deadline")  # A procurement log's dates.
-_STEP_DATES = ("start", "finish", "actual_start", "actual_finish", "constraint_date", "data_date")
-DATE_FIELDS = (*_STEP_DATES, *LOG_FIELDS)
+DATE_FIELDS = ("start", "finish", "deadline", "actual_start", "actual_finish", "constraint_date", "data_date")
 NAMING_FIELDS = ("key", "number", "title")
-TIMING_FIELDS = {"duration", "likely", "start", "finish", "predecessors", "successors", *LOG_FIELDS}
-_HEADER_SEARCH_ROWS = 50
+TIMING_FIELDS = {"duration", "likely", "start", "finish", "predecessors", "successors", "deadline"}
+HEADER_SEARCH_ROWS = 50
 _BRACKETS = re.compile(r"[(\[].*?[)\]]")
 _UNIT_WORDS = re.compile(r"(in)?(working|work|business|calendar)?(days|weeks|hours|months)$")
 _DATE_WORDS = re.compile(r"^(date|fecha|data)(of|de(?!liver|adline)|di)?|(date|datum|termin)$")
@@ -101,9 +98,32 @@ class Table:
     columns: dict[str, int]
     more_links: tuple[int, ...] = ()  # Further columns of predecessors, where each has a cell of its own.
     last_row: int | None = None  # Set where another table follows this one.
+    kind: SheetKind = SheetKind.SCHEDULE
+    fallbacks: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # Read where the first is empty.
+    said: Mapping[int, str] = field(
+        default_factory=dict
+    )  # The user's words for the columns that they corrected.
+    guessed: tuple[int, ...] = ()  # Columns whose headings leave their meaning in doubt.
 
     def heading(self, field: str) -> str:
         return self.headings[self.columns[field]] if field in self.columns else ""
+
+    def name(self, column: int) -> str:
+        return f'"{self.headings[column]}"' if self.headings[column] else f'"column {column + 1}"'
+
+    def columns_of(self, field: str) -> tuple[int, ...]:
+        return (self.columns[field], *self.fallbacks.get(field, ())) if field in self.columns else ()
+
+    def field_of(self, column: int) -> str | None:
+        if column in self.more_links:
+            return "predecessors"
+        return next((field for field in self.columns if column in self.columns_of(field)), None)
+
+    def filled_fields(self) -> set[str]:
+        found = {field: self.columns_of(field) for field in self.columns}
+        return {
+            f for f, own in found.items() if any(cells[n].strip() for _, cells in self.rows() for n in own)
+        }
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row under the header that holds something, with its number, at least as wide as the header."""
@@ -111,21 +131,27 @@ class Table:
         for number, cells in enumerate(self.grid.rows[self.header_row : self.last_row], self.header_row + 1):
             is_second_tier = number == self.header_row + 1 and self.is_header(cells)  # Of merged headings.
             if "".join(cells).strip() and cells != header and not is_second_tier:  # Printing repeats it.
-                yield number, cells + [""] * (len(header) - len(cells))
+                yield number, cells + [""] * (len(self.headings) - len(cells))
 
     def is_header(self, cells: list[str]) -> bool:
         """Whether a row has the header's own words where a step has its key and title, and no figures."""
         header = self.grid.rows[self.header_row - 1]
-        others = [cells[n] for n in self.columns.values() if n < len(cells) and cells[n] != header[n]]
+        others = [
+            cells[n]
+            for n in self.columns.values()
+            if n < min(len(cells), len(header)) and cells[n] != header[n]
+        ]
         named = [self.columns[name] for name in NAMING_FIELDS if name in self.columns]
-        is_named_alike = bool(named) and all(header[n] and cells[n : n + 1] == [header[n]] for n in named)
+        is_named_alike = bool(named) and all(
+            any(own := header[n : n + 1]) and cells[n : n + 1] == own for n in named
+        )
         return is_named_alike and not any(map(str.isdigit, "".join(others)))
 
 
 def find_table(grid: Grid, synonyms: Synonyms) -> Table | None:
     """The header is the row near the top that names the most fields; rows above it are titles."""
     best: Table | None = None
-    for number, cells in enumerate(grid.rows[:_HEADER_SEARCH_ROWS], 1):
+    for number, cells in enumerate(grid.rows[:HEADER_SEARCH_ROWS], 1):
         headings = _qualified([tidy(cell) for cell in cells], grid.rows[number - 2] if number > 1 else [])
         columns = match_columns(headings, synonyms)
         if len(columns) > (len(best.columns) if best else 0):

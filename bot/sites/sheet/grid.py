@@ -25,6 +25,7 @@ class Grid:
     levels: Mapping[int, int] = field(default_factory=dict)  # How deeply a workbook groups a row, by number.
     indents: Mapping[tuple[int, int], int] = field(default_factory=dict)  # By row number and cell index.
     may_use_decimal_commas: bool = False
+    tab: str = ""
 
     def unclear_number(self, text: str) -> str:
         """Why `1.200` cannot be read here; empty for a number that can."""
@@ -32,6 +33,11 @@ class Grid:
             return ""
         whole = match[1] + match[2]
         return f'"{text}" may be {whole} or a fraction. Leave out the mark, or give two decimals.'
+
+
+def column_letter(index: int) -> str:
+    before, last = divmod(index, 26)
+    return (column_letter(before - 1) if before else "") + chr(ord("A") + last)
 
 
 def read_delimited(path: Path) -> Grid:

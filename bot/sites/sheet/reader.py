@@ -7,42 +7,51 @@ from datetime import datetime
 from pathlib import Path
 
 from bot.model.errors import UserError
+from bot.model.layout import Corrections, SheetKind
 from bot.model.schedule import DAY_START, Link, Schedule, Status, Step, StepKind
 from bot.model.wording import listed
 from bot.sites.dates import BadDate, read_moment
 from bot.sites.reading import Reading
 from bot.sites.sheet.calendars import with_workweek
-from bot.sites.sheet.column_checks import judged_by_contents, misnamed_as_dates, unused_dates
-from bot.sites.sheet.columns import NAMING_FIELDS, STEP_COLUMNS, TIMING_FIELDS, Table, find_table
+from bot.sites.sheet.column_checks import misnamed_as_dates, unused_dates
+from bot.sites.sheet.columns import Table
 from bot.sites.sheet.findings import Findings
 from bot.sites.sheet.grid import Grid
 from bot.sites.sheet.links import LinkReader, add_relations, typed_by_dates
+from bot.sites.sheet.log.steps import LogReader, items_of, undated
 from bot.sites.sheet.outline import with_outline
 from bot.sites.sheet.rows import Row, read_rows
 from bot.sites.sheet.steps import StepReader
+from bot.sites.sheet.tables import filled_timing, layout_of, step_tables
 from bot.sites.text import folded, some, tidy
 
-_NAMING = {*NAMING_FIELDS, "wbs"}
-# Another script read as Western European, or UTF-8 read so because of a stray byte.
+# Another script read as Western European, or UTF-8 that was once saved so.
 _GARBLED = re.compile("[\xa1-\xff]{4}|Ã[\xa1-\xbf]|â€")
 _LAG = re.compile(r"(?i)lag(?![a-z])")
 _DATA_DATE = re.compile(r"(?i)\b(?:data date|status date|as of)\b[\s:=]*([^\t]+)")
 
 
-def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
-    table, *others = _step_tables(grids, path.name)
-    findings = Findings(table)
-    _report_unread(table, others, findings)
+def read_sheet(path: Path, grids: list[Grid], country: str, corrections: Corrections) -> Reading:
+    table, *others = step_tables(grids, path.name, corrections)
+    findings, layout = Findings(table), layout_of(table, grids, corrections)
+    _report_unread(others, findings)
+    is_log = table.kind is not SheetKind.SCHEDULE
     rows = read_rows(table, findings)
+    rows = items_of(rows, findings) if is_log else rows
     if not rows:
         raise UserError(*findings.in_order(), f"{table.grid.place}: it has a header but no steps. Add a row.")
     add_relations(rows, [grid for grid in grids if grid is not table.grid], findings)
-    reader = StepReader(rows, findings, country)
-    steps = {row.key: reader.read(row) for row in rows}
+    if is_log:
+        log = LogReader(rows, findings, country, corrections.day_first)
+        steps, data_date = log.read(), _data_date(table, log.day_first)
+    else:
+        reader = StepReader(rows, findings, country, corrections.day_first)
+        steps = {row.key: reader.read(row) for row in rows}
+        data_date = reader.moment(rows[0], "data_date", DAY_START) or _data_date(table, reader.day_first)
     links = _links(rows, steps, findings)
     steps |= {key: replace(steps[key], links=tuple(links[key])) for key in links}
-    kept = _without_headings(rows, with_outline(rows, steps), findings)
-    for remark in _remarks(kept):
+    kept = tuple(steps.values()) if is_log else _without_headings(rows, with_outline(rows, steps), findings)
+    for remark in _remarks(kept, findings):
         findings.note(remark)
     finishes = [s.stored_finish for s in kept if s.stored_finish and s.status is not Status.CANCELLED]
     # A sheet with only some of its dates filled in states no finish to agree with.
@@ -51,9 +60,10 @@ def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
         name=path.stem,
         steps=kept,
         holidays=country,
-        data_date=reader.moment(rows[0], "data_date", DAY_START) or _data_date(table, reader.day_first),
+        data_date=data_date,
         stored_finish=max(finishes, default=None) if links and is_dated else None,
         notes=tuple(findings.notes),
+        layout=layout,
     )
     return Reading(
         with_workweek(schedule, table.grid.place, findings.is_ours),
@@ -65,43 +75,18 @@ def read_sheet(path: Path, grids: list[Grid], country: str) -> Reading:
     )
 
 
-def _step_tables(grids: list[Grid], file: str) -> list[Table]:
-    """The tabs that could be the schedule. The one with most timing columns filled comes first."""
-    tables = [judged_by_contents(table) for grid in grids if (table := find_table(grid, STEP_COLUMNS))]
-    named = [table for table in tables if _NAMING & table.columns.keys()]
-    if usable := [table for table in named if TIMING_FIELDS & table.columns.keys()]:
-        return sorted(usable, key=_timing_score, reverse=True)
-    if not any(cell.strip() for grid in grids for row in grid.rows for cell in row):
-        raise UserError(f"{file}: the file is empty. Save the schedule again.")
-    lacks = "a duration, start, finish or predecessors column" if named else "a title or key column"
-    raise UserError(
-        f"{file}: I found no header with {lacks}. "
-        "Name the columns in one row, such as key, title, duration, planned_finish, predecessors."
-    )
-
-
-def _timing_score(table: Table) -> tuple[bool, bool, int]:
-    timing = _filled_timing(table)
-    return bool(timing), "title" in table.columns, len(timing)
-
-
-def _filled_timing(table: Table) -> set[str]:
-    fields = TIMING_FIELDS & table.columns.keys()
-    return {name for name in fields if any(cells[table.columns[name]].strip() for _, cells in table.rows())}
-
-
-def _report_unread(table: Table, other_tabs: list[Table], findings: Findings) -> None:
-    if unused := [table.headings[column] or f"column {column + 1}" for column in unused_dates(table)]:
-        names = listed(f'"{name}"' for name in unused)
+def _report_unread(other_tabs: list[Table], findings: Findings) -> None:
+    table = findings.table
+    if unused := [table.name(column) for column in unused_dates(table) if column not in table.said]:
         findings.note(
-            f"I do not use the dates under {names}. To have a column used, call it Start, Finish or Deadline."
+            f"I do not use the dates under {listed(unused)}. To have a column used, say what it holds."
         )
     for other in other_tabs:
-        if _filled_timing(other) - {"predecessors", "successors"}:
+        if filled_timing(other) - {"predecessors", "successors"}:
             findings.notes.append(f"{other.grid.place}: I read one tab only, so this one is left out.")
     if table.last_row:
         findings.note(f"I left out the second table, which begins on row {table.last_row + 1}.")
-    for heading in misnamed_as_dates(table):
+    for heading in misnamed_as_dates(table) if table.kind is SheetKind.SCHEDULE else ():
         findings.doubt(table.header_row, f"{heading} holds numbers, not dates.", "It is left out.")
     for column, heading in enumerate(table.headings):
         is_unread = _LAG.match(heading) and column not in table.columns.values()
@@ -132,12 +117,17 @@ def _without_headings(rows: list[Row], steps: dict[str, Step], findings: Finding
     return tuple(step for key, step in steps.items() if key not in headings)
 
 
-def _remarks(steps: tuple[Step, ...]) -> Iterator[str]:
-    if len(steps) > 1 and not any(step.links for step in steps):
-        yield "no step waits for another, so this is a list of dates."
-    tasks = (s for s in steps if (s.performer or s.constraints) and s.is_open and s.kind is StepKind.TASK)
-    if undated := [f'"{step.title}"' for step in tasks if step.duration is None and not step.planned_finish]:
-        yield f"with neither a duration nor a finish, I count no time for {some(undated)}."
+def _remarks(steps: tuple[Step, ...], findings: Findings) -> Iterator[str]:
+    if findings.table.kind is not SheetKind.SCHEDULE:
+        yield from filter(None, [undated(steps, findings)])
+    else:
+        if len(steps) > 1 and not any(step.links for step in steps):
+            yield "no step waits for another, so this is a list of dates."
+        tasks = (s for s in steps if (s.performer or s.constraints) and s.is_open and s.kind is StepKind.TASK)
+        if names := [
+            f'"{step.title}"' for step in tasks if step.duration is None and not step.planned_finish
+        ]:
+            yield f"with neither a duration nor a finish, I count no time for {some(names)}."
     if garbled := next((step.title for step in steps if _GARBLED.search(step.title)), ""):
         yield f'the title "{garbled}" looks garbled. Save the file as CSV UTF-8.'
 

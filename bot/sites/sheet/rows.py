@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bot.model.errors import UserError
 from bot.model.schedule import MAX_STEPS
-from bot.sites.sheet.columns import LOG_FIELDS, NAMING_FIELDS, Table
+from bot.sites.sheet.columns import NAMING_FIELDS, Table
 from bot.sites.sheet.findings import Findings
 from bot.sites.sheet.keywords import is_total
 from bot.sites.text import tidy
@@ -13,8 +13,9 @@ from bot.sites.text import tidy
 _NO_VALUE = {"-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nv", "none", "null", "nil", "tbd", "tbc", "tba"}
 # What a formula over an empty date gives.
 _NO_VALUE |= {"00:00:00", "1899-12-30", "1899-12-31", "1/0/1900", "00/01/1900"}
-_LISTS = ("predecessors", "successors", "references")
-_TIMES = ("duration", "likely", "start", "finish", *LOG_FIELDS)
+_LISTS = ("predecessors", "successors", "references", "contact", "address")
+_TIMES = ("duration", "likely", "start", "finish", "deadline", "promised", "forecast", "ordered", "due_back")
+_PEOPLE = ("contact", "address")
 _LEAST_INDENT = 2  # A single space is a typo.
 
 
@@ -22,15 +23,23 @@ _LEAST_INDENT = 2  # A single space is a typo.
 class Row:
     number: int  # As a spreadsheet shows it.
     cells: dict[str, str]  # By field. Empty cells are left out.
+    raw: list[str]
     indent: int = 0
     extra: tuple[tuple[str, str], ...] = ()
     is_one_cell: bool = False
     key: str = ""
 
+    @property
+    def name(self) -> str:
+        return f'"{self.cells.get("title", self.key)}"'
+
 
 def read_rows(table: Table, findings: Findings) -> list[Row]:
     width = len(table.headings)
-    used = {*table.columns.values(), *table.more_links}
+    used = {n for name in table.columns if name not in _PEOPLE for n in table.columns_of(name)} | {
+        *table.more_links
+    }
+    sources = [(name, column) for name in table.columns for column in table.columns_of(name)]
     others = [(n, name) for n, name in enumerate(table.headings) if name and n not in used]
     named = [table.columns[name] for name in NAMING_FIELDS if name in table.columns]
     rows = []
@@ -39,13 +48,13 @@ def read_rows(table: Table, findings: Findings) -> list[Row]:
             fix = "Put quotes round text with commas or semicolons."
             findings.problem(number, f"it has more cells than the header. {fix}")
         cells = {}
-        for name, column in table.columns.items():
-            if text := raw[column]:
-                text = tidy(text.replace("\n", ";") if name in _LISTS else text)
-                if text and (name in NAMING_FIELDS or text.lower() not in _NO_VALUE):
+        for name, column in sources:
+            if (text := raw[column]) and name not in cells:
+                text = tidy(text.replace("\n", ";") if name in _LISTS or "@" in text else text)
+                if text and (name in NAMING_FIELDS or not is_blank(text)):
                     cells[name] = text
         links = (tidy(raw[n]) for n in table.more_links)
-        if more := [text for text in links if text and text.lower() not in _NO_VALUE]:
+        if more := [text for text in links if not is_blank(text)]:
             cells["predecessors"] = ";".join([cells.get("predecessors", ""), *more])
         if "unit" in cells and cells.get("duration", "")[-1:].isdigit():
             cells["duration"] += f" {cells['unit']}"
@@ -55,7 +64,7 @@ def read_rows(table: Table, findings: Findings) -> list[Row]:
         indent = max(indent // _LEAST_INDENT, table.grid.levels.get(number, 0), *formatted)
         extra = tuple((name, tidy(raw[n])) for n, name in others if raw[n].strip())
         is_one_cell = len(cells) == 1 == sum(bool(cell.strip()) for cell in raw)
-        rows.append(Row(number, cells, indent, extra, is_one_cell))
+        rows.append(Row(number, cells, raw, indent, extra, is_one_cell))
         if len(rows) > MAX_STEPS:
             raise UserError(
                 f"{table.grid.place}: it has more steps than the limit of {MAX_STEPS:,}. Split it."
@@ -63,6 +72,14 @@ def read_rows(table: Table, findings: Findings) -> list[Row]:
     rows = [row for row in rows if _is_step(row, findings)]
     _give_keys(rows, findings)
     return rows
+
+
+def is_blank(text: str) -> bool:
+    return not text or text.lower() in _NO_VALUE
+
+
+def references(text: str) -> tuple[str, ...]:
+    return tuple(reference for part in re.split("[;,]", text) if (reference := part.strip()))
 
 
 def _note_actuals(cells: dict[str, str]) -> None:
@@ -86,7 +103,7 @@ def _is_step(row: Row, findings: Findings) -> bool:
     if "number" in cells or "wbs" in cells:  # A template numbers its empty rows too.
         is_filled = is_linked or has_times or "title" not in findings.table.columns
         return is_filled and not is_total(cells.get("number", ""))
-    if is_linked or "finish" in cells:
+    if is_linked or cells.keys() & {"finish", "promised", "forecast", "due_back"}:
         findings.doubt(row.number, "it has no key and no title. Give it one.", "It is left out.")
     return False
 

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, time
 
-from bot.model.schedule import CALENDAR, DAY_END, DAY_START, Constraint, ConstraintType, Status, Step
+from bot.model.schedule import DAY_END, DAY_START, Constraint, ConstraintType, Status, Step
 from bot.model.wording import day, listed
 from bot.sites.dates import BadDate, ambiguity, country_orders, possible_orders, read_moment
-from bot.sites.durations import Span, heading_unit, is_lead_time, read_estimate, read_span
-from bot.sites.sheet.columns import DATE_FIELDS, LOG_FIELDS
+from bot.sites.durations import Span, heading_unit, is_lead_time, read_estimate, read_span, unit_named
+from bot.sites.sheet.columns import DATE_FIELDS
+from bot.sites.sheet.contacts import contacts_in
 from bot.sites.sheet.findings import Findings
 from bot.sites.sheet.keywords import CALENDARS, CONSTRAINTS, NO, STATUSES, YES
-from bot.sites.sheet.rows import Row
+from bot.sites.sheet.rows import Row, references
 from bot.sites.text import folded, suggestion
 
 _THREE_POINTS = ("shortest", "likely", "longest")
@@ -19,22 +20,28 @@ _PERCENT = re.compile(r"(\d{1,3}(?:[.,]\d+)?) ?(%?)")
 
 
 class StepReader:
-    def __init__(self, rows: list[Row], findings: Findings, country: str) -> None:
+    def __init__(self, rows: list[Row], findings: Findings, country: str, day_first: bool | None) -> None:
         self._findings, self._heading = findings, findings.table.heading
         self._moments: dict[tuple[str, time], datetime] = {}
         self._unknown_words: set[str] = set()
         timed = ("duration", "remaining", *_THREE_POINTS)
-        self._units = {name: heading_unit(self._heading(name)) for name in timed}
+        said = {name: findings.table.said.get(column, "") for name, column in findings.table.columns.items()}
+        self._units = {
+            name: unit_named(said.get(name, "")) or heading_unit(self._heading(name)) for name in timed
+        }
         self._has_lead_times = is_lead_time(self._heading("duration")) and not findings.is_ours
-        self.day_first = self._date_order(rows, country)
+        self.day_first = self._date_order(rows, country) if day_first is None else day_first
         # A workbook stores 50% as 0.5.
         shares = [m for row in rows if (m := _PERCENT.fullmatch(row.cells.get("percent", ""))) and not m[2]]
         self._percent_scale = 100 if all(float(m[1].replace(",", ".")) <= 1 for m in shares) else 1
 
     def read(self, row: Row) -> Step:
         cells = row.cells
-        start, actual_start = self._starts(row)
-        finish = self.moment(row, "forecast", DAY_END) or self.moment(row, "finish", DAY_END)
+        start, actual_start = (
+            self.moment(row, "start", DAY_START),
+            self.moment(row, "actual_start", DAY_START),
+        )
+        finish = self.moment(row, "finish", DAY_END)
         actual_finish = self.moment(row, "actual_finish", DAY_END)
         if start and finish and finish.date() < start.date():
             message = f"it finishes on {day(finish)}, before it starts on {day(start)}. Correct one date."
@@ -47,10 +54,8 @@ class StepReader:
             actual_finish = actual_finish or finish
         if status is Status.IN_PROGRESS and (percent or "remaining" in cells) and not self._findings.is_ours:
             actual_start = actual_start or start
-        spans = () if finish and self._is_delivery(row) else self._spans(row)
+        spans = () if finish and self._has_lead_times else self._spans(row)  # A date beats a lead time.
         calendar = (spans[0].calendar if spans else "") or self._calendar(row)
-        if spans and "ordered" in cells and "start" not in cells:  # A supplier's weeks include the holidays.
-            calendar = calendar or CALENDAR
         lengths = [span.minutes(calendar) for span in spans]
         has_remaining = status is Status.IN_PROGRESS and "remaining" in cells
         remaining = self._span(row, "remaining") if has_remaining else None
@@ -71,23 +76,11 @@ class StepReader:
             percent_complete=percent if status is Status.IN_PROGRESS else None,
             remaining=remaining.minutes(calendar) if remaining and not finish else None,
             constraints=tuple(self._constraints(row, start)),
-            references=_references(cells["references"]) if "references" in cells else (),
+            references=references(cells["references"]) if "references" in cells else (),
+            contacts=contacts_in(cells),
             estimated=cells.get("estimated", "").casefold() in YES or "?" in cells.get("duration", ""),
             extra=row.extra,
         )
-
-    def _starts(self, row: Row) -> tuple[datetime | None, datetime | None]:
-        """Planned and actual. An order starts its step, and the lead time runs from the next day."""
-        start, actual = self.moment(row, "start", DAY_START), self.moment(row, "actual_start", DAY_START)
-        if start or actual:
-            return start, actual
-        ordered = self.moment(row, "ordered", DAY_END)
-        is_to_come = STATUSES.get(folded(row.cells.get("status", ""))) is Status.NOT_STARTED
-        return (ordered, None) if is_to_come else (None, ordered)
-
-    def _is_delivery(self, row: Row) -> bool:
-        """If so, the supplier's date beats the lead time."""
-        return self._has_lead_times or "ordered" in row.cells or "forecast" in row.cells
 
     def moment(self, row: Row, name: str, usual: time) -> datetime | None:
         if not (text := row.cells.get(name)):
@@ -98,7 +91,7 @@ class StepReader:
             moment = read_moment(text, self.day_first)
         except BadDate as error:
             message = f"{self._heading(name)} {error}"
-            if name in LOG_FIELDS:  # Logs keep remarks there, and the step has other dates.
+            if name == "deadline":  # People keep remarks there, and the step has other dates.
                 self._findings.warn(row.number, f"{message} It is read as empty.")
             elif any(map(str.isdigit, text)):
                 self._findings.problem(row.number, message)
@@ -209,7 +202,3 @@ class StepReader:
                 yield Constraint(kind, at)
         if at := self.moment(row, "deadline", DAY_END):
             yield Constraint(ConstraintType.DEADLINE, at)
-
-
-def _references(text: str) -> tuple[str, ...]:
-    return tuple(reference for part in re.split("[;,]", text) if (reference := part.strip()))

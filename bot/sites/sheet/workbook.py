@@ -37,6 +37,7 @@ def read_workbook(path: Path) -> list[Grid]:
                     f'{path.name}, tab "{tab}"' if len(tabs) > 1 else path.name,
                     _rows(book.get_sheet_by_name(tab, load_merged_cells=True)),
                     *outlines.get(tab, ({}, {})),
+                    tab=tab,
                 )
                 for tab in tabs
             ]

@@ -1,0 +1,78 @@
+"""People and their addresses, as cells give them: `Pat Lee <pat@kessler.example> 555-0100`."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from bot.model.layout import Meaning
+from bot.model.project import Contact
+from bot.sites.sheet.columns import Table
+from bot.sites.sheet.log.headings import as_text, words_of
+
+_THEIR_WORDS = (
+    "vendor vendors supplier suppliers sub subcontractor manufacturer company sales rep poc attn primary "
+    "main contact contacts person name details info information e mail email address phone tel and or of "
+    "point de du id contacto contato contatto kontakt ansprechpartner courriel correo electronico adresse "
+    "lieferant fournisseur proveedor"
+)
+_THEIRS = {*_THEIR_WORDS.split()}
+_ADDRESS = re.compile(
+    r"(?:mailto:)?((?<![\w.+'-])\w[\w.+'-]{0,63}@[a-z0-9-]+(?:\.[a-z0-9-]+)+)", re.IGNORECASE
+)
+_NOT_A_NAME = re.compile(
+    r"(?i)\+?\(?\d[\d ()./-]{5,}\d(?: ?(?:x|ext\.?) ?\d+)?|\b[a-z-]{1,7}\.?:|\b(?:tel|ph|cell)\b"
+)
+_BREAK = re.compile(r"[<>()\[\];|/]| [-–—] ")
+
+
+def has_address(text: str) -> bool:
+    return "@" in text and bool(_ADDRESS.search(text))
+
+
+def contact_columns(table: Table, filled: list[list[str]]) -> dict[str, int]:
+    """Those of the performer's people. "Buyer email" is somebody else's, and must never get a chase."""
+    theirs = _THEIRS | {*words_of(table.heading("performer")).split()}
+    found: dict[str, int] = {}
+    for column, (heading, cells) in enumerate(zip(table.headings, filled, strict=True)):
+        is_free = not table.field_of(column) and column not in table.said
+        if not is_free or not theirs.issuperset(words_of(heading).split()):
+            continue
+        guess = as_text(heading)
+        if (
+            guess
+            and guess.meaning is Meaning.CONTACT
+            and (not cells or any(map(str.isalpha, "".join(cells))))
+        ):
+            found.setdefault(
+                "address" if "contact" in found and any(map(has_address, cells)) else "contact", column
+            )
+        elif (guess and guess.meaning is Meaning.ADDRESS) or any(map(has_address, cells)):
+            found.setdefault("address", column)
+    return found
+
+
+def firm_of(cell: str) -> str:
+    """The name in a vendor's cell, which may go on to say whom to write to."""
+    if not has_address(cell):
+        return cell.replace("; ", " ")
+    before, address = _ADDRESS.split(cell)[:2]
+    return next(_names(before), address.partition("@")[2].lower())
+
+
+def contacts_in(cells: Mapping[str, str]) -> tuple[Contact, ...]:
+    """Only those with an address. A name is paired with one only where it is plain whose it is."""
+    found: dict[str, str] = {}
+    for field in ("contact", "address", "performer"):
+        if has_address(text := cells.get(field, "")):
+            parts = _ADDRESS.split(text)
+            for before, address in zip(parts[::2], parts[1::2], strict=False):
+                names = [*_names(before)][field == "performer" :]
+                found[address.lower()] = found.get(address.lower()) or next(iter(names), "")
+    names = [*_names(_ADDRESS.sub(";", cells.get("contact", "")))]
+    if len(names) == len(found):
+        found = {address: own or name for (address, own), name in zip(found.items(), names, strict=True)}
+    return tuple(Contact(name, address) for address, name in found.items() if address.isascii())
+
+
+def _names(text: str) -> Iterator[str]:
+    parts = (part.strip(' ,:"-–—') for part in _BREAK.split(_NOT_A_NAME.sub(";", text)))
+    return (part for part in parts if any(map(str.isalpha, part)))

@@ -1,0 +1,1 @@
+"""Procurement and submittal logs."""

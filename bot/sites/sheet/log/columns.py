@@ -1,0 +1,196 @@
+"""Which of a log's columns holds what, by its heading and its cells."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from bot.model.layout import Meaning, SheetKind
+from bot.sites.sheet.column_checks import sample
+from bot.sites.sheet.columns import Table
+from bot.sites.sheet.contacts import contact_columns
+from bot.sites.sheet.keywords import NO, YES
+from bot.sites.sheet.log.cells import holds_dates, holds_spans
+from bot.sites.sheet.log.header import is_header
+from bot.sites.sheet.log.headings import Event, Guess, Kind, as_date, as_text, words_of
+
+Guesses = dict[int, Guess]  # By column.
+
+DELIVERY = (Meaning.PROMISED, Meaning.FORECAST)
+_PROCUREMENT = {*DELIVERY, Meaning.ORDERED, Meaning.ORDER_BY, Meaning.SHIPPED, Meaning.ACTUAL_FINISH}
+_SUBMITTAL = {Meaning.SUBMIT_BY, Meaning.SUBMITTED, Meaning.REVIEW_TIME, Meaning.APPROVE_BY, Meaning.REVIEWER}
+_APPROVAL = {Meaning.DUE_BACK, Meaning.RETURNED}
+_SPANS = (Meaning.LEAD_TIME, Meaning.TRANSIT, Meaning.REVIEW_TIME)
+DATES = (
+    *_PROCUREMENT,
+    *_APPROVAL,
+    Meaning.SUBMIT_BY,
+    Meaning.SUBMITTED,
+    Meaning.APPROVE_BY,
+    Meaning.DEADLINE,
+)
+# What a schedule's names for its columns mean in a log.
+FROM_SCHEDULE = {
+    Meaning.START: Meaning.ORDER_BY,
+    Meaning.ACTUAL_START: Meaning.ORDERED,
+    Meaning.FINISH: Meaning.PROMISED,
+    Meaning.DURATION: Meaning.LEAD_TIME,
+}
+_IN_A_REVIEW = {
+    **dict.fromkeys(DELIVERY, Meaning.DUE_BACK),
+    Meaning.ACTUAL_FINISH: Meaning.RETURNED,
+    Meaning.ORDER_BY: Meaning.SUBMIT_BY,
+}
+_SHARED = {
+    "key",
+    "number",
+    "title",
+    "performer",
+    "status",
+    "references",
+    "percent",
+    "actual_finish",
+    "finish",
+}
+_SHARED |= {"predecessors", "successors", "link_type", "lag", "unit"}
+_ABOUT_APPROVAL = re.compile(r"submit|approv|review|response|disposition|drawing|action|outcome|result")
+_ABOUT_MONEY = re.compile(r"pay|invoic|budget|cost|quot|bid|rag|install")
+_CORRECTED, _LAST_RESORT = 100, -100  # Ranks.
+_TICKS = YES | NO | {"✓", "✔"}
+
+
+def as_log(table: Table, said: Mapping[int, tuple[Meaning, str]]) -> Table:
+    """`table` has the columns that it would have as a schedule; `said`, those that the user corrected."""
+    others = (n for n, cells in table.rows() if is_header(cells) and not _repeats(cells, table))
+    table = replace(table, last_row=next((number - 1 for number in others), None), more_links=())
+    _, filled = sample(table)
+    guesses = {n: guess for n, cells in enumerate(filled) if (guess := _guess(table.headings[n], cells))}
+    for field, column in table.columns.items():
+        is_date = field in ("finish", "actual_finish")
+        if field in _SHARED and (is_date or not holds_dates(table.headings[column], filled[column])):
+            meaning = FROM_SCHEDULE.get(Meaning(field), Meaning(field))
+            is_vague = is_date and words_of(table.headings[column]) in ("date", "when", "to")
+            guesses.setdefault(column, Guess(meaning, _LAST_RESORT, not is_vague))
+    if "title" in table.columns and all(guess.meaning is not Meaning.TITLE for guess in guesses.values()):
+        guesses[table.columns["title"]] = Guess(Meaning.TITLE)
+    guesses |= {n: Guess(FROM_SCHEDULE.get(each, each), _CORRECTED) for n, (each, _) in said.items()}
+    kind = _kind(table.headings, guesses, filled)
+    fit = _for_submittals if kind is SheetKind.SUBMITTALS else _for_orders
+    chosen = _best(dict(fit(table.headings, guesses)), filled)
+    columns = {meaning.value: found[0] for meaning, found in chosen.items()}
+    table = replace(
+        table,
+        kind=kind,
+        columns=columns,
+        fallbacks={meaning.value: found[1:] for meaning, found in chosen.items() if found[1:]},
+        said={column: words for column, (_, words) in said.items()},
+        guessed=tuple(n for found in chosen.values() for n in found if filled[n] and not guesses[n].is_sure),
+    )
+    return replace(table, columns=contact_columns(table, filled) | columns)
+
+
+def _repeats(cells: list[str], table: Table) -> bool:
+    """A section may repeat the header, or its upper row."""
+    return all(words_of(cell) in words_of(name) for cell, name in zip(cells, table.headings, strict=False))
+
+
+def _guess(heading: str, cells: list[str]) -> Guess | None:
+    date, text = as_date(heading), as_text(heading)
+    if holds_dates(heading, cells):
+        return date
+    if date and date.event is Event.DELIVER and not text and holds_spans(cells):
+        return Guess(Meaning.LEAD_TIME, _LAST_RESORT)  # "Delivery: 6-8 weeks"
+    if text:
+        is_words = text.meaning in _SPANS and cells and not any(map(str.isdigit, "".join(cells)))
+        return None if is_words or text.meaning in (Meaning.CONTACT, Meaning.ADDRESS) else text
+    if not date or not date.is_sure:
+        return None
+    is_ticked = any(cell.casefold() in _TICKS for cell in cells)
+    if is_ticked:
+        return date._replace(rank=_LAST_RESORT) if date.meaning is Meaning.ACTUAL_FINISH else None
+    return date if not cells or re.search("dat|termin|fecha|eta", words_of(heading)) else None
+
+
+def _kind(headings: list[str], guesses: Guesses, filled: list[list[str]]) -> SheetKind:
+    """A log that follows each item from its submittal to its delivery is about the delivery."""
+    meanings = {guess.meaning for guess in guesses.values()}
+    is_bought = any(
+        guess.meaning in _PROCUREMENT and filled[n] and guess.event not in (None, Event.RECEIVE)
+        for n, guess in guesses.items()
+    ) or any(guess.meaning is Meaning.ORDERED and guess.rank == _CORRECTED for guess in guesses.values())
+    is_reviewed = meanings & {Meaning.SUBMITTED, Meaning.SUBMIT_BY, Meaning.DUE_BACK, Meaning.REVIEW_TIME}
+    is_named = any("submittal" in words_of(heading) for heading in headings)
+    return SheetKind.SUBMITTALS if (is_reviewed or is_named) and not is_bought else SheetKind.PROCUREMENT
+
+
+def _for_orders(headings: list[str], guesses: Guesses) -> Iterator[tuple[int, Guess]]:
+    meanings = {guess.meaning for guess in guesses.values()}
+    unused = _SUBMITTAL | (set() if Meaning.LEAD_TIME in meanings else _APPROVAL)
+    for column, guess in guesses.items():
+        words = words_of(headings[column])
+        if guess.rank == _CORRECTED:
+            yield column, guess
+        elif guess.meaning is Meaning.STATUS and (
+            _ABOUT_APPROVAL.search(words) or _ABOUT_MONEY.search(words)
+        ):
+            continue
+        elif guess.meaning is Meaning.BALL_IN_COURT:
+            yield column, Guess(Meaning.PERFORMER, _LAST_RESORT)
+        elif guess.meaning is Meaning.ORDERED and "release" in words:
+            yield column, guess._replace(rank=guess.rank + 1)  # Making begins at the release.
+        elif guess.meaning not in unused:
+            # "On site" may be when it comes or when it is needed, unless another column says the latter.
+            is_vague = guess.event is Event.SITE and guess.rank == Kind.PLANNED.value
+            if is_vague and Meaning.DEADLINE not in meanings:
+                guesses[column] = guess = guess._replace(is_sure=False)
+            yield column, guess
+
+
+def _for_submittals(headings: list[str], guesses: Guesses) -> Iterator[tuple[int, Guess]]:
+    own = {guess.meaning for guess in guesses.values() if guess.event not in (None, Event.RECEIVE)}
+    sent = min((n for n, guess in guesses.items() if guess.meaning is Meaning.SUBMITTED), default=-1)
+    for column, guess in list(guesses.items()):
+        meaning = guess.meaning and _IN_A_REVIEW.get(guess.meaning, guess.meaning)
+        if guess.rank == _CORRECTED:
+            yield column, guess._replace(meaning=meaning)
+        elif guess.meaning not in _PROCUREMENT:
+            yield column, guess
+        elif guess.event in (None, Event.RECEIVE) and (
+            meaning not in own or guess.meaning is Meaning.FORECAST
+        ):
+            # Before the submittal's date, "Due" and "Received" may be about the submittal and not its return.
+            if guess.event is Event.RECEIVE and (column < sent or sent < 0):
+                meaning = Meaning.SUBMITTED if sent < 0 else None
+            guesses[column] = guess._replace(meaning=meaning, is_sure=guess.is_sure and column > sent >= 0)
+            yield column, guesses[column]
+
+
+def _best(guesses: Guesses, filled: list[list[str]]) -> dict[Meaning, tuple[int, ...]]:
+    """Each meaning's columns, in the order in which to read them. Later dates stand further right."""
+    by_meaning: dict[Meaning, list[int]] = {}
+    is_stated = any(g.meaning in DELIVERY and g.is_sure and filled[n] for n, g in guesses.items())
+    for column, guess in guesses.items():
+        is_idle = not guess.is_sure and guess.meaning in DELIVERY and is_stated
+        if guess.meaning and guess.meaning is not Meaning.IGNORE and not is_idle:
+            by_meaning.setdefault(guess.meaning, []).append(column)
+    best: dict[Meaning, tuple[int, ...]] = {}
+    for meaning, found in by_meaning.items():
+        found = (
+            [n for n in found if guesses[n].rank == _CORRECTED]
+            or [n for n in found if guesses[n].is_sure and filled[n]]
+            or [n for n in found if filled[n]]
+            or found
+        )
+        is_history = meaning in DATES or meaning is Meaning.STATUS
+        found.sort(key=lambda n: (guesses[n].rank, n if is_history else -n), reverse=True)
+        if meaning is Meaning.TITLE:  # "Item" may hold the numbers.
+            found.sort(key=lambda n: not _is_wordy(filled[n]))
+            if Meaning.NUMBER not in by_meaning and found[1:] and not _is_wordy(filled[found[-1]]):
+                best[Meaning.NUMBER] = (found[-1],)
+        best[meaning] = tuple(
+            found if is_history or meaning in (Meaning.PERFORMER, Meaning.LEAD_TIME) else found[:1]
+        )
+    return best
+
+
+def _is_wordy(cells: list[str]) -> bool:
+    return 2 * sum(bool(re.search(r"[^\W\d]{4}|[^\W\d]{2,} [^\W\d]", cell)) for cell in cells) > len(cells)

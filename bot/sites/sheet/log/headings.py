@@ -1,0 +1,266 @@
+"""What a log's heading means, from its words.
+
+No two logs name their columns alike, but a date's heading is nearly always an event (order, delivery) and
+perhaps a kind of date (required, revised, actual). A heading with other words in it is taken only as a guess.
+"""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+from bot.model.layout import Meaning
+from bot.sites.text import unaccented
+
+Key = TypeVar("Key")
+
+
+class Event(Enum):
+    OTHER = auto()  # One whose dates say nothing of when the thing comes.
+    SHIP = auto()
+    DELIVER = auto()
+    RETURN = auto()
+    SUBMIT = auto()
+    ORDER = auto()
+    RECEIVE = auto()
+    SITE = auto()
+
+
+class Kind(Enum):
+    """In rising order of how recent such a word on the delivery is."""
+
+    REQUIRED = auto()
+    ORIGINAL = auto()
+    PLANNED = auto()
+    PROMISED = auto()
+    ESTIMATED = auto()
+    CONFIRMED = auto()
+    EXPECTED = auto()
+    FORECAST = auto()
+    REVISED = auto()
+    ACTUAL = auto()
+
+
+def _patterns(words: dict[Key, str]) -> dict[Key, re.Pattern[str]]:
+    """Alternatives are separated by spaces. `_` stands for a space, and `*` for the rest of a word."""
+    patterns = {
+        k: "|".join(text.split()).replace("_", " ").replace("*", "[a-z]*") for k, text in words.items()
+    }
+    return {key: re.compile(rf"\b(?:{pattern})\b") for key, pattern in patterns.items()}
+
+
+_REVIEWER = "(arch|architect|engineer|eng|ae|consultant|reviewer|designer)"
+_EVENTS = _patterns(
+    {
+        Event.OTHER: "install* erect* invoic* pay* paid deposit quot* rfq rfp tender* bid* enquir* inquir* "
+        "warrant* fat test* inspect* commission* customs port follow* chased contacted created logged "
+        "entered "
+        "last_updated? ^updated(_on)?$ ^date_updated modified expir* acknowledge?ment confirmation fab "
+        "fabrication production manufactur(e|ing) requisition* distribut* closed montage einbau pose factur* "
+        "(returned|sent|forwarded|back)_to_(sub*|contractor|vendor|supplier)",
+        Event.SHIP: "ship* d[ie]spatch* ex_?works? exw ex_factory etd versand* expedition embarque envio",
+        Event.DELIVER: "deliver* deliv del dlvy arriv* eta *liefer(ung|termin|datum) *geliefert "
+        "livraison livre entreg* consegn* lever(ing|datum) geleverd llegada",
+        Event.RETURN: "return* ret back respon(se|ded) repl(y|ied) review(ed)? approv(al|ed|e) appr appd "
+        f"comments? decision sign_off freigabe* retour visa aprobacion from_{_REVIEWER}",
+        Event.SUBMIT: f"(re_?)?subm(it*|ission) sent transmitted eingereicht soumis* to_{_REVIEWER} "
+        "due_from_(sub*|contractor)",
+        Event.ORDER: "order(ed)? po purchased? released? award(ed)? buyout placed *bestell(t|ung|datum) "
+        "beauftragt commandee? pedido orden ordine encomenda compra bestel(d|datum)",
+        Event.RECEIVE: "receiv* receipt recd rcvd recvd grn wareneingang reception recu recibido recepcion",
+        Event.SITE: "(on|job)?site job dock ros roj ras baustelle chantier obra cantiere",
+    }
+)
+_KINDS = _patterns(
+    {
+        Kind.REQUIRED: "requir* reqd? request* need* ros roj ras deadline must wanted no_later drop_dead "
+        "benotigt bedarf* wunsch* spatest* requise? besoin souhaitee? limite requerid[ao] necesari[ao] "
+        "necesidad necessari[ao] richiesta benodigd* gewenste?",
+        Kind.ORIGINAL: "orig* baseline initial first previous prev old prior contract(ual|ed)? ursprunglich*",
+        Kind.PLANNED: "plan(ned)? sched* target due by programmed? soll geplant* prevue? "
+        "previst[ao] gepland*",
+        Kind.PROMISED: "promis* commit(ted|ment)? agreed zugesagt* prometid[ao] comprometid[ao] toegezegd*",
+        Kind.ESTIMATED: "est estimated? approx estimee? estimad[ao]",
+        Kind.CONFIRMED: "confirmed conf acknowledged bestatigt* confirmee? conferma* "
+        "confirmad[ao] bevestigd*",
+        Kind.EXPECTED: "eta etd expected exp anticipated projected voraussichtlich* verwacht*",
+        Kind.FORECAST: "forecast(ed)? fcst fcast prognose",
+        Kind.REVISED: "revised rev current latest new updated now rescheduled adjusted neue?r? aktuell* "
+        "revisee? nouvelle revisad[ao] nueva",
+        Kind.ACTUAL: "actual act ist tatsachlich* reel(le)? real effective effettiva werkelijke? delivered "
+        "arrived geliefert livre entregad[ao] geleverd",
+    }
+)
+_FILLER = _patterns(
+    {
+        "": r"dates? dt datum termin fecha data on to at of the for from in de du la le d di del am der "
+        r"auf sur "
+        r"en em a and or per vendors? suppliers? sub subcontractor contractor gc architect arch engineer eng "
+        r"ae e consultant reviewer client owner material mat final issued? "
+        r"dd mm yy yyyy w c \d+(st|nd|rd|th)? second"
+    }
+)[""]
+_UNIT = r"(working|work|business|calendar|cal)?_?(days?|weeks?|wks?|months?)"
+_NUMBER = "(number|no|nr|num|n|numero|id|ref|reference|code)"
+# The first that fits the whole heading holds. Of two columns with one meaning, the earlier line wins.
+_TEXTS = [
+    (meaning, _patterns({"": f"^({pattern})$"})[""])
+    for meaning, pattern in (
+        (Meaning.TRANSIT, rf".{{0,20}}transit.{{0,20}}|(shipping|freight)_(time|duration|{_UNIT}).{{0,12}}"),
+        (Meaning.REVIEW_TIME, rf"(.+_)?(review|approval)_(time|period|duration|(in_)?{_UNIT}).{{0,20}}"),
+        (Meaning.REVIEW_TIME, rf"{_UNIT}_(for|to|allowed)(_for)?(_review)?|turn_?around.{{0,20}}"),
+        (Meaning.LEAD_TIME, r"total_lead.{0,30}"),
+        (
+            Meaning.LEAD_TIME,
+            rf"(.+_)?(lead_?times?|lt|l_t)(_.+)?|(.+_)?lead_(in_)?(period|{_UNIT}).{{0,9}}|lead_in",
+        ),
+        (Meaning.LEAD_TIME, r"(lieferzeit|lieferfrist|delai|plazo|prazo|tiempo_de|tempi_di|levertijd)(_.+)?"),
+        (
+            Meaning.LEAD_TIME,
+            rf"(delivery|fab*|manufactur*|production)_(time|period|duration|{_UNIT}).{{0,12}}",
+        ),
+        (Meaning.LEAD_TIME, rf"{_UNIT}(_aro|_lead)?|duration.{{0,20}}"),
+        (Meaning.ADDRESS, r"(.+_)?(e_?mail|mail|courriel|correo)(_.+)?"),
+        (
+            Meaning.CONTACT,
+            r"(.+_)?(contacts?|contacto|contato|contatto|kontakt|ansprechpartner|rep|poc|attn)(_.+)?",
+        ),
+        (
+            Meaning.BALL_IN_COURT,
+            r"(.+_)?ball_in_court.{0,9}|bic|(currently_)?with|action_(by|with)|waiting_on",
+        ),
+        (Meaning.REVIEWER, r"reviewers?|review(ed)?_by|approvers?|(submitted|sent)_to|reviewing_*"),
+        (Meaning.REVIEWER, r"architect(_engineer)?|a_e|consultant|engineer"),
+        (Meaning.STATUS, r"(delivery|order|procurement|po|current|material)_status"),
+        (Meaning.STATUS, r"(.+_)?(disposition|(review|action|response|approval|status|return)_code|outcome)"),
+        (
+            Meaning.STATUS,
+            r"(.+_)?(status|statut|estado|stato|etat)(_.+)?|stage|(review_)?(action|response|result)",
+        ),
+        (Meaning.REFERENCES, rf"(our_)?(po|p_o|purchase_order|order|so|sales_order|rfq)(_{_NUMBER})?"),
+        (
+            Meaning.REFERENCES,
+            rf"bestell(nummer|_nr|ung)|({_NUMBER}_)?(de_)?(commande|pedido|ordine|orden|oc)",
+        ),
+        (Meaning.NUMBER, rf"(submittal|sub|transmittal|document|doc|log)_{_NUMBER}"),
+        (Meaning.NUMBER, rf"(item|line|package|pkg|tag|equipment)_{_NUMBER}|pos|position|tag|equipment_tag"),
+        (
+            Meaning.PERFORMER,
+            r"(vendor|supplier|sub|sub_?contractor|trade_contractor|responsible_contractor|submitted_by|"
+            r"(ordered|purchased)_from|supplied_by|lieferant|fournisseur|proveedor|fornecedor|fornitore|"
+            r"leverancier)(_(name|company|vendor|supplier|sub*|manufacturer|mfr|contractor))?",
+        ),
+        (
+            Meaning.PERFORMER,
+            r"(manufacturer|mfr|mfg|fabricator|contractor|company|firm|firma)(_(name|vendor|supplier))?",
+        ),
+        (
+            Meaning.TITLE,
+            r"((item|material|equipment|package|submittal|product)_){0,2}(description|desc|title|name)",
+        ),
+        (
+            Meaning.TITLE,
+            r"description_.+|bezeichnung|beschreibung|designation|descri(pcion|cao|zione)|omschrijving",
+        ),
+        (
+            Meaning.TITLE,
+            r"((long_lead|items?|materials?|equipment|package|submittal|product|goods|scope|component|work|or|"
+            r"artikel|article|articulo|equipo|equipement|materiel|materiale|description)(_|$))+",
+        ),
+    )
+]
+_PREFIXES = re.compile(r"\b(wunsch|soll|ist|plan|bedarfs)(?=termin|datum|liefer)")
+_INITIALS = re.compile(r"\b(?:\w[./]){1,3}\w\b")  # P.O., R.O.S.
+_LONGEST_HEADING = 90
+
+
+class Guess(NamedTuple):
+    meaning: Meaning | None  # None: a date of some other event.
+    rank: int = 0  # Of two columns with one meaning, the higher is read first.
+    is_sure: bool = True
+    event: Event | None = None
+
+
+@lru_cache(4096)
+def words_of(heading: str) -> str:
+    text = _INITIALS.sub(lambda initials: re.sub(r"\W", "", initials[0]), heading[:_LONGEST_HEADING])
+    text = unaccented(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", text)).casefold()
+    text = re.sub(r"['’](?=[ds]\b)", "", text.replace("#", " number "))
+    return " ".join(re.findall(r"[^\W_]+", _PREFIXES.sub(r"\1 ", text)))
+
+
+@lru_cache(4096)
+def as_text(heading: str) -> Guess | None:
+    """What it means over anything but dates."""
+    for words in (words_of(heading), words_of(re.sub(r"[(\[].*?[)\]]", "", heading))):
+        for rank, (meaning, pattern) in enumerate(_TEXTS):
+            if pattern.match(words):
+                return Guess(meaning, -rank)
+    return None
+
+
+@lru_cache(4096)
+def as_date(heading: str) -> Guess | None:
+    """What it means over dates."""
+    words = words_of(heading)
+    event = next((event for event, pattern in _EVENTS.items() if pattern.search(words)), None)
+    kinds = {kind for kind, pattern in _KINDS.items() if pattern.search(words)}
+    is_sure = not _unknown_words(words)
+    if event is Event.OTHER:
+        return Guess(None, event=event)
+    if not event and not (kinds and is_sure):
+        return None
+    if (event is Event.ORDER and kinds & {Kind.PROMISED, Kind.CONFIRMED}) or "po due" in words:
+        event, is_sure = (
+            Event.DELIVER,
+            "due" in words or Kind.PROMISED in kinds,
+        )  # The order's own date for it.
+    if not kinds and re.fullmatch("(date of )?review( date)?", words):
+        return Guess(Meaning.DUE_BACK, is_sure=False)
+    rank = max((kind.value for kind in kinds), default=Kind.PLANNED.value)
+    if Kind.ORIGINAL in kinds:
+        rank = Kind.ORIGINAL.value
+    return Guess(_date_meaning(event, kinds, words), rank, is_sure, event)
+
+
+def _unknown_words(words: str) -> bool:
+    known = [False] * len(words)
+    for pattern in (*_EVENTS.values(), *_KINDS.values(), _FILLER):
+        for match in pattern.finditer(words):
+            known[match.start() : match.end()] = [True] * len(match[0])
+    return any(not is_known and char != " " for char, is_known in zip(words, known, strict=True))
+
+
+def _date_meaning(event: Event | None, kinds: set[Kind], words: str) -> Meaning | None:
+    is_to_come = Kind.ACTUAL not in kinds and bool(kinds - {Kind.ORIGINAL})
+    is_required = Kind.REQUIRED in kinds
+    match event:
+        case Event.ORDER:
+            return Meaning.ORDER_BY if is_to_come else Meaning.ORDERED
+        case Event.SUBMIT:
+            return Meaning.SUBMIT_BY if is_to_come and "submitted" not in words else Meaning.SUBMITTED
+        case Event.RETURN if re.search(r"\b(submitted|sent|issued) (for|to)\b", words):
+            return Meaning.SUBMITTED
+        case Event.RETURN if is_required:
+            return Meaning.APPROVE_BY if "appr" in words or "need" in words else Meaning.DUE_BACK
+        case Event.RETURN:
+            return Meaning.DUE_BACK if is_to_come else Meaning.RETURNED
+        case Event.SHIP:
+            return None if is_required else Meaning.SHIPPED
+    if is_required:
+        return Meaning.DEADLINE
+    if Kind.ACTUAL in kinds and kinds & {Kind.EXPECTED, Kind.FORECAST, Kind.ESTIMATED, Kind.PLANNED}:
+        return Meaning.FORECAST  # "Forecast / Actual": only the status can say that it has come.
+    if Kind.ACTUAL in kinds or (event is Event.RECEIVE and not kinds):
+        return Meaning.ACTUAL_FINISH
+    is_forecast = kinds & {Kind.EXPECTED, Kind.FORECAST, Kind.REVISED} and Kind.ORIGINAL not in kinds
+    return Meaning.FORECAST if is_forecast else Meaning.PROMISED
+
+
+def needs_group(heading: str) -> bool:
+    """Whether it says too little without the heading above it, as `Planned` or `(weeks)` does."""
+    words = words_of(heading)
+    if re.fullmatch(rf"{_NUMBER}|name|start|finish|end|complete|dates?|{_UNIT.replace('_', ' ')}|", words):
+        return True
+    guess = as_date(heading)
+    return bool(guess and not guess.event)
