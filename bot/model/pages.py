@@ -24,4 +24,4 @@ def action_page(project: str, action: int) -> str:
 
 
 def record_page(project: str, seq: int) -> str:
-    return project_page(project, f"ledger/{seq}")
+    return project_page(project, f"ledger/{seq}#record-{seq}")

@@ -12,7 +12,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route, Router
 
 from bot.store.database import UNAVAILABLE
-from bot.web import approving, enrolling, projects
+from bot.web import approving, enrolling, members
 from bot.web.policy import with_headers
 from bot.web.visits import Entrance, Visit, endpoint
 from bot.workflow.home.app import App
@@ -21,14 +21,13 @@ LARGEST_REQUEST = 2**20
 log = logging.getLogger(__name__)
 
 _PAGES = (
-    ("/", enrolling.home, ["GET"]),
+    ("/", members.home, ["GET", "POST"]),
     ("/code", enrolling.ask_for_code, ["POST"]),
     ("/enrol", enrolling.enrol, ["POST"]),
     ("/revoke", enrolling.revoke, ["POST"]),
     ("/a/{token}/{number}", approving.item, ["GET"]),
     ("/a/{token}/{number}/{answer}", approving.item, ["GET", "POST"]),
-    ("/p/{key}", projects.project, ["GET"]),
-    ("/p/{key}/{part}", projects.project, ["GET", "POST"]),
+    *members.PROJECT_PAGES,
 )
 _TROUBLE = {
     403: (

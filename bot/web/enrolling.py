@@ -1,4 +1,4 @@
-"""Enrolling a browser by a mailed code, and the member's own page."""
+"""Enrolling a browser by a mailed code, and revoking it."""
 
 import re
 
@@ -9,7 +9,7 @@ from bot.workflow.pages import enrolment
 from bot.workflow.pages.enrolment import Claim
 
 # Where a form may lead back to: only our own pages.
-_BACK = re.compile(r"/a/(?P<token>\w+)/\d+|/p/\w[\w.-]*(?:/[a-z]+)?")
+_BACK = re.compile(r"/a/(?P<token>\w+)/\d+|/p/\w[\w.-]*(?:/[a-z]+(?:/\d+){0,2})?(?:\?key=[\w%.~-]+)?")
 
 
 def offer_code(visit: Visit, back: str) -> Response:
@@ -20,11 +20,13 @@ def _form(visit: Visit, stage: str, back: str, address: str, status: int = 200) 
     """A phone may drop the page while its owner fetches the code, so `?code` leads to the box again."""
     back, token = _checked(back)
     wants_code = stage not in ("ask", "limited")
+    code_box = f"{back}{'&' if '?' in back else '?'}code"
     return visit.render(
         "enrol.html",
         "Type the code" if wants_code else "Enrol this browser",
         status=status,
-        rest_at=f"{back}?code" if wants_code else back,
+        rest_at=code_box if wants_code else back,
+        code_box=code_box,
         wants_code=wants_code,
         stage=stage,
         back=back,
@@ -61,12 +63,6 @@ def enrol(visit: Visit) -> Response:
         return _form(visit, "wrong", visit.field("back"), claim.address, status=400)
     visit.wake()
     return visit.set_cookie(visit.redirect(_checked(visit.field("back"))[0]), cookie)
-
-
-def home(visit: Visit) -> Response:
-    if (own := enrolment.own_page(visit.app, visit.cookie)) is None:
-        return offer_code(visit, "/")
-    return visit.render("home.html", "Your projects", own=own)
 
 
 def revoke(visit: Visit) -> Response:

@@ -14,8 +14,8 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from bot.approvals.browsers import ENROLMENT_LIFETIME, new_cookie
 from bot.approvals.tokens import hashed
-from bot.model.wording import day
-from bot.notices.markup import as_page_part, environment
+from bot.notices.markup import environment
+from bot.web.drawing import HELPERS
 from bot.web.policy import HEADERS, SCRIPT, STYLE
 from bot.workflow.home.app import App
 
@@ -86,13 +86,19 @@ class Visit:
         status: int = 200,
         wide: bool = False,
         rest_at: str = "",
+        member: str = "",
+        outsider: bool = False,
         **values: object,
     ) -> Response:
-        """A template of `package`, in the site's layout. Reloading it, or coming back, opens `rest_at`."""
-        shared = {"visit": self, "title": title, "draw": as_page_part, "day": day}
+        """A template of `package`, in the site's layout. Reloading it, or coming back, opens `rest_at`.
+
+        Only a `member` gets navigation, and for an `outsider` not even the masthead is a link.
+        """
+        shared = {"visit": self, "title": title, "member": member, **HELPERS}
         content = Markup(environment(package).get_template(template).render(shared | values))
         layout = environment(__package__).get_template("layout.html")
-        page = layout.render(shared, content=content, wide=wide, rest_at=rest_at, style=STYLE, script=SCRIPT)
+        frame = {"wide": wide, "rest_at": rest_at, "outsider": outsider, "style": STYLE, "script": SCRIPT}
+        page = layout.render(shared | frame, content=content)
         return HTMLResponse(page, status, HEADERS)
 
     def set_cookie(self, response: Response, cookie: str) -> Response:

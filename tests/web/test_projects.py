@@ -7,11 +7,11 @@ from html import unescape
 import pytest
 from sqlalchemy import event
 
-from bot.workflow.pages import project_pages
+from bot.workflow.pages import lists
 from tests.support.browser import Visitor, words_of
 from tests.support.world import ENGINEER, SCHEDULE, TOWN, write_site
 
-PARTS = ("", "/steps", "/outbox", "/ledger", "/check")
+PARTS = ("", "/timeline", "/steps", "/step?key=permit", "/outbox", "/ledger", "/ledger/1", "/check")
 
 
 @pytest.fixture
@@ -29,24 +29,27 @@ def check(visitor, text):
 
 def test_the_overview_shows_the_finish_and_each_wait(world, lead):
     words = words_of(lead.get("/p/cafe"))
-    assert "the target of 14 May 2027" in words
+    assert "Margin to target 11 days to spare Target 14 May 2027" in words
     for wait in world.status()["waits"]:
         assert wait["title"] in words
-        assert wait["next"] in words
+        assert wait["next"][1:] in words
 
 
 def test_the_steps_include_our_own_work(lead):
-    assert "Kitchen installation fit critical path our team not started" in words_of(
-        lead.get("/p/cafe/steps")
-    )
+    assert "Kitchen installation fit critical Our team Not started" in words_of(lead.get("/p/cafe/steps"))
 
 
 def test_the_outbox_never_shows_a_dry_run_as_sent(new_world, public_url):
     world = new_world(web={"public_url": public_url})
     world.add()
-    page = Visitor(world).enrol().get("/p/cafe/outbox")
-    assert sorted(re.findall(r'class="tag">([^<]+)', page.text)) == ["awaits approval", "dry run, not sent"]
-    assert world.outbox(TOWN)[0]["clause"] in words_of(page)
+    lead = Visitor(world).enrol()
+    page = lead.get("/p/cafe/outbox")
+    assert sorted(re.findall(r'class="tag \w*">([^<]+)', page.text)) == [
+        "Awaits approval",
+        "Dry run, not sent",
+    ]
+    [chase] = world.outbox(TOWN)
+    assert chase["clause"] in words_of(lead.get(f"/p/cafe/outbox/{chase['id']}"))
 
 
 def test_to_a_non_member_a_project_does_not_exist(world, other, stranger):
@@ -88,11 +91,11 @@ def test_a_schedules_text_stays_text(world, lead):
 
 
 def test_paging_shows_every_record_once_newest_first(world, lead, monkeypatch):
-    monkeypatch.setattr(project_pages, "RECORDS_A_PAGE", 4)
-    seen, query = [], ["", "?page=1"]
+    monkeypatch.setattr(lists, "RECORDS_A_PAGE", 4)
+    seen, query = [], ["", "/p/cafe/ledger"]
     while query:
-        page = lead.get(f"/p/cafe/ledger{query[1]}").text
-        seen += map(int, re.findall(r"<summary><b>(\d+)\.", page))
+        page = lead.get(query[1]).text
+        seen += map(int, re.findall(r">Record (\d+)<", page))
         query = re.search(r'href="([^"]+)" rel="next"', page)
     assert seen == [row["seq"] for row in reversed(world.ledger(project="cafe"))]
 
@@ -136,4 +139,4 @@ def test_the_home_page_and_the_overview_give_one_finish_at_a_weekend(new_world, 
     lead = Visitor(world).enrol()
     world.days(5)
     for page in ("/", "/p/cafe"):
-        assert "Finish 8 Mar 2027" in words_of(lead.get(page))
+        assert "8 Mar 2027" in words_of(lead.get(page))

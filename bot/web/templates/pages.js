@@ -16,5 +16,13 @@ if (form && isFresh && !document.prerendering) {
 }
 
 // When the undo time is over, so is its button.
-const undo = document.querySelector("[data-ends-in]");
-if (undo) setTimeout(() => undo.replaceChildren("The time to undo this is over."), 1000 * undo.dataset.endsIn);
+for (const undo of document.querySelectorAll("[data-ends-in]")) {
+  setTimeout(() => undo.replaceChildren("The time to undo this is over."), 1000 * undo.dataset.endsIn);
+}
+
+// A double click must not give a command twice.
+let sentAt = -Infinity;
+document.addEventListener("submit", (event) => {
+  if (event.timeStamp - sentAt < 2000) event.preventDefault();
+  else sentAt = event.timeStamp;
+});

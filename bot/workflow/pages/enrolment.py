@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 
 from bot.approvals import browsers
 from bot.approvals.tokens import hashed, look_up
@@ -11,11 +10,9 @@ from bot.model.notice import Notice, Text
 from bot.outbox.notices import queue
 from bot.store.tables.actions import Purpose
 from bot.store.tables.approvals import Browser, Use
-from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.home.app import App
 from bot.workflow.home.members import projects_of
-from bot.workflow.home.plans import finish_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,14 +23,6 @@ class Claim:
     agent: str
     token: str
     address: str
-
-
-@dataclass(frozen=True, slots=True)
-class OwnPage:
-    member: str
-    projects: Sequence[tuple[ProjectRow, date]]  # Each with its finish.
-    browsers: Sequence[Browser]
-    this_browser: int
 
 
 def _claimed(tx: Tx, claim: Claim) -> tuple[str, int | None] | None:
@@ -79,14 +68,6 @@ def enrol_by_code(app: App, claim: Claim, code: str) -> str | None:
         if earlier := browsers.browser_at(tx, claim.cookie):
             browsers.revoke(tx, earlier, claimed[0])
         return browsers.enrol(tx, claimed[0], claim.agent)
-
-
-def own_page(app: App, cookie: str) -> OwnPage | None:
-    with app.store.read() as tx:
-        if not (own := browsers.browser_at(tx, cookie)):
-            return None
-        projects = [(row, finish_of(tx, row)) for row in projects_of(tx, own.member)]
-        return OwnPage(own.member, projects, browsers.enrolled(tx, own.member), own.id)
 
 
 def revoke_own(app: App, cookie: str, number: str) -> bool:

@@ -37,7 +37,9 @@ def timeline_of(tx: Tx, row: ProjectRow) -> Block:
         bars.append(scale.bar(step.title, note, (start, "gap"), (end, tone), (needed_by[step.key], "slack")))
     hidden = len(steps) - len(shown)
     more = f" {count(hidden, 'more open step')} not shown." if hidden else ""
-    return Chart(tuple(bars), f"From {day(today)} to {day(scale.last)}. A pale tail is float.{more}")
+    target = f" The target is {day(row.terms.target)}." if row.terms.target else ""
+    legend = f"From {day(today)} to {day(scale.last)}.{target} The faint tail after a bar is its float.{more}"
+    return Chart(tuple(bars), legend)
 
 
 def finish_on(row: ProjectRow, moves: Sequence[Movement], when: date) -> date:

@@ -1,6 +1,6 @@
 """Checks the live chains, and what left them earlier: receipts, and heads in mail and packs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from bot.ledger.checks import Mismatch, check_chain, check_head, check_record
@@ -87,15 +87,37 @@ def check_file(tx: Tx, data: bytes) -> list[str]:
     if not (receipts or heads):
         raise Mismatch("it holds no receipt and no ledger head; asks and digests end with one")
     lines = [f"Receipt: {check_receipt(tx, each)}" for each in receipts]
+    lines += _check_heads(tx, heads)
+    if is_mail:
+        lines[-1] += " The mail's own words went unchecked."
+    return lines
+
+
+def check_pasted(tx: Tx, text: str, project: str) -> Match:
+    """A receipt, or text with that project's head in it. Nothing is said of other projects' heads."""
+    if text.lstrip().startswith("{"):
+        return check_receipt(tx, text, project)
+    heads = heads_in(text)
+    if not heads:
+        raise Mismatch("this is neither a mail's “ledger:” line nor a receipt, which runs from { to }")
+    own = [head for head in heads if head.project == project]
+    if not own:
+        raise Mismatch("this “ledger:” line is not from this project")
+    others = " Check the other projects' lines on their own pages." if own != heads else ""
+    return Match(_check_heads(tx, own)[0].removeprefix(f"{project}: ") + others, False)
+
+
+def _check_heads(tx: Tx, heads: Sequence[Head]) -> list[str]:
+    """A line for each project."""
     for head in heads:
         check_against_live(tx, head)
+    lines = []
     for key in sorted({head.project for head in heads}):
         [now] = check_ledgers(tx, key)
         seq = max(head.seq for head in heads if head.project == key)
-        records = count(now.seq, "record")
-        lines.append(f"{key}: the ledger is unaltered up to record {seq}, and has {records} now.")
-    if is_mail:
-        lines[-1] += " The mail's own words went unchecked."
+        lines.append(
+            f"{key}: the ledger is unaltered up to record {seq}, and has {count(now.seq, 'record')} now."
+        )
     return lines
 
 

@@ -1,0 +1,123 @@
+"""A project's ledger records as sentences, and the moves of its finish, each with a link to its cause."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+from bot.approvals.causes import cause_of, filed_mail
+from bot.ledger.receipts import receipt
+from bot.ledger.records import Record
+from bot.model.fact import Fact
+from bot.model.notice import Link
+from bot.model.pages import action_page, mail_page, record_page, step_page
+from bot.store.tables.approvals import Item
+from bot.store.tables.home import RecordRow
+from bot.store.tables.projects import FactRow, FactState, ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.home.plans import plan_of
+from bot.workflow.reports.mails import reading_of
+from bot.workflow.reports.narration import sentence
+
+Body = Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    seq: int
+    at: datetime
+    words: str
+    cause: Link | None  # Its `url` is a path.
+    receipt: str
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """One move of the finish, or a run of days on which the same late step pushed it."""
+
+    at: datetime
+    before: date
+    after: date
+    why: str
+    fact: Fact | None  # The words that moved it.
+    cause: Link
+
+
+def events_of(tx: Tx, row: ProjectRow, records: Iterable[Record]) -> list[Event]:
+    events = []
+    for record in records:
+        body = json.loads(record.body or "{}")
+        words = sentence(record.type, _names(tx, row, body) | body)
+        at = datetime.fromisoformat(record.at)
+        events.append(Event(record.seq, at, words, _cause(tx, row, body), json.dumps(receipt(record))))
+    return events
+
+
+def moves_of(tx: Tx, row: ProjectRow, limit: int) -> list[Move]:
+    """The latest, newest first."""
+    runs: list[tuple[Record, Body]] = []
+    for record in tx.records(row.key, RecordRow.type == "finish.moved"):
+        body = json.loads(record.body or "{}")
+        is_drift = not (body.get("message") or body.get("fact"))
+        if is_drift and runs and runs[-1][1]["cause"] == body["cause"]:
+            body["before"] = runs.pop()[1]["before"]
+        runs.append((record, body))
+    return [_move(tx, row, record, body) for record, body in runs[::-1][:limit]]
+
+
+def _move(tx: Tx, row: ProjectRow, record: Record, body: Body) -> Move:
+    stored = _fact(tx, body)
+    if stored is None and body.get("message"):  # Older records name only the mail.
+        confirmed = tx.find(FactRow, message=body["message"], project=row.key, state=FactState.CONFIRMED)
+        stored = confirmed[0] if len(confirmed) == 1 else None
+    return Move(
+        datetime.fromisoformat(record.at),
+        date.fromisoformat(body["before"]),
+        date.fromisoformat(body["after"]),
+        body["cause"],
+        stored.fact if stored else None,
+        _cause(tx, row, body) or Link("See it in the ledger", record_page(row.key, record.seq)),
+    )
+
+
+def _fact(tx: Tx, body: Body) -> FactRow | None:
+    return tx.get(FactRow, body["fact"]) if body.get("fact") else None
+
+
+def _item(tx: Tx, body: Body) -> Item | None:
+    number = body.get("item") or next(iter(body.get("items", ())), None)
+    return tx.get(Item, number) if number else None
+
+
+def _names(tx: Tx, row: ProjectRow, body: Body) -> dict[str, str]:
+    """What the record gives only as a key or a number."""
+    names = {}
+    if body.get("step"):
+        names["title"] = plan_of(tx, row).title(body["step"])
+    if stored := _fact(tx, body):
+        names["statement"] = reading_of(tx, row, stored).words
+    if item := _item(tx, body):
+        others = len(body.get("items", ())) - 1
+        names["ask"] = f"“{item.title}”" + (f" and {others} more" if others > 0 else "")
+    if party := row.terms.party(body.get("party", "")):
+        names["party_name"] = party.name
+    return names
+
+
+def _cause(tx: Tx, row: ProjectRow, body: Body) -> Link | None:
+    stored = _fact(tx, body)
+    if message := filed_mail(tx, row.key, body.get("message") or (stored and stored.message)):
+        return Link("Read the mail", mail_page(row.key, message.id))
+    if body.get("action"):
+        return Link("See our mail", action_page(row.key, body["action"]))
+    steps = (body.get("step"), stored and stored.fact.about, *_keys(body.get("steps")))
+    if step := next((key for key in steps if key in plan_of(tx, row).steps), None):
+        return Link("Open the step", step_page(row.key, step))
+    item = _item(tx, body)
+    return cause_of(tx, item) if item else None
+
+
+def _keys(steps: object) -> list[str]:
+    """One type of record counts its steps, where others list them."""
+    return steps if isinstance(steps, list) else []
