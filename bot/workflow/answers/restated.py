@@ -1,4 +1,4 @@
-"""A command that Claude made of a member's words is shown back. Nothing happens before their yes."""
+"""A command that was made of a member's plain words is shown back. Nothing happens before their yes."""
 
 from dataclasses import dataclass, replace
 from datetime import timedelta

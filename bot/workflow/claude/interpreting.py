@@ -26,7 +26,7 @@ from bot.workflow.home.incoming import Incoming, stored_incoming
 from bot.workflow.home.jobs import MailJob, RedraftJob
 from bot.workflow.home.members import projects_of
 from bot.workflow.home.plans import plan_of
-from bot.workflow.intake.conversation import explain_commands
+from bot.workflow.intake.conversation import guess_or_explain
 
 MAX_PROJECTS = 5  # Words that name none are tried on each of a member's projects, up to this many.
 LONGEST_WORDS = 4000
@@ -57,11 +57,11 @@ def interpret(work: Work) -> None:
         if tried:
             _show_back(work.app, tx, incoming, tried)
         else:
-            explain_commands(tx, incoming)
+            guess_or_explain(work.app, tx, incoming)
 
 
 def not_interpreted(app: App, tx: Tx, job: Job) -> None:
-    explain_commands(tx, mail_of(tx, job))
+    guess_or_explain(app, tx, mail_of(tx, job))
 
 
 def _rehearsed(app: App, member: str, key: str, line: str) -> Rehearsed | UserError:

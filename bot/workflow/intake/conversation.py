@@ -19,6 +19,7 @@ from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming, keep_message
 from bot.workflow.home.jobs import InterpretJob, has_claude, queue_job
 from bot.workflow.home.settings import Settings
+from bot.workflow.intake.guessing import act_on, guess_at
 from bot.workflow.intake.hints import hint
 from bot.workflow.intake.loops import guarding_against_loops
 from bot.workflow.intake.plain_words import queue_rewording
@@ -108,26 +109,36 @@ def _obey(app: App, tx: Tx, incoming: Incoming, answers: Sequence[Answer]) -> bo
             "asked you, and leave its subject as it is. STATUS gets you a fresh one."
         )
         hint(tx, incoming, words)
-    else:
-        _interpret(app, tx, incoming, proven=True)
-    return False
+        return False
+    return _interpret(app, tx, incoming, proven=True)
 
 
 def not_understood(app: App, tx: Tx, incoming: Incoming) -> None:
     proven = is_proven(incoming.letter, app.settings)
-    with guarding_against_loops(tx, incoming.letter, proven):
-        _interpret(app, tx, incoming, proven)
+    with guarding_against_loops(tx, incoming.letter, proven) as exchange:
+        exchange.understood = _interpret(app, tx, incoming, proven)
 
 
-def _interpret(app: App, tx: Tx, incoming: Incoming, proven: bool) -> None:
-    """Claude may make commands of the words, so they need the same proof as a command."""
+def _interpret(app: App, tx: Tx, incoming: Incoming, proven: bool) -> bool:
+    """The words may be made a command, so they need the same proof. Returns whether they were, here."""
     letter = incoming.letter
-    if not (has_claude(app) and letter.new_text.strip()) or letter.forwarded:
-        explain_commands(tx, incoming)
-    elif not proven:
+    is_for_claude = has_claude(app) and letter.new_text.strip() and not letter.forwarded
+    if not proven and (is_for_claude or guess_at(tx, incoming)):
         ask_for_proof(tx, incoming)
+    elif not is_for_claude:
+        return guess_or_explain(app, tx, incoming)
     elif not queue_rewording(app, tx, incoming):
         queue_job(tx, None, InterpretJob(message=incoming.id))
+    return False
+
+
+def guess_or_explain(app: App, tx: Tx, incoming: Incoming) -> bool:
+    """Returns whether there was a guess."""
+    if guess := guess_at(tx, incoming):
+        act_on(app, tx, incoming, guess)
+    else:
+        explain_commands(tx, incoming)
+    return guess is not None
 
 
 def explain_commands(tx: Tx, incoming: Incoming) -> None:
