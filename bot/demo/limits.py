@@ -11,9 +11,9 @@ HOUR = 3600
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    bots: int = 100
+    bots: int = 50
     lifetime: float = 12 * HOUR
-    idle: float = HOUR / 2  # After this long unused, a bot gives way to a newcomer if all places are taken.
+    idle: float = HOUR / 4  # After this long unused, a bot gives way to a newcomer if all places are taken.
     starts_a_minute: float = 20
     requests_a_minute: float = 120  # For each bot.
     mail_bytes: int = MEGABYTE

@@ -12,6 +12,7 @@ from bot.demo.limits import Limits, Rate
 from bot.demo.post import LEAD
 from bot.demo.tour import touring
 from bot.web import Visit, site
+from bot.workflow.home.plans import forget_plans
 
 LONGEST_GAP = 600  # Seconds. The story's clock runs like the visitor's, and waits while they are away.
 
@@ -46,3 +47,4 @@ class Sandbox:
 
     def close(self) -> None:
         self._stack.close()
+        forget_plans()  # The visitor's own projects would stay in memory.
