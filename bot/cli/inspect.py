@@ -3,7 +3,7 @@
 import argparse
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -13,13 +13,14 @@ from bot.cli.timeline import timeline
 from bot.model.clock import system_clock
 from bot.model.errors import UserError
 from bot.model.forecast import FinishRange, Forecast
+from bot.model.layout import Layout
 from bot.model.project import Project
 from bot.model.schedule import DAY_START, ReferenceProject, Schedule, Step
 from bot.model.wording import count, day, movement
 from bot.schedule import default_as_of, explain, faults, finish_range, forecast
 from bot.sites import load_site
 from bot.sites.files import check, named, read_file
-from bot.sites.labels import label
+from bot.sites.labels import label, layout_lines
 from bot.sites.performers import with_performers
 from bot.sites.places import country_code
 
@@ -104,8 +105,14 @@ def _as_json(subject: Subject, result: Forecast, problems: list[str]) -> dict[st
         "gate": result.gate,
         "critical_path": [key for key in result.critical_path if key in own],
         "problems": problems,
+        "layout": subject.schedule.layout and _layout_as_json(subject.schedule.layout),
         "steps": [_step_as_json(step, result) for step in own.values()],
     }
+
+
+def _layout_as_json(layout: Layout) -> dict[str, object]:
+    columns = [asdict(column) for column in layout.columns]
+    return {"kind": layout.kind, "tab": layout.tab, "other_tabs": layout.other_tabs, "columns": columns}
 
 
 def _step_as_json(step: Step, result: Forecast) -> dict[str, object]:
@@ -137,6 +144,9 @@ def _report(subject: Subject, result: Forecast, problems: list[str]) -> Iterator
         yield "Critical path"
         path = [steps[key] for key in result.critical_path]
         yield from timeline(path, result.times, shutil.get_terminal_size((100, 24)).columns)
+    if schedule.layout:
+        yield ""
+        yield from layout_lines(schedule.layout)
     yield ""
     yield "To check" if problems else "No problems found."
     yield from (f"  - {problem}" for problem in problems[:_MAX_PROBLEMS_SHOWN])

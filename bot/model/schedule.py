@@ -9,7 +9,7 @@ from datetime import date, datetime, time
 from enum import StrEnum
 
 from bot.model.layout import Layout
-from bot.model.project import Contact
+from bot.model.project import Contact, DaysOff
 
 Shifts = tuple[tuple[int, int], ...]  # A day's working periods, in minutes from midnight; 1440 at most.
 
@@ -195,6 +195,7 @@ class Schedule:
     stored_finish: datetime | None = None  # The finish that the file's own tool computed.
     rules: Rules = Rules()
     notes: tuple[str, ...] = ()  # What the reader wants the user to know about the file.
+    days_off: tuple[DaysOff, ...] = ()  # The site's own. Time that runs on every day runs on these too.
     layout: Layout | None = field(default=None, compare=False)  # How a sheet's columns were read.
 
     def is_finish_marker(self, step: Step) -> bool:

@@ -6,7 +6,7 @@ from bot.schedule.explanation import explain
 from bot.schedule.forecasting import forecast
 from bot.schedule.needed import needed_by
 from bot.schedule.network import default_as_of
-from bot.schedule.office import OfficeCalendar, office_calendar
+from bot.schedule.office import OfficeCalendar, office_calendar, office_of
 from bot.schedule.progress import with_facts
 from bot.schedule.ranges import finish_range
 
@@ -20,5 +20,6 @@ __all__ = [
     "forecast",
     "needed_by",
     "office_calendar",
+    "office_of",
     "with_facts",
 ]

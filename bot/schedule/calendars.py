@@ -7,12 +7,23 @@ same count, so there are two ways back: `finish_at` gives the first and `start_a
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 from itertools import accumulate
 
 from bot.model.errors import UserError
-from bot.model.schedule import BUILT_IN_CALENDARS, DAY_END, CalendarSpec, Schedule, Shifts
+from bot.model.project import DaysOff
+from bot.model.schedule import (
+    BUILT_IN_CALENDARS,
+    CALENDAR,
+    DAY_END,
+    ELAPSED,
+    CalendarSpec,
+    Schedule,
+    Shifts,
+    SpecialDays,
+)
 
 DAY = 1440
 LONG_AGO = 0
@@ -144,8 +155,9 @@ def public_holidays(place: str) -> frozenset[date]:
 
 
 @lru_cache(256)
-def calendar_for(spec: CalendarSpec, place: str = "") -> Calendar:
-    return Calendar(spec, public_holidays(place))
+def calendar_for(spec: CalendarSpec, place: str = "", days_off: tuple[DaysOff, ...] = ()) -> Calendar:
+    closed = (SpecialDays(each.first, each.last) for each in days_off)
+    return Calendar(replace(spec, exceptions=(*spec.exceptions, *closed)), public_holidays(place))
 
 
 class Calendars(dict[str, Calendar]):
@@ -159,5 +171,9 @@ class Calendars(dict[str, Calendar]):
         name = key or self._schedule.calendar
         if not (spec := self._specs.get(name)):
             raise UserError(f"There is no calendar {name!r}. Use one of: {', '.join(self._specs)}.")
-        self[key] = calendar_for(spec, self._schedule.holidays if spec.observes_holidays else "")
+        # Lead times and curing run through a shutdown. The site's own week stops, even one of seven days.
+        is_own_week = name == self._schedule.calendar and name != ELAPSED and key != CALENDAR
+        stops = is_own_week or not all(spec.week)
+        holidays = self._schedule.holidays if spec.observes_holidays else ""
+        self[key] = calendar_for(spec, holidays, self._schedule.days_off if stops else ())
         return self[key]

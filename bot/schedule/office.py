@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import lru_cache
 
+from bot.model.project import DaysOff, Project
 from bot.model.schedule import DAY_END, DAY_START, CalendarSpec
 from bot.schedule.calendars import DAY, Calendar, calendar_for, clock_time, day_number, moment
 
@@ -14,7 +15,7 @@ _OFFICE = CalendarSpec("office", (((_OPENS, _CLOSES),),) * 5 + ((), ()))
 
 @dataclass(frozen=True, slots=True)
 class OfficeCalendar:
-    """Monday to Friday, 08:00 to 17:00, less public holidays. Times are naive and local."""
+    """Monday to Friday, 08:00 to 17:00, less public holidays and days off. Times are naive and local."""
 
     _calendar: Calendar
 
@@ -47,6 +48,10 @@ class OfficeCalendar:
 
 
 @lru_cache(64)
-def office_calendar(holidays: str) -> OfficeCalendar:
+def office_calendar(holidays: str, days_off: tuple[DaysOff, ...] = ()) -> OfficeCalendar:
     """`holidays` is a country with an optional subdivision ("US", "GB-SCT"), or empty for none."""
-    return OfficeCalendar(calendar_for(_OFFICE, holidays))
+    return OfficeCalendar(calendar_for(_OFFICE, holidays, days_off))
+
+
+def office_of(project: Project) -> OfficeCalendar:
+    return office_calendar(project.holidays, project.days_off)

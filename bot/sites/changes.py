@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from bot.model.project import Party, Project
-from bot.model.wording import count, day, listed
+from bot.model.wording import count, day, listed, span
 
 Terms = Mapping[str, str]  # What each setting is called, and how its value reads.
 
@@ -43,6 +43,7 @@ def _project_terms(project: Project) -> Terms:
         "lead": project.lead.email,
         "time zone": project.timezone,
         "holidays": project.holidays,
+        "days off": listed(span(each.first, each.last) for each in project.days_off),
         "target": day(project.target) if project.target else "",
         "sending": project.sending,
     }

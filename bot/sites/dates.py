@@ -128,11 +128,11 @@ def ambiguity(text: str) -> str:
     return f'"{text}" may be {one.day} {one:%B} or {other.day} {other:%B}. Write dates as {one:%Y-%m-%d}'
 
 
-def read_date(text: str, country: str) -> date:
-    """A date that stands alone."""
-    orders = possible_orders([text])
+def read_dates(texts: list[str], country: str) -> list[date]:
+    """Dates that stand alone, or together in one setting."""
+    orders = possible_orders(texts)
     if len(orders) > 1:
         orders = country_orders(country)
-    if len(orders) > 1 and (doubt := ambiguity(text)):
+    if len(orders) > 1 and (doubt := next(filter(None, map(ambiguity, texts)), "")):
         raise BadDate(f"{doubt}.")
-    return read_moment(text, orders[0]).date()
+    return [read_moment(text, orders[0]).date() for text in texts]

@@ -66,6 +66,13 @@ class Entry:
                 found[name] = self._child(value, name)
         return found
 
+    def pairs(self, example: str) -> list[tuple[str, "Entry"]]:
+        """A mapping whose names are the user's own."""
+        if self and not self.is_mapping:
+            self.complain(f"{self.name} needs lines such as `{example}`.")
+        nodes = self.node.value if self.node and self.is_mapping else ()
+        return [(self._child(key, "a name").text(), self._child(value, self.name)) for key, value in nodes]
+
     def items(self, name: str) -> list["Entry"]:
         """A list's entries. A lone value counts as a list of one."""
         nodes = self.node.value if isinstance(self.node, yaml.SequenceNode) else [self.node]

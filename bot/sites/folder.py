@@ -82,7 +82,8 @@ def _mandate(folder: Path, entry: Entry, check_mandate: MandateCheck | None) -> 
 
 
 def _reading(folder: Path, settings: Settings) -> Reading:
-    readings = read_file(_schedule_file(folder, settings.schedule_file), settings.project.holidays)
+    path = _schedule_file(folder, settings.schedule_file)
+    readings = read_file(path, settings.project.holidays, settings.corrections)
     if name := settings.schedule_project.text():
         return named(readings, name)
     if len(readings) > 1:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Any
 
+from bot.model.layout import Layout
 from bot.model.schedule import BUILT_IN_CALENDARS, DAY_END, DAY_START, MINUTES_PER_DAY, Link, Schedule, Step
 from bot.model.wording import day, listed, span
 
@@ -43,6 +44,12 @@ SCHEDULE_LABELS = {
 
 def label(step: Step) -> str:
     return step.key if step.title in ("", step.key) else f"{step.title} ({step.key})"
+
+
+def layout_lines(layout: Layout) -> list[str]:
+    """For the command line, where corrections are made in site.yaml."""
+    fix = "To correct this, set `columns` or `tab` under `schedule` in site.yaml."
+    return [f"Read as {layout.summary}", *(f"  {line}" for line in (*layout.lines(), fix))]
 
 
 def day_lengths(schedule: Schedule) -> dict[str, int]:

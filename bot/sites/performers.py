@@ -1,4 +1,4 @@
-"""Ties a schedule file to a project: its holidays, and who performs what."""
+"""Ties a schedule file to a project: its holidays and days off, and who performs what."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -18,8 +18,16 @@ def fit_schedule(schedule: Schedule, project: Project) -> Schedule:
     known = _performers(project)
     written = {step.performer for step in schedule.steps}
     fitted = {name: _fitted(name, known) for name in written}
-    by_step = {step.key: fitted[step.performer] for step in schedule.steps}
-    return replace(with_performers(schedule, by_step), holidays=project.holidays or schedule.holidays)
+    by_step = {step.key: _by_address(step, project, fitted[step.performer]) for step in schedule.steps}
+    holidays = project.holidays or schedule.holidays
+    return replace(with_performers(schedule, by_step), holidays=holidays, days_off=project.days_off)
+
+
+def _by_address(step: Step, project: Project, performer: str) -> str:
+    """A log may spell a party's name in its own way, but an address that the project knows settles it."""
+    if not performer or project.party(performer):
+        return performer
+    return next((party.key for each in step.contacts if (party := project.party_of(each.email))), performer)
 
 
 def with_performers(schedule: Schedule, by_step: Mapping[str, str]) -> Schedule:

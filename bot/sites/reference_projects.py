@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bot.model.errors import UserError
 from bot.model.schedule import CALENDAR, ReferenceProject
-from bot.sites.dates import country_orders, possible_orders, read_date, read_moment
+from bot.sites.dates import country_orders, possible_orders, read_dates, read_moment
 from bot.sites.durations import heading_unit, read_span
 from bot.sites.sheet.columns import Table, find_table
 from bot.sites.sheet.grid import read_delimited
@@ -59,7 +59,7 @@ def _days(table: Table, cells: Mapping[str, str], name: str, orders: tuple[bool,
         days = span.days(CALENDAR) if span else 0.0
     else:
         start, finish = (
-            read_moment(text, orders[0]).date() if len(orders) == 1 else read_date(text, "")
+            read_moment(text, orders[0]).date() if len(orders) == 1 else read_dates([text], "")[0]
             for text in (cells["start"], cells.get(column, ""))
         )
         days = (finish - start).days

@@ -122,8 +122,8 @@ def test_utf8_is_read_as_utf8(tmp_path, title):
     assert schedule.steps[0].title == title and not schedule.notes
 
 
-def test_titles_garbled_by_a_stray_byte_are_pointed_out(tmp_path):
-    assert "CSV UTF-8" in sheet(tmp_path, "Task,Days,Note\nCafé,2,".encode() + b"\x81\n").notes[0]
+def test_titles_that_were_saved_garbled_are_pointed_out(tmp_path):
+    assert "CSV UTF-8" in sheet(tmp_path, "Task,Days\nCafÃ©,2\n").notes[0]
 
 
 @pytest.mark.parametrize(
