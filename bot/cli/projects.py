@@ -7,6 +7,7 @@ from bot.cli.output import show
 from bot.gateway import parse_mandate
 from bot.model.wording import count, day, movement
 from bot.sites import load_site
+from bot.sites.labels import layout_lines
 from bot.workflow.home.app import open_app
 from bot.workflow.projects.lifecycle import add_site
 from bot.workflow.reports.status import headline, status_of
@@ -33,6 +34,8 @@ def run_command(options: argparse.Namespace) -> None:
         show(f"The finish was {day(loaded.finish_before)}; it is {moved}.")
     for label, value in headline(status).rows:
         show(f"  {label + ':':14}{value}")
+    if site.schedule.layout:
+        show("\n".join(layout_lines(site.schedule.layout)))
     for conflict in loaded.conflicts:
         show(f"Conflict: {conflict}")
     for warning in loaded.warnings:

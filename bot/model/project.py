@@ -47,6 +47,14 @@ class Party:
 
 
 @dataclass(frozen=True, slots=True)
+class DaysOff:
+    """A time when the site does not work, such as a winter shutdown. Both days are included."""
+
+    first: date
+    last: date
+
+
+@dataclass(frozen=True, slots=True)
 class Project:
     key: str
     name: str
@@ -57,6 +65,7 @@ class Project:
     holidays: str = ""  # A country, with an optional subdivision: "US", "GB-SCT".
     target: date | None = None
     sending: Sending = Sending.DRY_RUN
+    days_off: tuple[DaysOff, ...] = ()
 
     @property
     def lead(self) -> Member:

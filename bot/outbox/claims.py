@@ -13,7 +13,7 @@ from bot.model.action import State, Verdict
 from bot.model.letter import Kind
 from bot.model.project import Sending
 from bot.outbox.states import EXPIRY_PERIOD, current_fingerprint, move
-from bot.schedule import office_calendar
+from bot.schedule import office_of
 from bot.store.tables.actions import Action
 from bot.store.tables.mail import Arrival, Filed, Message, ThreadRef
 from bot.store.tables.projects import AbsenceRow, ProjectRow
@@ -86,7 +86,7 @@ def _is_mail_awaited(tx: Tx) -> bool:
 
 def _claim_in_working_hours(tx: Tx, action: Action, row: ProjectRow, own_address: str) -> None:
     local = row.local(tx.now)
-    office = office_calendar(row.terms.holidays)
+    office = office_of(row.terms)
     if not office.is_open(local.replace(tzinfo=None)):
         action.detail = "waiting for working hours"
         action.not_before = office.next_open(local.replace(tzinfo=None)).replace(tzinfo=local.tzinfo)

@@ -13,7 +13,7 @@ from bot.model.action import State
 from bot.model.project import Project
 from bot.model.schedule import DAY_END
 from bot.model.wording import in_words
-from bot.schedule import office_calendar
+from bot.schedule import office_of
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
@@ -47,5 +47,5 @@ def current_fingerprint(action: Action, row: ProjectRow) -> str:
 def expiry(project: Project, now: datetime) -> datetime:
     """The close of business, `EXPIRY_WORKING_DAYS` on."""
     zone = ZoneInfo(project.timezone)
-    last_day = office_calendar(project.holidays).add_days(now.astimezone(zone).date(), EXPIRY_WORKING_DAYS)
+    last_day = office_of(project).add_days(now.astimezone(zone).date(), EXPIRY_WORKING_DAYS)
     return datetime.combine(last_day, DAY_END, zone)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from bot.model.fact import Fact, FactKind
 from bot.model.project import Party
 from bot.model.snapshot import Absence, Snapshot, Wait
-from bot.schedule import office_calendar
+from bot.schedule import OfficeCalendar, office_of
 
 QUIET_DAYS = 5  # Working days, as are the next two.
 LONG_SILENCE = 10
@@ -56,8 +56,8 @@ def standing_promise(wait: Wait) -> Fact | None:
 
 
 @lru_cache(maxsize=8192)
-def _working_day_after(holidays: str, start: date, days: int) -> date:
-    return office_calendar(holidays).add_days(start, days)
+def _working_day_after(office: OfficeCalendar, start: date, days: int) -> date:
+    return office.add_days(start, days)
 
 
 class Timing:
@@ -66,6 +66,7 @@ class Timing:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         project = snapshot.project
+        self._office = office_of(project)
         routes = {key: project.route(key) for key in {wait.party for wait in snapshot.waits}}
         # A route that goes round in a circle has no first hop.
         self.hops = {key: route[0] for key, route in routes.items() if route and not route[0].reached_via}
@@ -153,7 +154,7 @@ class Timing:
         returns = [(absence.back, address) for absence, address in away if absence.back]
         if returns:
             back, address = min(returns)
-            days_lost = office_calendar(self._snapshot.project.holidays).days_between(due, back)
+            days_lost = self._office.days_between(due, back)
             if not stand_in or days_lost <= move.wait.float_days:
                 return Move(move.wait, Reason.AWAY, back, address)
         return self._within_cap(move, stand_in) if stand_in else Move(move.wait, Reason.NO_ADDRESS)
@@ -181,4 +182,4 @@ class Timing:
         return absence
 
     def _after(self, start: date, days: int) -> date:
-        return _working_day_after(self._snapshot.project.holidays, start, days)
+        return _working_day_after(self._office, start, days)

@@ -28,3 +28,14 @@ def test_valid_utf8_is_never_mistaken(text):
 @given(st.binary())
 def test_no_bytes_are_refused(data):
     assert decode(b"Task" + data + b"Days")[-4:] == "Days"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("text", [TEXT, "Müller", "憋栋雇梗"])
+def test_utf8_with_a_stray_byte_stays_utf8(text, encoding):
+    assert decode(text.encode(encoding) + b" 20\xb0C") == f"{text} 20°C"
+
+
+@pytest.mark.parametrize("text", ["„Maß“", "“CAFÉ”"])
+def test_windows_1252_that_looks_like_utf8_in_places_is_not_taken_for_it(text):
+    assert decode(text.encode("cp1252")) == text

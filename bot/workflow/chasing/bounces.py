@@ -14,7 +14,7 @@ from bot.model.wording import day
 from bot.outbox.notices import bounced
 from bot.outbox.states import move
 from bot.planner.timing import QUIET_DAYS
-from bot.schedule import office_calendar
+from bot.schedule import office_of
 from bot.store.tables.actions import Action, NoticeRow, Purpose
 from bot.store.tables.mail import ThreadRef
 from bot.store.tables.projects import Hold, HoldKind, ProjectRow
@@ -120,7 +120,7 @@ def _try_later(tx: Tx, action: Action, message: int | None) -> None:
         list(takewhile(lambda each: each.state in (State.BOUNCED, State.FAILED), reversed(earlier)))
     )
     days = QUIET_DAYS << min(in_a_row, MAX_DOUBLINGS)
-    until = office_calendar(row.terms.holidays).add_days(today_of(tx, row), days)
+    until = office_of(row.terms).add_days(today_of(tx, row), days)
     longer = tx.find(Hold, Hold.project == row.key, Hold.kind == HoldKind.SNOOZED, col(Hold.until) > until)
     hold_steps(tx, row, set(action.steps) - {hold.step for hold in longer}, HoldKind.SNOOZED, until=until)
     words = (

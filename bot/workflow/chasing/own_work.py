@@ -14,7 +14,7 @@ from bot.model.notice import Button, Text
 from bot.model.schedule import MINUTES_PER_DAY, Status, Step, StepKind
 from bot.model.wording import day
 from bot.planner.timing import SHORT_FLOAT
-from bot.schedule import office_calendar
+from bot.schedule import office_of
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
@@ -83,7 +83,7 @@ class OwnWork(Ask):
 def ask_about_own_work(tx: Tx, row: ProjectRow) -> None:
     """Only about steps with little float, and a few at a time."""
     plan, today = plan_of(tx, row), today_of(tx, row)
-    forecast, office = plan.forecast(today), office_calendar(row.terms.holidays)
+    forecast, office = plan.forecast(today), office_of(row.terms)
     late = [
         (office.days_between(forecast.times[key].finish.date(), needed_by), key, due)
         for key, needed_by in needed_by_of(tx, row).items()
@@ -115,7 +115,7 @@ def _due(plan: Plan, row: ProjectRow, step: Step) -> date | None:
     is_plain = step.kind not in (StepKind.SUMMARY, StepKind.LEVEL_OF_EFFORT) and not step.external
     if row.terms.party(step.performer) or not is_plain or plan.schedule.is_finish_marker(step):
         return None
-    office = office_calendar(row.terms.holidays)
+    office = office_of(row.terms)
     if step.expected:
         return step.expected[1]
     if step.status is Status.IN_PROGRESS:

@@ -14,7 +14,7 @@ from bot.model.notice import Quote
 from bot.model.schedule import Status, Step, StepKind
 from bot.model.snapshot import Absence, Promise, Snapshot, Thread, Wait
 from bot.planner.standing import Statement, standing_of
-from bot.schedule import office_calendar
+from bot.schedule import office_of
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Message, Touch, TouchKind
@@ -93,7 +93,7 @@ class _History:
         self._row, self._plan = row, plan_of(tx, row)
         self._needed_by = needed_by_of(tx, row)
         self._forecast = forecast_of(tx, row)
-        self._office = office_calendar(row.terms.holidays)
+        self._office = office_of(row.terms)
         self._routes = {p.key: [hop.key for hop in row.terms.route(p.key)] for p in row.terms.parties}
         self._touched = {(kind, party): at for kind, party, at in tx.run(_LAST_TOUCHES, project=row.key)}
         self._threads = self._latest_threads(tx)

@@ -11,7 +11,7 @@ from bot.model.errors import UserError
 from bot.model.letter import Forward, Letter
 from bot.model.project import Party, Project
 from bot.model.schedule import Step
-from bot.schedule import office_calendar
+from bot.schedule import office_of
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.workflow.commands.base import CommandResult, Preview, Request
@@ -53,7 +53,7 @@ def chase_this(request: Request) -> CommandResult | Preview:
     name = party.name if party else their_name or address
     days, aside = dated.days or _promised(forward, today, row.terms.holidays), ""
     if days is None:
-        due = office_calendar(row.terms.holidays).add_days(today, UNDATED_WORKING_DAYS)
+        due = office_of(row.terms).add_days(today, UNDATED_WORKING_DAYS)
         days, aside = (due, due), f"I found no date, so I allowed {UNDATED_WORKING_DAYS} working days. "
     aside += "For another title or date, forward it with: chase this: gas certificate by 12 March"
     who = Who(name, () if party and party.contacts else (address,))

@@ -9,7 +9,7 @@ from bot.model.errors import UserError
 from bot.model.notice import Text
 from bot.model.schedule import Step
 from bot.model.wording import day, listed
-from bot.schedule import office_calendar
+from bot.schedule import office_of
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
@@ -35,7 +35,7 @@ _WHY = {
 def snooze(request: Request) -> CommandResult:
     named, dated = step_and_date(request, request.argument)
     today = today_of(request.tx, named.row)
-    office = office_calendar(named.row.terms.holidays)
+    office = office_of(named.row.terms)
     until = dated.days[0] if dated.days else office.add_days(today, SNOOZE_WORKING_DAYS)
     if until <= today:
         raise UserError(f"Name a day to come, as in: SNOOZE {named.step.key} until Friday.")

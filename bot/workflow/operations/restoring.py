@@ -13,7 +13,7 @@ from bot.model.wording import listed
 from bot.outbox.notices import dequeue, queue
 from bot.outbox.states import move, withdraw
 from bot.planner.timing import QUIET_DAYS
-from bot.schedule import office_calendar
+from bot.schedule import office_of
 from bot.store.tables.actions import Action, NoticeRow, Purpose
 from bot.store.tables.approvals import Browser, Item, Token
 from bot.store.tables.home import Job
@@ -71,7 +71,7 @@ def _stop_what_was_under_way(tx: Tx) -> None:
 
 def _start_quiet_time(tx: Tx, row: ProjectRow) -> None:
     """A chase may have gone in the gap. Snooze each wait, rather than record a send that is unsure."""
-    until = office_calendar(row.terms.holidays).add_days(today_of(tx, row), QUIET_DAYS + 1)
+    until = office_of(row.terms).add_days(today_of(tx, row), QUIET_DAYS + 1)
     longer = tx.find(Hold, Hold.project == row.key, Hold.kind == HoldKind.SNOOZED, col(Hold.until) > until)
     waits = {step.key for step in plan_of(tx, row).schedule.steps if step.performer and step.is_open}
     hold_steps(tx, row, sorted(waits - {hold.step for hold in longer}), HoldKind.SNOOZED, OPERATOR, until)

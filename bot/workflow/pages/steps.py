@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bot.model.fact import FactKind
 from bot.model.schedule import Step, StepKind
 from bot.model.snapshot import Wait
-from bot.schedule import office_calendar
+from bot.schedule import office_of
 from bot.workflow.commands.holds import SNOOZE_WORKING_DAYS
 from bot.workflow.home.plans import due_date, finish_of, forecast_of, needed_by_of, plan_of, today_of
 from bot.workflow.pages.access import NoSuchPage, View
@@ -83,7 +83,7 @@ def lines_of(view: View, steps: Iterable[Step]) -> list[StepLine]:
     tx, row = view.as_of, view.row
     forecast, needed_by, today = forecast_of(tx, row), needed_by_of(tx, row), today_of(tx, row)
     baseline, sets_the_finish = plan_of(tx, row).baseline, set(forecast.critical_path)
-    office, names = office_calendar(row.terms.holidays), {p.key: p.name for p in row.terms.parties}
+    office, names = office_of(row.terms), {p.key: p.name for p in row.terms.parties}
 
     def line(step: Step) -> StepLine:
         times, needed, due = forecast.times[step.key], needed_by.get(step.key), due_date(step, forecast)
@@ -154,7 +154,7 @@ def step_page(view: View, key: str, page: int) -> StepPage:
         line=lines_of(view, [step])[0],
         wait=next(iter(waits), None),
         today=today,
-        snooze_until=office_calendar(row.terms.holidays).add_days(today, SNOOZE_WORKING_DAYS),
+        snooze_until=office_of(row.terms).add_days(today, SNOOZE_WORKING_DAYS),
         cards=cards_of(tx, view.member, row.key, key),
         promises=[r for r in said.readings if r.fact.kind in (FactKind.EXPECTED, FactKind.NOT_BEFORE)],
         entries=said.entries,

@@ -15,7 +15,7 @@ from bot.model.standing import Standing
 from bot.model.wording import count, day, listed, span
 from bot.planner.chases import next_step
 from bot.planner.timing import Timing, standing_promise
-from bot.schedule import office_calendar
+from bot.schedule import office_of
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.chasing.snapshots import snapshot_of
@@ -158,7 +158,7 @@ def supposed_facts(tx: Tx, row: ProjectRow, snapshot: Snapshot) -> list[Fact]:
 
 def _held_up(snapshot: Snapshot) -> Iterator[Fact]:
     """A step that waits on us comes at least as much later as we have kept it waiting."""
-    office = office_calendar(snapshot.project.holidays)
+    office = office_of(snapshot.project)
     for wait in snapshot.waits:
         if wait.standing is Standing.OUR_MOVE and wait.cause and wait.cause.step and wait.cause.written:
             lost = office.days_between(wait.cause.written, snapshot.today)

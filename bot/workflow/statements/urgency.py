@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from bot.model.wording import day
 from bot.planner.timing import SHORT_FLOAT
-from bot.schedule import office_calendar
+from bot.schedule import office_of
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
@@ -23,7 +23,7 @@ class Urgency(Enum):
 
 def urgency_of(tx: Tx, row: ProjectRow, steps: Iterable[str]) -> Urgency:
     plan, today, needed_by = plan_of(tx, row), today_of(tx, row), needed_by_of(tx, row)
-    forecast, office = plan.forecast(today), office_calendar(row.terms.holidays)
+    forecast, office = plan.forecast(today), office_of(row.terms)
     steps = [step for step in steps if step in needed_by]
     floats = [office.days_between(forecast.times[step].finish.date(), needed_by[step]) for step in steps]
     due = min((due_date(plan.steps[step], forecast) for step in steps), default=date.min)

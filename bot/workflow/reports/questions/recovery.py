@@ -100,7 +100,7 @@ def recovery_dates(
 
 def _soonest(schedule: Schedule, waits: Collection[str], now: Forecast, today: date) -> dict[str, date]:
     """For each wait that could come sooner: the first working day that the steps before it allow."""
-    office = office_calendar(schedule.holidays)
+    office = office_calendar(schedule.holidays, schedule.days_off)
     first = today if office.is_working_day(today) else office.add_days(today, 1)
 
     def rushed(step: Step) -> Step:
