@@ -8,20 +8,21 @@ from datetime import datetime, timedelta
 from sqlmodel import col, select, update
 
 from bot.approvals import browsers, tokens
+from bot.approvals.causes import cause_of
 from bot.approvals.word_runs import fingerprint
 from bot.mail.compose import compose, new_message_id
 from bot.mail.ports import Outcome, Result, Sender
 from bot.mail.reading.html_text import html_to_text
 from bot.mail.settings import MailSettings
 from bot.model.letter import Attachment, Bounce, Outgoing
-from bot.model.notice import Notice, Text
+from bot.model.notice import Block, Card, Notice, Text
 from bot.model.tokens import redact
 from bot.notices.links import Links
 from bot.notices.markup import as_html_mail
 from bot.notices.plain import as_text
 from bot.outbox.pacing import retry_delay
 from bot.store.tables.actions import NoticeRow, Purpose
-from bot.store.tables.approvals import Offer, Token, Use
+from bot.store.tables.approvals import Item, Offer, Token, Use
 from bot.store.transaction import Tx
 
 _STAMP = "notice-"
@@ -59,6 +60,7 @@ def prepare(tx: Tx, row: NoticeRow, settings: MailSettings, public_url: str) -> 
         links = Links(settings.reply_address(reply_token), f"{notice.subject} [{reply_token}]")
         if public_url and row.purpose is not Purpose.PROOF:
             links = replace(links, link_url=f"{public_url}/a/{tokens.mint(tx, Use.LINK, row)}")
+            notice = _with_causes(tx, row, public_url)
     text, html = as_text(notice.blocks, links), as_html_mail(notice, links)
     if links:
         row.fingerprint = fingerprint(*(f"{notice.subject}\n{each}" for each in (text, html_to_text(html))))
@@ -79,6 +81,18 @@ def prepare(tx: Tx, row: NoticeRow, settings: MailSettings, public_url: str) -> 
             is_answer=bool(row.answering),
         )
     )
+
+
+def _with_causes(tx: Tx, row: NoticeRow, public_url: str) -> Notice:
+    """Each card ends in a link to the page that shows what it came from."""
+    items = {offer.number: tx.get(Item, offer.item) for offer in tx.find(Offer, notice=row.id)}
+
+    def linked(block: Block) -> Block:
+        if isinstance(block, Card) and (item := items.get(block.number)) and (link := cause_of(tx, item)):
+            return replace(block, blocks=(*block.blocks, replace(link, url=public_url + link.url)))
+        return block
+
+    return replace(row.notice, blocks=tuple(map(linked, row.notice.blocks)))
 
 
 def settle(tx: Tx, row: NoticeRow, outcome: Outcome) -> None:
