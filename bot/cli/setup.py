@@ -16,6 +16,7 @@ from bot.workflow.home.settings import TRIAL_ADDRESS, checked_settings, home_fol
 from bot.workflow.operations.first_settings import refuse_to_overwrite, variable_for, write_settings
 
 _PROVIDERS = ("gmail", "microsoft", "imap", "maildir")
+_ROUTES = ("graph", "imap")
 _FLAGS = {
     "address": "the bot's own mail address",
     "imap-host": "the IMAP server",
@@ -25,6 +26,8 @@ _FLAGS = {
     "trusted-authserv-id": "the name in your server's Authentication-Results; `doctor` shows it",
     "tenant": "Microsoft's directory (tenant) ID",
     "client-id": "the OAuth client's ID",
+    "authority": "another sign-in host, such as a national cloud's",
+    "graph-url": "another host for Microsoft Graph, such as a national cloud's",
     "operator": "who is told of faults (default: each project's lead)",
     "public-url": "where members reach the pages, for one-click approval",
 }
@@ -36,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add = parser.add_argument
     add("--provider", choices=_PROVIDERS, help="default: imap with --imap-host, else maildir")
+    add("--transport", choices=_ROUTES, help="Microsoft: graph (the default), or imap for IMAP and SMTP")
     for name, words in _FLAGS.items():
         add(f"--{name}", help=words)
     for name, usual in (("imap", 993), ("smtp", 587)):
@@ -101,6 +105,9 @@ def _ask(options: argparse.Namespace) -> None:
     elif options.provider == "gmail":
         ask("client_id", "OAuth client ID (empty to use an app password)")
     elif options.provider == "microsoft":
+        while options.transport not in _ROUTES:
+            question = "By which route? graph works with SMTP turned off; imap needs it on [graph]"
+            options.transport = _choice(question) or "graph"
         ask("tenant", "Directory (tenant) ID", needed=True)
         ask("client_id", "Application (client) ID", needed=True)
         if not options.delegated:
@@ -130,24 +137,31 @@ def _problem_with(name: str, answer: str) -> str:
 
 
 def _values(options: argparse.Namespace) -> dict[str, Any]:
-    provider = options.provider or ("imap" if options.imap_host else "maildir")
+    by_flags = "microsoft" if options.transport == "graph" else "imap" if options.imap_host else "maildir"
+    provider = options.provider or by_flags
     if provider == "imap" and not options.imap_host:
         raise UserError("--provider imap needs --imap-host")
     if provider == "microsoft" and not (options.client_id and options.tenant):
         raise UserError("--provider microsoft needs --tenant and --client-id; see deploy/microsoft-365.md")
-    shared = {
-        "username": options.username,
-        "ca_file": options.ca_file and str(Path(options.ca_file).expanduser().absolute()),
-    }
+    names_a_server = any(
+        (options.imap_host, options.smtp_host, options.imap_port, options.smtp_port, options.username)
+    )
+    usual = "graph" if provider == "microsoft" and not names_a_server else None
+    transport = options.transport or usual
+    ca_file = options.ca_file and str(Path(options.ca_file).expanduser().absolute())
+    shared = {"username": options.username, "ca_file": None if transport == "graph" else ca_file}
+    oauth = {"tenant": options.tenant, "client_id": options.client_id, "authority": options.authority}
     smtp_host = options.smtp_host or (options.imap_host if provider == "imap" else None)
     values = {
         "address": options.address,
         "provider": provider if provider in ("gmail", "microsoft") else None,
+        "transport": transport,
         "trusted_authserv_id": options.trusted_authserv_id,
         "operator": options.operator,
         "imap": _given({"host": options.imap_host, "port": options.imap_port} | shared),
         "smtp": _given({"host": smtp_host, "port": options.smtp_port} | shared),
-        "oauth": _given({"tenant": options.tenant, "client_id": options.client_id}),
+        "graph": _given({"url": options.graph_url}),
+        "oauth": _given(oauth | {"ca_file": ca_file if transport == "graph" or options.authority else None}),
         "web": _given({"public_url": options.public_url}),
     }
     return _given(values)

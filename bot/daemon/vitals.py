@@ -14,7 +14,9 @@ log = logging.getLogger(__name__)
 
 class Vitals:
     def __init__(self, settings: Settings) -> None:
-        waits = (server.timeout_seconds for server in (settings.imap, settings.smtp) if server)
+        waits = (
+            server.timeout_seconds for server in (settings.imap, settings.smtp, settings.graph) if server
+        )
         self._hung_after = max(HUNG_SECONDS, 10 * max(waits, default=0))
         self._moved = time.monotonic()
         self.stalled: tuple[str, ...] = (STARTING,)

@@ -39,10 +39,25 @@ def _smtp_sender(settings: MailSettings, home: Path) -> Sender:
     return SmtpSender(settings, settings.smtp, home)
 
 
+def _graph_mailbox(settings: MailSettings, home: Path, clock: Clock) -> Mailbox:
+    from bot.mail.graph.client import graph_for
+    from bot.mail.graph.mailbox import GraphMailbox
+
+    return GraphMailbox(graph_for(settings, home), clock)
+
+
+def _graph_sender(settings: MailSettings, home: Path) -> Sender:
+    from bot.mail.graph.client import graph_for
+    from bot.mail.graph.sender import GraphSender
+
+    return GraphSender(graph_for(settings, home))
+
+
 # To add one: write its Mailbox and Sender, name it in `TransportName`, and give it a row here.
 TRANSPORTS: dict[TransportName, Transport] = {
     "maildir": Transport(_maildir_mailbox, _maildir_sender),
     "imap": Transport(_imap_mailbox, _smtp_sender),
+    "graph": Transport(_graph_mailbox, _graph_sender),
 }
 
 

@@ -16,6 +16,11 @@ TOO_LARGE = "it is larger than the limit of 50 MB a message"
 _AWAITED = re.compile(r":(\d+)@(\d+)")
 
 
+def awaited_marks(awaited: Iterable[tuple[int, datetime]]) -> str:
+    """The end of any transport's position, from which the outbox knows to hold its mail."""
+    return "".join(f":{number}@{since.timestamp():.0f}" for number, since in awaited)
+
+
 def awaited_in(position: str) -> dict[int, datetime]:
     """The messages before this position that must be fetched again, and since when."""
     return {int(number): datetime.fromtimestamp(int(at), UTC) for number, at in _AWAITED.findall(position)}
@@ -44,7 +49,7 @@ class Cursor:
 
     @property
     def position(self) -> str:
-        awaited = "".join(f":{number}@{since.timestamp():.0f}" for number, since in self.awaited.items())
+        awaited = awaited_marks(self.awaited.items())
         return f"{self.validity}:{self.last}:{self.history_end}:{self.rescan_end}{awaited}"
 
     def age_of(self, number: int) -> tuple[bool, bool]:

@@ -1,4 +1,4 @@
-"""Access tokens for XOAUTH2, and the refresh token that they come from.
+"""Access tokens for XOAUTH2 and Graph, and the refresh token that they come from.
 
 The refresh token lives in one file of mode 0600. It is read afresh and replaced under a lock, so the daemon's
 connections and `groundwork doctor` can share a token that changes each time it is used.
@@ -77,10 +77,10 @@ def _issuer(settings: MailSettings, home: Path) -> Issuer:
     if settings.provider == "gmail":
         from bot.mail.oauth_google import Google
 
-        return Google(settings.oauth, settings.address, home)
+        return Google(settings, home)
     from bot.mail.oauth_microsoft import Microsoft
 
-    return Microsoft(settings.oauth, settings.address, home)
+    return Microsoft(settings, home)
 
 
 @contextmanager

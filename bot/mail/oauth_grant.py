@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from bot.mail.ports import MailError
-from bot.mail.settings import OAuthSettings
+from bot.mail.settings import MailSettings
 
 SIGN_IN = "Run `groundwork login`."
 TIMEOUT_SECONDS = 30
@@ -33,9 +33,15 @@ class Grant:
 
 
 class Issuer(ABC):
-    def __init__(self, oauth: OAuthSettings, address: str, home: Path) -> None:
-        self._oauth, self._address, self._home = oauth, address, home
-        self._secret = oauth.client_secret.get_secret_value() if oauth.client_secret else None
+    def __init__(self, settings: MailSettings, home: Path) -> None:
+        assert settings.oauth
+        self._oauth, self._graph, self._address, self._home = (
+            settings.oauth,
+            settings.graph,
+            settings.address,
+            home,
+        )
+        self._secret = self._oauth.client_secret.get_secret_value() if self._oauth.client_secret else None
 
     @property
     def needs_sign_in(self) -> bool:
@@ -49,8 +55,7 @@ class Issuer(ABC):
 
     def _request_options(self) -> dict[str, Any]:
         """Given with each request, since the environment would override a session's own `verify`."""
-        roots = str(self._home / Path(self._oauth.ca_file).expanduser()) if self._oauth.ca_file else True
-        return {"verify": roots, "timeout": TIMEOUT_SECONDS}
+        return {"verify": self._oauth.trusted_roots(self._home), "timeout": TIMEOUT_SECONDS}
 
     def _session(self) -> Any:
         import requests

@@ -8,8 +8,11 @@ import msal
 
 from bot.mail.oauth_grant import Grant, Issuer, Visit, explained
 
-APP_SCOPES = ["https://outlook.office365.com/.default"]
-USER_SCOPES = ["https://outlook.office.com/IMAP.AccessAsUser.All", "https://outlook.office.com/SMTP.Send"]
+_IMAP_APP_SCOPES = ["https://outlook.office365.com/.default"]
+_IMAP_USER_SCOPES = [
+    "https://outlook.office.com/IMAP.AccessAsUser.All",
+    "https://outlook.office.com/SMTP.Send",
+]
 
 
 class Microsoft(Issuer):
@@ -17,16 +20,23 @@ class Microsoft(Issuer):
     def needs_sign_in(self) -> bool:
         return not self._secret
 
+    @property
+    def _scopes(self) -> list[str]:
+        if self._graph is None:
+            return _IMAP_APP_SCOPES if self._secret else _IMAP_USER_SCOPES
+        names = [".default"] if self._secret else ["Mail.ReadWrite", "Mail.Send"]
+        return [f"{self._graph.url}/{name}" for name in names]
+
     def renew(self, refresh_token: str) -> Grant:
         with self._app() as app:
             if self._secret:
-                return Grant.of(app.acquire_token_for_client(APP_SCOPES))
-            return Grant.of(app.acquire_token_by_refresh_token(refresh_token, USER_SCOPES))
+                return Grant.of(app.acquire_token_for_client(self._scopes))
+            return Grant.of(app.acquire_token_by_refresh_token(refresh_token, self._scopes))
 
     def sign_in(self, port: int, visit: Visit) -> Grant:
         with self._app() as app:
             flow = app.initiate_auth_code_flow(  # msal adds PKCE.
-                USER_SCOPES, f"http://localhost:{port}", login_hint=self._address, response_mode="form_post"
+                self._scopes, f"http://localhost:{port}", login_hint=self._address, response_mode="form_post"
             )
             return Grant.of(app.acquire_token_by_auth_code_flow(flow, visit(flow["auth_uri"], flow["state"])))
 

@@ -45,7 +45,7 @@ class Mailbox(Protocol):
         """Tell whether Sent holds a message with exactly this stamp. Raises MailError."""
 
     def received(self, stamp: str) -> bytes | None:
-        """The incoming message with exactly this stamp, if it has come. Raises MailError."""
+        """The incoming message with this stamp in its header and its subject, if any. Raises MailError."""
 
     def keep_copy(self, raw: bytes) -> None:
         """Put a sent message in Sent, unless sending did so. Raises MailError."""

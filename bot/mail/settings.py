@@ -1,12 +1,13 @@
 """The mail part of groundwork.toml."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, model_validator
 
-TransportName = Literal["maildir", "imap"]
+TransportName = Literal["maildir", "imap", "graph"]
 
 
 class Provider(NamedTuple):
@@ -110,7 +111,19 @@ class OAuthSettings(_Section):
     tenant: str = ""  # Microsoft's directory id.
     # Another sign-in host, such as a national cloud's.
     authority: Annotated[str, AfterValidator(_https_only)] = ""
-    ca_file: str | None = None
+    ca_file: str | None = None  # For Graph too.
+
+    def trusted_roots(self, home: Path) -> str | bool:
+        """As `requests` takes them."""
+        return str(home / Path(self.ca_file).expanduser()) if self.ca_file else True
+
+
+class GraphSettings(_Section):
+    url: Annotated[str, Field(min_length=1), AfterValidator(_https_only)] = "https://graph.microsoft.com"
+    poll_seconds: float = Field(default=10, gt=0)
+    timeout_seconds: float = Field(default=60, gt=0)
+    per_minute: int = Field(default=PROVIDERS["microsoft"].per_minute, ge=1)
+    per_day: int = Field(default=PROVIDERS["microsoft"].per_day, ge=1)
 
 
 class MailSettings(_Section):
@@ -122,6 +135,7 @@ class MailSettings(_Section):
     plus_addressing: bool | None = None
     imap: ImapSettings | None = None
     smtp: SmtpSettings | None = None
+    graph: GraphSettings | None = None
     oauth: OAuthSettings | None = None
 
     @model_validator(mode="before")
@@ -130,13 +144,20 @@ class MailSettings(_Section):
         if not isinstance(given, dict):
             return given
         values = dict(given)
-        if isinstance(values.get("provider"), str):
-            values["provider"] = values["provider"].strip().lower()
+        for name in ("provider", "transport"):
+            if isinstance(values.get(name), str):
+                values[name] = values[name].strip().lower()
+        if values.get("transport") == "graph":
+            return _for_graph(values)
+        if values.get("graph") is not None:
+            raise ValueError('[graph] is used only with transport = "graph": add that above the sections')
         if preset := PROVIDERS.get(str(values.get("provider"))):
             values = _with_preset(values, preset)
         for name in ("imap", "smtp"):
             if isinstance(values.get(name), dict):
                 values[name] = {"username": str(values.get("address", "")).strip()} | values[name]
+        if values.get("transport") == "imap" and not values.get("imap"):
+            raise ValueError('transport = "imap" needs a mailbox: add [imap] or `provider`')
         has_server = values.get("imap") or values.get("smtp")
         if has_server and values.setdefault("transport", "imap") == "maildir":
             raise ValueError('transport = "maildir" uses no server: remove `provider`, [imap] and [smtp]')
@@ -160,7 +181,18 @@ class MailSettings(_Section):
     @property
     def sends_by_server(self) -> bool:
         """Whether mail really leaves, rather than being written to a folder."""
-        return self.smtp is not None if self.transport == "imap" else self.transport != "maildir"
+        return self._way_out is not None
+
+    @property
+    def _way_out(self) -> SmtpSettings | GraphSettings | None:
+        return self.smtp or self.graph
+
+    @property
+    def mailbox_name(self) -> str:
+        """What its cursors are stored under, since a position is valid in only one mailbox."""
+        if self.transport == "graph":
+            return f"graph:{self.address}"
+        return self.imap.username if self.imap else "maildir"
 
     @property
     def has_plus_addresses(self) -> bool:
@@ -180,16 +212,31 @@ class MailSettings(_Section):
 
     @property
     def per_minute(self) -> int | None:
-        return self.smtp.per_minute if self.smtp else None
+        return self._way_out.per_minute if self._way_out else None
 
     @property
     def per_day(self) -> int | None:
-        return self.smtp.per_day if self.smtp else None
+        return self._way_out.per_day if self._way_out else None
 
     @property
     def keeps_sent(self) -> bool:
         """Whether sending a message files its copy too."""
         return self.smtp is None or bool(self.smtp.keeps_sent)
+
+
+def _for_graph(values: dict[str, Any]) -> dict[str, Any]:
+    if values.get("provider") not in (None, "microsoft"):
+        raise ValueError('transport = "graph" is for Microsoft 365: set provider = "microsoft"')
+    if values.get("imap") or values.get("smtp"):
+        raise ValueError(
+            'transport = "graph" uses neither [imap] nor [smtp]: remove them, and their variables'
+        )
+    trusted = values.get("trusted_authserv_id") or PROVIDERS["microsoft"].authserv_id
+    return values | {
+        "provider": "microsoft",
+        "graph": values.get("graph") or {},
+        "trusted_authserv_id": trusted,
+    }
 
 
 def _with_preset(values: dict[str, Any], preset: Provider) -> dict[str, Any]:

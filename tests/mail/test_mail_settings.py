@@ -59,6 +59,12 @@ def test_a_plain_server_has_no_limits_and_keeps_no_copy():
         ({"provider": "microsoft", "oauth": {"client_id": "a", "client_secret": "hush"}}, "tenant"),
         ({"provider": "gmail", "oauth": {"client_id": "a"}}, "client_secret"),
         ({"oauth": {"client_id": "a"}}, "needs a provider"),
+        ({"transport": "imap"}, "needs a mailbox"),
+        ({"transport": "graph"}, r"add \[oauth\]"),
+        ({"transport": "graph", "provider": "gmail"}, "is for Microsoft 365"),
+        ({"transport": "graph", "smtp": {"password": "hush"}}, "uses neither"),
+        ({"transport": "graph", "graph": {"url": "http://127.0.0.1"}}, "https://"),
+        ({"graph": {"poll_seconds": 5}}, 'only with transport = "graph"'),
         ({"oauth": {"client_id": "a", "authority": "http://login.example"}}, "https://"),
     ],
 )

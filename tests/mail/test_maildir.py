@@ -8,7 +8,7 @@ from bot.mail.connect import open_sender
 from bot.mail.ports import MailError, Result
 from bot.mail.settings import MailSettings
 from tests.support.lab import wait_until
-from tests.support.transport import Reader, labels, mail, watching
+from tests.support.transport import Reader, labels, mail
 
 SETTINGS = MailSettings(address="groundwork@owner.example")
 
@@ -23,18 +23,6 @@ def reader(tmp_path):
     reader = Reader(SETTINGS, tmp_path)
     reader.read()
     return reader
-
-
-def test_files_from_before_the_first_run_are_history_even_after_a_crash(tmp_path, inbox, monkeypatch):
-    monkeypatch.setattr(cursor, "BATCH_MESSAGES", 2)
-    for name in "abc":
-        maildir.deliver(inbox, mail(name))
-    reader = Reader(SETTINGS, tmp_path)
-    next(reader.batches())
-    reader.restart()
-    maildir.deliver(inbox, mail("d"))
-    expected = [(["a", "b"], True), (["c"], True), (["d"], False)]
-    assert [(labels([batch]), batch.history) for batch in reader.read()] == expected
 
 
 @pytest.mark.parametrize(
@@ -90,14 +78,6 @@ def test_a_file_seen_before_it_was_written_is_read_afterwards(reader, inbox):
     assert labels(reader.read()) == ["a"]
 
 
-def test_a_lost_index_makes_a_rescan(reader, inbox):
-    maildir.deliver(inbox, mail("a"))
-    reader.read()
-    (inbox / maildir_index.INDEX_NAME).unlink()
-    batch = reader.read()[-1]
-    assert (labels([batch]), batch.rescan) == (["a"], True)
-
-
 def test_a_deleted_maildir_is_made_again(reader, inbox):
     shutil.rmtree(inbox)
     assert labels(reader.read()) == []
@@ -116,29 +96,6 @@ def test_a_large_maildir_is_listed_only_when_it_changes(reader, inbox, monkeypat
         assert reader.read() == []
     maildir.deliver(inbox, mail("a"))
     assert labels(reader.read()) == ["a"]
-
-
-def test_an_oversize_file_gives_its_headers_and_true_size(reader, inbox):
-    os.truncate(maildir.deliver(inbox, mail("big")), 60_000_000)
-    [big] = reader.read()[0].messages
-    assert (big.raw, big.size) == (mail("big", "")[:-2], 60_000_000)
-
-
-def test_watch_wakes_for_a_drop(reader, inbox):
-    with watching(reader.mailbox) as wakes:
-        wait_until(lambda: wakes)
-        wakes.clear()
-        maildir.deliver(inbox, mail("a"))
-        assert wait_until(lambda: wakes)
-
-
-def test_sent_mail_is_its_own_copy(reader, tmp_path):
-    raw = mail("a", stamp="action-12")
-    assert open_sender(SETTINGS, tmp_path).send(raw, "ann@vendor.example").result is Result.SENT
-    reader.mailbox.keep_copy(raw)
-    assert [file.read_bytes() for file in (tmp_path / "mail/sent/new").iterdir()] == [raw]
-    assert reader.mailbox.in_sent("action-12")
-    assert not reader.mailbox.in_sent("action-1")
 
 
 def test_a_folder_that_cannot_be_written_is_retried_and_named(tmp_path):

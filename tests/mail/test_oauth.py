@@ -2,7 +2,6 @@
 
 import http.client
 import re
-import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import urlencode, urlsplit
@@ -15,6 +14,7 @@ from bot.mail.ports import MailError, Result
 from bot.mail.settings import MailSettings
 from tests.support.lab import BOT, pymap_lab
 from tests.support.lab_tokens import CLIENT_SECRET
+from tests.support.loopback import loopback_only as loopback_only
 from tests.support.transport import Reader, labels, mail, sender_for
 
 KINDS = {
@@ -24,23 +24,6 @@ KINDS = {
 }
 any_kind = pytest.mark.parametrize("kind", KINDS)
 with_sign_in = pytest.mark.parametrize("kind", ["gmail", "delegated"])
-
-
-@pytest.fixture(autouse=True)
-def loopback_only(monkeypatch):
-    """No name but loopback's can be looked up, and no proxy is asked instead."""
-    look_up, strays = socket.getaddrinfo, []
-
-    def guarded(host, *args, **options):
-        if host != "127.0.0.1":
-            strays.append(host)
-            raise OSError("tests stay on loopback")
-        return look_up(host, *args, **options)
-
-    monkeypatch.setattr(socket, "getaddrinfo", guarded)
-    monkeypatch.setenv("no_proxy", "*")
-    yield
-    assert strays == []
 
 
 @pytest.fixture

@@ -36,12 +36,6 @@ def test_bare_line_ends_cannot_end_the_message_early(lab, sender):
     assert lab.accepted[0].raw == b"Subject: a\r\n\r\none\r\n.\r\ntwo\r\n.\r\nthree\r\n"
 
 
-def test_a_message_larger_than_the_socket_buffers_goes_whole(lab, sender):
-    raw = mail("big", "\r\n".join(["x" * 900] * 3000))
-    assert sender.send(raw, TO).result is Result.SENT
-    assert lab.accepted[0].raw == raw
-
-
 @pytest.mark.parametrize(
     ("fault", "at", "result"),
     [

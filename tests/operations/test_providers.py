@@ -186,9 +186,10 @@ def test_internal_mail_is_proven_for_the_tenants_listed_domains(listed, proven):
 
 def test_doctor_names_members_whose_domain_is_not_listed(world):
     world.app.settings = checked_settings(MICROSOFT | {"address": "bot@holding.example"}, "test")
-    assert 'add "owner.example" to `tenant_domains`' in next(check_members(world.app)).words
+    assert 'add "owner.example" to `tenant_domains`' in list(check_members(world.app))[-1].words
     world.app.settings = world.app.settings.model_copy(update={"tenant_domains": ("owner.example",)})
-    assert not list(check_members(world.app))
+    [finding] = check_members(world.app)
+    assert finding.words.startswith("No mail has come from")
 
 
 @pytest.mark.parametrize(
@@ -201,10 +202,11 @@ def test_doctor_names_members_whose_domain_is_not_listed(world):
 def test_doctor_names_a_member_whose_last_mail_was_not_proven(world, results):
     server = world.app.settings.trusted_authserv_id
     world.mail(LEAD, "STATUS", headers={"Authentication-Results": f"{server}; {results}"})
-    [finding] = check_members(world.app)
+    _, finding = check_members(world.app)
     assert LEAD in finding.words and "DKIM for owner.example" in finding.words
     world.mail(LEAD, "HELP")
-    assert not list(check_members(world.app))
+    proven, _ = check_members(world.app)
+    assert proven.words == f"The last mail from {LEAD} was proven."
 
 
 def test_only_a_server_known_to_have_plus_addresses_gets_replies_at_one(lab):

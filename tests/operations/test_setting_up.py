@@ -41,15 +41,18 @@ def test_init_by_flags_and_then_doctor_shows_the_id_to_trust(lab, groundwork, mo
     assert code == 0 and f'trusted_authserv_id = "{MX_NAME}"' in said
 
 
-def test_init_asks_at_a_terminal_and_does_not_echo_the_secret(groundwork, monkeypatch, tmp_path):
-    answers = io.StringIO(f"{BOT}\noutlook\nMicrosoft\ntenant-1\napp-1\n\n\nhttps://bot.owner.example/\n")
+@pytest.mark.parametrize(("route", "transport"), [("", "graph"), ("smtp\nIMAP", "imap")])
+def test_init_asks_at_a_terminal_and_hides_the_secret(groundwork, monkeypatch, tmp_path, route, transport):
+    answers = io.StringIO(
+        f"{BOT}\noutlook\nMicrosoft\n{route}\ntenant-1\napp-1\n\n\nhttps://bot.owner.example/\n"
+    )
     answers.isatty = lambda: True
     monkeypatch.setattr(sys, "stdin", answers)
     monkeypatch.setattr("bot.cli.setup.getpass", lambda _: "hush")
     code, said, _ = groundwork("init")
     written = load_settings(tmp_path / "home")
     assert code == 0 and "hush" not in said and written.secrets == ["hush"]
-    assert (written.imap.host, written.public_url) == ("outlook.office365.com", "https://bot.owner.example")
+    assert (written.transport, written.public_url) == (transport, "https://bot.owner.example")
 
 
 def test_init_names_the_secret_that_is_left_and_never_overwrites(groundwork, tmp_path):

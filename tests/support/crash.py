@@ -1,7 +1,7 @@
 """The crash test. In full: `python -m tests.support.crash`.
 
 Daemons are killed over and over while mail arrives, projects are added, approvers answer and both servers
-misbehave. What the SMTP server took is then compared with what was allowed, and the store with what came.
+misbehave. What was really sent is then compared with what was allowed, and the store with what came.
 """
 
 import argparse
@@ -15,6 +15,8 @@ from collections import Counter
 from itertools import cycle
 from pathlib import Path
 
+from sqlmodel import select
+
 from bot.ledger.checks import check_chain
 from bot.model.action import State
 from bot.store.tables.actions import Action, NoticeRow
@@ -22,7 +24,9 @@ from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.mail import Arrival, Filed, Message
 from bot.store.tables.projects import ProjectRow
 from bot.trials.stage import parsed, text_of, write_reply
+from bot.workflow.chasing.sent_mail import REACHES_SENT_WITHIN
 from tests.support.daemons import installed
+from tests.support.graph_lab import graph_lab
 from tests.support.lab import BOT, dovecot_lab, wait_until
 from tests.support.world import write_mail, write_site
 
@@ -37,19 +41,19 @@ MUST_BE_ZERO = (
     "unknown and nobody asked",
     "faults logged",
 )
-SMTP_FAULTS = ("451", "550", "drop", "stall", None, None)
 
 
 def crash_test(lab, folder, *, kills, messages, seed=1, daemons=1, database_url=None):
     """Returns the figures. A ledger that does not verify raises."""
-    more = {"operator": "it@owner.example", "smtp": lab.settings()["smtp"] | {"timeout_seconds": 1}}
+    more = lab.hurried() | {"operator": "it@owner.example"}
     if database_url:
         more["database_url"] = database_url
     with installed(folder, lab.toml(**more)) as site:
+        lab.keep_time_by(site.clock)
         trial = _Trial(lab, site, random.Random(seed))
         trial.add_project()
         running = [site.start_and_settle(), *(site.start() for _ in range(daemons - 1))]
-        upsets = cycle((lab.restart_imap, lab.restart_smtp, lab.change_uidvalidity))
+        upsets = cycle(lab.upsets)
         for turn in range(kills):
             site.clock.skip(seconds=min(60, 4 * 3600 / kills))  # Past back-offs, and within one working day.
             if turn % 2 == 0:
@@ -81,7 +85,7 @@ class _Trial:
         self.delivered = []  # Message-IDs.
         self.allowed = set()  # Outside addresses that the mandate or an approver lets one chase go to.
         self._answered, self._seen = set(), 0
-        self._faults = cycle(SMTP_FAULTS)
+        self._faults = cycle(lab.send_faults)
 
     def add_project(self):
         """Live, with people of its own: a vendor who may be chased, and a town hall that needs a yes."""
@@ -130,8 +134,8 @@ class _Trial:
     def wait_for_a_moment(self):
         """Half of the kills fall anywhere. The others aim at a send, since that is over in milliseconds."""
         deadline = time.monotonic() + self.random.uniform(0, 1)
-        aim = self.lab.smtp.begun + self.random.choice((1, 2, 3, 10**6, 10**6, 10**6))
-        while time.monotonic() < deadline and self.lab.smtp.begun < aim:
+        aim = self.lab.way_out.begun + self.random.choice((1, 2, 3, 10**6, 10**6, 10**6))
+        while time.monotonic() < deadline and self.lab.way_out.begun < aim:
             time.sleep(0.001)
         time.sleep(self.random.uniform(0, 0.005))
 
@@ -152,8 +156,11 @@ class _Trial:
     def let_it_settle(self):
         def is_idle(tx):
             going = Action.state.in_((State.QUEUED, State.SENDING))
+            unasked = Action.id.not_in(select(Item.action).where(Item.kind == ItemKind.RESEND))
+            looked_for = Action.claimed_at > tx.now - 2 * REACHES_SENT_WITHIN
             return not (
                 tx.first(Arrival)
+                or tx.first(Action, Action.state == State.UNKNOWN, unasked, looked_for)
                 or tx.first(Action, going)
                 or tx.first(NoticeRow, NoticeRow.due_at.is_not(None))
                 or tx.first(Item, Item.state == ItemState.ANSWERED)
@@ -186,7 +193,7 @@ class _Trial:
             **self.figures,
             "messages": len(self.delivered),
             "projects": self.projects,
-            **{f"SMTP {kind}": count for kind, count in Counter(self.lab.smtp.played).items()},
+            **{f"fault {kind}": count for kind, count in Counter(self.lab.way_out.played).items()},
             "outside mails": outside.total(),
             "of them approved by reply": sum("@town" in address for address in outside),
             "unknown": len(unknown),
@@ -210,8 +217,12 @@ def main():
     for name, default in (("kills", 200), ("messages", 1000), ("seed", 1), ("daemons", 1)):
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--database-url")
+    parser.add_argument("--graph", action="store_true", help="on the fake Graph, in place of IMAP and SMTP")
     options = vars(parser.parse_args())
-    with dovecot_lab() as lab, tempfile.TemporaryDirectory() as folder:
+    with (
+        (graph_lab if options.pop("graph") else dovecot_lab)() as lab,
+        tempfile.TemporaryDirectory() as folder,
+    ):
         figures = crash_test(lab, Path(folder), **options)
     for name, figure in figures.items():
         print(f"{figure:6}  {name}")

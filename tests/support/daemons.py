@@ -24,7 +24,15 @@ from tests.support.world import MONDAY
 # Forked from a process that has done the imports, so that a start takes milliseconds.
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
-    ["bot.daemon.service", "bot.mail.imap", "bot.mail.smtp", "holidays.countries", __name__]
+    [
+        "bot.daemon.service",
+        "bot.mail.imap",
+        "bot.mail.smtp",
+        "bot.mail.graph.mailbox",
+        "msal",
+        "holidays.countries",
+        __name__,
+    ]
 )
 
 

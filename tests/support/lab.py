@@ -22,12 +22,23 @@ from tests.support.needs import need
 __all__ = ["BOT", "MX_NAME", "PASSWORD", "Lab", "dovecot_lab", "pymap_lab", "wait_until"]
 
 
+def as_toml(settings):
+    lines = [f"{key} = {json.dumps(value)}" for key, value in settings.items() if not isinstance(value, dict)]
+    for name, section in settings.items():
+        if isinstance(section, dict):
+            lines += ["", f"[{name}]", *(f"{key} = {json.dumps(value)}" for key, value in section.items())]
+    return "\n".join(lines) + "\n"
+
+
 class Lab:
     """`imap` and `smtp` each have `port`, `stop()` and `start()`."""
 
+    send_faults = ("451", "550", "drop", "stall", None, None)
+
     def __init__(self, root, imap, smtp, tokens=None):
         self.root, self.imap, self.smtp, self.tokens = root, imap, smtp, tokens
-        self.ca_file = root / "ca.pem"
+        self.ca_file, self.way_out = root / "ca.pem", smtp
+        self.upsets = (self.restart_imap, self.restart_smtp, self.change_uidvalidity)
 
     @property
     def accepted(self):
@@ -47,18 +58,14 @@ class Lab:
 
     def toml(self, address=BOT, **more):
         """The text of groundwork.toml, with any further keys and sections."""
-        settings = self.settings(address) | more
-        lines = [
-            f"{key} = {json.dumps(value)}" for key, value in settings.items() if not isinstance(value, dict)
-        ]
-        for name, section in settings.items():
-            if isinstance(section, dict):
-                lines += [
-                    "",
-                    f"[{name}]",
-                    *(f"{key} = {json.dumps(value)}" for key, value in section.items()),
-                ]
-        return "\n".join(lines) + "\n"
+        return as_toml(self.settings(address) | more)
+
+    def hurried(self):
+        """Settings with which a stall is soon over."""
+        return self.settings() | {"smtp": self.settings()["smtp"] | {"timeout_seconds": 1}}
+
+    def keep_time_by(self, clock):
+        """Real servers keep their own."""
 
     def deliver(self, raw, folder="INBOX", *, user=BOT, authentic=None):
         """Put a message in a folder: as it is, or stamped with a pass (True) or a failure (False)."""

@@ -23,6 +23,8 @@ class TokenServer(ThreadingHTTPServer):
         self.rotates = True  # Whether a refresh token works only once.
         self.down = False
         self.access_tokens, self.refresh_tokens = set(), set()
+        self.scopes = {}  # Of each access token.
+        self.roles = []  # Granted in Entra, and named in Microsoft's tokens.
         self.requests = []  # The form of each token request.
         self._codes = {}
 
@@ -46,12 +48,14 @@ class TokenServer(ThreadingHTTPServer):
             return 401, {"error": "invalid_client", "error_description": "The secret has expired"}
         if not self._honours(kind, form):
             return 400, {"error": "invalid_grant", "error_description": "Token has been revoked"}
+        claims = base64.urlsafe_b64encode(json.dumps({"roles": self.roles}).encode()).decode().rstrip("=")
         answer = {
             "token_type": "Bearer",
-            "access_token": f"access-{secrets.token_hex(8)}",
+            "access_token": f"access-{secrets.token_hex(8)}.{claims}.unsigned",
             "expires_in": self.lifetime,
         }
         self.access_tokens.add(answer["access_token"])
+        self.scopes[answer["access_token"]] = form.get("scope", "")
         if kind == "authorization_code" or (kind == "refresh_token" and self.rotates):
             self.refresh_tokens.discard(form.get("refresh_token"))
             answer["refresh_token"] = f"refresh-{secrets.token_hex(8)}"

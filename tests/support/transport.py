@@ -4,7 +4,9 @@ import threading
 from contextlib import closing, contextmanager
 
 from bot.mail.connect import open_mailbox, open_sender
+from bot.mail.headers import header_of
 from bot.mail.settings import MailSettings
+from bot.model.clock import system_clock
 
 
 def mail(label, body="Hello", stamp=""):
@@ -13,7 +15,7 @@ def mail(label, body="Hello", stamp=""):
 
 
 def labels(batches):
-    return [each.raw.split(b"\r\n")[0][9:].decode() for batch in batches for each in batch.messages]
+    return [header_of(each.raw, "Subject") for batch in batches for each in batch.messages]
 
 
 def lab_settings(lab, address, **changes):
@@ -29,9 +31,9 @@ def sender_for(settings, home):
 class Reader:
     """Stores each batch's position, as the daemon does."""
 
-    def __init__(self, settings, home):
-        self._opening = settings, home
-        self.mailbox = open_mailbox(settings, home)
+    def __init__(self, settings, home, clock=system_clock):
+        self._opening = settings, home, clock
+        self.mailbox = open_mailbox(*self._opening)
         self.positions = {}
 
     def batches(self):

@@ -47,8 +47,8 @@ def _learn_message_id(tx: Tx, action: Action, message_id: str | None) -> None:
     if not message_id or message_id == action.message_id:
         return
     action.message_id = message_id
-    if not tx.first(ThreadRef, ref=message_id, project=action.project):
-        tx.add(ThreadRef(ref=message_id, project=action.project, steps=action.steps, action=action.id))
+    # A quick reply may have brought it first, so this replaces what is there.
+    tx.put(ThreadRef(ref=message_id, project=action.project, steps=action.steps, action=action.id))
 
 
 def resolve_unknown(app: App) -> None:

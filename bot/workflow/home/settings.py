@@ -113,7 +113,7 @@ def load_settings(home: Path, environment: Mapping[str, str] = os.environ) -> Se
     except tomllib.TOMLDecodeError as error:
         raise UserError(f'{path}: {error}; write each setting as name = "text", in straight quotes') from None
     _overlay(values, environment)
-    if not path.exists() and not values.keys() & {"imap", "smtp", "provider", "transport"}:
+    if not path.exists() and not values.keys() & {"imap", "smtp", "graph", "provider", "transport"}:
         values.setdefault("address", TRIAL_ADDRESS)
     if (home / MOVED_FILE).exists() and not values.get("database_url"):
         raise UserError(

@@ -17,12 +17,11 @@ _SET_FETCHED_AT = update(HomeState)  # Each pass sets it, and this is quicker th
 
 
 def fetch_batches(app: App, sure_until: datetime | None = None) -> Iterator[None]:
-    """Stores each batch with its cursor, in one transaction, and yields after each. Raises MailError.
+    """Stores each batch with its cursor, in one transaction, and yields if it held mail. Raises MailError.
 
     If the clock has been in doubt since `sure_until`, no mail written since then is taken for old.
     """
-    imap = app.settings.imap
-    mailbox = imap.username if imap else "maildir"  # A cursor's position is valid in only one mailbox.
+    mailbox = app.settings.mailbox_name
     with app.store.read() as tx:
         positions = {each.folder: each.position for each in tx.find(MailboxCursor, mailbox=mailbox)}
         last_read, restored = tx.home.fetched_at, tx.home.restored_at
@@ -45,7 +44,8 @@ def fetch_batches(app: App, sure_until: datetime | None = None) -> Iterator[None
                     junk=batch.junk,
                 )
             tx.put(MailboxCursor(mailbox=mailbox, folder=batch.folder, position=batch.position))
-        yield
+        if batch.messages:
+            yield
     with app.store.write() as tx:
         if not tx.run(_SET_FETCHED_AT, fetched_at=tx.now).rowcount:
             tx.home.fetched_at = tx.now

@@ -15,6 +15,7 @@ from bot.model.errors import UserError
 from bot.workflow.home import health
 from bot.workflow.home.app import App, open_app
 from bot.workflow.home.settings import FILE_NAME, Settings, load_settings, trial_warning
+from bot.workflow.operations.claude_checks import check_claude
 from bot.workflow.operations.findings import Finding, Grade
 from bot.workflow.operations.mail_checks import check_mail, check_members
 from bot.workflow.reports.verifying import check_ledgers
@@ -31,6 +32,7 @@ def examine(home: Path, wait_seconds: float) -> Iterator[Finding]:
             yield _database(app)
             yield from check_mail(app, wait_seconds)
             yield from check_members(app)
+            yield from check_claude(app)
             yield from _daemon(app)
             yield _ledgers(app)
     except UserError as error:
