@@ -1,7 +1,15 @@
 import pytest
 
-from tests.support.browser import PUBLIC_URL, Visitor, links_in
-from tests.support.world import LEAD
+from tests.support.browser import PUBLIC_URL, Visitor, chromium, links_in
+from tests.support.world import ENGINEER, LEAD, VENDOR, write_site
+
+SLIP = "The oven will now be delivered on 23 April."
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
@@ -31,3 +39,21 @@ def lead(world):
 @pytest.fixture
 def stranger(world):
     return Visitor(world)
+
+
+@pytest.fixture
+def slip(world):
+    """The vendor's mail, with a file, whose later date awaits a yes."""
+    world.wait(hours=1)
+    world.mail(
+        VENDOR, f"Hello,\n\n{SLIP}\n\nSam", subject="PO 4410", files=[("order.html", b"<h1>Order</h1>")]
+    )
+
+
+@pytest.fixture
+def other(world):
+    """A project that the engineer is not on."""
+    folder = write_site(world.folder / "mill", "mill", "Old Mill")
+    terms = folder / "site.yaml"
+    terms.write_text(terms.read_text().replace(ENGINEER, "miller@owner.example"))
+    world.add(site=folder)

@@ -7,14 +7,8 @@ import pytest
 
 from bot.store.tables.approvals import Item
 from bot.web import serving, site
-from tests.support.browser import chromium, mailed_code
+from tests.support.browser import mailed_code
 from tests.support.world import LEAD, TOWN
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture
@@ -123,10 +117,35 @@ def test_a_weighty_item_waits_for_the_button(page, world, links):
     assert answers(world) == ["yes"]
 
 
-def test_no_page_is_wider_than_a_phone_or_breaks_the_policy(page, world, links, public_url):
+# The least contrast between any text and what lies behind it, as WCAG 2 counts it.
+LEAST_CONTRAST = """() => {
+  const light = (colour) => {
+    const [r, g, b] = colour.match(/[\\d.]+/g).map((v) => ((v / 255 + 0.055) / 1.055) ** 2.4);
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+  };
+  const behind = (e) => {
+    const colour = getComputedStyle(e).backgroundColor;
+    return colour.startsWith("rgba") ? behind(e.parentElement) : colour;
+  };
+  const hasText = (e) => [...e.childNodes].some((n) => n.nodeType === 3 && n.data.trim());
+  const ratios = [...document.querySelectorAll(".sheet *")].filter(hasText)
+    .map((e) => light(getComputedStyle(e).color) / light(behind(e)));
+  return Math.min(...ratios.map((ratio) => Math.max(ratio, 1 / ratio)));
+}"""
+
+
+def test_every_page_fits_and_can_be_read_on_a_phone_and_a_desktop_light_and_dark(
+    page, world, links, slip, public_url
+):
     enrol(page, world, links)
-    page.set_viewport_size({"width": 390, "height": 800})
-    for path in ("/", "/p/cafe", "/p/cafe/steps", "/p/cafe/outbox", "/p/cafe/ledger"):
+    world.mail(LEAD, "EXPECT consent 16 April")
+    parts = ("", "/timeline", "/steps", "/step?key=oven", "/mail/1", "/outbox", "/outbox/1", "/ledger")
+    for path in ("/", *(f"/p/cafe{part}" for part in parts)):
         assert page.goto(public_url + path).ok
+        assert page.locator("h1").count() == 1
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        for width, scheme in ((390, "dark"), (1200, "light")):
+            page.set_viewport_size({"width": width, "height": 800})
+            page.emulate_media(color_scheme=scheme)
+            assert page.evaluate("document.documentElement.scrollWidth") == width, path
+            assert page.evaluate(LEAST_CONTRAST) >= 4.5, (path, scheme)

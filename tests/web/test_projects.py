@@ -9,18 +9,9 @@ from sqlalchemy import event
 
 from bot.workflow.pages import lists
 from tests.support.browser import Visitor, words_of
-from tests.support.world import ENGINEER, SCHEDULE, TOWN, write_site
+from tests.support.world import ENGINEER, LEAD, SCHEDULE, TOWN, text_of
 
 PARTS = ("", "/timeline", "/steps", "/step?key=permit", "/outbox", "/ledger", "/ledger/1", "/check")
-
-
-@pytest.fixture
-def other(world):
-    """A project that the engineer is not on."""
-    folder = write_site(world.folder / "mill", "mill", "Old Mill")
-    terms = folder / "site.yaml"
-    terms.write_text(terms.read_text().replace(ENGINEER, "miller@owner.example"))
-    world.add(site=folder)
 
 
 def check(visitor, text):
@@ -140,3 +131,73 @@ def test_the_home_page_and_the_overview_give_one_finish_at_a_weekend(new_world, 
     world.days(5)
     for page in ("/", "/p/cafe"):
         assert "8 Mar 2027" in words_of(lead.get(page))
+
+
+def test_steps_show_float_what_is_overdue_and_all_that_is_critical(world, lead):
+    twin = "gas,Gas approval,town,in_progress,,2027-02-15,2027-04-02,,\n"
+    world.add("twin", name="Twin", schedule=SCHEDULE.replace("consent,\n", "consent; gas,\n") + twin)
+    words = words_of(lead.get("/p/twin/steps"))
+    assert "1 Feb 2027 Overdue was due 26 Feb 2027 2 Apr 2027 24 working days" in words
+
+    def shown(query):
+        return re.findall(r"step\?key=(\w+)", lead.get(f"/p/twin/steps?{query}").text)
+
+    assert shown("show=critical") == ["consent", "fit", "open", "gas"]
+    assert shown("show=overdue") == ["oven", "permit"]
+    assert shown("show=waits&find=TOWN+hall") == ["permit", "gas"]
+
+
+def test_a_date_that_was_typed_in_new_is_the_waits_date(world, lead):
+    world.mail(LEAD, "NEW Deli\nVale Gas owes the meter by 12 March")
+    world.reply(world.last(LEAD), "yes")
+    world.wait(minutes=3)
+    assert "12 Mar 2027 in the schedule" in words_of(lead.get("/p/deli"))
+
+
+def test_the_timeline_has_every_open_step_with_today_the_target_and_the_finish(world, lead):
+    more = "".join(f"s{n},Shelf {n},,not_started,{n + 1},,,,\n" for n in range(30))
+    world.add("long", name="Long", schedule=SCHEDULE + more)
+    page = lead.get("/p/long/timeline")
+    assert "Today, 1 Mar 2027 Target, 14 May 2027 Finish, 3 May 2027" in words_of(page)
+    lanes = re.findall(r'<li class="lane">.*?</li>', page.text, re.S)
+    assert len(lanes) == 35
+    [oven] = [lane for lane in lanes if "key=oven" in lane]
+    at = {kind: float(x) for kind, x in re.findall(r'class="is-(\w+)" c?x1?="([\d.]+)%', oven)}
+    assert at["baseline"] < at["today"] == at["float"] < at["finish"] < at["target"]
+
+
+def test_days_of_drift_are_one_move_that_links_to_the_late_step(world, lead):
+    world.add("slow", name="Slow", schedule=SCHEDULE.replace("oven; permit; consent", "oven"))
+    world.days(3)
+    moves = lead.get("/p/slow").text.partition('id="moves"')[2]
+    assert moves.count("<li>") == 1 and "3 days later" in moves
+    assert 'href="/p/slow/step?key=oven"' in moves
+
+
+def test_ledger_rows_are_sentences_that_can_be_filtered_and_lead_somewhere(world, lead, slip):
+    lead.press(lead.get("/"), "Confirm")
+    world.wait(minutes=3)
+    world.mail(LEAD, "NOTE the rent rises by 5%")
+
+    def rows(query):
+        found = re.findall(r'class="sentence">([^<]+)', lead.get(f"/p/cafe/ledger?{query}").text)
+        return [unescape(each).strip() for each in found]
+
+    [moved] = rows("show=finish")
+    assert moved.startswith("The finish moved 21 days later, to 24 May 2027: Oven delivery expected")
+    assert rows("find=RENT+%00+5%25") == [f"{LEAD} noted: “the rent rises by 5%”"]
+    assert not rows("show=mail&find=rent")
+    links = set(
+        re.findall(r'class="sentence">[^<]+<a class="link" href="([^"]+)', lead.get("/p/cafe/ledger").text)
+    )
+    assert {"/p/cafe/mail/1", "/p/cafe/outbox/1", "/p/cafe/step?key=permit"} <= links
+    assert {lead.get(link).status_code for link in links} == {200}
+
+
+def test_the_ledger_line_of_a_mail_is_checked(world, lead, other):
+    mail = text_of(world.last(LEAD, "Chase Town Hall?"))
+    line = re.search(r"ledger:\S+", mail)[0]
+    for text in (line, f"> {line}\r\n", mail):
+        assert "Match The ledger is unaltered up to record" in check(lead, text)
+    for text in (line[:-1], line[:-8] + "0" * 8, line.replace(":cafe:", ":mill:")):
+        assert "No match" in check(lead, text)
