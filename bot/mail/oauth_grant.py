@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from bot.mail.ports import MailError
+from bot.mail.ports import MailError, root_cause
 from bot.mail.settings import MailSettings
 
 SIGN_IN = "Run `groundwork login`."
@@ -86,5 +86,5 @@ def explained(*faults: type[Exception]) -> Iterator[None]:
         yield
     except faults as error:
         raise MailError(
-            f"Cannot use the sign-in service ({str(error)[:300]}). Check the network and [oauth]."
+            f"Cannot use the sign-in service ({str(root_cause(error))[:300]}). Check the network and [oauth]."
         ) from error

@@ -12,6 +12,13 @@ class MailError(Exception):
     """Mail cannot be reached. The text says why and how to fix it, and holds no secret."""
 
 
+def root_cause(error: BaseException) -> BaseException:
+    """Of a fault in an HTTP library, whose outer errors quote the whole address and each other."""
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return error
+
+
 @dataclass(frozen=True, slots=True)
 class Fetched:
     raw: bytes = field(repr=False)  # Only headers, if there is a `problem`: set it aside and report that.

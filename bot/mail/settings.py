@@ -219,6 +219,11 @@ class MailSettings(_Section):
         return self._way_out.per_day if self._way_out else None
 
     @property
+    def max_file_megabytes(self) -> int:
+        """Of all the files on one mail. Encoded, they then stay under Graph's 4 MB, or the usual 25."""
+        return 2 if self.transport == "graph" else 15
+
+    @property
     def keeps_sent(self) -> bool:
         """Whether sending a message files its copy too."""
         return self.smtp is None or bool(self.smtp.keeps_sent)

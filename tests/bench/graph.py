@@ -1,4 +1,4 @@
-"""Fetching and sending through the fake Graph. It runs in a process of its own, so the CPU time is ours alone."""
+"""Fetching and sending through the fake Graph. That has its own process, so the CPU time is ours."""
 
 import multiprocessing
 from contextlib import closing, contextmanager
@@ -9,7 +9,7 @@ from bot.mail.ports import Result
 from bot.mail.settings import MailSettings
 from bot.model.letter import Outgoing
 from tests.bench import mailbox
-from tests.bench.figures import Figure, duration
+from tests.bench.figures import Figure
 from tests.bench.timing import call
 from tests.support.graph_lab import graph_lab
 from tests.support.lab import BOT
@@ -75,4 +75,4 @@ def _figures(bench, settings, requests, count):
         )
         for name, work in (("a look with no news", reader.read), ("one send", send)):
             cpu, asked = cost(work, bench.size(100))
-            yield Figure(f"Graph: {name}, {where}", f"{duration(cpu)} of CPU, {asked:.0f} requests")
+            yield Figure(f"Graph: {name}, {where}", f"{cpu * 1000:.1f} ms of CPU, {asked:.0f} requests")

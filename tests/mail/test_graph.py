@@ -112,7 +112,7 @@ def test_mail_from_the_same_second_as_the_last_of_the_history_is_news(lab, setti
         ]
 
 
-@pytest.mark.parametrize("fault", [Fault(410, "ResyncRequired"), Fault(400, "syncStateNotFound")])
+@pytest.mark.parametrize("fault", [Fault(410, "Gone"), Fault(404, "syncStateNotFound"), Fault(400, "Other")])
 def test_an_expired_link_in_the_middle_of_a_round_loses_nothing(lab, reader, monkeypatch, fault):
     monkeypatch.setattr(cursor, "BATCH_MESSAGES", 1)
     put(lab, *"abc")

@@ -31,9 +31,11 @@ def lab():
 
 
 @pytest.fixture
-def bot(lab, tmp_path):
+def bot(lab, tmp_path, new_database_url):
     """With one live project, before its first round."""
-    with closing(GraphWorld(lab, tmp_path / "bot", operator=OPERATOR)) as world:
+    with closing(
+        GraphWorld(lab, tmp_path / "bot", operator=OPERATOR, database_url=new_database_url())
+    ) as world:
         world.add(sending="live")
         yield world
         assert not world.to(OPERATOR, "something went wrong")

@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from bot.mail.graph.resources import Fault, Message
 from bot.mail.oauth import Tokens
-from bot.mail.ports import MailError
+from bot.mail.ports import MailError, root_cause
 from bot.mail.settings import GraphSettings, MailSettings
 
 Resource = TypeVar("Resource", bound=BaseModel)
@@ -155,7 +155,7 @@ class Graph:
                         break
                 return answer, bytes(content)
         except OSError as error:
-            raise self._explain(error) from None
+            raise self._explain(root_cause(error)) from None
 
     def _rest(self, retry_after: str, refusal: Refused) -> None:
         seconds = min(int(retry_after), MAX_RETRY_AFTER_SECONDS) if retry_after.isdecimal() else self._backoff
@@ -166,8 +166,6 @@ class Graph:
             self.close()  # A new connection may reach a healthier server.
 
     def _explain(self, error: BaseException) -> NoAnswer:
-        while cause := error.__cause__ or error.__context__:  # The outer ones quote the whole link.
-            error = cause
         if isinstance(error, ssl.SSLCertVerificationError):
             fix = "Check [graph] url, or set [oauth] ca_file if a proxy inspects TLS."
             return NoAnswer(

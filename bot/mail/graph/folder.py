@@ -86,7 +86,7 @@ class Folder:
         try:
             return self._graph.json(Page, link)
         except Refused as refusal:
-            if refusal.status == 410 or refusal.code.lower() == "syncstatenotfound":
+            if refusal.status in (400, 410) or refusal.code.lower() == "syncstatenotfound":
                 raise _Expired(str(refusal)) from None
             raise
 
