@@ -25,7 +25,7 @@ def cause_of(tx: Tx, item: Item) -> Link | None:
         return None
     steps, message = steps_of(tx, item), filed_mail(tx, item.project, item.message)
     if len(steps) == 1:
-        return Link("See the whole story", step_page(item.project, steps[0], message and message.id))
+        return Link("See the whole story", step_page(item.project, steps[0], message.id if message else None))
     if message:
         return Link("Read the mail", mail_page(item.project, message.id))
     if item.action:

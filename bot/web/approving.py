@@ -26,8 +26,15 @@ def item(visit: Visit) -> Response:
         visit.wake()
     at_once = click.answer if shown.one_click and _is_opened_by_a_person(visit) else ""
     # While it submits itself the address loses its answer, so neither Back nor Reload can give it again.
-    values = {"card": shown.card, "others": shown.others, "here": here, "at_once": at_once}
-    return visit.render("item.html", shown.card.title, member=shown.member, rest_at=here, **values)
+    return visit.render(
+        "item.html",
+        shown.card.title,
+        member=shown.member,
+        rest_at=here,
+        shown=shown,
+        here=here,
+        at_once=at_once,
+    )
 
 
 def _is_opened_by_a_person(visit: Visit) -> bool:

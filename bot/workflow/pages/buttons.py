@@ -20,6 +20,7 @@ from bot.workflow.home.app import App
 from bot.workflow.home.plans import plan_of
 from bot.workflow.pages.access import NoSuchPage, View, enrolled_member
 from bot.workflow.pages.cards import Card, card_of, is_offered, version_of
+from bot.workflow.pages.steps import is_work
 
 VIA = "page"
 _DATE = "{date}"
@@ -63,7 +64,7 @@ def command(app: App, cookie: str, project: str, key: str, button: str, typed_da
         with app.store.write() as tx:
             view = View.of(tx, enrolled_member(tx, cookie), project)
             row, step = view.row, plan_of(tx, view.row).steps.get(key)
-            if step is None or button not in _COMMANDS:
+            if step is None or not is_work(view, step) or button not in _COMMANDS:
                 raise NoSuchPage
             if row.archived:
                 raise UserError(f"{row.terms.name} has been archived.")

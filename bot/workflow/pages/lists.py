@@ -1,4 +1,4 @@
-"""A project's overview, its outbox and its ledger, and one mail of it."""
+"""A project's overview, outbox and ledger, and the mails that they lead to."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -113,7 +113,8 @@ def attached_file(view: View, message: int, number: int) -> Attachment:
 def ledger(view: View, topic: str, words: str, page: int) -> Ledger:
     tx, row = view.tx, view.row
     head = tx.head(row.key)
-    where: list[Condition] = [col(RecordRow.body).icontains(each, autoescape=True) for each in words.split()]
+    text = col(RecordRow.type) + col(RecordRow.body)
+    where: list[Condition] = [text.icontains(each, autoescape=True) for each in words.split()]
     if topic in TOPICS:
         where.append(or_(*(col(RecordRow.type).startswith(start) for start in TOPICS[topic])))
     # Records are numbered without gaps, so with no filter a page costs the same however long the chain is.

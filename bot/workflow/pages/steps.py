@@ -63,6 +63,7 @@ class Timeline:
 class StepPage:
     line: StepLine
     wait: WaitLine | None
+    takes_commands: bool
     today: date
     snooze_until: date
     cards: Cards
@@ -153,6 +154,7 @@ def step_page(view: View, key: str, page: int) -> StepPage:
     return StepPage(
         line=lines_of(view, [step])[0],
         wait=next(iter(waits), None),
+        takes_commands=step.is_open and is_work(view, step) and not row.archived,
         today=today,
         snooze_until=office_of(row.terms).add_days(today, SNOOZE_WORKING_DAYS),
         cards=cards_of(tx, view.member, row.key, key),
@@ -160,6 +162,12 @@ def step_page(view: View, key: str, page: int) -> StepPage:
         entries=said.entries,
         paging=Paging.over(said.total, ENTRIES_A_PAGE, page),
     )
+
+
+def is_work(view: View, step: Step) -> bool:
+    """Rather than a step whose dates only follow from others."""
+    is_marker = plan_of(view.tx, view.row).schedule.is_finish_marker(step)
+    return step.kind not in (StepKind.SUMMARY, StepKind.LEVEL_OF_EFFORT) and not is_marker
 
 
 def _all_lines(view: View) -> list[StepLine]:

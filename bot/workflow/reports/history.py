@@ -107,7 +107,7 @@ def _names(tx: Tx, row: ProjectRow, body: Body) -> dict[str, str]:
 
 def _cause(tx: Tx, row: ProjectRow, body: Body) -> Link | None:
     stored = _fact(tx, body)
-    if message := filed_mail(tx, row.key, body.get("message") or (stored and stored.message)):
+    if message := filed_mail(tx, row.key, body.get("message") or (stored.message if stored else None)):
         return Link("Read the mail", mail_page(row.key, message.id))
     if body.get("action"):
         return Link("See our mail", action_page(row.key, body["action"]))

@@ -36,7 +36,7 @@ WORDINGS = {
     ),
     "action.denied": Wording("Denied: “{subject}”. {detail}"),
     "action.held": Wording("Asked for approval to write to {to}"),
-    "action.queued": Wording("Waiting to go to {to}"),
+    "action.queued": Wording("Cleared, but not sent: the mail to {to}"),
     "action.rejected": _NOT_WRITTEN,
     "action.expired": _NOT_WRITTEN,
     "action.withdrawn": _NOT_WRITTEN,
@@ -91,6 +91,7 @@ WORDINGS = {
 }
 _OPTIONAL = re.compile(r"\[([^]]*)\]")
 _FIELD = re.compile(r"\{(\w+)")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\S+)?")
 _DATES = ("after", "back", "finish", "gap_from", "until")
 
 
@@ -107,7 +108,7 @@ def narrate(record_type: str, body: Mapping[str, Any], *, for_pack: bool = False
 def sentence(record_type: str, body: Mapping[str, Any]) -> str:
     """Any record, for its team. One of a type or a shape that this release does not know gets its name."""
     values = {name: _in_words(name, value) for name, value in body.items() if value is not None}
-    if body.get("before") and body.get("after"):
+    if record_type == "finish.moved":
         values["moved"] = movement(date.fromisoformat(body["before"]), date.fromisoformat(body["after"]))
     try:
         words = narrate(record_type, values)
@@ -118,7 +119,7 @@ def sentence(record_type: str, body: Mapping[str, Any]) -> str:
 
 
 def _in_words(name: str, value: Any) -> Any:
-    if name in _DATES:
+    if name in _DATES and _ISO_DATE.fullmatch(str(value)):
         return day(date.fromisoformat(value[:10]))
     if name == "answer":
         return value.replace("_", " ")
