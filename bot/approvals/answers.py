@@ -74,12 +74,11 @@ _NUMBERS_FIRST = re.compile(rf"(?:items? )?(?P<numbers>{_NUMBERS})(?![\d/])[ :.)
 _NUMBERS_AFTER = re.compile(
     rf"[ ,]*(?:to |on |for |with )?(?:items? )?(?P<numbers>{_NUMBERS})(?P<rest>[ ,.!].*|)", re.I
 )
-# Where the next answer may start, if a verb stands there: before its numbers, or after the last one's.
+# Where the next answer starts, if a verb opens `then`: in "1 yes, 2 no", and in "yes to 1, no to 2".
 _BEFORE_NUMBERS = re.compile(
-    rf"(?<=[^\d\s,;])(?<!\band)(?: ?[,;.] ?| and | )(?={_NUMBERS}[ :.)=–-]+(?:are )?(?P<then>.*))"
-    r"|(?<=\d)(?:[,.] ?| and )(?=(?P<verb_first>\D+ #?\d.*))|; ?",
-    re.I,
+    rf"(?<=[^\d\s,;])(?<!\band)(?: ?[,;.] ?| and | )(?={_NUMBERS}[ :.)=–-]+(?:are )?(?P<then>.*))|; ?", re.I
 )
+_BEFORE_VERB = re.compile(r"(?<=\d)(?:[,.] ?| and )(?=(?P<then>\D+ #?\d.*))|; ?", re.I)
 _AFTER_DATE = re.compile(r"(?<=\d), ?(?=\d{1,3} (?P<then>.*))")
 _LINKING = re.compile(r"^(?:(?:is|are) (?:both |all )?|both )(?=\D)", re.I)  # "1 and 2 are done"
 _ALL = re.compile(r"[ ,]*(?:to |for )?(?:all|both)\b(?! good| the best)(?: of them)?", re.I)
@@ -175,15 +174,16 @@ def _line(line: str, writer: Writer) -> list[Answer]:
         return whole
     # In "2 is March 12, 1 yes" the 12 ends a date; in "12, 1 yes" it is an item.
     pieces = _split(_AFTER_DATE, line) if re.search(r"\bis |['’]s ", line, re.I) else [line]
-    found = [_part(part, writer) for piece in pieces for part in _split(_BEFORE_NUMBERS, piece) if part]
-    if found and all(answers and answers[0].number for answers in found):
-        return [answer for answers in found for answer in answers]
+    for joint in (_BEFORE_NUMBERS, _BEFORE_VERB):
+        found = [_part(part, writer) for piece in pieces for part in _split(joint, piece) if part]
+        if found and all(answers and answers[0].number for answers in found):
+            return [answer for answers in found for answer in answers]
     return whole
 
 
 def _split(joint: re.Pattern[str], line: str) -> list[str]:
     """At each joint that another answer follows."""
-    cuts = [cut for cut in joint.finditer(line) if not cut.lastgroup or _verb(cut[cut.lastgroup])]
+    cuts = [cut for cut in joint.finditer(line) if cut["then"] is None or _verb(cut["then"])]
     starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(line)]
     return [line[start:end] for start, end in zip(starts, ends, strict=True)]
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from bot.approvals.courtesies import WORDS
+from bot.mail.reading.gateways import without_insertions, without_warning
 
 _LONGEST = 40  # Lines.
 _LONGEST_TEXT = 3000
@@ -39,6 +40,27 @@ _ABOUT_MAIL = re.compile(
 _COMPANY = re.compile(r"(?:[A-Z][\w'’]*,? (?:& )?){1,3}(?:Ltd|Limited|Inc|LL[CP]|PLC|plc|Corp\w*|Group)\b")
 _SENTENCE_END = re.compile(r"(?<!\bInc)(?<!\bLtd)(?<!\bNo)[.!]+(?!\w)[\s,;]*")
 _WORD = re.compile(r"[^\W\d_]+|[?👎❌⛔🛑🚫]")
+# A "no" or a "not" that is in none of the phrases in which such notices use it.
+_REFUSAL = re.compile(
+    r"\bno\b(?![.:]* ?[a-z]{0,2}\d|\s+(?:liability|responsibility|warrant|guarantee|represent|employee|other"
+    r"|way|longer|contract|right|action|confidentiality|privilege\b|virus))"
+    r"|\b(?:do\s+not|don['’]t)\b(?!,?\s+(?:click|open|copy|read|disclose|use|forward|distribute|disseminate"
+    r"|print|necessarily|accept|constitute|represent|reflect|guarantee|rely|retain|share|reply|respond|review"
+    r"|take|store|save|provide|give|enter|know|recogni[sz]e|trust|often|usually|consent))",
+    re.IGNORECASE,
+)
+_PROOFPOINT = re.compile(r"pfptBannerStart(.{0,2000}?)pfptBannerEnd", re.DOTALL)
+
+
+def refusals_in_warnings(text: str) -> list[str]:
+    """A "No" typed inside a gateway's warning, which is taken out of the text before it is read."""
+    plain = without_insertions(text)
+    warnings = [*_PROOFPOINT.findall(text), *plain.split(without_warning(plain) or "\0", 1)]
+    return [found[0] for each in warnings for found in _REFUSAL.finditer(each)]
+
+
+def has_refusal(text: str) -> bool:
+    return bool(_REFUSAL.search(text))
 
 
 def banner_length(lines: Sequence[str], start: int) -> int:
@@ -70,7 +92,7 @@ def _paragraph_length(lines: Sequence[str]) -> int:
         is_about_mail = is_about_mail or any(map(_ABOUT_MAIL.search, (*stated, unfinished)))
         if is_about_mail and (not unfinished or _is_stock(unfinished)):
             length = number
-    return length
+    return 0 if has_refusal("\n".join(lines[:length])) else length
 
 
 def _is_stock(sentence: str) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, groupby, pairwise
 
+from bot.approvals.banners import refusals_in_warnings
 from bot.approvals.courtesies import WORDS
 from bot.approvals.grammar import without_assent
 from bot.approvals.signatures import Line, Writer, classify, line_key, may_instruct
@@ -133,6 +134,7 @@ def _remarks(lines: Sequence[str], strange: Sequence[list[str]], writer: Writer)
         if indexes[-1] == len(lines) - 1:
             harmless |= {Line.NAME, Line.DETAIL}
         text = "\n".join(without_tagline(lines[index]) if strange[index] else "" for index in indexes)
+        remarks += refusals_in_warnings(text)
         added = without_warning(text).split("\n")
         for line, kind in zip(added, classify(added, writer, without_assent), strict=True):
             if kind not in harmless and line_key(line) not in writer.signature:

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from hashlib import sha256
 from itertools import pairwise
 
-from bot.approvals.banners import banner_length
+from bot.approvals.banners import banner_length, has_refusal
 from bot.approvals.courtesies import WORDS, without_thanks
 
 _LONGEST_LINE = 300
@@ -151,7 +151,7 @@ def _signature_line(line: str, writer: Writer, below: Sequence[str], named: bool
 
 
 def _is_registration(line: str, writer: Writer) -> bool:
-    found = _REGISTERED.fullmatch(line) if len(line) <= _LONGEST_LINE else None
+    found = _REGISTERED.fullmatch(line) if len(line) <= _LONGEST_LINE and not has_refusal(line) else None
     if not found or (found["company"] and not _is_detail(found["company"], writer)):
         return False
     parts = _PARTS.split(found["office"]) if found["office"] else []

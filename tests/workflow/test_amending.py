@@ -23,7 +23,6 @@ def heard(world, monkeypatch):
         return Amended(item, (Text("I changed a line."),))
 
     monkeypatch.setattr(TermsChange, "amend", amend)
-    world.add()
     world.mail(LEAD, "TARGET 21 May")
     return words
 

@@ -1,6 +1,7 @@
 """Strangers cause a bounded number of rows, bytes, questions and alerts, and delay no member."""
 
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
 from sqlmodel import func, select
@@ -9,7 +10,9 @@ from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.mail import Message, RawMail
 from bot.store.tables.projects import AbsenceRow
 from bot.store.tables.state import Alert
+from bot.workflow import cycle
 from bot.workflow.intake import strangers
+from bot.workflow.intake.arrivals import FLOOD
 from tests.support.world import BOT, LEAD, TOWN, VENDOR, write_mail
 from tests.workflow.test_old_mail import renumber
 
@@ -141,6 +144,15 @@ def test_members_are_answered_before_a_flood_is_read(live, monkeypatch):
     )
     assert [mail["Subject"].split(":")[0] for mail in live.run()][:2] == ["Status", "Paused"]
     assert read_by_then[:2] == [2, 2] and len(live.inbox()) == 1002
+
+
+def test_so_is_somebody_who_may_start_a_project(new_world):
+    world = new_world(starters=[LEAD])
+    for number in range(FLOOD + 1):
+        world.deliver(write_mail(stranger(number), "Hello"))
+    world.deliver(write_mail(LEAD, "HELP"))
+    with patch.object(cycle, "process_arrivals"):  # Which would read the flood.
+        assert "What you can mail" in world.run()[0]["Subject"]
 
 
 @pytest.mark.parametrize("has_answered", [False, True])

@@ -17,6 +17,7 @@ from bot.store.transaction import Condition
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming, digest_of
 from bot.workflow.intake.mail_age import age_of, header_time
+from bot.workflow.intake.strangers import is_stranger
 from bot.workflow.intake.triage import Read, triage
 
 BATCH_COUNT = 400
@@ -47,7 +48,7 @@ def process_ahead_of_flood(app: App) -> bool:
             return False
         directory, head = app.directory(tx), func.substr(RawMail.data, 1, MAX_HEADER_BYTES, type_=LargeBinary)
         heads = tx.run(select(Arrival.id, head).join(RawMail, col(RawMail.id) == Arrival.id).where(fresh))
-        strangers = [number for number, raw in heads if not directory.knows(sender_of(raw or b""))]
+        strangers = [number for number, raw in heads if is_stranger(app, directory, sender_of(raw or b""))]
     if is_flood := len(strangers) > FLOOD:
         process_arrivals(app, col(Arrival.id).not_in(strangers))
     return is_flood

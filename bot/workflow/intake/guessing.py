@@ -39,7 +39,8 @@ _MEANINGS = {
     "ON TRACK": "{step} is on track",
     "BLOCKED": "{step} is blocked",
     "OUR MOVE": "{step} is waiting on us",
-    "CHASE NOW": "chase {step} now",
+    "CHASE": "chase {step} now",
+    "PUSH BACK": "push back on the later date for {step}",
 }
 
 
@@ -61,11 +62,9 @@ def guess_at(tx: Tx, incoming: Incoming) -> Guess | None:
     rows = mentioned or projects_in(theirs, fold(letter.subject)) or theirs
     project = rows[0].key if len(rows) == 1 and (mentioned or len(theirs) > 1) else ""
     steps = steps_in(tx, rows, words) or step_asked_about(tx, incoming, rows, words)
-    if supposed := cues.supposition(words):
-        return Guess(f"WHAT IF {supposed}")
     if cues.is_question(words):
         return _question(words, project, party_in(rows, words, steps))
-    if not steps and cues.told(words, False) == "SNOOZE" and re.search(r"\b(?:all|everything)\b", words):
+    if not steps and cues.told(words) == "SNOOZE" and re.search(r"\b(?:all|everything)\b", words):
         return Guess(f"PAUSE {project}", rows[0].key, "pause all chasing")
     try:
         return _news(words, steps[0], incoming) if len(steps) == 1 else None
@@ -100,6 +99,8 @@ def act_on(app: App, tx: Tx, incoming: Incoming, guess: Guess) -> None:
 
 
 def _question(words: str, project: str, party: str) -> Guess | None:
+    if supposed := cues.supposition(words):
+        return Guess(f"WHAT IF {supposed}")
     name = cues.asked_for(words)
     if party and name in ("", "STATUS", "LOOKAHEAD"):
         return Guess(f"STATUS {party}" + (f" for {project}" if project else ""))
@@ -114,16 +115,15 @@ def _news(words: str, named: Named, incoming: Incoming) -> Guess | None:
     row, step = named
     today, country = row.local(incoming.written_at).date(), row.terms.holidays
     ahead, behind = (split_date(words, today, country, past=past).days for past in (False, True))
-    is_past = cues.told(words, False) == "DONE" and (not behind or behind[0] <= today)
+    is_past = cues.told(words) == "DONE" and (not behind or behind[0] <= today)
     name = cues.told(words, bool(ahead and ahead[1] > today and not is_past))
     if name == "CANCEL":
         return Guess(f"CANCEL {row.key} {step.key}")
     if name not in _MEANINGS or not (step.performer or name in ("DONE", "EXPECT")):
         return None
     typed, shown = _when(name, today, ahead, behind)
-    word, _, now = name.partition(" ") if name == "CHASE NOW" else (name, "", typed)
     meaning = _MEANINGS[name].format(step=step.title, date=shown)
-    return Guess(f"{word} {row.key} {step.key} {now}", row.key, meaning)
+    return Guess(f"{name} {row.key} {step.key} {'NOW' if name == 'CHASE' else typed}", row.key, meaning)
 
 
 def _when(

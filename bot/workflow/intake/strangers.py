@@ -14,6 +14,7 @@ from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Filed, Message, RawMail, ThreadRef
 from bot.store.transaction import Tx
+from bot.workflow.home.app import App
 from bot.workflow.home.daily_limits import within_daily_limit
 from bot.workflow.home.incoming import Incoming
 
@@ -28,6 +29,11 @@ _COLUMNS = select(Message.id, Message.sender, Message.author, Message.root).add_
     col(Message.weight), col(Message.written_at)
 )
 _AT_ONCE = 1000
+
+
+def is_stranger(app: App, directory: Directory, sender: str, claimed_author: str = "") -> bool:
+    """On no project, and not one who may start one."""
+    return not (any(map(directory.knows, (sender, claimed_author))) or sender in app.settings.starters)
 
 
 def may_file(tx: Tx, incoming: Incoming) -> bool:

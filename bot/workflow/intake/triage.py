@@ -66,8 +66,7 @@ class _Triage:
         app, tx, directory = self._app, self._tx, self._filer.directory
         arrival, incoming, problem = read
         letter = incoming.letter
-        senders = (letter.sender, letter.claimed_author)
-        is_stranger = not any(map(directory.knows, senders)) and letter.sender not in app.settings.starters
+        is_stranger = strangers.is_stranger(app, directory, letter.sender, letter.claimed_author)
         if is_stranger and not arrival.history:  # What the operator imports is no flood.
             incoming = replace(incoming, weight=max(arrival.size, strangers.MIN_WEIGHT))
             self._has_strangers = True

@@ -8,6 +8,7 @@ from sqlmodel import col, func, select
 
 from bot.approvals import tokens
 from bot.approvals.answers import Answer, Verb, parse_answers
+from bot.approvals.banners import refusals_in_warnings
 from bot.approvals.quoted import typed_in_quote
 from bot.approvals.signatures import Writer, below_name, line_key, may_instruct
 from bot.approvals.word_runs import Runs, renderings_in, runs_of
@@ -65,8 +66,9 @@ def _notice_cited(tx: Tx, letter: Letter) -> NoticeRow | None:
 def _read(
     tx: Tx, letter: Letter, writer: Writer, notice: NoticeRow | None, thread: list[Letter]
 ) -> list[Answer]:
+    refusals = refusals_in_warnings(letter.text)
     if not (notice and notice.fingerprint):
-        return parse_answers(letter.own_text, writer)
+        return parse_answers(letter.own_text, writer, refusals)
     known = Runs()
     for each in thread:
         known |= runs_of(without_insertions(each.text))
@@ -75,7 +77,7 @@ def _read(
             known |= rendering
     subjects = " ".join(each.subject for each in thread)
     typed = typed_in_quote(letter, writer, renderings_in(notice.fingerprint), known, subjects)
-    return parse_answers(letter.own_text, writer, typed)
+    return parse_answers(letter.own_text, writer, [*typed, *refusals])
 
 
 def _earlier(tx: Tx, incoming: Incoming, which: Condition) -> list[Letter]:
