@@ -46,7 +46,7 @@ class Refused(MailError):
 
     def __init__(self, status: int, fault: Fault) -> None:
         said = " ".join(f"{status} {fault.code} {fault.message}".split())[:300].rstrip(".")
-        advice = "It is busy, and will be tried again." if status in _SLOW_DOWN else _ADVICE.get(status, "")
+        advice = "It is busy." if status in _SLOW_DOWN else _ADVICE.get(status, "")
         super().__init__(f"Microsoft Graph answered “{said}”. {advice}".strip())
         self.status, self.code = status, fault.code
 

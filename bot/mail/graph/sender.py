@@ -60,7 +60,7 @@ class GraphSender(Sender):
         except MailError as error:
             is_unclear = isinstance(error, Refused) and error.status not in _NOTHING_WAS_DONE
             if is_unclear or isinstance(error, NoAnswer):
-                return Outcome(Result.UNKNOWN, str(error))
+                return Outcome(Result.UNKNOWN, _unclear(error))
             self._unsent.append(draft.id)
             return _not_sent(error)
         return Outcome(Result.SENT, "Microsoft Graph took it.")
@@ -91,6 +91,11 @@ class GraphSender(Sender):
 
     def close(self) -> None:
         self._graph.close()
+
+
+def _unclear(error: MailError) -> str:
+    """An approver reads this, so it has no advice for the operator."""
+    return f"Microsoft 365 gave {f'error {error.status}' if isinstance(error, Refused) else 'no answer'}"
 
 
 def _not_sent(error: MailError) -> Outcome:
