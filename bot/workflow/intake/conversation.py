@@ -9,7 +9,7 @@ from bot.ledger.records import HOME_CHAIN
 from bot.mail.authentication import is_proven
 from bot.model.letter import Kind, Letter
 from bot.routing import Directory
-from bot.store.tables.actions import NoticeRow
+from bot.store.tables.actions import NoticeRow, Purpose
 from bot.store.tables.mail import Filed
 from bot.store.transaction import Tx
 from bot.workflow.answers.amending import amend_notice
@@ -25,7 +25,7 @@ from bot.workflow.intake.loops import guarding_against_loops
 from bot.workflow.intake.plain_words import queue_rewording
 from bot.workflow.intake.running import run_command
 from bot.workflow.intake.sender_proofs import ask_about_pause, ask_for_proof, proof_item, take_proof
-from bot.workflow.intake.whole_reply import answers_in, token_cited
+from bot.workflow.intake.whole_reply import answers_in, notice_cited, token_cited
 
 
 def is_for_the_bot(settings: Settings, directory: Directory, letter: Letter) -> bool:
@@ -51,6 +51,8 @@ def converse(app: App, tx: Tx, incoming: Incoming) -> bool:
     # With no token, "No news from the vendor" is more likely project mail than an answer.
     if not (cites_token or command or any(each.verb is not Verb.QUALIFIED for each in answers)):
         return False
+    if not (answers or command) and (cited := notice_cited(tx, letter)) and cited.purpose is Purpose.RECEIPT:
+        return False  # More news on what was forwarded.
     if incoming.history:
         _keep(tx, incoming, "an old command, which is not obeyed")
         return True

@@ -42,7 +42,7 @@ def answers_in(app: App, tx: Tx, incoming: Incoming, signature: frozenset[str] =
     writer = replace(writer, signature=writer.signature | signature)
     if letter.forwarded or not parse_answers(letter.own_text, writer):
         return []
-    notice = _notice_cited(tx, letter)
+    notice = notice_cited(tx, letter)
     answers = _read(tx, letter, writer, notice, [])
     if all(each.verb is not Verb.QUALIFIED for each in answers):
         return answers
@@ -58,7 +58,7 @@ def answers_in(app: App, tx: Tx, incoming: Incoming, signature: frozenset[str] =
     return _read(tx, letter, writer, notice, thread)
 
 
-def _notice_cited(tx: Tx, letter: Letter) -> NoticeRow | None:
+def notice_cited(tx: Tx, letter: Letter) -> NoticeRow | None:
     token = token_cited(tx, letter)
     return tx.get(NoticeRow, token.notice) if token else None
 
@@ -72,7 +72,7 @@ def _read(
     known = Runs()
     for each in thread:
         known |= runs_of(without_insertions(each.text))
-        answered = _notice_cited(tx, each)
+        answered = notice_cited(tx, each)
         for rendering in renderings_in(answered.fingerprint) if answered and answered is not notice else ():
             known |= rendering
     subjects = " ".join(each.subject for each in thread)
