@@ -10,6 +10,7 @@ from bot.sites.dates import looks_like_date
 from bot.sites.durations import is_lead_time, is_unit
 from bot.sites.sheet.columns import DATE_FIELDS, NAMING_FIELDS, STEP_COLUMNS, Table, match_columns
 from bot.sites.sheet.links import LINK_TARGET, LINK_TYPES
+from bot.sites.sheet.log.cells import mentions_dates
 from bot.sites.text import folded
 
 _SAMPLE_ROWS = 500
@@ -59,7 +60,8 @@ def unused_dates(table: Table) -> list[int]:
     fields = table.columns if is_log else (*DATE_FIELDS, *NAMING_FIELDS, "wbs")
     used = {column for field in fields for column in table.columns_of(field)}
     _, filled = sample(table, None)
-    return [n for n, cells in enumerate(filled) if n not in used and _holds_dates(table.headings[n], cells)]
+    holds = mentions_dates if is_log else _holds_dates
+    return [n for n, cells in enumerate(filled) if n not in used and holds(table.headings[n], cells)]
 
 
 def misnamed_as_dates(table: Table) -> Iterator[str]:

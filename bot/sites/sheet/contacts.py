@@ -9,10 +9,10 @@ from bot.sites.sheet.columns import Table
 from bot.sites.sheet.log.headings import as_text, words_of
 
 _THEIR_WORDS = (
-    "vendor vendors supplier suppliers sub subcontractor manufacturer company sales rep poc attn primary "
-    "main contact contacts person name details info information e mail email address phone tel and or of "
-    "point de du id contacto contato contatto kontakt ansprechpartner courriel correo electronico adresse "
-    "lieferant fournisseur proveedor"
+    "vendor vendors supplier suppliers sub subcontractor dealer manufacturer company sales rep poc attn "
+    "primary main contact contacts person name details info information e mail email address phone tel "
+    "and or of point de du id contacto contato contatto kontakt ansprechpartner courriel correo "
+    "electronico adresse lieferant fournisseur proveedor"
 )
 _THEIRS = {*_THEIR_WORDS.split()}
 _ADDRESS = re.compile(

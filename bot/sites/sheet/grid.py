@@ -26,6 +26,7 @@ class Grid:
     indents: Mapping[tuple[int, int], int] = field(default_factory=dict)  # By row number and cell index.
     may_use_decimal_commas: bool = False
     tab: str = ""
+    merge_ends: Mapping[int, list[int]] = field(default_factory=dict)  # By row number: their last columns.
 
     def unclear_number(self, text: str) -> str:
         """Why `1.200` cannot be read here; empty for a number that can."""

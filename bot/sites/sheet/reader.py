@@ -18,7 +18,8 @@ from bot.sites.sheet.columns import Table
 from bot.sites.sheet.findings import Findings
 from bot.sites.sheet.grid import Grid
 from bot.sites.sheet.links import LinkReader, add_relations, typed_by_dates
-from bot.sites.sheet.log.steps import LogReader, items_of, undated
+from bot.sites.sheet.log.reader import items_of, read_log
+from bot.sites.sheet.log.values import Values
 from bot.sites.sheet.outline import with_outline
 from bot.sites.sheet.rows import Row, read_rows
 from bot.sites.sheet.steps import StepReader
@@ -40,10 +41,10 @@ def read_sheet(path: Path, grids: list[Grid], country: str, corrections: Correct
     rows = items_of(rows, findings) if is_log else rows
     if not rows:
         raise UserError(*findings.in_order(), f"{table.grid.place}: it has a header but no steps. Add a row.")
-    add_relations(rows, [grid for grid in grids if grid is not table.grid], findings)
+    add_relations(rows, [grid for grid in grids if grid.tab != table.grid.tab], findings)
     if is_log:
-        log = LogReader(rows, findings, country, corrections.day_first)
-        steps, data_date = log.read(), _data_date(table, log.day_first)
+        values = Values(rows, findings, country, corrections.day_first)
+        steps, data_date = read_log(rows, values, findings), _data_date(table, values.day_first)
     else:
         reader = StepReader(rows, findings, country, corrections.day_first)
         steps = {row.key: reader.read(row) for row in rows}
@@ -51,7 +52,7 @@ def read_sheet(path: Path, grids: list[Grid], country: str, corrections: Correct
     links = _links(rows, steps, findings)
     steps |= {key: replace(steps[key], links=tuple(links[key])) for key in links}
     kept = tuple(steps.values()) if is_log else _without_headings(rows, with_outline(rows, steps), findings)
-    for remark in _remarks(kept, findings):
+    for remark in _remarks(kept, is_log):
         findings.note(remark)
     finishes = [s.stored_finish for s in kept if s.stored_finish and s.status is not Status.CANCELLED]
     # A sheet with only some of its dates filled in states no finish to agree with.
@@ -117,10 +118,8 @@ def _without_headings(rows: list[Row], steps: dict[str, Step], findings: Finding
     return tuple(step for key, step in steps.items() if key not in headings)
 
 
-def _remarks(steps: tuple[Step, ...], findings: Findings) -> Iterator[str]:
-    if findings.table.kind is not SheetKind.SCHEDULE:
-        yield from filter(None, [undated(steps, findings)])
-    else:
+def _remarks(steps: tuple[Step, ...], is_log: bool) -> Iterator[str]:
+    if not is_log:
         if len(steps) > 1 and not any(step.links for step in steps):
             yield "no step waits for another, so this is a list of dates."
         tasks = (s for s in steps if (s.performer or s.constraints) and s.is_open and s.kind is StepKind.TASK)

@@ -22,12 +22,14 @@ from bot.sites.sheet.grid import Grid, column_letter
 from bot.sites.sheet.log.columns import DATES, as_log
 from bot.sites.sheet.log.header import find_header
 from bot.sites.sheet.log.telling import is_log
+from bot.sites.sheet.log.tiers import on_one_row
 from bot.sites.text import some
 
 _NAMING = {*NAMING_FIELDS, "wbs"}
 _TIMING = {*TIMING_FIELDS, *DATES, Meaning.LEAD_TIME}
 _SET_ASIDE = re.compile(
-    r"(?i)\b(old|archived?|superseded|backup|copy|example|sample|template|closed|previous|do not use)\b"
+    r"(?i)\b(old|archived?|superseded|backup|copy|example|sample|template|closed|delivered|completed|"
+    r"previous|do not use)\b"
 )
 # What a log's names for its columns mean in a schedule.
 _FROM_LOG = {
@@ -92,7 +94,8 @@ def _table(grid: Grid, corrections: Corrections) -> Table | None:
     if not plain or len(said) > len(corrected(plain.headings, corrections)):
         plain = whole
     schedule = _as_schedule(plain, corrections)
-    log = as_log(judged_by_contents(whole), said)
+    whole = on_one_row(whole)
+    log = as_log(judged_by_contents(whole), corrected(whole.headings, corrections))
     return log if is_log(log, schedule) else schedule
 
 
@@ -140,6 +143,6 @@ def layout_of(table: Table, grids: list[Grid], corrections: Corrections) -> Layo
         table.kind,
         tuple(columns),
         table.grid.tab,
-        tuple(grid.tab for grid in grids if grid is not table.grid),
+        tuple(grid.tab for grid in grids if grid.tab != table.grid.tab),
         replace(corrections, columns=applied, are_remembered=True),
     )

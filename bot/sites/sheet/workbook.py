@@ -32,15 +32,13 @@ def read_workbook(path: Path) -> list[Grid]:
         with calamine.CalamineWorkbook.from_path(path) as book:
             shown = (tab for tab in book.sheets_metadata if tab.visible == calamine.SheetVisibleEnum.Visible)
             tabs = [tab.name for tab in shown if tab.typ == calamine.SheetTypeEnum.WorkSheet]
-            return [
-                Grid(
-                    f'{path.name}, tab "{tab}"' if len(tabs) > 1 else path.name,
-                    _rows(book.get_sheet_by_name(tab, load_merged_cells=True)),
-                    *outlines.get(tab, ({}, {})),
-                    tab=tab,
-                )
-                for tab in tabs
-            ]
+            grids = []
+            for tab in tabs:
+                sheet = book.get_sheet_by_name(tab, load_merged_cells=True)
+                place = f'{path.name}, tab "{tab}"' if len(tabs) > 1 else path.name
+                outline = outlines.get(tab, ({}, {}))
+                grids.append(Grid(place, _rows(sheet), *outline, tab=tab, merge_ends=_merge_ends(sheet)))
+            return grids
     except calamine.PasswordError:
         raise UserError(f"{path.name}: the workbook has a password. Save a copy without one.") from None
     except (calamine.CalamineError, *_DAMAGE, RuntimeError):  # The last is zipfile's, for odd packing.
@@ -132,6 +130,13 @@ def _rows(sheet: calamine.CalamineSheet) -> list[list[str]]:
             for row in rows[top + 1 : bottom + 1]:
                 row[column] = rows[top][column] if any(row) else ""
     return rows
+
+
+def _merge_ends(sheet: calamine.CalamineSheet) -> dict[int, list[int]]:
+    ends: dict[int, list[int]] = {}
+    for (top, _), (_, last) in sheet.merged_cell_ranges or ():
+        ends.setdefault(top + 1, []).append(last)
+    return ends
 
 
 def _text(cell: object) -> str:

@@ -75,6 +75,12 @@ def holds_dates(heading: str, cells: list[str]) -> bool:
     return dates > 0 and 2 * dates >= len(numbered)
 
 
+def mentions_dates(heading: str, cells: list[str]) -> bool:
+    """A remark such as "now 4/16" may be newer than the row's own dates."""
+    found = (match for text in cells[:500] if not text.isdecimal() for match in _dates(_plain(text)))
+    return holds_dates(heading, cells) or any(any(m.group("whole", "day", "us_day", "pair")) for m in found)
+
+
 def holds_spans(cells: list[str]) -> bool:
     spans = (read_lead_time(text, Span(0, "minute")) for text in cells)
     return 2 * sum(bool(found and found[-1].unit != "minute") for found in spans) > len(cells)

@@ -6,12 +6,14 @@ from dataclasses import replace
 
 from bot.model.layout import Meaning, SheetKind
 from bot.sites.sheet.column_checks import sample
-from bot.sites.sheet.columns import Table
+from bot.sites.sheet.columns import NAMING_FIELDS, Table
 from bot.sites.sheet.contacts import contact_columns
-from bot.sites.sheet.keywords import NO, YES
+from bot.sites.sheet.keywords import NO
 from bot.sites.sheet.log.cells import holds_dates, holds_spans
 from bot.sites.sheet.log.header import is_header
 from bot.sites.sheet.log.headings import Event, Guess, Kind, as_date, as_text, words_of
+from bot.sites.sheet.log.statuses import TICKS, Stage, stage_of
+from bot.sites.sheet.rows import is_blank
 
 Guesses = dict[int, Guess]  # By column.
 
@@ -40,40 +42,53 @@ _IN_A_REVIEW = {
     Meaning.ACTUAL_FINISH: Meaning.RETURNED,
     Meaning.ORDER_BY: Meaning.SUBMIT_BY,
 }
-_SHARED = {
-    "key",
-    "number",
-    "title",
-    "performer",
-    "status",
-    "references",
-    "percent",
-    "actual_finish",
-    "finish",
-}
+_SHARED = {*NAMING_FIELDS, "performer", "status", "references", "percent", "actual_finish", "finish"}
 _SHARED |= {"predecessors", "successors", "link_type", "lag", "unit"}
 _ABOUT_APPROVAL = re.compile(r"submit|approv|review|response|disposition|drawing|action|outcome|result")
-_ABOUT_MONEY = re.compile(r"pay|invoic|budget|cost|quot|bid|rag|install")
+_ABOUT_MONEY = re.compile(r"pay|invoic|budget|cost|quot|bid|rag|install|warrant|float|slack|late")
+_EVENT_NAMES: dict[Event | None, str] = {
+    Event.OTHER: "install",
+    Event.SHIP: "ship",
+    Event.RETURN: "return",
+    Event.SUBMIT: "submit",
+    Event.ORDER: "order",
+}
 _CORRECTED, _LAST_RESORT = 100, -100  # Ranks.
-_TICKS = YES | NO | {"✓", "✔"}
 
 
 def as_log(table: Table, said: Mapping[int, tuple[Meaning, str]]) -> Table:
     """`table` has the columns that it would have as a schedule; `said`, those that the user corrected."""
     others = (n for n, cells in table.rows() if is_header(cells) and not _repeats(cells, table))
     table = replace(table, last_row=next((number - 1 for number in others), None), more_links=())
-    _, filled = sample(table)
-    guesses = {n: guess for n, cells in enumerate(filled) if (guess := _guess(table.headings[n], cells))}
+    filled = [[cell for cell in cells if not is_blank(cell)] for cells in sample(table)[1]]
+    headings = _completed(table.headings)
+    guesses = {n: guess for n, cells in enumerate(filled) if (guess := _guess(headings[n], cells))}
     for field, column in table.columns.items():
         is_date = field in ("finish", "actual_finish")
         if field in _SHARED and (is_date or not holds_dates(table.headings[column], filled[column])):
             meaning = FROM_SCHEDULE.get(Meaning(field), Meaning(field))
             is_vague = is_date and words_of(table.headings[column]) in ("date", "when", "to")
             guesses.setdefault(column, Guess(meaning, _LAST_RESORT, not is_vague))
-    if "title" in table.columns and all(guess.meaning is not Meaning.TITLE for guess in guesses.values()):
-        guesses[table.columns["title"]] = Guess(Meaning.TITLE)
+    meanings = {guess.meaning for guess in guesses.values()}
+    spare = [n for n, cells in enumerate(filled) if n not in guesses and not holds_dates(headings[n], cells)]
+    titles = (n for n in spare if _is_wordy(filled[n]) and 2 * len({*filled[n]}) > len(filled[n]))
+    if (
+        Meaning.TITLE not in meanings
+        and (title := table.columns.get("title", next(titles, None))) is not None
+    ):
+        guesses[title] = Guess(Meaning.TITLE, is_sure="title" in table.columns)
+    if Meaning.LEAD_TIME not in meanings and Meaning.ORDERED in meanings:
+        spans = (
+            n for n in spare if holds_spans(filled[n]) and not _ABOUT_MONEY.search(words_of(headings[n]))
+        )
+        guesses |= {n: Guess(Meaning.LEAD_TIME, is_sure=False) for n in spans}
     guesses |= {n: Guess(FROM_SCHEDULE.get(each, each), _CORRECTED) for n, (each, _) in said.items()}
     kind = _kind(table.headings, guesses, filled)
+    if kind is SheetKind.SUBMITTALS:
+        verdicts = (
+            n for n, cells in enumerate(filled) if n not in said and _are_verdicts(headings[n], cells)
+        )
+        guesses |= {n: Guess(Meaning.STATUS) for n in verdicts}
     fit = _for_submittals if kind is SheetKind.SUBMITTALS else _for_orders
     chosen = _best(dict(fit(table.headings, guesses)), filled)
     columns = {meaning.value: found[0] for meaning, found in chosen.items()}
@@ -93,6 +108,35 @@ def _repeats(cells: list[str], table: Table) -> bool:
     return all(words_of(cell) in words_of(name) for cell, name in zip(cells, table.headings, strict=False))
 
 
+def _completed(headings: list[str]) -> list[str]:
+    """In `Planned ship date | Actual`, the second is about shipping too."""
+    completed, subject = [], ""
+    for heading in headings:
+        guess = as_date(heading)
+        is_sequel = headings.count(heading) > 1 or words_of(heading).removesuffix(" date") in (
+            "actual",
+            "revised",
+        )
+        completed.append(f"{subject} {heading}" if guess and not guess.event and is_sequel else heading)
+        if not guess or guess.event or not is_sequel:
+            is_over = not guess or (guess.meaning is Meaning.ORDERED and not _has_twins(headings))
+            subject = "" if is_over else _EVENT_NAMES.get(guess and guess.event, "")
+    return completed
+
+
+def _has_twins(headings: list[str]) -> bool:
+    return len({*headings} - {""}) < sum(map(bool, headings))
+
+
+def _are_verdicts(heading: str, cells: list[str]) -> bool:
+    """A, B and C may as well be revisions, so only the heading can make them codes."""
+    texts = (
+        cells if re.search(r"\b(code|approved)\b", words_of(heading)) else [c for c in cells if len(c) > 2]
+    )
+    verdicts = sum(stage_of(text, is_submittal=True) in (Stage.APPROVED, Stage.RESUBMIT) for text in texts)
+    return 2 * verdicts >= len(cells) > 0 and not holds_dates(heading, cells)
+
+
 def _guess(heading: str, cells: list[str]) -> Guess | None:
     date, text = as_date(heading), as_text(heading)
     if holds_dates(heading, cells):
@@ -104,7 +148,7 @@ def _guess(heading: str, cells: list[str]) -> Guess | None:
         return None if is_words or text.meaning in (Meaning.CONTACT, Meaning.ADDRESS) else text
     if not date or not date.is_sure:
         return None
-    is_ticked = any(cell.casefold() in _TICKS for cell in cells)
+    is_ticked = any(cell.casefold() in TICKS | NO for cell in cells)
     if is_ticked:
         return date._replace(rank=_LAST_RESORT) if date.meaning is Meaning.ACTUAL_FINISH else None
     return date if not cells or re.search("dat|termin|fecha|eta", words_of(heading)) else None
@@ -152,6 +196,10 @@ def _for_submittals(headings: list[str], guesses: Guesses) -> Iterator[tuple[int
         meaning = guess.meaning and _IN_A_REVIEW.get(guess.meaning, guess.meaning)
         if guess.rank == _CORRECTED:
             yield column, guess._replace(meaning=meaning)
+        elif guess.meaning is Meaning.LEAD_TIME and re.match(
+            "(working |calendar )?days|duration", words_of(headings[column])
+        ):
+            yield column, guess._replace(meaning=Meaning.REVIEW_TIME)
         elif guess.meaning not in _PROCUREMENT:
             yield column, guess
         elif guess.event in (None, Event.RECEIVE) and (
@@ -176,7 +224,7 @@ def _best(guesses: Guesses, filled: list[list[str]]) -> dict[Meaning, tuple[int,
     for meaning, found in by_meaning.items():
         found = (
             [n for n in found if guesses[n].rank == _CORRECTED]
-            or [n for n in found if guesses[n].is_sure and filled[n]]
+            or [n for n in found if guesses[n].is_sure and (filled[n] or meaning is Meaning.FORECAST)]
             or [n for n in found if filled[n]]
             or found
         )

@@ -1,6 +1,7 @@
 """Finds a log's header, which may lie under a title block and take up to three rows."""
 
 from collections import Counter
+from collections.abc import Collection
 from itertools import zip_longest
 
 from bot.model.layout import Corrections
@@ -22,10 +23,10 @@ def find_header(grid: Grid, corrections: Corrections) -> tuple[int, list[str]] |
         if not any(cells) or _is_data(cells):
             continue
         headings, tiers = cells, [cells]
-        for above in reversed(rows[max(number - _MOST_TIERS, 0) : number - 1]):
-            if not _is_tier(above, cells):
+        for upper in range(number - 1, max(number - _MOST_TIERS, 0), -1):
+            if not _is_tier(rows[upper - 1], cells):
                 break
-            tiers.append(headings := _stacked(above, headings))
+            tiers.append(headings := _stacked(rows[upper - 1], headings, grid.merge_ends.get(upper, ())))
         for headings in tiers:
             score = (_score(headings, corrections), sum(map(bool, headings)))
             if score > most or (score == most and headings is not cells and _is_lower_tier(cells)):
@@ -52,18 +53,18 @@ def _is_tier(above: list[str], cells: list[str]) -> bool:
 
 
 def _is_lower_tier(cells: list[str]) -> bool:
-    return sum(needs_group(cell) for cell in cells if cell) > 0
+    return any(needs_group(cell) or as_date(cell) for cell in cells if cell)
 
 
-def _stacked(above: list[str], below: list[str]) -> list[str]:
+def _stacked(above: list[str], below: list[str], merge_ends: Collection[int]) -> list[str]:
     """A merged cell has its text in its first column only, and stands for the columns to its right too."""
     uses = Counter(below)
     headings, group = [], ""
-    for upper, lower in zip_longest(above, below, fillvalue=""):
-        if upper:
+    for column, (upper, lower) in enumerate(zip_longest(above, below, fillvalue="")):
+        if upper or column - 1 in merge_ends:
             group = upper if lower not in ("", upper) else ""
         is_telling = as_date(group) or as_text(group)
-        if lower and (uses[lower] > 1 or (is_telling and needs_group(lower))):
+        if lower and (uses[lower] > 1 or (is_telling and needs_group(lower, group))):
             headings.append(f"{group} {lower}".strip())
         else:
             headings.append(lower or upper)

@@ -41,12 +41,14 @@ class Kind(Enum):
     ACTUAL = auto()
 
 
-def _patterns(words: dict[Key, str]) -> dict[Key, re.Pattern[str]]:
+def _pattern(words: str) -> re.Pattern[str]:
     """Alternatives are separated by spaces. `_` stands for a space, and `*` for the rest of a word."""
-    patterns = {
-        k: "|".join(text.split()).replace("_", " ").replace("*", "[a-z]*") for k, text in words.items()
-    }
-    return {key: re.compile(rf"\b(?:{pattern})\b") for key, pattern in patterns.items()}
+    pattern = "|".join(words.split()).replace("_", " ").replace("*", "[a-z]*")
+    return re.compile(rf"\b(?:{pattern})\b")
+
+
+def _patterns(words: dict[Key, str]) -> dict[Key, re.Pattern[str]]:
+    return {key: _pattern(text) for key, text in words.items()}
 
 
 _REVIEWER = "(arch|architect|engineer|eng|ae|consultant|reviewer|designer)"
@@ -54,15 +56,14 @@ _EVENTS = _patterns(
     {
         Event.OTHER: "install* erect* invoic* pay* paid deposit quot* rfq rfp tender* bid* enquir* inquir* "
         "warrant* fat test* inspect* commission* customs port follow* chased contacted created logged "
-        "entered "
-        "last_updated? ^updated(_on)?$ ^date_updated modified expir* acknowledge?ment confirmation fab "
-        "fabrication production manufactur(e|ing) requisition* distribut* closed montage einbau pose factur* "
-        "(returned|sent|forwarded|back)_to_(sub*|contractor|vendor|supplier)",
+        "entered last_updated? ^updated(_on)?$ ^date_updated modified expir* acknowledge?ment confirmation "
+        "fab fabrication production manufactur(e|ing) requisition* distribut* closed montage einbau pose "
+        "factur* (returned|sent|forwarded|back)_to_(sub*|contractor|vendor|supplier)",
         Event.SHIP: "ship* d[ie]spatch* ex_?works? exw ex_factory etd versand* expedition embarque envio",
-        Event.DELIVER: "deliver* deliv del dlvy arriv* eta *liefer(ung|termin|datum) *geliefert "
+        Event.DELIVER: "deliver* deliv del dlvy arriv* eta ata [cer]dd *liefer(ung|termin|datum) *geliefert "
         "livraison livre entreg* consegn* lever(ing|datum) geleverd llegada",
-        Event.RETURN: "return* ret back respon(se|ded) repl(y|ied) review(ed)? approv(al|ed|e) appr appd "
-        f"comments? decision sign_off freigabe* retour visa aprobacion from_{_REVIEWER}",
+        Event.RETURN: "return* retd? rtn back respon(se|ded) repl(y|ied) review(ed)? approv(al|ed|e) "
+        f"appr appd comments? decision sign_off freigabe* retour visa aprobacion from_{_REVIEWER}",
         Event.SUBMIT: f"(re_?)?subm(it*|ission) sent transmitted eingereicht soumis* to_{_REVIEWER} "
         "due_from_(sub*|contractor)",
         Event.ORDER: "order(ed)? po purchased? released? award(ed)? buyout placed *bestell(t|ung|datum) "
@@ -73,38 +74,36 @@ _EVENTS = _patterns(
 )
 _KINDS = _patterns(
     {
-        Kind.REQUIRED: "requir* reqd? request* need* ros roj ras deadline must wanted no_later drop_dead "
+        Kind.REQUIRED: "requir* reqd? request* need* ros roj ras rdd deadline must wanted no_later drop_dead "
         "benotigt bedarf* wunsch* spatest* requise? besoin souhaitee? limite requerid[ao] necesari[ao] "
         "necesidad necessari[ao] richiesta benodigd* gewenste?",
         Kind.ORIGINAL: "orig* baseline initial first previous prev old prior contract(ual|ed)? ursprunglich*",
         Kind.PLANNED: "plan(ned)? sched* target due by programmed? soll geplant* prevue? "
         "previst[ao] gepland*",
-        Kind.PROMISED: "promis* commit(ted|ment)? agreed zugesagt* prometid[ao] comprometid[ao] toegezegd*",
+        Kind.PROMISED: "cdd promis* commit(ted|ment)? agreed zugesagt* "
+        "prometid[ao] comprometid[ao] toegezegd*",
         Kind.ESTIMATED: "est estimated? approx estimee? estimad[ao]",
         Kind.CONFIRMED: "confirmed conf acknowledged bestatigt* confirmee? conferma* "
         "confirmad[ao] bevestigd*",
-        Kind.EXPECTED: "eta etd expected exp anticipated projected voraussichtlich* verwacht*",
+        Kind.EXPECTED: "eta etd edd expected exp anticipated projected voraussichtlich* verwacht*",
         Kind.FORECAST: "forecast(ed)? fcst fcast prognose",
         Kind.REVISED: "revised rev current latest new updated now rescheduled adjusted neue?r? aktuell* "
         "revisee? nouvelle revisad[ao] nueva",
-        Kind.ACTUAL: "actual act ist tatsachlich* reel(le)? real effective effettiva werkelijke? delivered "
-        "arrived geliefert livre entregad[ao] geleverd",
+        Kind.ACTUAL: "actual act ata ist tatsachlich* reel(le)? real effective effettiva werkelijke? "
+        "delivered arrived geliefert livre entregad[ao] geleverd",
     }
 )
-_FILLER = _patterns(
-    {
-        "": r"dates? dt datum termin fecha data on to at of the for from in de du la le d di del am der "
-        r"auf sur "
-        r"en em a and or per vendors? suppliers? sub subcontractor contractor gc architect arch engineer eng "
-        r"ae e consultant reviewer client owner material mat final issued? "
-        r"dd mm yy yyyy w c \d+(st|nd|rd|th)? second"
-    }
-)[""]
+_FILLER = _pattern(
+    "dates? dt datum termin fecha data on to at of the for from in a and or per we it is when de du la le d "
+    "di del am der auf sur en em op vendors? suppliers? sub subcontractor contractor gc architect arch "
+    "engineer eng ae e consultant reviewer client owner materials? mat final issued? dd mm yy yyyy w c "
+    r"second \d+(st|nd|rd|th)?"
+)
 _UNIT = r"(working|work|business|calendar|cal)?_?(days?|weeks?|wks?|months?)"
 _NUMBER = "(number|no|nr|num|n|numero|id|ref|reference|code)"
 # The first that fits the whole heading holds. Of two columns with one meaning, the earlier line wins.
 _TEXTS = [
-    (meaning, _patterns({"": f"^({pattern})$"})[""])
+    (meaning, _pattern(f"^({pattern})$"))
     for meaning, pattern in (
         (Meaning.TRANSIT, rf".{{0,20}}transit.{{0,20}}|(shipping|freight)_(time|duration|{_UNIT}).{{0,12}}"),
         (Meaning.REVIEW_TIME, rf"(.+_)?(review|approval)_(time|period|duration|(in_)?{_UNIT}).{{0,20}}"),
@@ -147,6 +146,7 @@ _TEXTS = [
         (
             Meaning.PERFORMER,
             r"(vendor|supplier|sub|sub_?contractor|trade_contractor|responsible_contractor|submitted_by|"
+            r"originator|dealer|seller|"
             r"(ordered|purchased)_from|supplied_by|lieferant|fournisseur|proveedor|fornecedor|fornitore|"
             r"leverancier)(_(name|company|vendor|supplier|sub*|manufacturer|mfr|contractor))?",
         ),
@@ -156,7 +156,7 @@ _TEXTS = [
         ),
         (
             Meaning.TITLE,
-            r"((item|material|equipment|package|submittal|product)_){0,2}(description|desc|title|name)",
+            r"((item|material|equipment|package|submittal|product|document|doc)_){0,2}(description|desc|title|name)",
         ),
         (
             Meaning.TITLE,
@@ -202,7 +202,7 @@ def as_text(heading: str) -> Guess | None:
 @lru_cache(4096)
 def as_date(heading: str) -> Guess | None:
     """What it means over dates."""
-    words = words_of(heading)
+    words = re.sub("(?<=release)d? (for|to) (fab|prod|manuf)[a-z]*", "", words_of(heading))
     event = next((event for event, pattern in _EVENTS.items() if pattern.search(words)), None)
     kinds = {kind for kind, pattern in _KINDS.items() if pattern.search(words)}
     is_sure = not _unknown_words(words)
@@ -211,10 +211,8 @@ def as_date(heading: str) -> Guess | None:
     if not event and not (kinds and is_sure):
         return None
     if (event is Event.ORDER and kinds & {Kind.PROMISED, Kind.CONFIRMED}) or "po due" in words:
-        event, is_sure = (
-            Event.DELIVER,
-            "due" in words or Kind.PROMISED in kinds,
-        )  # The order's own date for it.
+        event = Event.DELIVER  # The order's own date for it; or, if "confirmed", perhaps the day that it was.
+        is_sure = Kind.CONFIRMED not in kinds
     if not kinds and re.fullmatch("(date of )?review( date)?", words):
         return Guess(Meaning.DUE_BACK, is_sure=False)
     rank = max((kind.value for kind in kinds), default=Kind.PLANNED.value)
@@ -257,10 +255,15 @@ def _date_meaning(event: Event | None, kinds: set[Kind], words: str) -> Meaning 
     return Meaning.FORECAST if is_forecast else Meaning.PROMISED
 
 
-def needs_group(heading: str) -> bool:
+def needs_group(heading: str, group: str = "") -> bool:
     """Whether it says too little without the heading above it, as `Planned` or `(weeks)` does."""
-    words = words_of(heading)
-    if re.fullmatch(rf"{_NUMBER}|name|start|finish|end|complete|dates?|{_UNIT.replace('_', ' ')}|", words):
+    if re.fullmatch(
+        rf"{_NUMBER}|name|start|finish|end|complete|dates?|{_UNIT.replace('_', ' ')}|",
+        words := words_of(heading),
+    ):
         return True
-    guess = as_date(heading)
-    return bool(guess and not guess.event)
+    own, above = as_date(heading), as_date(group)
+    if not own or not own.event:
+        return bool(own)
+    has_kind = any(pattern.search(words) for pattern in _KINDS.values())
+    return bool(above and not has_kind and (not above.event or own.event in (Event.RECEIVE, Event.SITE)))

@@ -4,9 +4,11 @@ import re
 from enum import Enum, auto
 
 from bot.model.schedule import Status
-from bot.sites.sheet.keywords import STATUSES
+from bot.sites.sheet.keywords import STATUSES, YES
 from bot.sites.sheet.log.headings import words_of
 from bot.sites.text import folded
+
+TICKS = YES - {"estimated"} | {"✓", "✔", "100%"}
 
 
 class Stage(Enum):
@@ -42,6 +44,7 @@ _ORDERS = _patterns(
     ),
     (
         Stage.OPEN,
+        r"^not (yet )?(deliv|receiv|on site)|"
         r"order|releas|fab|produc|manufact|ship|transit|d[ie]spatch|approv|review|submit|await|pending|delay|hold|"
         r"confirm|issued|placed|customs|bestel|command|pedido|fertigung|cours|offen",
     ),
@@ -64,11 +67,11 @@ _SUBMITTALS = _patterns(
         r"^(\w |(code|status) \w )?(approved|accepted|reviewed|no exceptions?|"
         r"(make|furnish|proceed) .*(noted|corrected|submitted)|"
         r"exceptions? (as )?noted|for (record|info\w*)|(record|info\w*) only)|"
-        r"^(aan|an|net|mcn|app|appd|apr|fac|fas|ran|fio|fro|awc)$|^((code|status) )?[ab12]$",
+        r"^(y|aan|an|net|mcn|app|appd|apr|fac|fas|ran|fio|fro|awc)$|^((code|status) )?[ab12]$",
     ),
     (Stage.RESUBMIT, r"^((code|status) )?[c3]$"),
     (Stage.DONE, r"^returned$"),
-    (Stage.OPEN, r"^received$"),
+    (Stage.OPEN, r"^(received|n)$"),
 )
 _USUAL = {
     Status.NOT_STARTED: Stage.TO_COME,

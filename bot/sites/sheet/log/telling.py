@@ -34,6 +34,7 @@ def is_log(log: Table, schedule: Table) -> bool:
     if own & _STRUCTURE:
         return False
     is_bare = has & {*DATES, Meaning.STATUS} <= {*DELIVERY} and len(dated) == 1
+    is_bare &= words_of(log.headings[dated[0]]) in ("due", "due date", "expected", "finish", "date")
     has_vendor = as_text(log.heading(Meaning.PERFORMER)) and not is_bare
     has_order = as_text(log.heading(Meaning.REFERENCES))
     is_revised = has >= {Meaning.PROMISED, Meaning.FORECAST}

@@ -7,8 +7,8 @@ from datetime import date, timedelta
 from statistics import median_low
 from typing import NamedTuple
 
-from bot.model.layout import Meaning
-from bot.model.schedule import CALENDAR
+from bot.model.layout import Meaning, SheetKind
+from bot.model.schedule import BUSINESS, CALENDAR
 from bot.model.wording import day
 from bot.sites.dates import BadDate, ambiguity, country_orders, possible_orders
 from bot.sites.durations import Span, unit_named
@@ -16,12 +16,14 @@ from bot.sites.sheet.findings import Findings
 from bot.sites.sheet.log.cells import numeric_dates, read_dated, read_lead_time, whole_dates
 from bot.sites.sheet.log.columns import DATES
 from bot.sites.sheet.log.headings import Kind, as_date
+from bot.sites.sheet.log.statuses import Stage, is_code, stage_of
 from bot.sites.sheet.rows import Row, is_blank
 from bot.sites.text import some, tidy
 
 _STARTS = (Meaning.ORDERED, Meaning.SUBMITTED, Meaning.ORDER_BY, Meaning.SUBMIT_BY)
 _ENDS = (Meaning.PROMISED, Meaning.FORECAST, Meaning.DUE_BACK, Meaning.SHIPPED, Meaning.DEADLINE)
 _HAPPENED = (Meaning.ACTUAL_FINISH, Meaning.RETURNED)
+_UNKNOWN = {"tbd", "tbc", "tba", "?"}
 _NO_UNIT = Span(0, "minute")
 _HALF_YEAR = timedelta(days=170)
 _MOST_WEEKS = 110
@@ -34,12 +36,12 @@ class Found(NamedTuple):
 
 class Values:
     def __init__(self, rows: list[Row], findings: Findings, country: str, day_first: bool | None) -> None:
-        self._rows, self._findings, self._table = rows, findings, findings.table
+        self._rows, self._findings, self.table = rows, findings, findings.table
         self._remarks: dict[tuple[int, str], dict[str, None]] = defaultdict(dict)
         self._units: dict[int, tuple[Span, str]] = {}
         cells = [cell for row in rows for cell in self._cells(row, *DATES)]
         self.day_first = self._date_order(cells, country) if day_first is None else day_first
-        above = (cell for row in self._table.grid.rows[: self._table.header_row - 1] for cell in row)
+        above = (cell for row in self.table.grid.rows[: self.table.header_row - 1] for cell in row)
         whole = [
             when
             for text in (*(text for _, text in cells), *above)
@@ -54,7 +56,7 @@ class Values:
 
     def report(self) -> None:
         for (column, what), items in self._remarks.items():
-            self._findings.note(f"under {self._table.name(column)}, {what.replace('{}', some([*items]), 1)}")
+            self._findings.note(f"under {self.table.name(column)}, {what.replace('{}', some([*items]), 1)}")
 
     def first(self, row: Row, *meanings: Meaning) -> Found | None:
         """From the first of these columns that has one. Another's date is a doubt, unless plainly older."""
@@ -62,8 +64,11 @@ class Values:
         best = next(dates, None)
         rival = best and next((other for other in dates if other.day != best.day), None)
         if best and rival and not self._outdates(best.column, rival.column):
-            what = f"the date for {{}} is not that under {self._table.name(rival.column)}. I go by the first."
+            what = f"I take the date for {{}}, though that under {self.table.name(rival.column)} differs."
             self.remark(best.column, what, row.name)
+        for column in self.table.columns_of(Meaning.FORECAST) if Meaning.FORECAST in meanings else ():
+            if best and best.column != column and row.raw[column].strip().casefold() in _UNKNOWN:
+                self.remark(column, "the new date for {} is not known, so I use the earlier one.", row.name)
         return best
 
     def dates(self, row: Row, *meanings: Meaning) -> Iterator[Found]:
@@ -88,20 +93,34 @@ class Values:
             return tuple(span._replace(calendar=span.calendar or unit.calendar or CALENDAR) for span in spans)
         return ()
 
+    def stage(self, row: Row) -> Stage | None:
+        """A reviewer's verdict says more than Open or Closed, and a later verdict more than an earlier."""
+        is_submittal = self.table.kind is SheetKind.SUBMITTALS
+        stages = []
+        for column, text in self._cells(row, Meaning.STATUS):
+            if not (stage := stage_of(text, is_submittal)):
+                self.remark(column, "I do not know {}, and read it as not yet done.", f'"{text}"')
+            elif is_submittal and is_code(text):
+                verdict = "approved" if stage is Stage.APPROVED else "not approved"
+                self.remark(column, "I read {}.", f'"{text}" as {verdict}')
+            stages.append(stage)
+        verdicts = (stage for stage in stages if stage in (Stage.CANCELLED, Stage.APPROVED, Stage.RESUBMIT))
+        return next(verdicts, next(iter(stages), None))
+
     def _outdates(self, column: int, other: int) -> bool:
         own, theirs = (
-            guess.rank if (guess := as_date(self._table.headings[n])) else 0 for n in (column, other)
+            guess.rank if (guess := as_date(self.table.headings[n])) else 0 for n in (column, other)
         )
-        is_forecast = own == Kind.FORECAST.value and self._table.field_of(other) == Meaning.PROMISED
+        is_forecast = own == Kind.FORECAST.value and self.table.field_of(other) == Meaning.PROMISED
         return (
             is_forecast
             or own == Kind.REVISED.value
             or theirs == Kind.ORIGINAL.value
-            or column in self._table.said
+            or column in self.table.said
         )
 
     def _cells(self, row: Row, *meanings: Meaning) -> Iterator[tuple[int, str]]:
-        for column in (n for meaning in meanings for n in self._table.columns_of(meaning)):
+        for column in (n for meaning in meanings for n in self.table.columns_of(meaning)):
             if not is_blank(text := tidy(row.raw[column])):
                 yield column, text
 
@@ -111,7 +130,7 @@ class Values:
             dated = read_dated(text, self.day_first, self._near(row, meaning))
         except BadDate as error:
             if not self._middle and any(map(str.isdigit, text)):
-                self._findings.problem(row.number, f"{self._table.name(column)}: {error}")
+                self._findings.problem(row.number, f"{self.table.name(column)}: {error}")
             elif meaning not in _HAPPENED or any(map(str.isdigit, text)):
                 self.remark(column, "I cannot read {} as a date, and pass it over.", cell)
             return None
@@ -163,7 +182,7 @@ class Values:
                 orders = tuple(order for order in orders if all(gap >= 0 for _, gap in self._gaps(order)))
             if len(orders) != 1:
                 fix = "or name the country: `holidays` in site.yaml, or --country for a lone file"
-                where = f"{self._table.grid.place}: under {self._table.name(texts[unclear[0]])}"
+                where = f"{self.table.grid.place}: under {self.table.name(texts[unclear[0]])}"
                 self._findings.problems.append((0, f"{where}, {ambiguity(unclear[0])}, {fix}."))
                 return True
         for text in unclear:
@@ -186,7 +205,7 @@ class Values:
     def _unit(self, column: int, meaning: Meaning) -> tuple[Span, str]:
         """What a bare number means, and any doubt about that."""
         if column not in self._units:
-            named = unit_named(self._table.said.get(column, "")) or unit_named(self._table.headings[column])
+            named = unit_named(self.table.said.get(column, "")) or unit_named(self.table.headings[column])
             if meaning is Meaning.REVIEW_TIME and not (named and (named.calendar or named.unit != "day")):
                 self._units[column] = self._review_unit(column)
             elif named or meaning is not Meaning.LEAD_TIME:
@@ -204,9 +223,9 @@ class Values:
             if (found := read_lead_time(row.raw[column], _NO_UNIT))
         }
         bare = {number: span.amount for number, span in spans.items() if span.unit == _NO_UNIT.unit}
-        ratios = [gap / bare[row.number] for row, gap in self._gaps(self.day_first) if bare.get(row.number)]
-        if ratios:
-            return "week" if median_low(ratios) > 4 else "day"
+        gaps = () if self.table.kind is SheetKind.SUBMITTALS else self._gaps(self.day_first)
+        if ratios := [gap / bare[row.number] for row, gap in gaps if bare.get(row.number)]:
+            return "week" if median_low(ratios) > 4 and max(bare.values()) <= _MOST_WEEKS else "day"
         is_small = len(bare) == len(spans) > 1 and max(bare.values()) <= _MOST_WEEKS / 2
         return "week" if is_small else "day"
 
@@ -220,5 +239,5 @@ class Values:
         if days and all(gap == count for gap, count in days):
             return Span(0), ""
         if days and all(0 <= gap - count * 7 // 5 <= 3 for gap, count in days):
-            return Span(0, "day", "business"), "I count {} in working days, as the other rows do."
+            return Span(0, "day", BUSINESS), "I count {} in working days, as the other rows do."
         return Span(0), "I count {} in calendar days, not working days."

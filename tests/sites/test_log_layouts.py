@@ -1,0 +1,35 @@
+"""Logs as people keep them: each opens with the right dates, and names any column in doubt."""
+
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from bot.schedule import forecast
+from tests.support.sheets import sheet
+
+TODAY = datetime(2027, 2, 8, 8)
+LOGS = Path(__file__).with_name("logs.txt").read_text(encoding="utf-8").split("\n== ")[1:]
+
+
+def outcomes(schedule):
+    times = forecast(schedule, TODAY).times
+    for step in schedule.steps:
+        if step.status == "cancelled":
+            yield "cancelled"
+        elif step.is_open and step.duration is None and not step.planned_finish:
+            assert f'"{step.title}"' in " ".join(schedule.notes)
+            yield "undated"
+        else:
+            yield f"{times[step.key].finish:%F}" + " done" * (step.status == "done")
+
+
+@pytest.mark.parametrize("log", LOGS, ids=lambda log: log.partition(" |")[0])
+def test_a_log_opens_with_its_own_dates(tmp_path, log):
+    name, _, log = log.partition("\n")
+    text, _, expected = log.partition("-> ")
+    finishes, _, doubts = expected.partition("?? ")
+    schedule = sheet(tmp_path, text, name.partition("|")[2].strip())
+    assert ", ".join(outcomes(schedule)) == finishes.strip()
+    for heading in filter(None, doubts.strip().split(", ")):
+        assert f'"{heading}"' in " ".join(schedule.notes)
