@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from bot.model.layout import Meaning
 from bot.model.project import Contact
-from bot.sites.sheet.columns import Table
+from bot.model.schedule import Step
+from bot.sites.sheet.columns import Table, find_table
+from bot.sites.sheet.findings import Findings
+from bot.sites.sheet.grid import Grid
 from bot.sites.sheet.log.headings import as_text, words_of
+from bot.sites.text import folded, tidy
 
 _THEIR_WORDS = (
     "vendor vendors supplier suppliers sub subcontractor dealer manufacturer company sales rep poc attn "
@@ -21,7 +26,38 @@ _ADDRESS = re.compile(
 _NOT_A_NAME = re.compile(
     r"(?i)\+?\(?\d[\d ()./-]{5,}\d(?: ?(?:x|ext\.?) ?\d+)?|\b[a-z-]{1,7}\.?:|\b(?:tel|ph|cell)\b"
 )
+_COMMA = re.compile(r"(?i),(?! ?(inc|ltd|llc|llp|co|corp|gmbh)\b)")
 _BREAK = re.compile(r"[<>()\[\];|/]| [-–—] ")
+
+
+_DIRECTORY = {
+    "performer": "vendor, supplier, subcontractor, vendor name, supplier name, company, company name, firm",
+    "contact": "contact, contact name, contact person, name",
+    "address": "email, email address, contact email",
+}
+
+
+def with_directory(steps: Mapping[str, Step], grids: list[Grid], findings: Findings) -> dict[str, Step]:
+    """Another tab may list the vendors with their people."""
+    listed: dict[str, dict[Contact, None]] = {}
+    wanted = {folded(step.performer) for step in steps.values() if step.performer and not step.contacts}
+    for table in filter(None, (find_table(grid, _DIRECTORY) for grid in grids if wanted)):
+        rows = ({field: tidy(raw[n]) for field, n in table.columns.items()} for _, raw in table.rows())
+        found = [
+            (firm, each)
+            for cells in rows
+            if (firm := folded(cells.get("performer", ""))) in wanted
+            for each in contacts_in(cells)
+        ]
+        for firm, contact in found:
+            listed.setdefault(firm, {})[contact] = None
+        if found:
+            findings.notes.append(f"{table.grid.place}: I take addresses from this tab.")
+    return {
+        key: replace(step, contacts=tuple(people))
+        for key, step in steps.items()
+        if not step.contacts and (people := listed.get(folded(step.performer)))
+    }
 
 
 def has_address(text: str) -> bool:
@@ -55,7 +91,7 @@ def firm_of(cell: str) -> str:
     if not has_address(cell):
         return cell.replace("; ", " ")
     before, address = _ADDRESS.split(cell)[:2]
-    return next(_names(before), address.partition("@")[2].lower())
+    return next(_names(_COMMA.sub(";", before)), address.partition("@")[2].lower())
 
 
 def contacts_in(cells: Mapping[str, str]) -> tuple[Contact, ...]:
@@ -65,9 +101,9 @@ def contacts_in(cells: Mapping[str, str]) -> tuple[Contact, ...]:
         if has_address(text := cells.get(field, "")):
             parts = _ADDRESS.split(text)
             for before, address in zip(parts[::2], parts[1::2], strict=False):
-                names = [*_names(before)][field == "performer" :]
+                names = [*_names(_COMMA.sub(";", before))][1:] if field == "performer" else [*_names(before)]
                 found[address.lower()] = found.get(address.lower()) or next(iter(names), "")
-    names = [*_names(_ADDRESS.sub(";", cells.get("contact", "")))]
+    names = [*_names(_ADDRESS.sub(";", cells.get("contact") or cells.get("address", "")))]
     if len(names) == len(found):
         found = {address: own or name for (address, own), name in zip(found.items(), names, strict=True)}
     return tuple(Contact(name, address) for address, name in found.items() if address.isascii())

@@ -15,6 +15,7 @@ from bot.sites.reading import Reading
 from bot.sites.sheet.calendars import with_workweek
 from bot.sites.sheet.column_checks import misnamed_as_dates, unused_dates
 from bot.sites.sheet.columns import Table
+from bot.sites.sheet.contacts import with_directory
 from bot.sites.sheet.findings import Findings
 from bot.sites.sheet.grid import Grid
 from bot.sites.sheet.links import LinkReader, add_relations, typed_by_dates
@@ -41,7 +42,8 @@ def read_sheet(path: Path, grids: list[Grid], country: str, corrections: Correct
     rows = items_of(rows, findings) if is_log else rows
     if not rows:
         raise UserError(*findings.in_order(), f"{table.grid.place}: it has a header but no steps. Add a row.")
-    add_relations(rows, [grid for grid in grids if grid.tab != table.grid.tab], findings)
+    other_grids = [grid for grid in grids if grid.tab != table.grid.tab]
+    add_relations(rows, other_grids, findings)
     if is_log:
         values = Values(rows, findings, country, corrections.day_first)
         steps, data_date = read_log(rows, values, findings), _data_date(table, values.day_first)
@@ -49,6 +51,8 @@ def read_sheet(path: Path, grids: list[Grid], country: str, corrections: Correct
         reader = StepReader(rows, findings, country, corrections.day_first)
         steps = {row.key: reader.read(row) for row in rows}
         data_date = reader.moment(rows[0], "data_date", DAY_START) or _data_date(table, reader.day_first)
+    dated_tabs = {other.grid.tab for other in others}
+    steps |= with_directory(steps, [grid for grid in other_grids if grid.tab not in dated_tabs], findings)
     links = _links(rows, steps, findings)
     steps |= {key: replace(steps[key], links=tuple(links[key])) for key in links}
     kept = tuple(steps.values()) if is_log else _without_headings(rows, with_outline(rows, steps), findings)

@@ -217,7 +217,10 @@ def _best(guesses: Guesses, filled: list[list[str]]) -> dict[Meaning, tuple[int,
     by_meaning: dict[Meaning, list[int]] = {}
     is_stated = any(g.meaning in DELIVERY and g.is_sure and filled[n] for n, g in guesses.items())
     for column, guess in guesses.items():
-        is_idle = not guess.is_sure and guess.meaning in DELIVERY and is_stated
+        # A guess must never make an item done, nor push aside a date that is plain.
+        is_idle = not guess.is_sure and (
+            guess.meaning is Meaning.ACTUAL_FINISH or (guess.meaning in DELIVERY and is_stated)
+        )
         if guess.meaning and guess.meaning is not Meaning.IGNORE and not is_idle:
             by_meaning.setdefault(guess.meaning, []).append(column)
     best: dict[Meaning, tuple[int, ...]] = {}

@@ -64,8 +64,8 @@ _EVENTS = _patterns(
         "livraison livre entreg* consegn* lever(ing|datum) geleverd llegada",
         Event.RETURN: "return* retd? rtn back respon(se|ded) repl(y|ied) review(ed)? approv(al|ed|e) "
         f"appr appd comments? decision sign_off freigabe* retour visa aprobacion from_{_REVIEWER}",
-        Event.SUBMIT: f"(re_?)?subm(it*|ission) sent transmitted eingereicht soumis* to_{_REVIEWER} "
-        "due_from_(sub*|contractor)",
+        Event.SUBMIT: "(re_?)?subm(it*|ission) sent forwarded transmitted eingereicht soumis* "
+        f"to_{_REVIEWER} due_from_(sub*|contractor)",
         Event.ORDER: "order(ed)? po purchased? released? award(ed)? buyout placed *bestell(t|ung|datum) "
         "beauftragt commandee? pedido orden ordine encomenda compra bestel(d|datum)",
         Event.RECEIVE: "receiv* receipt recd rcvd recvd grn wareneingang reception recu recibido recepcion",
@@ -97,7 +97,7 @@ _FILLER = _pattern(
     "dates? dt datum termin fecha data on to at of the for from in a and or per we it is when de du la le d "
     "di del am der auf sur en em op vendors? suppliers? sub subcontractor contractor gc architect arch "
     "engineer eng ae e consultant reviewer client owner materials? mat final issued? dd mm yy yyyy w c "
-    r"second \d+(st|nd|rd|th)?"
+    r"second do wc week goods be complete field construction subcontract \d+(st|nd|rd|th)?"
 )
 _UNIT = r"(working|work|business|calendar|cal)?_?(days?|weeks?|wks?|months?)"
 _NUMBER = "(number|no|nr|num|n|numero|id|ref|reference|code)"
@@ -169,6 +169,32 @@ _TEXTS = [
         ),
     )
 ]
+# Turns of phrase whose words, taken one by one, would mislead.
+_IDIOMS = [
+    (_pattern(idiom), plainer)
+    for plainer, idiom in {
+        "logged": "(confirmed|revised|promised|updated)_on$ last_checked "
+        "^date_(eta_|delivery_)?(updated|revised)$",
+        "order": "(po|order)_(sent|approved|approval)(_to_*)? released?_(for|to)_(fab|prod|manuf)* "
+        "^contract_(date|executed|signed) ^(loi|ntp|auftragsdatum) ^fecha_oc",
+        "planned order": "(to|to_be)_order(ed)? last_order",
+        "planned delivery": "to_be_delivered delivery_(and_)?install*",
+        "planned submit": "to_be_submitted",
+        "planned return": "to_be_returned",
+        "estimated delivery": "quoted_delivery",
+        "confirmed delivery": "order_confirmation_delivery ^ab_termin",
+        "required": "(required|needed)_for_install* install*_need no(t)?_later_than must_have desired nlt "
+        "latest_(acceptable|allow*|possible) reqrd rqd",
+        "required site": "(on_?)?site_by start_on_site site_start",
+        "previous": "last_weeks?",
+        "revised": "re_?promised? (delayed|slipped|moved)_to",
+        "forecast": "f_cast",
+        "promised": "^(vendor|supplier)_(date|says)$ guaranteed",
+        "": r"(as_of|updated)(_\d+)+",
+    }.items()
+]
+# Each may be the day that it comes, or the day that it is needed or was asked for.
+_VAGUE = _pattern("^latest_(on_)?site ^programmed?(_date)?$ ^(date_)?request(ed)?(_date)?$ data_due")
 _PREFIXES = re.compile(r"\b(wunsch|soll|ist|plan|bedarfs)(?=termin|datum|liefer)")
 _INITIALS = re.compile(r"\b(?:\w[./]){1,3}\w\b")  # P.O., R.O.S.
 _LONGEST_HEADING = 90
@@ -202,13 +228,18 @@ def as_text(heading: str) -> Guess | None:
 @lru_cache(4096)
 def as_date(heading: str) -> Guess | None:
     """What it means over dates."""
-    words = re.sub("(?<=release)d? (for|to) (fab|prod|manuf)[a-z]*", "", words_of(heading))
+    words = words_of(heading)
+    for idiom, plainer in _IDIOMS:
+        words = idiom.sub(plainer, words)
     event = next((event for event, pattern in _EVENTS.items() if pattern.search(words)), None)
     kinds = {kind for kind, pattern in _KINDS.items() if pattern.search(words)}
-    is_sure = not _unknown_words(words)
+    is_known = not _unknown_words(words)
+    is_sure = is_known and not _VAGUE.search(words)
     if event is Event.OTHER:
         return Guess(None, event=event)
-    if not event and not (kinds and is_sure):
+    if not is_known and Kind.REQUIRED not in kinds and (not event or (event is Event.SITE and not kinds)):
+        return None
+    if not event and not kinds:
         return None
     if (event is Event.ORDER and kinds & {Kind.PROMISED, Kind.CONFIRMED}) or "po due" in words:
         event = Event.DELIVER  # The order's own date for it; or, if "confirmed", perhaps the day that it was.
