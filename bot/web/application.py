@@ -14,7 +14,7 @@ from starlette.routing import BaseRoute, Mount, Route, Router
 from bot.store.database import UNAVAILABLE
 from bot.web import approving, enrolling, members
 from bot.web.policy import with_headers
-from bot.web.visits import Entrance, Visit, endpoint
+from bot.web.visits import Banner, Entrance, Visit, endpoint
 from bot.workflow.home.app import App
 
 LARGEST_REQUEST = 2**20
@@ -45,9 +45,11 @@ _TROUBLE = {
 _OTHER_TROUBLE = ("That request was not understood", "Nothing has changed. Open the link again.")
 
 
-def site(app: App, wake: Callable[[], None], routes: Sequence[BaseRoute] = ()) -> Starlette:
+def site(
+    app: App, wake: Callable[[], None], routes: Sequence[BaseRoute] = (), banner: Banner | None = None
+) -> Starlette:
     """The pages and `routes`, at the root and under the public URL's path. With no URL, only `routes`."""
-    entrance = Entrance.to(app, wake)
+    entrance = Entrance.to(app, wake, banner)
     prefix, served = unquote(entrance.prefix), list(routes)
     if app.settings.public_url:
         for start in dict.fromkeys((prefix, "")):  # A proxy may or may not strip the prefix.

@@ -19,6 +19,8 @@ from bot.web.drawing import HELPERS
 from bot.web.policy import HEADERS, SCRIPT, STYLE
 from bot.workflow.home.app import App
 
+Banner = Callable[[], Markup]  # What stands above every page, such as the demo's way back.
+
 
 @dataclass(frozen=True, slots=True)
 class Entrance:
@@ -29,14 +31,15 @@ class Entrance:
     prefix: str  # The public URL's path.
     secure: bool
     cookie_name: str
+    banner: Banner | None
 
     @classmethod
-    def to(cls, app: App, wake: Callable[[], None]) -> "Entrance":
+    def to(cls, app: App, wake: Callable[[], None], banner: Banner | None) -> "Entrance":
         url = urlsplit(app.settings.public_url)
         secure = url.scheme == "https"
         # A cookie ignores the port, and a `__Host-` one the path, so each installation names its own.
         name = f"{'__Host-' if secure else ''}groundwork-{hashed(url.geturl())[:8]}"
-        return cls(app, wake, url.path, secure, name)
+        return cls(app, wake, url.path, secure, name, banner)
 
 
 class Visit:
@@ -98,7 +101,7 @@ class Visit:
         content = Markup(environment(package).get_template(template).render(shared | values))
         layout = environment(__package__).get_template("layout.html")
         frame = {"wide": wide, "rest_at": rest_at, "outsider": outsider, "style": STYLE, "script": SCRIPT}
-        page = layout.render(shared | frame, content=content)
+        page = layout.render(shared | frame, content=content, banner=self._entrance.banner)
         return HTMLResponse(page, status, HEADERS)
 
     def set_cookie(self, response: Response, cookie: str) -> Response:
