@@ -17,6 +17,7 @@ from bot.mail.settings import MailSettings
 from bot.model.letter import Attachment, Bounce, Outgoing
 from bot.model.notice import Block, Card, Notice, Text
 from bot.model.tokens import redact
+from bot.model.wording import listed
 from bot.notices.links import Links
 from bot.notices.markup import as_html_mail
 from bot.notices.plain import as_text
@@ -50,6 +51,7 @@ def queue(tx: Tx, to: str, purpose: Purpose, notice: Notice, answering: tuple[st
 def prepare(tx: Tx, row: NoticeRow, settings: MailSettings, public_url: str) -> bytes:
     """The message, with tokens minted for this attempt. Commit before sending it."""
     row.attempts += 1
+    row.notice = _within_size(row.notice, settings.max_file_megabytes)
     notice, links = row.notice, None
     if row.purpose is Purpose.CODE:
         notice = replace(
@@ -81,6 +83,17 @@ def prepare(tx: Tx, row: NoticeRow, settings: MailSettings, public_url: str) -> 
             is_answer=bool(row.answering),
         )
     )
+
+
+def _within_size(notice: Notice, megabytes: int) -> Notice:
+    """With files that the way out cannot take, the words would never arrive either."""
+    if sum(len(each.base64) for each in notice.files) * 3 // 4 <= megabytes << 20:
+        return notice
+    names = redact(listed(each.name for each in notice.files))
+    words = (
+        f"I can attach only {megabytes} MB to a mail, so I left out {names}. Ask whoever runs me for a copy."
+    )
+    return replace(notice, blocks=(*notice.blocks, Text(words, "strong")), files=())
 
 
 def _with_causes(tx: Tx, row: NoticeRow, public_url: str) -> Notice:

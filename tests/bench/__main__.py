@@ -6,12 +6,13 @@ import traceback
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.bench import mail, records, running, schedules
+from tests.bench import graph, mail, records, running, schedules
 from tests.bench.figures import HEADING, Bench, Figure, hardware
 
 MEASURES = {
     "intake": mail.intake,
     "memory": mail.memory,
+    "graph": graph.graph,
     "import": mail.import_,
     "read": mail.read,
     "forecast": schedules.critical_path,

@@ -154,6 +154,15 @@ def test_after_an_expired_link_no_old_command_is_obeyed_and_a_new_one_is(lab, bo
     assert not bot.status()["paused"] and len(bot.inbox()) == 5
 
 
+@pytest.mark.parametrize(("size", "arrives"), [(2 * 2**20 - 3, True), (3 * 2**20, False)])
+def test_a_members_mail_goes_without_files_that_graph_cannot_take(bot, size, arrives):
+    bot.run()
+    bot.mail(VENDOR, "Here is a picture.", files=[("oven.raw", b"x" * size)])
+    passed_on = bot.last(LEAD, "wrote to me alone")
+    assert bool(list(passed_on.iter_attachments())) is arrives
+    assert ("I left out oven.raw" in " ".join(text_of(passed_on).split())) is not arrives
+
+
 def test_microsofts_limit_by_the_minute_is_kept(lab, tmp_path):
     with closing(GraphWorld(lab, tmp_path, graph={"per_minute": 2})) as world:
         world.add(sending="live")

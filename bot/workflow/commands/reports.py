@@ -18,7 +18,6 @@ from bot.workflow.commands.base import CommandResult, Request
 from bot.workflow.reports import evidence as packs
 from bot.workflow.reports.digest.content import Digests
 
-LARGEST_MAILED = 15 * 2**20  # Encoded, it then stays under the usual 25 MB.
 _BYTES_A_RECORD = 400  # An estimate.
 
 
@@ -51,7 +50,7 @@ def evidence(request: Request) -> CommandResult:
     tx, row = request.tx, request.project(request.argument)
     size = select(func.sum(func.length(RawMail.data))).join(Message, col(Message.id) == RawMail.id)
     mail_bytes = tx.run(size.where(Message.project == row.key)).scalar() or 0
-    if mail_bytes + _BYTES_A_RECORD * tx.head(row.key).seq > LARGEST_MAILED:
+    if mail_bytes + _BYTES_A_RECORD * tx.head(row.key).seq > request.app.settings.max_file_megabytes << 20:
         command = f"groundwork evidence {row.key} --out pack.zip"
         raise UserError(f"That pack is too large to mail. Ask whoever runs me for `{command}`.")
     data = BytesIO()
