@@ -1,0 +1,1 @@
+"""Groundwork for Claude and other MCP clients. Only `server` imports the SDK."""
