@@ -35,6 +35,7 @@ COMMANDS = {
     "outbox": Command("lists", "proposed outside actions", run="outbox_command"),
     "ledger": Command("lists", "the ledger's records", run="ledger_command"),
     "say": Command("say", "give any command that a member can mail"),
+    "mcp": Command("mcp", "serve Claude and other MCP clients, which propose and never approve"),
     "verify": Command("verify", "check the ledgers, a receipt, a pack or a mail that carries a head"),
     "evidence": Command("evidence", "write an evidence pack"),
     "digest": Command("digest", "show or send the weekly digest"),

@@ -3,6 +3,7 @@
 import secrets
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cache, lru_cache
 from typing import Any, TypeVar
@@ -167,6 +168,18 @@ class Tx:
 
     def chains(self) -> list[str]:
         return sorted(self.run(select(RecordRow.project).distinct()).scalars())
+
+    @contextmanager
+    def rehearsal(self) -> Iterator["Tx"]:
+        """A transaction within this one. It sees all that this has written, and is always rolled back."""
+        self._write_appended(*self._appended)
+        trial = Tx(self.session, self.now, self._writes)
+        trial._counters = dict(self._counters)
+        savepoint = self.session.begin_nested()
+        try:
+            yield trial
+        finally:
+            savepoint.rollback()
 
     def commit(self) -> None:
         self._write_appended(*self._appended)

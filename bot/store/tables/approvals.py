@@ -24,6 +24,8 @@ class ItemKind(StrEnum):
     FILING = "filing"  # Is this mail about this project?
     CHANGE = "change"  # A command, shown back.
     RESTATED = "restated"  # A command that Claude made of a member's words.
+    PROPOSED_READING = "proposed_reading"  # What an assistant says that a mail means.
+    PROPOSED_COMMAND = "proposed_command"  # An assistant's command, which by mail would apply at once.
     PERMISSION = "permission"  # Send such mail unasked from now on?
     PROOF = "proof"  # Did you write this?
     TODO = "todo"  # Only a person can do this.

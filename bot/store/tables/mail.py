@@ -40,6 +40,7 @@ class Filed(StrEnum):
     SET_ASIDE = "set_aside"
     COMMAND = "command"  # A member's words to the bot.
     OWN = "own"  # The bot's own mail, come back.
+    RELAYED = "relayed"  # An assistant's copy of a mail. It is unproven, so nothing rests on it.
     DELETED = "deleted"  # Of a deleted project. Only its digest is kept, so that it is never filed again.
 
 

@@ -4,6 +4,8 @@ from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.answers.proof import Proof
+from bot.workflow.answers.proposed_command import ProposedCommand
+from bot.workflow.answers.proposed_reading import ProposedReading
 from bot.workflow.answers.restated import Restated
 from bot.workflow.asks.base import Ask
 from bot.workflow.asks.to_do import ToDo
@@ -32,6 +34,8 @@ _ROWS: tuple[type[Ask], ...] = (
     WhichProject,
     Change,
     Restated,
+    ProposedReading,
+    ProposedCommand,
     Permission,
     Proof,
     ToDo,

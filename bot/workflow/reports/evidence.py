@@ -12,7 +12,7 @@ from bot.model.wording import count, day
 from bot.outbox.actions import as_mail
 from bot.routing import Directory
 from bot.store.tables.home import RecordRow
-from bot.store.tables.mail import Message, RawMail
+from bot.store.tables.mail import Filed, Message, RawMail
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.home.app import App
@@ -44,7 +44,7 @@ def gather(app: App, tx: Tx, row: ProjectRow, pack: ZipFile) -> Contents:
     rules = Disclosure.of(tx, row, directory)
     files = []
     filed = select(RawMail.id, RawMail.data).join(Message, col(Message.id) == RawMail.id)
-    filed = filed.where(Message.project == row.key).order_by(col(Message.id))
+    filed = filed.where(Message.project == row.key, Message.state == Filed.FILED).order_by(col(Message.id))
     for number, raw in tx.run(filed.execution_options(yield_per=20)):
         files += [add_file(pack, name, data) for name, data in rules.files_of(number, read_letter(raw), raw)]
     for action in rules.actions.values():
