@@ -30,18 +30,21 @@ def run_command(options: argparse.Namespace) -> None:
         letter = _letter(app, options)
         said = console.say(app, letter)
         show(f"{said.subject}\n")
-        if said.blocks:
-            show(as_text(said.blocks))
+        before, after = said.around_items
+        if before:
+            show(as_text(before))
         for file in said.files:
             show(f"Saved {_save(file)}")
         for item in said.items:
             if item.title != said.subject:
-                show(f"Needs you: {item.title}\n")
+                show(f"{item.title}\n" if after else f"Needs you: {item.title}\n")
             show(as_text(item.blocks))
             if said.shows_back:
                 is_yes = options.yes or _typed_yes()
                 outcome = console.settle(app, letter.sender, item.id, is_yes)
                 show(outcome if is_yes else f"{outcome} To apply it, type yes or add --yes.")
+        if after:
+            show(as_text(after))
 
 
 def _letter(app: App, options: argparse.Namespace) -> Letter:

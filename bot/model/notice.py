@@ -68,7 +68,24 @@ class Entries:
     """A list whose entries have a title and details. It stands in for a table, which a phone cannot show."""
 
     rows: tuple[tuple[str, str], ...]
+    urls: tuple[str, ...] = ()  # None, or a page for each row. Built by the bot; plain text leaves them out.
     type: Literal["entries"] = "entries"
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    name: str
+    words: str
+    tone: Literal["late", "watch", "calm"]  # The words say it too.
+    url: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """One line for each project."""
+
+    rows: tuple[Score, ...]
+    type: Literal["scores"] = "scores"
 
 
 Tone = Literal["gap", "work", "critical", "slack", "over"]
@@ -119,7 +136,7 @@ class Card:
         return f"{self.number} {answer}" if self.number else answer
 
 
-Block = Heading | Text | Bullets | Pairs | Quote | Draft | Code | Link | Entries | Chart | Card
+Block = Heading | Text | Bullets | Pairs | Quote | Draft | Code | Link | Entries | Scores | Chart | Card
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,6 +32,8 @@ def _block(block: n.Block, links: Links | None) -> str:
             return f"{block.label}: {block.url}"
         case n.Entries():
             return "\n".join(f"- {title}\n{_set_off(details)}" for title, details in block.rows)
+        case n.Scores():
+            return "\n".join(f"- {score.name}: {score.words}" for score in block.rows)
         case n.Chart():
             return "\n".join(f"{_drawn(bar)} {bar.label}: {bar.note}" for bar in block.bars)
         case n.Card():

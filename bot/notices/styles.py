@@ -5,6 +5,7 @@ _BUTTON = (
     "display:inline-block;padding:11px 20px;margin:0 8px 8px 0;border-radius:6px;font:inherit;"
     "font-weight:600;text-decoration:none;cursor:pointer"
 )
+_SCORE = "margin:0 0 4px;padding:2px 0 2px 8px;font-size:15px;line-height:1.3;border-left:4px solid"
 
 LIGHT = {
     "body": "margin:0;padding:0;background:#ffffff;color:#1c2330",
@@ -13,6 +14,9 @@ LIGHT = {
     "heading": "margin:24px 0 8px;font-size:20px;line-height:1.3",
     "minor": "margin:20px 0 6px;font-size:13px;letter-spacing:.04em;text-transform:uppercase;color:#586174",
     "row": "margin:0;padding:8px 0;border-top:1px solid #d5dae3;font-size:15px",
+    "late": f"{_SCORE} #c2491d",
+    "watch": f"{_SCORE} #d9a013",
+    "calm": f"{_SCORE} #3c9a5f",
     "caption": "margin:8px 0 2px;font-size:14px",
     "bar": "border-collapse:collapse;table-layout:fixed;font-size:1px;line-height:1px",
     "legend": "margin:8px 0 12px;font-size:13px;color:#586174",

@@ -4,12 +4,16 @@ from datetime import date, datetime, timedelta
 from io import BytesIO
 from zipfile import ZipFile
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from icalendar import Calendar
 from python_calamine import CalamineWorkbook
 
 from bot.model.tokens import TOKEN
+from bot.model.wording import day
 from bot.notices.charts import Scale
+from tests.support.commanding import say
 from tests.support.world import (
     BOT,
     ENGINEER,
@@ -23,6 +27,22 @@ from tests.support.world import (
     text_of,
     write_site,
 )
+
+QUIET = SCHEDULE.replace("2027-02-26", "2027-04-02")
+
+
+def attached(mail, suffix):
+    return next(
+        file.get_content() for file in mail.iter_attachments() if file.get_filename().endswith(suffix)
+    )
+
+
+def sheet(mail, name):
+    return (
+        CalamineWorkbook.from_filelike(BytesIO(attached(mail, ".xlsx")))
+        .get_sheet_by_name(name, load_merged_cells=False)
+        .to_python()
+    )
 
 
 def digest(world, member=LEAD):
@@ -73,13 +93,13 @@ def test_the_subject_gives_the_date_the_movement_and_the_count(world):
     world.days(4)
     mail = digest(world)
     assert mail["Subject"].startswith(
-        "Weekly digest: 1 wait our move; Quay Cafe finishes 24 May 2027, 21 days later; 1 needs you"
+        "Weekly digest: 1 wait our move; Quay Cafe finishes 24 May 2027, 21 days later, 10 days past target; "
+        "1 needs you"
     )
     for words in (
-        "Target: 14 May 2027\nLast week: 3 May 2027\nNow: 24 May 2027",
+        "Finishes 24 May 2027, 10 days past the target, 21 days later this week.",
         "(mail 1, “Fwd: Update”",
         "Promised 23 Apr 2027; needed by 15 Apr 2027",
-        "Last heard 1 Mar 2027; moved 1 time",
         "asks us to sign by 5 Mar 2027: 3 days overdue",
         "ledger:cafe:",
     ):
@@ -95,9 +115,13 @@ def test_what_needs_you_can_be_answered_from_it(world):
 
 
 def test_a_dry_run_chase_is_never_shown_as_sent(world):
-    text = text_of(digest(world))
-    assert f"Dry run, not sent: “Quay Cafe: status of Oven delivery (PO 4410)” for {VENDOR}" in text
-    assert "Sent to" not in text
+    mail = digest(world)
+    assert "I held back 1 mail in dry run" in text_of(mail) and "I sent" not in text_of(mail).replace(
+        "I sent it", ""
+    )
+    week = " ".join(row[2] for row in sheet(mail, "This week"))
+    assert f"Dry run, not sent: “Quay Cafe: status of Oven delivery (PO 4410)” for {VENDOR}" in week
+    assert "Sent to" not in week
 
 
 def test_a_bounce_is_never_shown_as_asked(live):
@@ -115,7 +139,7 @@ def test_a_bounce_is_never_shown_as_asked(live):
     text = text_of(digest(live))
     assert f"Bounced, so {VENDOR} has not been asked" in text
     assert f"{VENDOR} (Oven Works) cannot be reached" in text
-    assert "Sent to" not in text
+    assert "I sent" not in text
 
 
 def test_an_unread_attachment_is_a_blind_spot(world):
@@ -132,22 +156,131 @@ def test_a_notice_period_runs_from_the_slip(new_world, tmp_path):
     assert "10 days from 1 Mar 2027 end on 11 Mar 2027" in text_of(digest(world))
 
 
-def test_one_mail_covers_all_projects_worst_first(world):
-    world.add("annex", name="Annex", schedule=SCHEDULE.replace("not_started,20", "not_started,60"))
+def test_every_project_has_a_line_at_the_top_worst_first(new_world):
+    world = new_world()
+    for name, days in (("Deli", 10), ("Cafe", 20), ("Annex", 60), ("Gym", 15)):
+        world.add(name.lower(), name=name, schedule=QUIET.replace("not_started,20", f"not_started,{days}"))
+    say(world, "BLOCKED deli oven")
     mail = digest(world)
-    assert mail["Subject"].startswith("Weekly digest: Annex finishes")
-    assert text_of(mail).index("== Annex ==") < text_of(mail).index("== Quay Cafe ==")
+    assert mail["Subject"] == (
+        "Weekly digest: Annex 47 days late; Deli 1 wait blocked; Cafe on time; Gym on time; nothing needs you"
+    )
+    assert text_of(mail).splitlines()[:6] == [
+        "- Annex: 30 Jun 2027, 47 days past the target.",
+        "- Deli: Oven delivery is blocked. 19 Apr 2027, 25 days before the target.",
+        "- Cafe: 3 May 2027, 11 days before the target.",
+        "- Gym: 26 Apr 2027, 18 days before the target.",
+        "",
+        "Nothing needs you this week.",
+    ]
+    assert "== Gym ==" not in text_of(mail)
+
+
+def test_twelve_projects_are_all_counted_in_the_subject_and_the_mail_is_not_clipped(new_world):
+    world = new_world(web={"public_url": "https://bot.owner.example"})
+    for number in range(12):
+        schedule = SCHEDULE.replace("not_started,20", f"not_started,{20 + 2 * number}")
+        world.add(f"p{number}", name=f"High Street store {number}", schedule=schedule)
+    world.run()
+    mail = digest(world)
+    assert (
+        "store 11 20 days late; High Street store 10 18 days late; 5 more late; 5 to watch" in mail["Subject"]
+    )
+    assert all(line.startswith("- High Street") for line in text_of(mail).splitlines()[:12])
+    assert len(text_of(mail, "html").encode()) < 102_000
+    for link in ("/p/p0", "/p/p11/step?key=oven"):
+        assert f'href="https://bot.owner.example{link}"' in text_of(mail, "html")
+
+
+def test_an_unconfirmed_slip_is_never_called_unchanged(new_world):
+    world = new_world()
+    world.add(schedule=QUIET)
+    world.mail(VENDOR, "The oven will be delivered on 23 April.")
+    mail = digest(world)
+    assert "10 days past target if confirmed" in mail["Subject"]
+    top = f"{mail['Subject']} {text_of(mail).splitlines()[0]}"
+    assert "unchanged" not in top and "before the target" not in top
+
+
+def test_a_quiet_week_is_short_and_only_the_first_explains_the_questions(new_world):
+    parties = ("ovens", "town", "agent") * 5
+    rows = (
+        f"w{n},Delivery of part {n},{by},in_progress,,,2027-03-{16 + n},,\n" for n, by in enumerate(parties)
+    )
+    world = new_world()
+    world.add(schedule=QUIET + "".join(rows), sending="live", mandate="auto")
+    first = text_of(digest(world, ENGINEER))
+    examples = [line[2:].partition(":")[0] for line in first.partition("Ask me")[2].splitlines()[2:6]]
+    assert [each.split()[0] for each in examples] == ["LOOKAHEAD", "WHAT", "RECOVER", "STATUS"]
+    assert all("nothing has changed" not in say(world, each)["Subject"] for each in examples)
+    world.wait(hours=2)
+    world.days(7)
+    second = text_of(world.last(ENGINEER, "Weekly digest"))
+    assert "Due in two weeks" in second and "I sent" in second and "WHAT IF Oven" not in second
+    assert max(len(first.split()), len(second.split())) < 200
+
+
+def test_one_request_that_holds_up_several_waits_is_told_once(new_world):
+    rows = (f"w{n},Review {n},town,in_progress,,2027-02-01,2027-04-02,,\n" for n in range(3))
+    world = new_world()
+    world.add(schedule=QUIET + "".join(rows))
+    world.mail(TOWN, "Please sign the attached agreement by 12 March.")
+    for text in (text_of(digest(world, ENGINEER)), text_of(say(world, "STATUS", by=ENGINEER))):
+        assert "4 waits on Town Hall are our move" in text
+        assert text.count("They last said") == text.count("our move") == 1
+
+
+@pytest.mark.parametrize("first_pass", [7, 9])
+def test_monday_brings_one_mail_which_holds_that_days_asks(new_world, first_pass):
+    world = new_world()
+    world.add(schedule=SCHEDULE.replace("2027-02-26", "2027-03-05"))
+    for number in range(1, 6):
+        world.clock.now = datetime(2027, 3, number, 9, tzinfo=ZONE)
+        world.run()
+        world.mail(LEAD, "SNOOZE oven until 8 March\nSNOOZE permit until 8 March")
+    mails = []
+    for hour in range(first_pass, 18):
+        world.clock.now = datetime(2027, 3, 8, hour, tzinfo=ZONE)
+        mails += [mail for mail in world.run() if mail["To"] == LEAD]
+    [mail] = mails
+    assert mail["Subject"].startswith("Weekly digest")
+    assert "Chase Town Hall?" in text_of(mail) and "for you to send" in text_of(mail)
+
+
+def test_status_leads_with_what_needs_you(world):
+    text = text_of(say(world, "STATUS"))
+    assert text.startswith("== Needs you ==") and text.index("Chase Town Hall?") < text.index("Finish: ")
+
+
+def test_the_calendar_updates_its_entries_and_holds_no_float(new_world):
+    def entries():
+        data = attached(say(world, "DIGEST"), ".ics")
+        assert "needed" not in data.lower()
+        return {str(event["uid"]): event for event in Calendar.from_ical(data).events}
+
+    world = new_world()
+    world.add(schedule=QUIET.replace("Oven delivery", '"Oven; gas, 900 mm"'))
+    world.mail(VENDOR, "The oven will be delivered on 9 April.")
+    before = entries()
+    say(world, "EXPECT oven 16 April\nDONE permit")
+    after = entries()
+    assert before.keys() == after.keys()
+    assert all(after[uid]["sequence"] > before[uid]["sequence"] for uid in after)
+    assert [(e["summary"].partition(" (")[0], e.start, e["status"]) for e in after.values()] == [
+        ("Promised: Oven; gas, 900 mm", date(2027, 4, 16), "CONFIRMED"),
+        ("No longer due: Building permit", date(2027, 4, 2), "CANCELLED"),
+        ("Planned: Landlord consent for the flue", date(2027, 4, 2), "CONFIRMED"),
+    ]
+    assert next(iter(before.values()))["summary"].startswith("Promised, unconfirmed")
 
 
 def test_text_in_the_workbook_never_becomes_a_formula(new_world):
     world = new_world()
     world.add(schedule=SCHEDULE.replace("Oven delivery", "=1+1").replace("Building permit", "{=2+2}"))
-    [file] = digest(world).iter_attachments()
-    data = file.get_content()
-    sheet = CalamineWorkbook.from_filelike(BytesIO(data)).get_sheet_by_index(0, load_merged_cells=False)
-    titles = {row[2] for row in sheet.to_python()}
-    assert {"=1+1", "{=2+2}"} <= titles
-    assert b"<f" not in ZipFile(BytesIO(data)).read("xl/worksheets/sheet1.xml")
+    mail = digest(world)
+    assert {"=1+1", "{=2+2}"} <= {row[2] for row in sheet(mail, "Waits")}
+    book = ZipFile(BytesIO(attached(mail, ".xlsx")))
+    assert not any(b"<f>" in book.read(name) or b"<f " in book.read(name) for name in book.namelist())
 
 
 def test_the_copy_on_request_has_no_token_or_action_link(new_world):
@@ -175,4 +308,4 @@ def test_last_week_is_the_date_that_last_weeks_digest_gave(new_world):
     first = digest(world)["Subject"].partition("finishes ")[2].partition(",")[0]
     world.wait(hours=1)
     world.days(7)
-    assert f"Last week: {first}\n" in text_of(world.last(LEAD, "Weekly digest"))
+    assert day(sheet(world.last(LEAD, "Weekly digest"), "Projects")[1][4]) == first

@@ -61,7 +61,7 @@ def test_a_wait_that_slips_past_the_target_is_still_needed_in_time_for_it(world)
     do(world, SHOP)
     tell(world, "EXPECT chairs 2 August")
     assert waits(world, "shop")["chairs"]["needed_by"] == date(2027, 6, 25)
-    assert "promised 2 Aug 2027, needed by 25 Jun 2027" in told(world, "STATUS Shop")
+    assert "Promised 2 Aug 2027; needed by 25 Jun 2027" in told(world, "STATUS Shop")
 
 
 def test_a_new_target_changes_needed_by_at_once_and_it_may_be_past(world):
@@ -143,7 +143,8 @@ def test_target_shows_the_finish_of_the_day_at_a_weekend(new_world):
 def test_the_digest_lists_a_chase_whose_quiet_time_ends_that_week(world, sender, words, due):
     world.mail(sender, words)
     at(world, 8, 7)
-    assert f"Oven delivery: chase on {due}." in text_of(world.last(LEAD, "Weekly digest"))
+    digest = text_of(world.last(LEAD, "Weekly digest"))
+    assert f"Next: quiet until {due}" in digest and "This week I follow up Oven delivery" in digest
 
 
 def test_an_ask_under_status_gives_the_finish_of_the_day_at_a_weekend(new_world):

@@ -1,26 +1,41 @@
 """STATUS, PAUSE and RESUME."""
 
 from bot.model.errors import UserError
-from bot.model.wording import day, listed
+from bot.model.notice import Block, Heading, Scores, Text
+from bot.model.wording import listed
 from bot.workflow.asks.open_items import MAX_IN_ONE_MAIL, open_items_for
 from bot.workflow.commands.base import CommandResult, Request
 from bot.workflow.commands.naming import own_projects
 from bot.workflow.commands.questions import status_of_party
 from bot.workflow.home.members import named_projects
 from bot.workflow.projects.lifecycle import set_paused
-from bot.workflow.reports.status import status_blocks, status_of
+from bot.workflow.reports.glance import Glance, subject_for
+from bot.workflow.reports.status import status_of
+from bot.workflow.reports.wait_lists import status_blocks
 
 
 def status(request: Request) -> CommandResult:
     if request.argument and not named_projects(own_projects(request), request.argument):
         return status_of_party(request)
-    rows = request.projects()
-    standing = [status_of(request.tx, row) for row in rows]
+    tx, rows, url = request.tx, request.projects(), request.app.settings.public_url
+    glances = [Glance(status_of(tx, row), row.baseline_finish) for row in rows]
+    glances.sort(key=lambda glance: glance.gravity, reverse=True)
     keys = {row.key for row in rows}
-    items = [item for item in open_items_for(request.tx, request.member) if item.project in keys]
-    subject = "; ".join(f"{each.finishes} {day(each.snapshot.finish)}" for each in standing)
-    blocks = tuple(block for each in standing for block in status_blocks(each))
-    return CommandResult(f"Status: {subject}", blocks, tuple(items[:MAX_IN_ONE_MAIL]))
+    items = [item for item in open_items_for(tx, request.member) if item.project in keys]
+    shown = tuple(items[:MAX_IN_ONE_MAIL])
+    # A card may give the finish, so trouble is named above the cards.
+    lead: list[Block] = [
+        Text(f"{g.name}: {g.status.warning}.") for g in glances if g.status.troubles and items
+    ]
+    lead.append(Heading("Needs you") if items else Text("Nothing needs you."))
+    rest: list[Block] = []
+    if len(items) > len(shown):
+        rest.append(Text(f"And {len(items) - len(shown)} more, once these are answered.", "muted"))
+    if len(glances) > 1:
+        rest += [Heading("Your projects"), Scores(tuple(g.score(url, in_full=False) for g in glances))]
+    rest += [block for glance in glances for block in status_blocks(glance.status, url)]
+    subject = subject_for("Status", glances, len(items))
+    return CommandResult(subject, (*lead, *rest), shown, trailing=len(rest))
 
 
 def pause(request: Request) -> CommandResult:

@@ -68,12 +68,13 @@ def lookahead(request: Request) -> CommandResult:
         rows = _projects(request, words)
     except UserError as error:
         raise UserError(*error.problems, "Give the time in weeks, as in: LOOKAHEAD 6.") from None
-    return _answer(wording.lookahead_notice([ahead.lookahead(request.tx, row, weeks) for row in rows]))
+    answers = [ahead.lookahead(request.tx, row, weeks) for row in rows]
+    return _answer(wording.lookahead_notice(answers, request.app.settings.public_url))
 
 
 def recover(request: Request) -> CommandResult:
-    rows = _projects(request, request.argument)
-    return _answer(wording.recovery_notice([recovery(request.tx, row) for row in rows]))
+    answers = [recovery(request.tx, row) for row in _projects(request, request.argument)]
+    return _answer(wording.recovery_notice(answers, request.app.settings.public_url))
 
 
 def what_if(request: Request) -> CommandResult:
@@ -128,13 +129,10 @@ def status_of_party(request: Request) -> CommandResult:
         parties = list(dict.fromkeys(party.name for row in rows for party in row.terms.parties))
         also = f"; or a party, such as {listed(parties[:MAX_CHOICES], 'or')}" if parties else ""
         raise UserError(f"I know no project or party “{words}”. Name one of: {projects}{also}.")
-    return _answer(wording.party_notice([party_status(request.tx, row, party) for row, party in found]))
+    answers = [party_status(request.tx, row, party) for row, party in found]
+    return _answer(wording.party_notice(answers, request.app.settings.public_url))
 
 
 def _parties(rows: Sequence[ProjectRow], words: str, exactly: bool) -> list[tuple[ProjectRow, Party]]:
-    return [
-        (row, party)
-        for row in rows
-        for party in parties_named(row.terms, words, exactly) or [row.terms.party_of(words.lower())]
-        if party
-    ]
+    by_address = [(row, party) for row in rows if (party := row.terms.party_of(words.lower()))]
+    return by_address or [(row, party) for row in rows for party in parties_named(row.terms, words, exactly)]

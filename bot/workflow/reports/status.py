@@ -8,7 +8,7 @@ from functools import cached_property
 
 from bot.model.fact import Fact, FactKind
 from bot.model.forecast import Forecast
-from bot.model.notice import Block, Bullets, Heading, Pairs, Text
+from bot.model.notice import Pairs
 from bot.model.project import Sending
 from bot.model.snapshot import Snapshot, Wait
 from bot.model.standing import Standing
@@ -22,7 +22,6 @@ from bot.workflow.chasing.snapshots import snapshot_of
 from bot.workflow.home.plans import needed_by_of, plan_of
 from bot.workflow.statements.applying import unconfirmed
 
-MAX_WAITS_IN_A_MAIL = 40
 MAX_TROUBLES_NAMED = 10
 MAX_TITLES = 3
 LONGEST_WORDS = 200
@@ -50,7 +49,7 @@ class Position:
 class DueWait:
     wait: Wait
     party_name: str
-    on: date  # Its forecast or, if it is overdue, the date that it missed.
+    on: date  # The date that it missed; or else its forecast, or a later date that is not confirmed yet.
     next_step: str
 
     @property
@@ -121,7 +120,10 @@ class Status:
         return Position(project.key, project.name, today, self.warning, *dates, self.is_finished)
 
     def due(self, wait: Wait) -> DueWait:
-        on = missed_date(wait, self.snapshot.today) or wait.forecast
+        promise = standing_promise(wait)
+        on = missed_date(wait, self.snapshot.today) or max(
+            wait.forecast, (promise and promise.latest) or date.min
+        )
         return DueWait(wait, self.party_name(wait), on, self.next_step(wait))
 
     def due_by(self, until: date) -> tuple[DueWait, ...]:
@@ -244,19 +246,3 @@ def headline(status: Status, dates: Sequence[tuple[str, str]] = ()) -> Pairs:
     sending = "live" if is_live else "dry run: nothing goes outside the team"
     sending = "paused: RESUME starts it again" if status.paused else sending
     return Pairs((*finish_rows(status, dates), ("Sending", sending)))
-
-
-def status_blocks(status: Status) -> list[Block]:
-    waits = status.waits
-    lines = tuple(
-        f"{wait.title} ({status.party_name(wait)}): "
-        + (f"promised {promised(wait)}" if promised(wait) else f"forecast {day(wait.forecast)}")
-        + f", needed by {day(wait.needed_by)}. Next: {status.next_step(wait)}. "
-        + standing_line(wait, status.snapshot.today)
-        for wait in waits[:MAX_WAITS_IN_A_MAIL]
-    )
-    blocks: list[Block] = [Heading(status.snapshot.project.name), headline(status)]
-    blocks.append(Bullets(lines) if lines else Text("It waits on nobody outside the team."))
-    if len(waits) > len(lines):
-        blocks.append(Text(f"And {count(len(waits) - len(lines), 'more wait')}, with more float.", "muted"))
-    return blocks

@@ -14,7 +14,7 @@ from bot.store.transaction import Tx
 from bot.workflow.reports.digest.deeds import WEEK, this_week
 from bot.workflow.reports.status import Status
 
-_MAX_NAMED = 5
+_MAX_NAMED = 3
 _IS_RECENT = Message.received_at > bindparam("since")
 _UNREAD = select(Message.author, Message.unread).where(
     Message.project == bindparam("project"), _IS_RECENT, col(Message.unread) != ()
@@ -39,6 +39,9 @@ def project_blind_spots(tx: Tx, row: ProjectRow, status: Status) -> Iterator[str
         for contact in party.contacts:
             if (absence := status.snapshot.absences.get(contact.email)) and absence.back is None:
                 yield f"{contact.email} ({party.name}) {tx.one(AbsenceRow, contact.email).reason}."
+
+
+def unheard_from(status: Status) -> Iterator[str]:
     silent = sorted(
         {status.party_name(wait) for wait in status.waits if not (wait.last_heard or wait.promises)}
     )

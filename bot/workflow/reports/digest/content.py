@@ -1,34 +1,37 @@
-"""One digest for all of a member's projects, worst first."""
+"""One digest for all of a member's projects: a line for each, worst first, and then what needs them."""
 
 from base64 import b64encode
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
 
 from sqlmodel import col
 
-from bot.model.notice import Block, Bullets, Entries, File, Heading, Notice, Text
-from bot.model.wording import count, day, movement
-from bot.notices.workbook import MEDIA_TYPE, Cell, as_workbook
+from bot.model.notice import Block, Bullets, File, Heading, Notice, Scores, Text
+from bot.model.project import Sending
+from bot.model.wording import count, listed
+from bot.notices import calendar, workbook
 from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.open_items import open_items_among
 from bot.workflow.home.app import App
 from bot.workflow.reports.digest.blind_spots import mailbox_blind_spots
-from bot.workflow.reports.digest.week import Week, times_moved
-from bot.workflow.reports.status import against_target, last_words, promised, standing_words
+from bot.workflow.reports.digest.promised_days import promised_days
+from bot.workflow.reports.digest.tables import workbook_of
+from bot.workflow.reports.digest.week import Week
+from bot.workflow.reports.glance import subject_for
 from bot.workflow.reports.verifying import ledger_heads
+from bot.workflow.reports.wait_lists import page_link
 
-# These keep it under the 102 KB at which Gmail clips a mail. The workbook has every wait.
+# These keep it under the 102 KB at which Gmail clips a mail. The workbook has everything.
 MAX_ITEMS = 8
-MAX_IN_FULL = 3
-_COLUMNS = {
-    "Project": 24, "Step": 12, "Waiting on": 40, "From": 26, "Baseline": 13, "Promised": 28, "Forecast": 13,
-    "Needed by": 13, "Float, working days": 20, "Last heard": 13, "Times moved": 14, "Next step": 44,
-    "Standing": 20, "Last words": 60,
-}  # fmt: skip
+MAX_IN_DETAIL = 8
+_QUESTIONS = (
+    "LOOKAHEAD: what is due in three weeks, and what we owe.",
+    "WHAT IF {step} slips 2 weeks: the effect. It changes nothing.",
+    "RECOVER: what must come by when to meet the target.",
+    "STATUS {party}: all that they promised, and when.",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +43,7 @@ class Digest:
     files: tuple[File, ...]
 
     def copy(self) -> Notice:
-        """The digest without links or items to answer, so that it is safe to forward."""
+        """The digest without items to answer or links that act, so that it is safe to forward."""
         titles = [Bullets(tuple(item.title for item in self.items))] if self.items else []
         return Notice(self.subject, (*self.lead, *titles, *self.rest), self.files)
 
@@ -49,63 +52,80 @@ class Digests:
     """Works out each project's week once, however many members it has."""
 
     def __init__(self, app: App, tx: Tx) -> None:
-        self._app, self._tx = app, tx
+        self._app, self._tx, self._url = app, tx, app.settings.public_url
         self._weeks: dict[str, Week] = {}
-        self._workbooks: dict[tuple[str, ...], File] = {}
+        self._files: dict[tuple[str, ...], tuple[File, ...]] = {}
 
     def for_member(self, member: str, rows: Sequence[ProjectRow]) -> Digest:
         tx, keys = self._tx, [row.key for row in rows]
         self._weeks |= {row.key: Week(tx, row) for row in rows if row.key not in self._weeks}
-        weeks = sorted((self._weeks[key] for key in keys), key=lambda week: week.trouble, reverse=True)
-        theirs = open_items_among(tx, member, col(Item.project).in_(keys))
-        items = [item for item in theirs if item.kind is not ItemKind.DRAFT]
-        worst, others = weeks[0], weeks[MAX_IN_FULL:]
-        moved = movement(worst.last_week, worst.finish)
-        needs = f"{len(items)} need{'s' if len(items) == 1 else ''} you" if items else "nothing needs you"
-        more = f" (and {count(len(weeks) - 1, 'more project')})" if len(weeks) > 1 else ""
-        finishes = worst.status.finishes
-        troubled = [week for week in weeks if week.status.troubles]
-        lead: list[Block] = [Text(f"{w.row.terms.name}: {w.status.warning}.", "strong") for w in troubled]
-        lead.append(Text(f"{finishes} {against_target(worst.finish, worst.row.terms.target)}.", "strong"))
-        lead += [Heading("Needs you")] if items else [Text("Nothing needs you this week.")]
-        rest: list[Block] = []
-        if len(items) > MAX_ITEMS:
-            rest.append(
-                Text(f"And {len(items) - MAX_ITEMS} more: mail STATUS and a project's name.", "muted")
-            )
-        for week in weeks[:MAX_IN_FULL]:
-            rest += week.blocks(self._app.settings.public_url)
-        if others:
-            rest += [Heading("Your other projects"), Entries(tuple(week.in_brief() for week in others))]
-            rest.append(Text("For any of these in full, mail DIGEST and its name.", "muted"))
-        if unseen := tuple(mailbox_blind_spots(tx, member, rows)):
-            rest += [Heading("Mail that I could not use"), Bullets(unseen)]
-        rest += ledger_heads(tx, [week.row.key for week in weeks])
-        standings = Counter(wait.standing.label for week in troubled for wait in week.status.troubles)
-        watch = "".join(f"{count(number, 'wait')} {label}; " for label, number in standings.items())
-        subject = f"Weekly digest: {watch}{finishes} {day(worst.finish)}, {moved}; {needs}{more}"
-        return Digest(subject, tuple(lead), items[:MAX_ITEMS], tuple(rest), (self._workbook(weeks),))
-
-    def _workbook(self, weeks: Sequence[Week]) -> File:
-        keys = tuple(week.row.key for week in weeks)
-        if keys not in self._workbooks:
-            data = as_workbook("Waits", _COLUMNS, (cells for week in weeks for cells in _rows(week)))
-            today: date = weeks[0].status.snapshot.today
-            self._workbooks[keys] = File(f"waits-{today}.xlsx", MEDIA_TYPE, b64encode(data).decode())
-        return self._workbooks[keys]
-
-
-def _rows(week: Week) -> Iterator[Sequence[Cell]]:
-    status = week.status
-    for wait in status.waits:
-        who = (week.row.terms.name, wait.step, wait.title, status.party_name(wait))
-        when = (wait.baseline, promised(wait), wait.forecast, wait.needed_by, wait.float_days)
-        yield (
-            *who,
-            *when,
-            wait.last_heard,
-            times_moved(wait),
-            status.next_step(wait),
-            standing_words(wait, status.snapshot.today),
-            last_words(wait),
+        weeks = sorted((self._weeks[key] for key in keys), key=lambda week: week.glance.gravity, reverse=True)
+        glances, items = [week.glance for week in weeks], self._items(member, keys)
+        shown, files = items[:MAX_ITEMS], self._attachments(weeks)
+        lead = (
+            Scores(tuple(glance.score(self._url, in_full=len(weeks) == 1) for glance in glances)),
+            Heading("Needs you") if items else Text("Nothing needs you this week."),
         )
+        rest: list[Block] = []
+        if len(items) > len(shown):
+            rest.append(Text(f"And {len(items) - len(shown)} more: mail STATUS to answer them.", "muted"))
+        rest += self._details(weeks, {item.id for item in shown})
+        if unseen := tuple(mailbox_blind_spots(tx, member, rows)):
+            rest += [Heading("Mail that I could not use", minor=True), Bullets(unseen)]
+        rest += _footer(weeks, has_calendar=len(files) > 1, is_first=tx.member(member).digest_at is None)
+        rest += ledger_heads(tx, [week.row.key for week in weeks])
+        return Digest(subject_for("Weekly digest", glances, len(items)), lead, shown, tuple(rest), files)
+
+    def _items(self, member: str, keys: Sequence[str]) -> list[Item]:
+        """It is the morning's ask mail too, so what is due to be mailed comes first, drafts included."""
+
+        def is_due(item: Item) -> bool:
+            return item.mail_at is not None and item.mail_at <= self._tx.now
+
+        theirs = open_items_among(self._tx, member, col(Item.project).in_(keys))
+        items = (item for item in theirs if item.kind is not ItemKind.DRAFT or is_due(item))
+        return sorted(items, key=lambda item: (not item.urgent, not is_due(item)))
+
+    def _details(self, weeks: Sequence[Week], carded: set[int]) -> Iterator[Block]:
+        is_alone, told = len(weeks) == 1, 0
+        for place, week in enumerate(weeks):
+            if told == MAX_IN_DETAIL:
+                others = count(len(weeks) - place, "more project")
+                yield Text(f"The workbook has the week of {others}. Or mail DIGEST and a name.", "muted")
+                return
+            if (blocks := list(week.blocks(self._url, is_alone, carded))) or is_alone:
+                told += 1
+                yield from () if is_alone else (Heading(week.row.terms.name),)
+                yield from (*blocks, *page_link(week.status, self._url))
+
+    def _attachments(self, weeks: Sequence[Week]) -> tuple[File, ...]:
+        keys = tuple(week.row.key for week in weeks)
+        if keys not in self._files:
+            files = [
+                (f"waits-{weeks[0].status.snapshot.today}.xlsx", workbook.MEDIA_TYPE, workbook_of(weeks))
+            ]
+            if days := [day for w in weeks for day in promised_days(self._app, self._tx, w.row, w.status)]:
+                files.append(
+                    ("promised-dates.ics", calendar.MEDIA_TYPE, calendar.as_calendar(days, self._tx.now))
+                )
+            self._files[keys] = tuple(
+                File(name, kind, b64encode(data).decode()) for name, kind, data in files
+            )
+        return self._files[keys]
+
+
+def _footer(weeks: Sequence[Week], has_calendar: bool, is_first: bool) -> Iterator[Block]:
+    notes = ["Attached: every wait" + (", and their dates for your calendar." if has_calendar else ".")]
+    if dry := [week.row.terms.name for week in weeks if week.row.terms.sending is Sending.DRY_RUN]:
+        which = "" if len(dry) == len(weeks) else f" for {listed(dry)}"
+        notes.append(f"Dry run{which}: nothing goes outside the team.")
+    if is_first:
+        examples = (
+            (wait.title, week.status.party_name(wait)) for week in weeks for wait in week.status.waits
+        )
+        step, party = min(examples, key=lambda pair: len(pair[0]), default=("a step", "and a party"))
+        yield Heading("Ask me, on the first line of a mail", minor=True)
+        yield Bullets(tuple(line.format(step=step, party=party) for line in _QUESTIONS))
+    else:
+        notes.append("Ask me: STATUS, LOOKAHEAD, WHAT IF, RECOVER or HELP.")
+    yield Text(" ".join(notes), "muted")

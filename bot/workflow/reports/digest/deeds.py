@@ -3,11 +3,12 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Executable, bindparam
-from sqlmodel import col, func, select
+from sqlalchemy import bindparam
+from sqlmodel import col, select
 
 from bot.ledger.records import timestamp
 from bot.model.wording import count, listed
@@ -17,41 +18,52 @@ from bot.store.transaction import Tx
 from bot.workflow.reports.narration import narrate
 
 WEEK = timedelta(days=7)
-_FATES = (  # In the order in which they are told.
-    "action.sent", "action.sent_by_member", "action.recorded", "action.bounced", "action.failed",
-    "action.unknown", "action.denied", "action.held", "action.queued", "action.rejected", "action.expired",
-    "action.withdrawn",
-)  # fmt: skip
+MISHAPS = ("action.bounced", "action.failed", "action.unknown", "action.expired")
 _COUNTED = {
-    "mail.filed": ("filed", "mail"),
-    "fact.read": ("read", "statement"),
-    "fact.confirmed": ("applied", "confirmation"),
+    "action.sent": "I sent {}",
+    "action.sent_by_member": "the team sent {} that I drafted",
+    "action.recorded": "I held back {} in dry run",
 }
+# In the order in which they are told.
+_FATES = (
+    *MISHAPS,
+    *_COUNTED,
+    "action.denied",
+    "action.held",
+    "action.queued",
+    "action.rejected",
+    "action.withdrawn",
+)
 _LATELY = (
     RecordRow.project == bindparam("project"),
     RecordRow.at > bindparam("since"),
     col(RecordRow.type).in_(bindparam("types")),
 )
 _RECORDS = select(RecordRow.seq, RecordRow.type, RecordRow.body).where(*_LATELY).order_by(col(RecordRow.seq))
-_NUMBERS = select(RecordRow.type, func.count()).where(*_LATELY).group_by(RecordRow.type)
+
+
+@dataclass(frozen=True, slots=True)
+class Deed:
+    fate: str  # The type of its latest record.
+    words: str
 
 
 def this_week(tx: Tx, row: ProjectRow, *types: str) -> list[tuple[int, str, dict[str, Any]]]:
-    return [(seq, kind, json.loads(body or "{}")) for seq, kind, body in _lately(tx, _RECORDS, row, types)]
+    found = tx.run(_RECORDS, project=row.key, since=timestamp(tx.now - WEEK), types=list(types))
+    return [(seq, kind, json.loads(body or "{}")) for seq, kind, body in found]
 
 
-def _lately(tx: Tx, query: Executable, row: ProjectRow, types: Iterable[str]) -> Any:
-    return tx.run(query, project=row.key, since=timestamp(tx.now - WEEK), types=list(types)).all()
-
-
-def deeds(tx: Tx, row: ProjectRow) -> list[str]:
-    fates: dict[int, tuple[str, str]] = {}
+def deeds(tx: Tx, row: ProjectRow) -> list[Deed]:
+    latest: dict[int, Deed] = {}
     for seq, kind, body in this_week(tx, row, *_FATES):
-        if fates.get(body["action"], ("",))[0] != "action.sent_by_member":
-            fates[body["action"]] = kind, f"{narrate(kind, body).rstrip('.')} (record {seq})."
-    numbers = Counter(dict(_lately(tx, _NUMBERS, row, _COUNTED)))
-    counted = listed(
-        f"{verb} {count(numbers[kind], noun)}" for kind, (verb, noun) in _COUNTED.items() if numbers[kind]
+        if (known := latest.get(body["action"])) is None or known.fate != "action.sent_by_member":
+            latest[body["action"]] = Deed(kind, f"{narrate(kind, body).rstrip('.')} (record {seq}).")
+    return sorted(latest.values(), key=lambda deed: _FATES.index(deed.fate))
+
+
+def tally(done: Iterable[Deed]) -> str:
+    numbers = Counter(deed.fate for deed in done)
+    told = listed(
+        words.format(count(numbers[fate], "mail")) for fate, words in _COUNTED.items() if numbers[fate]
     )
-    told = sorted(fates.values(), key=lambda fate: _FATES.index(fate[0]))
-    return [*([f"I {counted}."] if counted else []), *(words for _, words in told)]
+    return told and f"In the past week {told}."

@@ -1,116 +1,125 @@
-"""One project's part of the digest."""
+"""One project's part of the digest: what is in trouble, what changed, and what is due."""
 
-from collections.abc import Iterable, Iterator
-from datetime import timedelta
-from itertools import pairwise
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date, timedelta
+from functools import cached_property
 
-from bot.model.notice import Block, Bullets, Entries, Heading, Link, Text
+from bot.model.fact import FactKind
+from bot.model.notice import Block, Heading, Text
 from bot.model.snapshot import Wait
-from bot.model.wording import count, day, movement
-from bot.planner.chases import planned_move
+from bot.model.wording import count, listed
+from bot.notices.lists import section
 from bot.planner.timing import Reason
 from bot.store.tables.projects import Movement, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.reports.digest.blind_spots import project_blind_spots
-from bot.workflow.reports.digest.deeds import WEEK, deeds
+from bot.workflow.reports.digest.blind_spots import project_blind_spots, unheard_from
+from bot.workflow.reports.digest.deeds import MISHAPS, WEEK, Deed, deeds, tally, this_week
 from bot.workflow.reports.digest.summary import summary_blocks
-from bot.workflow.reports.explaining import how_sure, movement_lines
+from bot.workflow.reports.explaining import movement_lines
+from bot.workflow.reports.glance import Glance
 from bot.workflow.reports.owing import owed_by_us, owed_line
-from bot.workflow.reports.status import Status, against_target, headline, promised, standing_line, status_of
-from bot.workflow.reports.timeline import finish_on, timeline_of, trend_of
+from bot.workflow.reports.status import MAX_TITLES, dates_line, last_words, missed_date, status_of
+from bot.workflow.reports.timeline import finish_on
+from bot.workflow.reports.wait_lists import wait_entries
 
-MAX_LINES = 10
-
-
-def times_moved(wait: Wait) -> int:
-    dates = (wait.baseline, *(promise.fact.latest for promise in wait.promises))
-    return sum(before != after for before, after in pairwise(dates))
+DUE_SOON = timedelta(weeks=2)
+LINES_ALONE, LINES_AMONG_OTHERS = 5, 3  # In each part.
 
 
 class Week:
     def __init__(self, tx: Tx, row: ProjectRow) -> None:
         self._tx, self.row = tx, row
-        self.status: Status = status_of(tx, row)
-        self._today, self.finish = self.status.snapshot.today, self.status.snapshot.finish
+        self.status = status_of(tx, row)
+        self._today = self.status.snapshot.today
         self._moves = tx.find(Movement, project=row.key)
-        self.last_week = finish_on(row, self._moves, self._today - WEEK)
+        self.glance = Glance(
+            self.status, row.baseline_finish, finish_on(row, self._moves, self._today - WEEK)
+        )
+
+    def blocks(self, public_url: str, is_alone: bool, carded: Collection[int]) -> Iterator[Block]:
+        """`carded` are the items that the mail shows already."""
+        limit = LINES_ALONE if is_alone else LINES_AMONG_OTHERS
+        if self._is_late:
+            yield Text(
+                f"{self.status.gate_title} sets the date. To see what would win time back, mail RECOVER."
+            )
+        yield from summary_blocks(self._tx, self.row)
+        shown = self._in_trouble[:limit]
+        if shown:
+            yield from (Heading("In trouble", minor=True), wait_entries(self.status, shown, public_url))
+        if more := sum(map(len, self._in_trouble[limit:])):
+            yield Text(f"And {count(more, 'more wait')}, in the workbook.", "muted")
+        owed = [
+            owed_line(each, self._today)
+            for each in owed_by_us(self._tx, self.status)
+            if each.item not in carded or (each.due and each.due < self._today)
+        ]
+        yield from section("What we owe", owed, limit)
+        yield from section("What changed", self.changes, limit)
+        yield from section("Due in two weeks", self._due_soon(), LINES_AMONG_OTHERS)
+        yield from section("Mail that went wrong", [d.words for d in self.deeds if d.fate in MISHAPS], limit)
+        unheard = unheard_from(self.status) if is_alone else ()
+        yield from section("Blind spots", [*self.blind_spots, *unheard], limit)
+        if is_alone and (routine := f"{tally(self.deeds)} {self._plans()}".strip()):
+            yield Text(routine)
 
     @property
-    def trouble(self) -> tuple[int, int]:
-        """For sorting: days late, counting unconfirmed dates too, then days moved this week."""
-        latest = max(self.finish, self.status.finish_if_confirmed)
-        late = latest - (self.row.terms.target or self.row.baseline_finish)
-        return late.days, (self.finish - self.last_week).days
-
-    def in_brief(self) -> tuple[str, str]:
-        finish = against_target(self.finish, self.row.terms.target)
-        words = (self.status.warning, f"{finish}; {movement(self.last_week, self.finish)} this week.")
-        return self.row.terms.name, ". ".join(filter(None, words))
-
-    def blocks(self, public_url: str) -> Iterator[Block]:
-        tx, row, target = self._tx, self.row, self.row.terms.target
-        dates = [("Target", day(target))] if target else []
-        dates += [
-            ("Last week", day(self.last_week)),
-            ("Now", f"{day(self.finish)}, {movement(self.last_week, self.finish)}"),
-        ]
-        yield Heading(row.terms.name)
-        yield headline(self.status, dates)
-        yield from summary_blocks(tx, row)
-        this_week = [move for move in self._moves if move.at > tx.now - WEEK + timedelta(hours=1)]
-        yield from _section("What moved it", movement_lines(tx, row, this_week))
-        yield from how_sure(tx, row)
-        yield from (Heading("Timeline", minor=True), timeline_of(tx, row))
-        yield from (
-            Heading("The forecast over time", minor=True),
-            trend_of(row, self._moves, self._today, self.finish),
+    def _is_late(self) -> bool:
+        return bool(self.status.gate_title) and self.status.snapshot.finish > (
+            self.row.terms.target or date.max
         )
-        yield from self._waits()
-        yield from _section(
-            "What we owe", (owed_line(each, self._today) for each in owed_by_us(tx, self.status))
-        )
-        yield from _section("What I did", deeds(tx, row) or ["Nothing needed doing."])
-        yield from _section("What I will do", self._plans())
-        yield from _section("Blind spots", project_blind_spots(tx, row, self.status))
-        if public_url:
-            yield Link("Open the project's page", f"{public_url}/p/{row.key}")
 
-    def _waits(self) -> Iterator[Block]:
-        waits = sorted(self.status.waits, key=lambda wait: wait.standing.is_calm)
-        yield Heading("What we wait on", minor=True)
-        yield (
-            Entries(tuple(map(self._wait, waits[:MAX_LINES]))) if waits else Text("Nobody outside the team.")
-        )
-        if len(waits) > MAX_LINES:
-            yield Text(f"The attached workbook has {len(waits) - MAX_LINES} more.", "muted")
+    @cached_property
+    def _in_trouble(self) -> list[Sequence[Wait]]:
+        """After the troubled: the overdue, and those that miss a deadline of their own."""
+        status = self.status
 
-    def _wait(self, wait: Wait) -> tuple[str, str]:
-        word = (
-            f"Promised {promised(wait)}" if promised(wait) else f"No promise; forecast {day(wait.forecast)}"
-        )
-        heard = f"Last heard {day(wait.last_heard)}" if wait.last_heard else "Not heard from"
-        moved = f"; moved {count(times_moved(wait), 'time')}" if times_moved(wait) else ""
-        lines = (
-            standing_line(wait, self._today),
-            f"{word}; needed by {day(wait.needed_by)}.",
-            f"{heard}{moved}.",
-        )
-        details = "\n".join(lines) + f" Next: {self.status.next_step(wait)}."
-        return f"{wait.title} ({self.status.party_name(wait)})", details
+        def is_behind(wait: Wait) -> bool:
+            is_too_late = wait.float_days < 0 and not self._is_late
+            return wait.standing.is_calm and (is_too_late or bool(missed_date(wait, self._today)))
 
-    def _plans(self) -> list[str]:
+        return [*status.troubles_by_cause, *([wait] for wait in status.waits if is_behind(wait))]
+
+    @cached_property
+    def _troubled_steps(self) -> set[str]:
+        return {wait.step for waits in self._in_trouble for wait in waits}
+
+    @cached_property
+    def changes(self) -> list[str]:
+        """Moves of the finish, other confirmed word, and harmless words that only the bot was sent."""
+        tx, row = self._tx, self.row
+        moves = [move for move in self._moves if move.at > tx.now - WEEK + timedelta(hours=1)]
+        told = {body.get("fact") for _, _, body in this_week(tx, row, "finish.moved")}
+        told |= {body["fact"] for _, _, body in this_week(tx, row, "fact.refused")}
+        confirmed = (body for _, _, body in this_week(tx, row, "fact.confirmed") if body["fact"] not in told)
+        remarks = {
+            wait.last_words: f"{self.status.party_name(wait)} wrote: {last_words(wait)}"
+            for wait in self.status.waits
+            if wait.last_words and wait.last_words.kind is FactKind.REMARK
+            if wait.step not in self._troubled_steps
+            if (wait.last_words.written or self._today) >= self._today - WEEK
+        }
+        news = [f"{body['statement']}." for body in confirmed]
+        return [*reversed(movement_lines(tx, row, moves)), *reversed(news), *remarks.values()]
+
+    @cached_property
+    def deeds(self) -> list[Deed]:
+        return deeds(self._tx, self.row)
+
+    @cached_property
+    def blind_spots(self) -> list[str]:
+        return list(project_blind_spots(self._tx, self.row, self.status))
+
+    def _due_soon(self) -> list[str]:
+        until = self._today + DUE_SOON
+        due = (each for each in self.status.due_by(until) if each.wait.step not in self._troubled_steps)
+        return [f"{each.label}. {dates_line(each, self._today)}" for each in due if each.on <= until]
+
+    def _plans(self) -> str:
         if self.row.paused:
-            return ["Nothing, until an approver mails RESUME."]
-        timing, due = self.status.timing, []
-        for move in map(timing.move, self.status.waits):
-            if move.on and move.on < self._today + WEEK:
-                due.append(f"{move.wait.title}: {planned_move(timing, move)}.")
-            elif move.reason is Reason.CAPPED:  # It is due, and the cap lifts within a week.
-                due.append(f"{move.wait.title}: {self.status.next_step(move.wait)}.")
-        return due or ["No new chase falls due this week."]
-
-
-def _section(title: str, lines: Iterable[str]) -> list[Block]:
-    lines = list(lines)
-    more = [f"And {len(lines) - MAX_LINES} more."] if len(lines) > MAX_LINES else []
-    return [Heading(title, minor=True), Bullets((*lines[:MAX_LINES], *more))] if lines else []
+            return "I chase nothing until an approver mails RESUME."
+        moves = map(self.status.timing.move, self.status.waits)
+        # One that is capped is due, and the cap lifts within a week.
+        due = [m.wait for m in moves if m.reason is Reason.CAPPED or (m.on or date.max) < self._today + WEEK]
+        which = count(len(due), "wait") if len(due) > MAX_TITLES else listed(wait.title for wait in due)
+        return which and f"This week I follow up {which}."

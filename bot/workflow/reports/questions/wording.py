@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from itertools import groupby
 
-from bot.model.notice import Block, Bullets, Entries, Heading, Notice, Pairs, Text
+from bot.model.notice import Block, Bullets, Heading, Notice, Pairs, Text
 from bot.model.snapshot import Promise
 from bot.model.wording import count, day, listed, movement, span
 from bot.notices.lists import capped, section
@@ -22,22 +22,23 @@ from bot.workflow.reports.status import (
     standing_line,
     standing_words,
 )
+from bot.workflow.reports.wait_lists import linked_entries
 
 MAX_LINES = 40
 MAX_MOVED = 8
 
 
-def lookahead_notice(answers: Sequence[Lookahead]) -> Notice:
+def lookahead_notice(answers: Sequence[Lookahead], public_url: str = "") -> Notice:
     due = [(each, answer.position.today) for answer in answers for each in answer.due]
     overdue = sum(each.on < today for each, today in due)
     owed = sum(len(answer.owed) for answer in answers)
     counts = [count(len(due), "wait") if due else "no wait", f"{overdue} overdue" if overdue else ""]
     counts.append(f"we owe {count(owed, 'thing')}" if owed else "")
     subject = f"Lookahead to {day(answers[0].until)}: {', '.join(filter(None, counts))}"
-    return Notice(subject, tuple(block for answer in answers for block in _lookahead(answer)))
+    return Notice(subject, tuple(block for answer in answers for block in _lookahead(answer, public_url)))
 
 
-def _lookahead(answer: Lookahead) -> Iterator[Block]:
+def _lookahead(answer: Lookahead, public_url: str) -> Iterator[Block]:
     today = answer.position.today
     yield from (Heading(answer.position.name), Pairs(tuple(finish_rows_of(answer.position))))
 
@@ -45,12 +46,13 @@ def _lookahead(answer: Lookahead) -> Iterator[Block]:
         if due.on < today:
             return "Overdue"
         if due.on > answer.until:
-            return "Needed or promised by then, but forecast later"
+            return "Due or needed by then, but expected later"
         monday = due.on - timedelta(days=due.on.weekday())
         return "This week" if monday <= today else f"Week of {day(monday)}"
 
     for title, waits in groupby(answer.due[:MAX_LINES], period):
-        yield from (Heading(title, minor=True), Entries(tuple(_due_entry(each, today) for each in waits)))
+        entries = {each.wait.step: _due_entry(each, today) for each in waits}
+        yield from (Heading(title, minor=True), linked_entries(answer.position.key, entries, public_url))
     if not answer.due:
         yield Text(f"Nothing is due from anyone outside the team by {day(answer.until)}.")
     if (more := len(answer.due) - MAX_LINES) > 0:
@@ -103,11 +105,11 @@ def _supposed_line(shift: Shift, today: date) -> str:
     return f"{shift.title} would move from {day(shift.before)} to {day(shift.after)}. {needed}"
 
 
-def recovery_notice(answers: Sequence[Recovery]) -> Notice:
+def recovery_notice(answers: Sequence[Recovery], public_url: str = "") -> Notice:
     """Worst first."""
     answers = sorted(answers, key=lambda each: each.goal - each.position.latest_finish)
     more = f" (and {count(len(answers) - 1, 'more project')})" if len(answers) > 1 else ""
-    blocks = tuple(block for answer in answers for block in _recovery(answer))
+    blocks = tuple(block for answer in answers for block in _recovery(answer, public_url))
     return Notice(f"{answers[0].position.name}: {_verdict(answers[0])}{more}", blocks)
 
 
@@ -124,7 +126,7 @@ def _verdict(answer: Recovery) -> str:
     return f"what must hold to meet {goal}"
 
 
-def _recovery(answer: Recovery) -> Iterator[Block]:
+def _recovery(answer: Recovery, public_url: str) -> Iterator[Block]:
     now, goal = answer.position, day(answer.goal)
     yield from (Heading(now.name), Pairs(tuple(finish_rows_of(now))))
     if now.is_finished:
@@ -141,15 +143,15 @@ def _recovery(answer: Recovery) -> Iterator[Block]:
     else:
         yield Text("On today's dates, no wait has to come sooner.")
     if answer.sooner:
-        entries = [
-            (
+        entries = {
+            each.due.wait.step: (
                 each.due.label,
                 f"By {day(each.by)}, {movement(each.due.wait.forecast, each.by)} than the forecast of "
                 f"{day(each.due.wait.forecast)}.\n{standing_line(each.due.wait, now.today)}",
             )
             for each in answer.sooner
-        ]
-        yield from (Heading("Must come sooner", minor=True), Entries(tuple(entries)))
+        }
+        yield from (Heading("Must come sooner", minor=True), linked_entries(now.key, entries, public_url))
     lines = [f"{each.label}. {dates_line(each, now.today)}" for each in answer.tightest]
     yield from section(
         "Must not slip further" if now.finish > answer.goal else "Least room", lines, MAX_LINES
@@ -169,16 +171,16 @@ def _out_of_reach(answer: Recovery) -> Iterator[Block]:
     yield from section("Our own work, to shorten or start sooner", lines, MAX_LINES)
 
 
-def party_notice(answers: Sequence[PartyStatus]) -> Notice:
+def party_notice(answers: Sequence[PartyStatus], public_url: str = "") -> Notice:
     names = listed(dict.fromkeys(answer.party.name for answer in answers))
     waits = [(each, answer.position.today) for answer in answers for each in answer.open]
     overdue = sum(each.on < today for each, today in waits)
     subject = f"Status: {names} owes us {count(len(waits), 'thing') if waits else 'nothing'}"
-    blocks = tuple(block for answer in answers for block in _party(answer))
+    blocks = tuple(block for answer in answers for block in _party(answer, public_url))
     return Notice(subject + (f", {overdue} overdue" if overdue else ""), blocks)
 
 
-def _party(answer: PartyStatus) -> Iterator[Block]:
+def _party(answer: PartyStatus, public_url: str) -> Iterator[Block]:
     today = answer.position.today
     yield Heading(f"{answer.party.name}, on {answer.position.name}")
     for due in sorted(answer.open, key=lambda each: each.wait.standing.is_calm)[:MAX_LINES]:
@@ -187,7 +189,8 @@ def _party(answer: PartyStatus) -> Iterator[Block]:
         is_quoted = wait.last_words in [promise.fact for promise in wait.promises]
         standing = f"{standing_words(wait, today).capitalize()}." if is_quoted else standing_line(wait, today)
         lines = (standing, dates_line(due, today), f"{heard}. Next: {due.next_step}.")
-        yield Entries(((wait.title if wait.party == answer.party.key else due.label, "\n".join(lines)),))
+        title = wait.title if wait.party == answer.party.key else due.label
+        yield linked_entries(answer.position.key, {wait.step: (title, "\n".join(lines))}, public_url)
         yield from _promises(wait.promises)
     if (more := len(answer.open) - MAX_LINES) > 0:
         yield Text(f"And {count(more, 'more wait')}, with more float. DIGEST lists every one.", "muted")
@@ -196,7 +199,8 @@ def _party(answer: PartyStatus) -> Iterator[Block]:
     if answer.delivered:
         yield Heading("Done", minor=True)
     for each in answer.delivered[:MAX_LINES]:
-        yield from (Entries(((each.title, f"Done on {day(each.on)}."),)), *_promises(each.promises))
+        entry = {each.step: (each.title, f"Done on {day(each.on)}.")}
+        yield from (linked_entries(answer.position.key, entry, public_url), *_promises(each.promises))
     if (more := len(answer.delivered) - MAX_LINES) > 0:
         yield Text(f"And {more:,} done before those.", "muted")
 

@@ -1,0 +1,59 @@
+"""The days on which parties are to deliver, for a calendar. People share those, so it holds no float."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from bot.model.fact import FactKind
+from bot.model.pages import step_page
+from bot.model.schedule import Step, Tool
+from bot.model.snapshot import Wait
+from bot.model.wording import span
+from bot.notices.calendar import Day
+from bot.notices.statements import quotation
+from bot.store.tables.projects import FactRow, ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.home.app import App
+from bot.workflow.home.plans import plan_of
+from bot.workflow.reports.digest.deeds import WEEK
+from bot.workflow.reports.status import Status, quoted
+
+
+def promised_days(app: App, tx: Tx, row: ProjectRow, status: Status) -> Iterator[Day]:
+    """A day that an earlier file may have held, and that no longer stands, is given as cancelled."""
+    schedule, revision, url = plan_of(tx, row).schedule, tx.head(row.key).seq, app.settings.public_url
+    waits = {wait.step: wait for wait in status.waits}
+    once_said = {
+        each.step: each.fact.latest
+        for each in tx.find(FactRow, project=row.key, kind=FactKind.EXPECTED)
+        if not each.fact.from_stranger
+    }
+    for step in schedule.steps:
+        if (party := row.terms.party(step.performer)) is None:
+            continue
+        # A sheet or a typed line gives the day that was agreed. A scheduling tool's is only worked out.
+        planned = (
+            step.planned_finish.date() if step.planned_finish and schedule.rules.tool is Tool.NONE else None
+        )
+        entry = (f"mailto:{app.settings.address}?{step_page(row.key, step.key)}", revision)
+        what = f"{step.title} ({party.name}, {row.terms.name})"
+        if step.key in waits and (found := _day_of(waits[step.key], step, planned)):
+            on, label, details = found
+            yield Day(*entry, on, f"{label}: {what}", details, url and url + step_page(row.key, step.key))
+        elif (was := once_said.get(step.key) or planned) and was >= status.snapshot.today - WEEK:
+            yield Day(*entry, was, f"No longer due: {what}", is_cancelled=True)
+
+
+def _day_of(wait: Wait, step: Step, planned: date | None) -> tuple[date, str, str] | None:
+    """With what kind of date it is, and its source. Anyone can write, so a stranger's must be confirmed."""
+    promises = [each for each in wait.promises if each.confirmed or not each.fact.from_stranger]
+    if promises and (fact := promises[-1].fact).earliest:
+        label = ("Promised" if fact.latest else "Not before") + (
+            "" if promises[-1].confirmed else ", unconfirmed"
+        )
+        dates = (
+            f"{span(fact.earliest, fact.latest)}. " if fact.latest and fact.latest != fact.earliest else ""
+        )
+        return fact.latest or fact.earliest, label, f"{dates}{quoted(fact.quote)} {quotation(fact).source}"
+    if step.expected:
+        return step.expected[1], "Promised", "From the schedule."
+    return (planned, "Planned", "From the schedule.") if planned else None
