@@ -140,8 +140,8 @@ class Cycle:
                 sent_mail.resolve_unknown(app)
                 sent_mail.keep_copies(app, self._may_go_on)
         if self._may_go_on():
+            self._queue_digests()  # First, since it holds the asks that are due.
             _write_to_members(app)
-            self._queue_digests()
             self._send_notices()
 
     def _may_go_on(self) -> bool:

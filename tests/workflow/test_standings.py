@@ -112,7 +112,7 @@ def test_every_report_names_the_trouble_before_it_reassures(start):
     digest = world.last(LEAD, "Weekly digest")
     assert digest["Subject"].startswith("Weekly digest: 1 wait our move; ")
     for text in (text_of(digest), text_of(say(world, "STATUS")), text_of(say(world, "WHY"))):
-        assert text.index("Oven delivery is our move") < text.index("before the target")
+        assert text.index("Oven delivery is our move") < text.index("the target")
     assert DRAWINGS in text_of(digest)
 
 

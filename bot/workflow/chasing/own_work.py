@@ -21,7 +21,7 @@ from bot.store.transaction import Tx
 from bot.workflow.asks.base import Ask
 from bot.workflow.asks.turn import Turn
 from bot.workflow.home.app import App
-from bot.workflow.home.plans import Plan, needed_by_of, plan_of, today_of
+from bot.workflow.home.plans import Plan, float_days_of, needed_by_of, plan_of, today_of
 from bot.workflow.statements.applying import confirm_told
 from bot.workflow.statements.confirm_fact import ConfirmFact
 
@@ -83,12 +83,13 @@ class OwnWork(Ask):
 def ask_about_own_work(tx: Tx, row: ProjectRow) -> None:
     """Only about steps with little float, and a few at a time."""
     plan, today = plan_of(tx, row), today_of(tx, row)
-    forecast, office = plan.forecast(today), office_of(row.terms)
-    late = [
-        (office.days_between(forecast.times[key].finish.date(), needed_by), key, due)
-        for key, needed_by in needed_by_of(tx, row).items()
+    office = office_of(row.terms)
+    overdue = {
+        key: due
+        for key in needed_by_of(tx, row)
         if (due := _due(plan, row, plan.steps[key])) and office.add_days(due, 1) <= today
-    ]
+    }
+    late = [(days, key, overdue[key]) for key, days in float_days_of(tx, row, overdue).items()]
     if not (late := sorted(each for each in late if each[0] <= SHORT_FLOAT)):
         return
     lately = OwnWork.find(tx, UNSETTLED | (col(Item.created_at) > tx.now - ASK_AGAIN_AFTER), project=row.key)

@@ -14,13 +14,20 @@ from bot.model.notice import Quote
 from bot.model.schedule import Status, Step, StepKind
 from bot.model.snapshot import Absence, Promise, Snapshot, Thread, Wait
 from bot.planner.standing import Statement, standing_of
-from bot.schedule import office_of
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Message, Touch, TouchKind
 from bot.store.tables.projects import AbsenceRow, FactRow, FactState, Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.home.plans import due_date, finish_of, forecast_of, needed_by_of, plan_of, today_of
+from bot.workflow.home.plans import (
+    due_date,
+    finish_of,
+    float_days_of,
+    forecast_of,
+    needed_by_of,
+    plan_of,
+    today_of,
+)
 from bot.workflow.statements.order import in_order
 from bot.workflow.statements.trouble import TROUBLE
 
@@ -62,8 +69,9 @@ _LATEST_THREADS = (
 def snapshot_of(tx: Tx, row: ProjectRow) -> Snapshot:
     plan, today = plan_of(tx, row), today_of(tx, row)
     history = _History(tx, row)
-    outside, to_do = {party.key for party in row.terms.parties}, needed_by_of(tx, row)
-    waits = (history.wait(s) for s in plan.schedule.steps if s.key in to_do and _is_wait(s, outside))
+    outside = {party.key for party in row.terms.parties}
+    floats = float_days_of(tx, row, (s.key for s in plan.schedule.steps if _is_wait(s, outside)))
+    waits = (history.wait(plan.steps[key], days) for key, days in floats.items())
     return Snapshot(
         project=row.terms,
         version=row.version,
@@ -93,7 +101,6 @@ class _History:
         self._row, self._plan = row, plan_of(tx, row)
         self._needed_by = needed_by_of(tx, row)
         self._forecast = forecast_of(tx, row)
-        self._office = office_of(row.terms)
         self._routes = {p.key: [hop.key for hop in row.terms.route(p.key)] for p in row.terms.parties}
         self._touched = {(kind, party): at for kind, party, at in tx.run(_LAST_TOUCHES, project=row.key)}
         self._threads = self._latest_threads(tx)
@@ -142,7 +149,7 @@ class _History:
                     Fact(FactKind.UNCLEAR, quote, written=self._day(item.created_at)), True, -item.id
                 )
 
-    def wait(self, step: Step) -> Wait:
+    def wait(self, step: Step, float_days: int) -> Wait:
         times, route, holds = (
             self._forecast.times[step.key],
             self._routes[step.performer],
@@ -172,7 +179,7 @@ class _History:
             planned=step.planned_finish.date() if step.planned_finish else None,
             needed_by=self._needed_by[step.key],
             forecast=times.finish.date(),
-            float_days=self._office.days_between(times.finish.date(), self._needed_by[step.key]),
+            float_days=float_days,
             ready=step.status is Status.IN_PROGRESS or not any(each and each.is_open for each in before),
             starts=times.start.date(),
             promises=tuple(promises),

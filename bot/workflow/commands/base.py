@@ -67,6 +67,12 @@ class CommandResult:
     files: tuple[File, ...] = ()
     shows_back: bool = False  # The items are this command's own change, which awaits their yes.
     refused: bool = False
+    trailing: int = 0  # How many of the blocks come after the items.
+
+    @property
+    def around_items(self) -> tuple[tuple[Block, ...], tuple[Block, ...]]:
+        cut = len(self.blocks) - self.trailing
+        return self.blocks[:cut], self.blocks[cut:]
 
     @classmethod
     def saying(cls, subject: str, *paragraphs: str) -> "CommandResult":

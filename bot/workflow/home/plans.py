@@ -13,7 +13,7 @@ from bot.model.fact import Fact
 from bot.model.forecast import Forecast
 from bot.model.project import Project
 from bot.model.schedule import ReferenceProject, Schedule, Step
-from bot.schedule import forecast, needed_by, with_facts
+from bot.schedule import forecast, needed_by, office_of, with_facts
 from bot.store.tables.projects import Movement, PlanRow, ProjectRow
 from bot.store.transaction import Tx
 
@@ -89,6 +89,13 @@ def finish_of(tx: Tx, row: ProjectRow) -> date:
 def needed_by_of(tx: Tx, row: ProjectRow) -> Mapping[str, date]:
     """For each step that is still to be done."""
     return plan_of(tx, row).needed_by(today_of(tx, row), row.terms.target)
+
+
+def float_days_of(tx: Tx, row: ProjectRow, steps: Iterable[str]) -> dict[str, int]:
+    """Working days from each open step's forecast to its needed-by day; negative if it will come too late."""
+    times, needed = forecast_of(tx, row).times, needed_by_of(tx, row)
+    office = office_of(row.terms)
+    return {key: office.days_between(times[key].finish.date(), needed[key]) for key in steps if key in needed}
 
 
 def due_date(step: Step, forecast: Forecast) -> date:

@@ -40,7 +40,16 @@ def run_command(app: App, tx: Tx, command: CommandLine, incoming: Incoming, *, a
     if incoming.letter.forwarded:
         _keep_forward(app, tx, incoming, awaits_project=command.name == "NEW" and said.shows_back)
     subject, thread = said.subject, incoming.answering
-    offer(tx, member, Purpose.ANSWER, subject, said.items, said.blocks, answering=thread, files=said.files)
+    offer(
+        tx,
+        member,
+        Purpose.ANSWER,
+        subject,
+        said.items,
+        *said.around_items,
+        answering=thread,
+        files=said.files,
+    )
     return not (unread or any(each.refused for each in results))
 
 

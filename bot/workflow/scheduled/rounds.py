@@ -1,5 +1,6 @@
 """A planning round: snapshot, proposals, gateway. It runs each working morning and after any change."""
 
+from calendar import MONDAY
 from datetime import datetime
 
 from sqlmodel import col, select
@@ -15,6 +16,7 @@ from bot.workflow.chasing.snapshots import snapshot_of
 from bot.workflow.claude.planning import wait_for_planner
 from bot.workflow.home.members import WorkingHours
 from bot.workflow.home.plans import today_of
+from bot.workflow.scheduled.digests import SENT_AT
 
 
 def due_projects(tx: Tx) -> list[str]:
@@ -41,5 +43,10 @@ def run_round(tx: Tx, key: str, with_claude: bool = False) -> None:
 
 def schedule_next(tx: Tx, row: ProjectRow) -> None:
     hours = WorkingHours.at(row.terms)
-    this_morning = datetime.combine(today_of(tx, row), DAY_START, hours.zone)
-    row.round_due_at = this_morning if tx.now < this_morning else hours.morning(tx.now)
+    mornings = (datetime.combine(today_of(tx, row), DAY_START, hours.zone), hours.morning(tx.now))
+    row.round_due_at = next(at for at in map(_in_time_for_digest, mornings) if at > tx.now)
+
+
+def _in_time_for_digest(morning: datetime) -> datetime:
+    """On its day the round is early, so that the digest holds its asks and no second mail follows."""
+    return datetime.combine(morning, SENT_AT, morning.tzinfo) if morning.weekday() == MONDAY else morning

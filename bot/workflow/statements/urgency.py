@@ -6,11 +6,10 @@ from enum import Enum, auto
 
 from bot.model.wording import day
 from bot.planner.timing import SHORT_FLOAT
-from bot.schedule import office_of
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.home.plans import due_date, needed_by_of, plan_of, today_of
+from bot.workflow.home.plans import due_date, float_days_of, needed_by_of, plan_of, today_of
 
 DUE_SOON = timedelta(weeks=2)
 
@@ -22,14 +21,11 @@ class Urgency(Enum):
 
 
 def urgency_of(tx: Tx, row: ProjectRow, steps: Iterable[str]) -> Urgency:
-    plan, today, needed_by = plan_of(tx, row), today_of(tx, row), needed_by_of(tx, row)
-    forecast, office = plan.forecast(today), office_of(row.terms)
-    steps = [step for step in steps if step in needed_by]
-    floats = [office.days_between(forecast.times[step].finish.date(), needed_by[step]) for step in steps]
-    due = min((due_date(plan.steps[step], forecast) for step in steps), default=date.min)
-    if floats and min(floats) <= 0:
+    plan, today, floats = plan_of(tx, row), today_of(tx, row), float_days_of(tx, row, steps)
+    due = min((due_date(plan.steps[step], plan.forecast(today)) for step in floats), default=date.min)
+    if floats and min(floats.values()) <= 0:
         return Urgency.AT_ONCE
-    is_near = due <= today + DUE_SOON or min(floats) <= SHORT_FLOAT
+    is_near = due <= today + DUE_SOON or min(floats.values()) <= SHORT_FLOAT
     return Urgency.NEXT_MORNING if is_near else Urgency.DIGEST
 
 
