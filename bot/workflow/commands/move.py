@@ -7,6 +7,7 @@ from sqlmodel import and_, col, or_, select
 
 from bot.model.errors import UserError
 from bot.model.notice import Block, Pairs, Text
+from bot.model.tokens import TOKEN
 from bot.model.wording import count, day
 from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Filed, Message
@@ -23,7 +24,9 @@ from bot.workflow.home.members import named_projects
 
 MAX_SEARCHED = 5000
 _NUMBER = re.compile(r"(?:(?:mail|message) )?#?(\d{1,9})", re.IGNORECASE)
-_RECEIPT = re.compile(r"\bReceived: (?:(?P<burst>[\d,]+ messages)|(?P<subject>.*))")
+_RECEIPT = re.compile(
+    rf"\bReceived: (?:(?P<burst>[\d,]+ messages)|(?P<subject>.*?)(?: \[{TOKEN.pattern}\])?$)"
+)
 _THIS_ONE = re.compile(r"^(?:this|that|it)(?: one| mail)?$")
 _FORM = (
     "Reply to its receipt with MOVE to and the project, or write: MOVE words of its subject to the project."

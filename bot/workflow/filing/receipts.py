@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from typing import NamedTuple
 
 from sqlmodel import col, func, select
 
+from bot.approvals.authority import Authority
 from bot.model.fact import FactKind
 from bot.model.notice import Block, Bullets, Heading, Notice, Text
 from bot.model.wording import count
@@ -15,17 +17,26 @@ from bot.outbox.notices import queue
 from bot.planner.standing import OWED
 from bot.routing import Route
 from bot.store.tables.actions import NoticeRow, Purpose
-from bot.store.tables.approvals import Item
+from bot.store.tables.approvals import Item, ItemState, Offer
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.filing.passing_on import unread_lines
 from bot.workflow.home.incoming import Incoming
 from bot.workflow.home.plans import plan_of
 from bot.workflow.statements.applying import titles_of
+from bot.workflow.statements.confirm_fact import ConfirmFact
 from bot.workflow.statements.trouble import TROUBLE
 
 BURST = timedelta(minutes=5)
 MAX_LISTED = 25
+_SAY_YES = Text("To confirm the new date now, reply YES.", "muted")
+
+
+class _Entry(NamedTuple):
+    incoming: Incoming
+    blocks: list[Block]
+    has_unread: bool
+    to_confirm: list[Item]
 
 
 class Receipts:
@@ -33,12 +44,13 @@ class Receipts:
 
     def __init__(self, tx: Tx) -> None:
         self._tx = tx
-        self._entries: dict[str, list[tuple[Incoming, list[Block], bool]]] = defaultdict(list)
+        self._entries: dict[str, list[_Entry]] = defaultdict(list)
 
     def add(self, incoming: Incoming, route: Route, facts: Sequence[FactRow]) -> None:
         member = incoming.letter.sender
         blocks: list[Block] = [Heading(incoming.subject or "(no subject)")]
         row = self._tx.one(ProjectRow, route.project) if route.project else None
+        to_confirm: list[Item] = []
         if row is None:
             blocks.append(
                 Text(
@@ -53,7 +65,11 @@ class Receipts:
                 Text(f"Filed under {row.terms.name} ({route.reason})."),
                 Bullets(self._read(incoming, row, facts)),
             ]
-        self._entries[member].append((incoming, blocks, bool(unread_lines(incoming.letter, facts))))
+            about = col(Item.fact).in_([each.id for each in facts])
+            asked, authority = ConfirmFact.find(self._tx, about, state=ItemState.OPEN), Authority(self._tx)
+            to_confirm = [item for item in asked if authority.may_approve(item, member)]
+        has_unread = bool(unread_lines(incoming.letter, facts))
+        self._entries[member].append(_Entry(incoming, blocks, has_unread, to_confirm))
 
     def _read(self, incoming: Incoming, row: ProjectRow, facts: Sequence[FactRow]) -> tuple[str, ...]:
         lines = [
@@ -97,17 +113,27 @@ class Receipts:
             total = len(entries) + (tx.member(member).receipts if row else 0)
             if row is None:
                 last = tx.run(select(func.max(NoticeRow.sent_at)).where(*theirs)).scalar()
-                first = entries[0][0]
+                first = entries[0].incoming
                 row = queue(
                     tx, member, Purpose.RECEIPT, Notice(f"Received: {first.subject}", ()), first.answering
                 )
                 row.due_at = max(tx.now, last + BURST) if last else tx.now
             room = max(0, MAX_LISTED - (total - len(entries)))
             # Mail that was not wholly read is listed however long the receipt is.
-            shown = (blocks for at, (_, blocks, has_unread) in enumerate(entries) if at < room or has_unread)
-            added = (block for blocks in shown for block in blocks)
-            row.notice = replace(row.notice, blocks=(*row.notice.blocks, *added))
+            shown = [entry for at, entry in enumerate(entries) if at < room or entry.has_unread]
+            blocks = [block for block in row.notice.blocks if block != _SAY_YES]
+            blocks += (block for entry in shown for block in entry.blocks)
+            offered = _offer(tx, row, [item for entry in shown for item in entry.to_confirm])
+            row.notice = replace(row.notice, blocks=(*blocks, _SAY_YES) if offered == 1 else tuple(blocks))
             if total > 1:
                 listed = f", the first {MAX_LISTED} listed" if total > MAX_LISTED else ""
                 row.notice = replace(row.notice, subject=f"Received: {count(total, 'message')}{listed}")
             tx.member(member).receipts = total
+
+
+def _offer(tx: Tx, receipt: NoticeRow, items: Sequence[Item]) -> int:
+    """Lets a reply answer the dates that it names. Returns how many those are by now."""
+    before = len(tx.find(Offer, notice=receipt.id))
+    for number, item in enumerate(items, before + 1):
+        tx.append(Offer, notice=receipt.id, number=number, item=item.id, member=receipt.recipient, at=None)
+    return before + len(items)
