@@ -63,7 +63,8 @@ def holds_dates(heading: str, cells: list[str]) -> bool:
     """Words such as "TBC" may stand among them. A number is a date only if the heading says so."""
     numbered = [_plain(text) for text in cells if any(map(str.isdigit, text))][:100]
     allows_numbers = re.search(
-        r"(?i)dat|termin|fecha|eta\b|issued|promis|deliver(y|ed) |\b(due|on|by|ros)\b", heading
+        r"(?i)dat|termin|ordered|submitted|site|fecha|eta\b|issued|promis|deliver(y|ed) |\b(due|on|by|ros)\b",
+        heading,
     )
     dates = sum(
         bool(_dates(text))
@@ -84,6 +85,10 @@ def mentions_dates(heading: str, cells: list[str]) -> bool:
 def holds_spans(cells: list[str]) -> bool:
     spans = (read_lead_time(text, Span(0, "minute")) for text in cells)
     return 2 * sum(bool(found and found[-1].unit != "minute") for found in spans) > len(cells)
+
+
+def besides_dates(text: str) -> str:
+    return _DATE.sub(" ", _plain(text)).strip(" ()")
 
 
 def numeric_dates(text: str) -> Iterator[str]:
@@ -181,4 +186,4 @@ def _in_year(
 def read_lead_time(text: str, bare: Span) -> tuple[Span, ...] | None:
     """One span, or the least, middle and most of a range."""
     plain = re.sub(r"(?<=\d) (bis|a) (?=\d)", "-", _SPAN_PADDING.sub(" ", _plain(text)))
-    return read_estimate(" ".join(plain.split()), bare)
+    return read_estimate(text, bare) or read_estimate(" ".join(plain.split()), bare)

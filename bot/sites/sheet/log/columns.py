@@ -62,6 +62,13 @@ def as_log(table: Table, said: Mapping[int, tuple[Meaning, str]]) -> Table:
     table = replace(table, last_row=next((number - 1 for number in others), None), more_links=())
     filled = [[cell for cell in cells if not is_blank(cell)] for cells in sample(table)[1]]
     headings = _completed(table.headings)
+    if any(
+        cells[0].isdecimal() and holds_dates(name, cells)
+        for name, cells in zip(headings, filled, strict=True)
+        if cells
+    ):
+        # Where one column has Excel's numbers for days, those under "Forecast" are no amounts either.
+        headings = [f"{name} date" if as_date(name) and not as_text(name) else name for name in headings]
     guesses = {n: guess for n, cells in enumerate(filled) if (guess := _guess(headings[n], cells))}
     for field, column in table.columns.items():
         is_date = field in ("finish", "actual_finish")

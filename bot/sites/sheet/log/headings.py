@@ -61,11 +61,11 @@ _EVENTS = _patterns(
         "factur* (returned|sent|forwarded|back)_to_(sub*|contractor|vendor|supplier)",
         Event.SHIP: "ship* d[ie]spatch* ex_?works? exw ex_factory etd versand* expedition embarque envio",
         Event.DELIVER: "deliver* deliv del dlvy arriv* eta ata [cer]dd *liefer(ung|termin|datum) *geliefert "
-        "livraison livre entreg* consegn* lever(ing|datum) geleverd llegada",
+        "livraison livre entreg* consegn* lever(ing|datum|ans*) geleverd llegada",
         Event.RETURN: "return* retd? rtn back respon(se|ded) repl(y|ied) review(ed)? approv(al|ed|e) "
         f"appr appd comments? decision sign_off freigabe* retour visa aprobacion from_{_REVIEWER}",
         Event.SUBMIT: "(re_?)?subm(it*|ission) sent forwarded transmitted eingereicht soumis* "
-        f"to_{_REVIEWER} due_from_(sub*|contractor)",
+        f"to_{_REVIEWER} (due|required|reqd)_from_(sub*|contractor)",
         Event.ORDER: "order(ed)? po purchased? released? award(ed)? buyout placed *bestell(t|ung|datum) "
         "beauftragt commandee? pedido orden ordine encomenda compra bestel(d|datum)",
         Event.RECEIVE: "receiv* receipt recd rcvd recvd grn wareneingang reception recu recibido recepcion",
@@ -108,7 +108,7 @@ _TEXTS = [
         (Meaning.TRANSIT, rf".{{0,20}}transit.{{0,20}}|(shipping|freight)_(time|duration|{_UNIT}).{{0,12}}"),
         (Meaning.REVIEW_TIME, rf"(.+_)?(review|approval)_(time|period|duration|(in_)?{_UNIT}).{{0,20}}"),
         (Meaning.REVIEW_TIME, rf"{_UNIT}_(for|to|allowed)(_for)?(_review)?|turn_?around.{{0,20}}"),
-        (Meaning.LEAD_TIME, r"total_lead.{0,30}"),
+        (Meaning.LEAD_TIME, r"(total|current|revised|confirmed|max*)_lead.{0,30}|lead_(time_)?max.{0,20}"),
         (
             Meaning.LEAD_TIME,
             rf"(.+_)?(lead_?times?|lt|l_t)(_.+)?|(.+_)?lead_(in_)?(period|{_UNIT}).{{0,9}}|lead_in",

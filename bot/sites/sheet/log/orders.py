@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from bot.model.layout import Meaning
 from bot.model.schedule import Status, Step
+from bot.sites.sheet.log.cells import besides_dates
 from bot.sites.sheet.log.columns import DELIVERY
 from bot.sites.sheet.log.items import begun, calendar_days, done, finishing, lasting, undated_step
 from bot.sites.sheet.log.statuses import TICKS, Stage, stage_of
@@ -62,12 +63,15 @@ def _by_lead_time(step: Step, row: Row, values: Values, ordered: Found | None) -
 
 
 def _is_ticked(row: Row) -> bool:
-    """A tick or the word Delivered may stand in place of a date."""
+    """A tick or the word Delivered may stand in place of a date, or beside it."""
     if any(
         row.cells.get(field, "").casefold() in TICKS for field in (Meaning.ACTUAL_FINISH, Meaning.PERCENT)
     ):
         return True
-    texts = filter(None, map(row.cells.get, (Meaning.ACTUAL_FINISH, *DELIVERY)))
+    words = [
+        besides_dates(row.cells[field]) for field in (Meaning.ACTUAL_FINISH, *DELIVERY) if field in row.cells
+    ]
     return any(
-        stage_of(text, is_submittal=False) is Stage.DONE and text.casefold() != "yes" for text in texts
+        text in ("a", "act", "actual") or (text != "yes" and stage_of(text, False) is Stage.DONE)
+        for text in words
     )

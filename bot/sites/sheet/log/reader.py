@@ -62,7 +62,7 @@ def read_log(rows: list[Row], values: Values, findings: Findings) -> dict[str, S
     if undated := [f'"{step.title}"' for step in waits if step.duration is None]:
         sources = (*DELIVERY, Meaning.DUE_BACK, Meaning.LEAD_TIME, Meaning.REVIEW_TIME)
         names = listed([table.name(n) for field in sources for n in table.columns_of(field)], "or")
-        lack = f"date to come under {names}" if names else "column of promised dates"
+        lack = f"date to come under {names}" if names else "column of dates to come"
         findings.note(f"with no {lack}, I count no time for {some(undated, 20)}.")
     return {step.key: step for step in steps}
 

@@ -15,6 +15,8 @@ _LEAD_TIME = re.compile(r"lead|liefer|delai|aro")
 def is_log(log: Table, schedule: Table) -> bool:
     """Both are the same sheet, with its columns taken in the two ways."""
     has, own = log.filled_fields(), schedule.filled_fields()
+    if not has:  # A header alone.
+        return not schedule.columns.keys() & TIMING_FIELDS
     guesses = (as_date(log.headings[column]) for field in has for column in log.columns_of(field))
     events = {guess.event for guess in guesses if guess}
     if own >= {"start", "finish"}:
@@ -34,7 +36,7 @@ def is_log(log: Table, schedule: Table) -> bool:
     if own & _STRUCTURE:
         return False
     is_bare = has & {*DATES, Meaning.STATUS} <= {*DELIVERY} and len(dated) == 1
-    is_bare &= words_of(log.headings[dated[0]]) in ("due", "due date", "expected", "finish", "date")
+    is_bare &= words_of(log.headings[dated[0]]) in ("due", "due date", "expected", "finish")
     has_vendor = as_text(log.heading(Meaning.PERFORMER)) and not is_bare
     has_order = as_text(log.heading(Meaning.REFERENCES))
     is_revised = has >= {Meaning.PROMISED, Meaning.FORECAST}
