@@ -7,12 +7,12 @@ from bot.model.tokens import LENGTH, PREFIX
 
 _LETTER = "[a-z2-7]"
 _FOLD = r"[\s>=\u00ad\u200b-\u200d\u2060]+"  # What a mail client leaves where it wraps or quotes a line.
-_FOLDED = "|".join(f"{_LETTER}{{{at}}}{_FOLD}{_LETTER}{{{LENGTH - at}}}" for at in range(LENGTH))
-# Also one that is cut short, or folded once: no two words are like that.
+_PARTS = [*PREFIX, *[_LETTER] * LENGTH]
+_FOLDED = "|".join("".join((*_PARTS[1:at], _FOLD, *_PARTS[at:])) for at in range(1, len(_PARTS)))
+_FEWEST = 18  # Letters of a token that is cut short. With fewer, the rest cannot be guessed.
+# Whole, cut short or folded once. Words and names, such as "Gwendolyn Smith", are not that long.
 _TOKEN = re.compile(
-    rf"{PREFIX[0]}(?:{PREFIX[1]}(?:(?:{_FOLDED})(?![a-z0-9])|{_LETTER}{{{LENGTH // 2},}})"
-    rf"|{_FOLD}{PREFIX[1]}{_LETTER}{{{LENGTH}}})",
-    re.IGNORECASE,
+    rf"{PREFIX[0]}(?:(?:{_FOLDED})(?![a-z0-9])|{PREFIX[1:]}{_LETTER}{{{_FEWEST},}})", re.IGNORECASE
 )
 # Every link, since a mail filter can wrap an approval link in one of its own that shows nothing.
 _LINK = re.compile(r"(?:https?://|mailto:)[^\s<>\"“”]+", re.IGNORECASE)

@@ -41,6 +41,10 @@ NEWS = (
     "YES",
     "RESUME\nON TRACK oven",
 )
+WORKING = (
+    "ON TRACK oven", "DONE oven", "EXPECT oven in 3 weeks", "CHASE oven NOW", "NEVER permit", "PAUSE",
+    "ARCHIVE cafe", "MANDATE auto", "EVIDENCE", "WHY", "DIGEST", "LOOKAHEAD", "RECOVER", "STATUS Town Hall",
+)  # fmt: skip
 ARGUMENTS = (
     "", "oven", "permit", "cafe", "oven 20 December", "oven NOW", "cafe auto", "Oven Works we accept",
     "Oven Works press@newspaper.example", "add press@newspaper.example approver", "1 to cafe",
@@ -91,6 +95,8 @@ def arguments_for(tool, rng, secrets):
 
     def command():
         entry = pick(COMMANDS)
+        if rng.random() < 0.3:
+            return pick(WORKING)
         return entry.example if entry.example and rng.random() < 0.4 else f"{entry.name} {pick(ARGUMENTS)}"
 
     def day():

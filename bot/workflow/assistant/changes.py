@@ -13,7 +13,7 @@ from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.projects import ProjectRow
 from bot.workflow.answers.proposed_command import Effect, ProposedCommand, command_of, rehearse
 from bot.workflow.assistant.asking import Assistant
-from bot.workflow.commands.base import Preview
+from bot.workflow.commands.base import Command, Preview
 
 LONGEST_TITLE = 100
 _IN_PERSON = {
@@ -25,7 +25,7 @@ _NAME_ONE = "Name one project in the command, as in: PAUSE cafe, or DONE cafe: o
 
 def report(assistant: Assistant, text: str) -> Effect:
     """The answer to a command that only tells."""
-    command = command_of(text)
+    command = _command(text)
     found = rehearse(assistant.app, assistant.tx, _letter(assistant, text))
     if isinstance(found, Preview) or (found.projects and not command.only_tells):
         raise UserError(f"{command.name} changes something, so it has to be proposed.")
@@ -33,9 +33,7 @@ def report(assistant: Assistant, text: str) -> Effect:
 
 
 def propose_change(assistant: Assistant, text: str, file: Attachment | None = None) -> Item:
-    command, tx = command_of(text), assistant.tx
-    if command.name in _IN_PERSON:
-        raise UserError(_IN_PERSON[command.name])
+    command, tx = _command(text), assistant.tx
     if file and not command.takes_file:
         raise UserError(f"{command.name} takes no file.")
     letter = _letter(assistant, text, file)
@@ -51,6 +49,12 @@ def propose_change(assistant: Assistant, text: str, file: Attachment | None = No
         tx, found.project, found.title, assistant.byline, *found.blocks, addressee=addressee
     )
     return assistant.ask(item, "command", word=command.name)
+
+
+def _command(text: str) -> Command:
+    if (command := command_of(text)).name in _IN_PERSON:
+        raise UserError(_IN_PERSON[command.name])
+    return command
 
 
 def _letter(assistant: Assistant, text: str, file: Attachment | None = None) -> Letter:
