@@ -25,9 +25,12 @@ def keep(tx: Tx, secret: str, use: Use, notice: NoticeRow, lifetime: timedelta =
     )
 
 
+def new_token() -> str:
+    return PREFIX + b32encode(secrets.token_bytes(LENGTH * 5 // 8)).decode().lower()
+
+
 def mint(tx: Tx, use: Use, notice: NoticeRow) -> str:
-    secret = PREFIX + b32encode(secrets.token_bytes(LENGTH * 5 // 8)).decode().lower()
-    keep(tx, secret, use, notice)
+    keep(tx, secret := new_token(), use, notice)
     return secret
 
 

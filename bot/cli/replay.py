@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from datetime import date
 from pathlib import Path
+from statistics import median_low
 
 from bot.cli.output import harmless, json_option, print_json, print_table, show
 from bot.gateway import parse_mandate
@@ -36,7 +37,7 @@ def run_command(options: argparse.Namespace) -> None:
 
 def _rows(site: Site, found: Backtest) -> Iterator[dict[str, object]]:
     for slip in found.slips:
-        yield {"type": "slip", **asdict(slip)}
+        yield {"type": "slip", **asdict(slip), "days_before": slip.days_before}
     for point in found.forecasts:
         error = (point.finish - found.outcome).days if found.outcome else None
         yield {"type": "forecast", **asdict(point), "error_days": error}
@@ -48,7 +49,18 @@ def _rows(site: Site, found: Backtest) -> Iterator[dict[str, object]]:
         "outcome": found.outcome,
         "first_past_target": _first_past_target(site, found),
         "chases": found.chases,
+        "median_days_before": _median_warning(found),
     }
+
+
+def _median_warning(found: Backtest) -> int | None:
+    """A lapse and the new date that follows it are one slip."""
+    warnings = {(slip.step, slip.was): slip.days_before for slip in found.slips}
+    return median_low(warnings.values()) if warnings else None
+
+
+def _warning(days: int) -> str:
+    return f"{count(abs(days), 'day')} {'before' if days > 0 else 'after'}" if days else "on the day"
 
 
 def _first_past_target(site: Site, found: Backtest) -> date | None:
@@ -67,8 +79,9 @@ def _print(site: Site, found: Backtest) -> None:
         ahead = f", {count(days_left, 'day')} before the end" if days_left > 0 else ""
         show(f"The forecast first passed the target on {day(warned)}{ahead}.")
     show(f"It would have proposed {count(found.chases, 'chase')}. Nothing was sent.\n")
-    if found.slips:
-        header = ("First seen", "Step", "Was", "Now", "Finish", "How")
+    if (typical := _median_warning(found)) is not None:
+        show(f"Against its date, a slip was typically first known {_warning(typical)}.")
+        header = ("Seen", "Step", "Was", "First known", "Now", "Finish", "How")
         print_table(header, map(_slip_cells, found.slips), widest=36)
     else:
         show("No slip was seen.")
@@ -84,7 +97,7 @@ def _print(site: Site, found: Backtest) -> None:
 def _slip_cells(slip: Slip) -> tuple[str, ...]:
     how = f"{slip.source}: “{slip.quote[:100]}”" if slip.now else "the date passed with no word"
     now = day(slip.now) if slip.now else "unknown"
-    return (day(slip.seen), slip.title, day(slip.was), now, day(slip.finish), how)
+    return (day(slip.seen), slip.title, day(slip.was), _warning(slip.days_before), now, day(slip.finish), how)
 
 
 def _miss(finish: date, outcome: date | None) -> str:

@@ -1,7 +1,7 @@
 """A mandate and an action in, a decision and its clause out. Pure: no clock, no store, no network."""
 
 from bot.gateway.clauses import Mandate
-from bot.gateway.decision import decide, describe
+from bot.gateway.decision import decide, describe, is_inert
 from bot.gateway.fingerprints import fingerprint
 from bot.gateway.lifecycle import may_move
 from bot.gateway.parsing import parse_mandate, preset_text
@@ -14,6 +14,7 @@ __all__ = [
     "decide",
     "describe",
     "fingerprint",
+    "is_inert",
     "may_move",
     "parse_mandate",
     "preset_text",

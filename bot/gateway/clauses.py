@@ -57,11 +57,13 @@ class Mandate:
     name: str
     clauses: tuple[Clause, ...]  # In order of precedence.
     text: str = field(repr=False)
+    answer_link: bool = True  # Whether a chase may link to a page on which to answer it.
 
     @cached_property
     def version(self) -> str:
         """Changes with a clause's words or reach, but not with comments, layout or the mandate's name."""
-        meaning = [(c.verdict, c.words, c.when, c.exceptions) for c in self.clauses]
+        meaning: list[object] = [(c.verdict, c.words, c.when, c.exceptions) for c in self.clauses]
+        meaning += [] if self.answer_link else ["no answer link"]
         return hashlib.sha256(json.dumps(meaning, sort_keys=True, default=sorted).encode()).hexdigest()[:12]
 
     def clause_for(self, action: Traits) -> Clause | None:

@@ -5,6 +5,7 @@ import logging
 from bot.gateway.clauses import PRECEDENCE, Mandate, To
 from bot.gateway.folding import is_disguised
 from bot.gateway.kinds import FORBIDDEN, GRAVEST_FIRST, WEIGHTY, kinds_of
+from bot.gateway.phrases import acts_in
 from bot.gateway.recipient import Recipient, identify
 from bot.model.action import ActionKind, Author, Decision, HeldBy, Proposal, Verdict
 from bot.model.project import Project, Role
@@ -22,6 +23,7 @@ ONLY_TEMPLATES = (
     "Whatever the mandate allows, only a plain template to a known contact goes out unasked, "
     "and never one with money or legal text."
 )
+NO_LINK = "Never put a link to the answer page in a chase."
 BY_DEFAULT = "Ask before anything that the mandate does not cover."
 STRAY_PARTY = "Ask while the mandate names a party that the project does not have: {}."
 FAULT = "Never send what could not be checked against the mandate."
@@ -83,10 +85,16 @@ def _may_go_unattended(proposal: Proposal, kind: ActionKind, who: Recipient) -> 
     )
 
 
+def is_inert(words: str) -> bool:
+    """Whether an outsider's words can be quoted in a template and leave its decision as it was."""
+    return not (is_disguised(words) or acts_in(words))
+
+
 def describe(mandate: Mandate) -> tuple[str, ...]:
     """The mandate in plain words, a line a clause, in order of precedence."""
     lines = [(Verdict.DENY, words) for words in NEVER.values()]
     lines += [(clause.verdict, clause.words) for clause in mandate.clauses]
     lines += [(Verdict.ASK, ONLY_TEMPLATES), (Verdict.ASK, BY_DEFAULT)]
+    lines += [] if mandate.answer_link else [(Verdict.DENY, NO_LINK)]
     lines.sort(key=lambda line: PRECEDENCE.index(line[0]))
     return tuple(f"{_HEADINGS[verdict]}: {words}" for verdict, words in lines)

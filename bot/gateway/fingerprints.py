@@ -2,20 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
 
 from bot.model.action import Proposal
 from bot.model.project import Sending
 
 
-def fingerprint(
-    proposal: Proposal,
-    project_key: str,
-    mandate_version: str,
-    sending: Sending,
-    attachments: Sequence[bytes] = (),
-) -> str:
+def fingerprint(proposal: Proposal, project_key: str, mandate_version: str, sending: Sending) -> str:
     """SHA-256 of exactly what an approver says yes to. As a JSON list, no field can run into the next."""
-    files = [hashlib.sha256(data).hexdigest() for data in attachments]
+    files = [(file.name, file.media_type, file.sha256) for file in proposal.files]
     fields = [proposal.to, proposal.subject, proposal.body, files, project_key, mandate_version, sending]
     return hashlib.sha256(json.dumps(["groundwork action 1", *fields]).encode()).hexdigest()

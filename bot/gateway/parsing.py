@@ -18,6 +18,7 @@ from bot.model.wording import listed
 
 MAX_CHARACTERS = 100_000
 MAX_DEPTH = 10
+_SWITCH = {"on": True, "yes": True, "true": True, "off": False, "no": False, "false": False}
 
 
 def preset_text(name: str) -> str:
@@ -88,7 +89,7 @@ class _Reader:
         self.problems.append((_line(node.start_mark), problem))
 
     def mandate(self, root: yaml.Node, text: str) -> Mandate:
-        fields = self.fields(root, ("name", *map(str, PRECEDENCE)))
+        fields = self.fields(root, ("name", "answer_link", *map(str, PRECEDENCE)))
         name = self.words(fields["name"], "name") if "name" in fields else "custom"
         clauses = tuple(
             self.clause(verdict, node)
@@ -96,7 +97,13 @@ class _Reader:
             if verdict in fields
             for node in _one_or_many(fields[verdict])
         )
-        return Mandate(name, clauses, text)
+        return Mandate(name, clauses, text, "answer_link" not in fields or self.is_on(fields["answer_link"]))
+
+    def is_on(self, node: yaml.Node) -> bool:
+        word = self.words(node, "answer_link").lower()
+        if word and word not in _SWITCH:
+            self.report(node, f"`answer_link` cannot be {word!r}. Use on or off.")
+        return _SWITCH.get(word, False)
 
     def clause(self, verdict: Verdict, node: yaml.Node) -> Clause:
         fields = self.fields(node, ("clause", "when", "except"))

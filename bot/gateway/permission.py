@@ -40,7 +40,8 @@ def with_permission(mandate: Mandate, project: Project, kind: ActionKind, party:
     ]
     clauses.append(Clause(Verdict.ALLOW, _PERMISSIONS[kind].format(addressee.name), permitted))
     heading = takewhile(lambda line: line.startswith("#"), mandate.text.splitlines(keepends=True))
-    return "".join(heading) + _written(mandate.name.removesuffix(_AMENDED) + _AMENDED, clauses)
+    text = "".join(heading) + _written(mandate.name.removesuffix(_AMENDED) + _AMENDED, clauses)
+    return text if mandate.answer_link else f"{text}answer_link: off\n"
 
 
 def _excepting(clause: Clause, case: Traits) -> Clause:

@@ -50,6 +50,7 @@ def compose(outgoing: Outgoing, *, to_outsider: bool = False) -> bytes:
     headers = {
         "From": _named(outgoing.sender_name, outgoing.sender),
         "To": _address(outgoing.to),
+        "Cc": _address(outgoing.cc),
         "Reply-To": _address(outgoing.reply_to),
         "Subject": subject if _is_plain(subject) else _encoded(subject, "Subject"),
         "Date": format_datetime(outgoing.date),

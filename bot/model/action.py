@@ -14,6 +14,7 @@ class ActionKind(StrEnum):
     ESCALATE = "escalate"
     STATUS_REQUEST = "status_request"
     PRESS = "press"  # Asks one party to press a further one.
+    MESSAGE = "message"  # A member's own words, passed on.
     COMMIT = "commit"  # Commits money, or accepts a date or terms.
     LEGAL = "legal"  # Waives a right or gives notice.
     PAY = "pay"
@@ -60,6 +61,16 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Enclosure:
+    """A file that goes with a mail. Its bytes are stored apart, under their hash."""
+
+    name: str
+    media_type: str
+    size: int
+    sha256: str
+
+
+@dataclass(frozen=True, slots=True)
 class Proposal:
     kind: ActionKind  # A claim: it can make the decision stricter, never looser.
     to: str
@@ -72,6 +83,10 @@ class Proposal:
     quote: str = ""  # The words that prompted it.
     held_back: str = ""  # Why it may not go unasked, whatever the mandate allows.
     references: tuple[str, ...] = ()  # Mail that the recipient sent or received, to thread on.
+    labels: tuple[str, ...] = ()  # What a template's text calls each of its steps.
+    files: tuple[Enclosure, ...] = ()
+    is_check_in: bool = False  # No date has passed.
+    asked_by: str = ""  # The member whose command it is.
 
 
 @dataclass(frozen=True, slots=True)

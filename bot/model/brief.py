@@ -15,13 +15,39 @@ class Rung(StrEnum):
     SENIOR = "senior"
 
 
+class Occasion(StrEnum):
+    """What there is to ask about an item, going only by what the recipient knows. The weightiest is last."""
+
+    FIRST = "first_contact"
+    CHECK_IN = "check_in"
+    LAPSED = "promise_lapsed"
+    SUPPLIED = "we_sent_what_they_asked_for"
+    HOLD = "they_reported_a_hold"
+    DISPUTED = "we_ask_for_an_earlier_date"
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """The recipient's own last word on an item."""
+
+    on: date
+    quote: str = ""  # Empty unless it may be repeated to them.
+
+
 @dataclass(frozen=True, slots=True)
 class Item:
     title: str
+    occasion: Occasion
     references: tuple[str, ...] = ()
     onward: tuple[str, ...] = ()  # Names of the parties beyond the recipient's, through to the performer.
     promised: tuple[date, date] | None = None  # Confirmed, and already known to the recipient.
+    said: Said | None = None
     unanswered_since: date | None = None  # The last chase that really went, if nobody has answered.
+
+    @property
+    def label(self) -> str:
+        references = [reference for reference in self.references if reference not in self.title]
+        return f"{self.title} ({', '.join(references)})" if references else self.title
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,3 +59,5 @@ class Brief:
     standing: Rung
     items: tuple[Item, ...]
     thread: Thread | None = None  # Mail that the recipient sent or received.
+    last_written: date | None = None  # By us to them, on this project.
+    last_heard: date | None = None

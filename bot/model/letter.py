@@ -92,7 +92,7 @@ class Letter:
 
 @dataclass(frozen=True, slots=True)
 class Outgoing:
-    """A message to write. It has one recipient, so nothing can reply to all."""
+    """A message to write. It has one recipient and inherits no others, so nothing can reply to all."""
 
     sender: str
     sender_name: str
@@ -103,6 +103,7 @@ class Outgoing:
     message_id: str
     stamp: str
     html: str = ""
+    cc: str = ""  # The lead, if outside mail is copied to them.
     reply_to: str = ""
     references: tuple[str, ...] = ()  # The last is the message answered.
     attachments: tuple[Attachment, ...] = ()

@@ -45,6 +45,7 @@ class Draft:
     subject: str
     body: str
     files: tuple[str, ...] = ()  # The name and size of each.
+    footer: str = ""  # What is added below it where there are pages to link to.
     type: Literal["draft"] = "draft"
 
 

@@ -25,3 +25,8 @@ def action_page(project: str, action: int) -> str:
 
 def record_page(project: str, seq: int) -> str:
     return project_page(project, f"ledger/{seq}#record-{seq}")
+
+
+def answer_page(token: str) -> str:
+    """For the party that a chase went to."""
+    return f"/r/{token}"

@@ -10,6 +10,7 @@ class RouteReason(StrEnum):
     MENTION = "mention"
     CHOSEN = "chosen"  # By a member.
     BOUNCE = "bounce"  # A delivery report on that project's mail.
+    ANSWER_PAGE = "answer_page"  # It was given on the page that a chase linked to.
     UNCLEAR = "unclear"  # It fits several projects.
     NO_MATCH = "no_match"
     JUNK = "junk"

@@ -40,12 +40,17 @@ class Wait:
     float_days: int  # Working days from `forecast` to `needed_by`; negative if it will come too late.
     ready: bool  # Under way, or nothing that it waits on is still open.
     starts: date | None = None  # The earliest that the steps before it allow.
+    since: date = date.min  # When the last step before it ended, or its own planned start if later.
     promises: tuple[Promise, ...] = ()  # Oldest first; refused ones are left out.
     standing: Standing = Standing.NO_WORD
     last_words: Fact | None = None  # The party's own.
+    may_quote: bool = False  # Whether a chase may repeat those words to their author.
     cause: Fact | None = None  # The words that its standing rests on.
+    disputed: bool = False  # A member has pushed back on their newest date.
+    supplied: date | None = None  # When we gave them what they last asked for.
     last_heard: date | None = None  # A human mail from anyone along its route.
     last_contact: date | None = None  # Our last chase (recorded and expired ones too) or a member's mail.
+    last_chased: date | None = None  # Our last chase about it (recorded and expired ones too).
     last_asked: date | None = None  # Our last chase that really went.
     unanswered: int = 0  # Chases that really went since we last heard.
     escalated: bool = False  # The lead has been asked to call since we last heard.
@@ -71,3 +76,7 @@ class Snapshot:
     waits: tuple[Wait, ...]
     absences: Mapping[str, Absence] = field(default_factory=dict)  # By address.
     recent_chases: Mapping[str, int] = field(default_factory=dict)  # By address: 7 days, all projects.
+    last_written: Mapping[str, date] = field(default_factory=dict)  # By address: mail that really went.
+    last_heard: Mapping[str, date] = field(default_factory=dict)  # By address.
+    slips: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # By party, as in its record.
+    check_ins_agreed: bool = True  # False if it went live before there were any, until one is approved.

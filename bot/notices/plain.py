@@ -27,7 +27,8 @@ def _block(block: n.Block, links: Links | None) -> str:
             return _set_off(f"“{block.text}”\n{block.source}")
         case n.Draft():
             files = "".join(f"Attached: {file}\n" for file in block.files)
-            return _set_off(f"To: {block.to}\nSubject: {block.subject}\n{files}\n{block.body}")
+            body = block.body + (block.footer if links and links.link_url else "")
+            return _set_off(f"To: {block.to}\nSubject: {block.subject}\n{files}\n{body}")
         case n.Link():
             return f"{block.label}: {block.url}"
         case n.Entries():
@@ -57,7 +58,7 @@ def _set_off(text: str) -> str:
 
 
 def _card(card: n.Card, links: Links | None) -> str:
-    parts = [f"{card.heading}\n{card.caption}".rstrip(), as_text(card.blocks).rstrip()]
+    parts = [f"{card.heading}\n{card.caption}".rstrip(), as_text(card.blocks, links).rstrip()]
     if links and links.link_url:
         parts.append("\n".join(f"{button.label}: {links.url(card, button)}" for button in card.buttons))
     elif links:

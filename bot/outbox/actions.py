@@ -4,39 +4,51 @@ from datetime import timedelta
 
 from bot.approvals.items import close_all
 from bot.mail.compose import compose
-from bot.mail.ports import KeepDraft, Outcome, Result, Sender
+from bot.mail.ports import Outcome, Result
 from bot.model.action import State
-from bot.model.letter import Outgoing
+from bot.model.letter import Attachment, Outgoing
+from bot.outbox.answer_links import mint_link
 from bot.outbox.pacing import retry_delay
 from bot.outbox.states import move
-from bot.store.tables.actions import Action
+from bot.planner.wording import footer
+from bot.store.tables.actions import Action, EnclosedFile
 from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 
 
-def as_mail(action: Action, row: ProjectRow, own_address: str) -> bytes:
+def as_mail(tx: Tx, action: Action, own_address: str, link: str = "[link withheld]") -> bytes:
     """A claimed action's message. It is built from the proposal alone, so it inherits nothing."""
+    row, proposal = tx.one(ProjectRow, action.project), action.proposal
+    files = (
+        Attachment(file.name, file.media_type, tx.one(EnclosedFile, (row.key, file.sha256)).data)
+        for file in proposal.files
+    )
     return compose(
         Outgoing(
             sender=own_address,
             sender_name=f"Assistant to {row.terms.lead.name}",
-            to=action.proposal.to,
-            subject=action.proposal.subject,
-            text=action.proposal.body,
+            to=proposal.to,
+            cc=action.copied_to,
+            subject=proposal.subject,
+            text=proposal.body + (footer(link) if action.link_hash else ""),
             date=row.local(action.claimed_at or action.created_at),
             message_id=action.message_id,
             stamp=action.stamp,
-            references=action.proposal.references,
+            references=proposal.references,
+            attachments=tuple(files),
         ),
         to_outsider=True,
     )
 
 
-def send(sender: Sender, action: Action, row: ProjectRow, own_address: str, keep: KeepDraft) -> Outcome:
+def prepare(tx: Tx, action: Action, own_address: str, public_url: str, copy_lead: bool) -> bytes:
+    """The message, with a link minted for this attempt. Commit before sending it."""
     if action.state is not State.SENDING:
         raise ValueError(f"action {action.id} has not been claimed")
-    return sender.send(as_mail(action, row, own_address), action.proposal.to, keep)
+    row = tx.one(ProjectRow, action.project)
+    action.copied_to = row.terms.lead.email if copy_lead else ""
+    return as_mail(tx, action, own_address, mint_link(action, row, public_url))
 
 
 def settle(tx: Tx, action: Action, outcome: Outcome) -> None:

@@ -9,12 +9,14 @@ from bot.approvals.answers import Verb
 from bot.approvals.items import close_all
 from bot.gateway import fingerprint, may_move, parse_mandate
 from bot.ledger.records import Value
-from bot.model.action import State
+from bot.model.action import Proposal, State
+from bot.model.notice import Notice, Quote, Text
 from bot.model.project import Project
 from bot.model.schedule import DAY_END
 from bot.model.wording import in_words
+from bot.outbox.notices import queue
 from bot.schedule import office_of
-from bot.store.tables.actions import Action
+from bot.store.tables.actions import Action, Purpose
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Condition, Tx
@@ -22,16 +24,28 @@ from bot.store.transaction import Condition, Tx
 EXPIRY_WORKING_DAYS = 3
 EXPIRY_PERIOD = f"{in_words(EXPIRY_WORKING_DAYS)} working days"
 WAITING = col(Action.state).in_((State.HELD, State.QUEUED))
+_DROPPED = (State.DENIED, State.EXPIRED, State.WITHDRAWN, State.REJECTED)
 
 
 def move(tx: Tx, action: Action, state: State, detail: str = "", **facts: Value) -> None:
+    """Among the `facts`, `by` is the member whose own answer it is."""
     if not may_move(action.state, state):
         raise ValueError(f"action {action.id} cannot go from {action.state} to {state}")
+    is_dropped = state in _DROPPED and action.state in (State.HELD, State.QUEUED)
+    if is_dropped and action.proposal.asked_by not in ("", facts.get("by")):
+        _say_not_sent(tx, action.proposal, detail)
     action.state, action.detail, action.changed_at = state, detail, tx.now
     about = {"action": action.id, "to": action.recipient, "subject": action.proposal.subject}
     tx.record(action.project, f"action.{state}", **about, detail=detail, **facts)  # type: ignore[arg-type]
     if state in (State.DENIED, State.EXPIRED, State.WITHDRAWN, State.BOUNCED):
         close_all(tx, f"{state}: {detail}", Item.action == action.id, Item.answer != Verb.NO)
+
+
+def _say_not_sent(tx: Tx, proposal: Proposal, why: str) -> None:
+    """Whoever asked for a mail would otherwise take it for sent."""
+    words = Text(f"This has not gone to {proposal.to}: {why.rstrip('.')}. Ask again if you still want it.")
+    notice = Notice(f"Not sent: {proposal.subject}", (words, Quote(proposal.body.strip())))
+    queue(tx, proposal.asked_by, Purpose.NEWS, notice)
 
 
 def withdraw(tx: Tx, why: str, *where: Condition) -> None:

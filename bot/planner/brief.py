@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from datetime import date
 
-from bot.model.brief import Brief, Item, Rung
+from bot.model.brief import Brief, Item, Occasion, Rung, Said
+from bot.model.fact import FactKind
 from bot.model.project import Project
 from bot.model.snapshot import Snapshot, Wait
+from bot.model.standing import Standing
 
 
 def brief_for(snapshot: Snapshot, recipient: str, steps: Iterable[str]) -> Brief:
@@ -29,8 +31,10 @@ def brief_for(snapshot: Snapshot, recipient: str, steps: Iterable[str]) -> Brief
         recipient=recipient,
         recipient_name=contact.name if contact else "",
         standing=standing,
-        items=tuple(_item(wait, recipient, onward[wait.party]) for wait in waits),
+        items=tuple(_item(snapshot, wait, recipient, onward[wait.party]) for wait in waits),
         thread=next((wait.threads[recipient] for wait in waits if recipient in wait.threads), None),
+        last_written=snapshot.last_written.get(recipient),
+        last_heard=snapshot.last_heard.get(recipient),
     )
 
 
@@ -38,14 +42,42 @@ def _onward(project: Project, performer: str) -> tuple[str, ...]:
     return tuple(party.name for party in project.route(performer)[1:])
 
 
-def _item(wait: Wait, recipient: str, onward: tuple[str, ...]) -> Item:
+def _item(snapshot: Snapshot, wait: Wait, recipient: str, onward: tuple[str, ...]) -> Item:
+    promised, said = _known_promise(wait, recipient), _own_words(wait, recipient)
+    if said and wait.disputed:
+        occasion = Occasion.DISPUTED
+    elif said and _reported_hold(wait):
+        occasion = Occasion.HOLD
+    elif said and wait.supplied:
+        occasion = Occasion.SUPPLIED
+    elif promised and promised[1] < snapshot.today:
+        occasion = Occasion.LAPSED
+    else:  # A date of our own may have passed too, which the words must not show.
+        occasion = Occasion.CHECK_IN if said or promised or wait.last_asked else Occasion.FIRST
     return Item(
         title=" ".join(wait.title.split()),
+        occasion=occasion,
         references=wait.references,
         onward=onward,
-        promised=_known_promise(wait, recipient),
+        promised=promised,
+        said=said,
         unanswered_since=wait.last_asked if wait.unanswered else None,
     )
+
+
+def _own_words(wait: Wait, recipient: str) -> Said | None:
+    words = wait.last_words
+    if not (words and words.written and words.author == recipient):
+        return None
+    return Said(words.written, " ".join(words.quote.split()) if wait.may_quote else "")
+
+
+def _reported_hold(wait: Wait) -> bool:
+    """Not if only a member has said that it is blocked: that is their private note."""
+    words, cause = wait.last_words, wait.cause
+    if not (wait.standing is Standing.BLOCKED and words and cause):
+        return False
+    return words.kind is FactKind.BLOCKED or words.quote == cause.quote
 
 
 def _known_promise(wait: Wait, recipient: str) -> tuple[date, date] | None:

@@ -1,6 +1,7 @@
 """Chases by rules: what is due today, gathered into one proposal a recipient."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from bot.model.action import ActionKind, Author, Proposal
 from bot.model.project import Party
@@ -8,7 +9,11 @@ from bot.model.snapshot import Snapshot, Wait
 from bot.model.wording import count, day, listed
 from bot.planner import wording
 from bot.planner.brief import brief_for
-from bot.planner.timing import CHASES_BEFORE_ESCALATING, Move, Reason, Timing, standing_promise
+from bot.planner.timing import CHASES_BEFORE_ESCALATING, Move, Reason, Timing, date_due, standing_promise
+
+FIRST_CHECK_IN = (
+    "I now ask parties before their dates too. I will go by your mandate once you have approved one."
+)
 
 
 def plan_chases(snapshot: Snapshot) -> tuple[Proposal, ...]:
@@ -21,19 +26,33 @@ def plan_chases(snapshot: Snapshot) -> tuple[Proposal, ...]:
 
 def proposals_for(snapshot: Snapshot, timing: Timing, moves: Iterable[Move]) -> tuple[Proposal, ...]:
     """The proposals that make these moves, in the order of each one's first move."""
-    groups: dict[tuple[str, str], list[Wait]] = {}
+    groups: dict[tuple[str, str], list[Move]] = {}
     for move in moves:
         rung_for = "" if move.to else timing.hops[move.wait.party].key
-        groups.setdefault((move.to, rung_for), []).append(move.wait)
+        groups.setdefault((move.to, rung_for), []).append(move)
     proposals: list[Proposal] = []
-    for (recipient, _), waits in groups.items():
+    for (recipient, _), group in groups.items():
         if recipient:
-            further = any(wait.party != timing.hops[wait.party].key for wait in waits)
-            kind = ActionKind.PRESS if further else ActionKind.STATUS_REQUEST
-            proposals.append(proposal_to(snapshot, kind, recipient, waits, _why(snapshot, waits)))
+            proposals.append(_chase(snapshot, timing, recipient, group))
         else:
-            proposals.extend(next_rung(snapshot, timing, waits))
+            proposals.extend(next_rung(snapshot, timing, [move.wait for move in group]))
     return tuple(proposals)
+
+
+def _chase(snapshot: Snapshot, timing: Timing, to: str, moves: Sequence[Move]) -> Proposal:
+    """It covers the party's other waits too, unless that would make a plain request into pressing."""
+    waits = [move.wait for move in moves]
+    hop, due = timing.hops[waits[0].party], {wait.step for wait in waits}
+    is_pressing = any(wait.party != hop.key for wait in waits)
+    is_check_in = all(move.is_check_in for move in moves)
+    if snapshot.check_ins_agreed or is_check_in:
+        others = (w for w in snapshot.waits if w.step not in due and (is_pressing or w.party == hop.key))
+        waits += sorted((wait for wait in others if timing.may_add(wait, hop)), key=date_due)
+    kind = ActionKind.PRESS if is_pressing else ActionKind.STATUS_REQUEST
+    proposal = proposal_to(snapshot, kind, to, waits, _why(snapshot, waits))
+    is_new = not snapshot.check_ins_agreed and any(move.is_check_in for move in moves)
+    held_back = proposal.held_back or (FIRST_CHECK_IN if is_new else "")
+    return replace(proposal, is_check_in=is_check_in, held_back=held_back)
 
 
 def next_rung(snapshot: Snapshot, timing: Timing, waits: Sequence[Wait]) -> list[Proposal]:
@@ -65,7 +84,8 @@ def next_step(snapshot: Snapshot, wait: Wait, timing: Timing | None = None) -> s
 
 
 def planned_move(timing: Timing, move: Move) -> str:
-    verb = "chase" if move.wait.standing.is_calm else "propose a chase"
+    verb = "check in" if move.is_check_in else "chase"
+    verb = verb if move.wait.standing.is_calm else "propose a chase"
     verb = verb if move.wait.unanswered < CHASES_BEFORE_ESCALATING else "suggest a call"
     return f"{verb} on {day(move.on)}" if move.on and not timing.is_due(move) else f"{verb} now"
 
@@ -107,6 +127,7 @@ def proposal_to(snapshot: Snapshot, kind: ActionKind, to: str, waits: Sequence[W
         if troubled
         else "",
         references=brief.thread.references if brief.thread else (),
+        labels=tuple(item.label for item in brief.items),
     )
 
 
@@ -140,13 +161,13 @@ def _lapsed_quote(snapshot: Snapshot, waits: Sequence[Wait]) -> str:
 
 def _why(snapshot: Snapshot, waits: Sequence[Wait]) -> str:
     wait, *others = waits
-    planned = wait.planned or wait.baseline
-    if (promise := standing_promise(wait)) and promise.latest:
-        cause = f"{wait.title} was promised for {day(promise.latest)} and is still open"
-    elif planned < snapshot.today:
-        cause = f"{wait.title} was planned to finish on {day(planned)} and is still open"
+    due, how = date_due(wait), "promised for" if standing_promise(wait) else "planned to finish on"
+    if due < snapshot.today:
+        cause = f"{wait.title} was {how} {day(due)} and is still open"
     else:
-        cause = f"I have seen no word on {wait.title} since {day(wait.last_heard or snapshot.watching_since)}"
+        heard = wait.last_words and wait.last_words.written
+        silence = f"their last word on it was on {day(heard)}" if heard else "I have seen no word on it"
+        cause = f"{wait.title} is {how} {day(due)}, and {silence}"
     also = f" (with {count(len(others), 'more step')} to ask about)" if others else ""
     return f"{cause}{also}."
 

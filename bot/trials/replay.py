@@ -32,6 +32,7 @@ from bot.workflow.statements.applying import confirm_told
 from bot.workflow.statements.own_word import OwnWord
 
 LONGEST = timedelta(days=3660)
+_WARNINGS = (FactKind.BLOCKED, FactKind.WAITING, FactKind.NOT_BEFORE)
 _ONE_DAY = timedelta(days=1)
 
 
@@ -43,8 +44,14 @@ class Slip:
     was: date
     now: date | None  # None: the date passed with no word.
     finish: date  # The project's, once this was known.
+    first_known: date  # The day of the first sign: this word, earlier trouble, or the lapse.
     source: str = ""
     quote: str = ""
+
+    @property
+    def days_before(self) -> int:
+        """How long before its date it was first known. Negative if only after."""
+        return (self.was - self.first_known).days
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +116,7 @@ class _Player:
         self._stage, self._site, self.found = stage, site, found
         self._key, self._lead = site.project.key, site.project.lead.email
         self._overdue: dict[str, date] = {}
+        self._first_sign: dict[str, date] = {}  # By step, since its last new date.
         project = replace(site.project, sending=Sending.DRY_RUN)
         stage.load(replace(site, project=project, schedule=hindsight.as_planned(site.schedule)))
         self.close_day()
@@ -135,6 +143,7 @@ class _Player:
         stage.clock.now = max(stage.clock.now, event.at)
         with stage.app.store.read() as tx:
             before, last_item = plan_of(tx, tx.one(ProjectRow, self._key)), tx.last_id(Item)
+            last_fact = tx.last_id(FactRow)
         if event.mail:
             stage.deliver(event.mail)
             stage.run()
@@ -144,6 +153,9 @@ class _Player:
             for message in tx.find(Message, Message.state == Filed.UNFILED):
                 if message.state is Filed.UNFILED:  # It lay in this project's folder.
                     file_thread(stage.app, tx, message, self._key, self._lead)
+            for stored in tx.find(FactRow, FactRow.id > last_fact, col(FactRow.kind).in_(_WARNINGS)):
+                if stored.step:
+                    self._first_sign.setdefault(stored.step, today_of(tx, tx.one(ProjectRow, self._key)))
             for item in OwnWord.find(tx, Item.id > last_item):
                 self._note_slip(tx, item, before, event.source)
             kinds = (ItemKind.FACT, ItemKind.CHANGE) if event.command else (ItemKind.FACT,)
@@ -177,9 +189,10 @@ class _Player:
         if not (fact and fact.kind is FactKind.EXPECTED and fact.step and fact.latest):
             return
         was = self._overdue.pop(fact.step, None) or plan.forecast(today).times[fact.step].finish.date()
+        known = self._first_sign.pop(fact.step, today)
         if fact.latest > was:
             title = plan.title(fact.step)
-            slip = Slip(today, fact.step, title, was, fact.latest, row.finish, source, fact.quote)
+            slip = Slip(today, fact.step, title, was, fact.latest, row.finish, known, source, fact.quote)
             self.found.slips.append(slip)
 
     def _note_lapses(self, tx: Tx, row: ProjectRow, today: date) -> None:
@@ -191,5 +204,8 @@ class _Player:
             is_in_hand = is_owed or step.status is Status.IN_PROGRESS
             if is_in_hand and due < today and step.key not in self._overdue:
                 self._overdue[step.key] = due
-                finish = plan.forecast(today).finish.date()
-                self.found.slips.append(Slip(today, step.key, step.title, due, None, finish))
+                finish, known = (
+                    plan.forecast(today).finish.date(),
+                    self._first_sign.setdefault(step.key, today),
+                )
+                self.found.slips.append(Slip(today, step.key, step.title, due, None, finish, known))

@@ -12,7 +12,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route, Router
 
 from bot.store.database import UNAVAILABLE
-from bot.web import approving, enrolling, members
+from bot.web import answering, approving, enrolling, members
 from bot.web.policy import with_headers
 from bot.web.visits import Banner, Entrance, Visit, endpoint
 from bot.workflow.home.app import App
@@ -54,6 +54,7 @@ def site(
     if app.settings.public_url:
         for start in dict.fromkeys((prefix, "")):  # A proxy may or may not strip the prefix.
             served += (Route(start + path, endpoint(page), methods=verbs) for path, page, verbs in _PAGES)
+            served.append(Route(start + answering.PATH, answering.respond, methods=["GET", "POST"]))
     if prefix:
         served.append(Route(prefix, endpoint(lambda visit: visit.redirect("/"))))
         served.append(Mount(prefix, Router(routes, redirect_slashes=False)))

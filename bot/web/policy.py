@@ -12,7 +12,9 @@ from bot.notices.styles import PAGE_SHEET
 
 # Both stand in the page itself, so one click costs no further request.
 _TEMPLATES = files(__package__) / "templates"
-STYLE = Markup(PAGE_SHEET + (_TEMPLATES / "pages.css").read_text("utf-8"))
+STYLE = Markup(
+    PAGE_SHEET + "".join((_TEMPLATES / f"{n}.css").read_text("utf-8") for n in ("pages", "answer"))
+)
 SCRIPT = Markup((_TEMPLATES / "pages.js").read_text("utf-8"))
 
 

@@ -35,6 +35,18 @@ class Action(SQLModel, table=True):
     claimed_at: datetime | None = Field(default=None, index=True)
     asked_at: datetime | None = None  # When it really went, from the bot or from a member's own hand.
     copy_due: bool = Field(default=False, index=True)
+    link_hash: str = Field(default="", index=True)  # Of the token in its link to the answer page.
+    copied_to: str = ""  # The member in its Cc.
+
+
+class EnclosedFile(SQLModel, table=True):
+    """The bytes of a proposal's `Enclosure`."""
+
+    __tablename__ = "enclosed_file"
+
+    project: str = Field(primary_key=True)
+    sha256: str = Field(primary_key=True)
+    data: bytes
 
 
 class Purpose(StrEnum):

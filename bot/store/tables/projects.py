@@ -25,6 +25,7 @@ class ProjectRow(SQLModel, table=True):
     version: int = 1  # Rises with anything that makes a proposal stale.
     paused: bool = False
     archived: bool = False
+    predates_check_ins: bool = False  # It went live on a preview that showed none.
     created_at: datetime
     round_due_at: datetime = Field(index=True)
     baseline_finish: date
@@ -68,6 +69,7 @@ class FactRow(SQLModel, table=True):
     state: FactState = as_text(FactState)
     created_at: datetime
     decided_by: str = ""
+    disputed_by: str = ""  # The member who pushed back on this date.
 
 
 class Movement(SQLModel, table=True):

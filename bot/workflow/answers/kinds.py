@@ -10,6 +10,7 @@ from bot.workflow.answers.restated import Restated
 from bot.workflow.asks.base import Ask
 from bot.workflow.asks.to_do import ToDo
 from bot.workflow.chasing.approval import Approval
+from bot.workflow.chasing.disputes import ConfirmOrDispute
 from bot.workflow.chasing.draft import DraftToSend
 from bot.workflow.chasing.own_work import OwnWork
 from bot.workflow.chasing.resend import Resend
@@ -20,14 +21,13 @@ from bot.workflow.filing.standing_card import StandingCard
 from bot.workflow.filing.which_project import WhichProject
 from bot.workflow.home.plans import note_drift
 from bot.workflow.projects.welcome import Practice
-from bot.workflow.statements.confirm_fact import ConfirmFact
 from bot.workflow.statements.own_word import OwnWord
 
 _ROWS: tuple[type[Ask], ...] = (
     Approval,
     DraftToSend,
     Resend,
-    ConfirmFact,
+    ConfirmOrDispute,
     StandingCard,
     OwnWork,
     OwnWord,

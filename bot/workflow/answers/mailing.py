@@ -58,7 +58,7 @@ def cards_for(
             item.title,
             caption,
             () if repeats else item.blocks,
-            KINDS[item.kind].of(item).offered(),
+            ask_of(item).offered(),
         )
         cards.append((item, card))
     return sorted(cards, key=lambda pair: pair[1].number)

@@ -41,10 +41,10 @@ def note_absence(tx: Tx, fact: Fact, message: int | None, history: bool) -> None
         ToDo().open(tx, row.key, f"{address} has left", *blocks, message=message, mail_at=mail_at)
 
 
-def note_stop(tx: Tx, address: str, message: int | None) -> None:
+def note_stop(tx: Tx, address: str, message: int | None, stand_in: str | None = None) -> None:
     """It holds on every project, until CONTACT names the address again."""
     if _may_be_chased(tx, address):
-        _stop_mail(tx, address, AbsenceReason.STOPPED, None, None, message)
+        _stop_mail(tx, address, AbsenceReason.STOPPED, None, stand_in, message)
 
 
 def _may_be_chased(tx: Tx, address: str) -> bool:

@@ -1,6 +1,6 @@
 """What the asks about one outside mail have in common."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import ClassVar
 
 from bot.approvals.answers import Verb
@@ -11,6 +11,7 @@ from bot.model.notice import Text
 from bot.outbox.actions import mark_sent
 from bot.outbox.states import move
 from bot.planner.chases import at_stake
+from bot.planner.timing import date_due
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.projects import FactState, HoldKind, ProjectRow
@@ -72,14 +73,14 @@ class ChaseAsk(ActionAsk):
 
     def put_off(self, turn: Turn, until: datetime) -> None:
         action = turn.tx.one(Action, turn.item.action)
-        row = stop(turn.tx, action, f"{turn.member} put it off")
+        row = stop(turn.tx, action, f"{turn.member} put it off", turn.member)
         hold_steps(turn.tx, row, action.steps, HoldKind.SNOOZED, turn.member, until.date())
 
     def done(self, turn: Turn) -> str:
         """The words could mean the step or the chase, so the step's new status is shown back."""
         tx, by, action = turn.tx, turn.member, turn.tx.one(Action, turn.item.action)
         close(turn.item, why := f"{by} says that it is done", by)
-        row = stop(tx, action, why)
+        row = stop(tx, action, why, by)
         hold_steps(tx, row, action.steps, HoldKind.REFUSED, by)
         today = today_of(tx, row)
         for step in action.steps:
@@ -95,9 +96,9 @@ class ChaseAsk(ActionAsk):
         return action.asked_at is None and action.state in (State.QUEUED, State.RECORDED, State.EXPIRED)
 
 
-def stop(tx: Tx, action: Action, why: str) -> ProjectRow:
+def stop(tx: Tx, action: Action, why: str, by: str) -> ProjectRow:
     if action.state in (State.HELD, State.QUEUED, State.UNKNOWN):
-        move(tx, action, State.WITHDRAWN, why)
+        move(tx, action, State.WITHDRAWN, why, by=by)
     row = tx.one(ProjectRow, action.project)
     plan_again(tx, row)
     return row
@@ -106,7 +107,12 @@ def stop(tx: Tx, action: Action, why: str) -> ProjectRow:
 def refuse(tx: Tx, action: Action, by: str) -> None:
     if action.state is State.HELD:
         move(tx, action, State.REJECTED, f"{by} said no", by=by)
-    hold_steps(tx, stop(tx, action, f"{by} said no"), action.steps, HoldKind.REFUSED, by)
+    row = stop(tx, action, f"{by} said no", by)
+    snapshot = snapshot_of(tx, row)
+    due = {wait.step: date_due(wait) for wait in snapshot.waits if date_due(wait) >= snapshot.today}
+    for step in action.steps:  # A no to asking before the date says nothing about a date that is missed.
+        until = due[step] + timedelta(days=1) if step in due else None
+        hold_steps(tx, row, [step], HoldKind.REFUSED, by, until)
 
 
 def sent_by_hand(tx: Tx, action: Action, by: str) -> None:
@@ -115,4 +121,4 @@ def sent_by_hand(tx: Tx, action: Action, by: str) -> None:
     else:
         action.asked_at = tx.now
         tx.record(action.project, "action.sent_by_member", action=action.id, to=action.recipient, by=by)
-    stop(tx, action, f"{by} sent it by hand")
+    stop(tx, action, f"{by} sent it by hand", by)

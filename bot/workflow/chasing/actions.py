@@ -1,5 +1,6 @@
 """Puts proposals through the gateway, and records what it decides."""
 
+import math
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -80,6 +81,7 @@ def _propose(tx: Tx, row: ProjectRow, proposal: Proposal, decision: Decision) ->
         text=proposal.body,
         author=proposal.author,
         steps=proposal.steps,
+        files=[f"{file.sha256} {file.name}" for file in proposal.files],
     )
     return action
 
@@ -149,4 +151,6 @@ def recipient_name(row: ProjectRow, action: Action) -> str:
 
 
 def draft_of(action: Action) -> Draft:
-    return Draft(action.proposal.to, action.proposal.subject, action.proposal.body)
+    proposal = action.proposal
+    files = tuple(f"{file.name} ({math.ceil(file.size / 1024):,} KB)" for file in proposal.files)
+    return Draft(proposal.to, proposal.subject, proposal.body, files)

@@ -14,7 +14,9 @@ from bot.model.notice import Block, Button, Quote, Text
 from bot.model.project import Sending
 from bot.model.tokens import redact
 from bot.model.wording import day
+from bot.outbox.answer_links import takes_link
 from bot.outbox.states import current_fingerprint, expiry, move
+from bot.planner.wording import footer
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.projects import Hold, HoldKind, ProjectRow
@@ -93,7 +95,7 @@ class Approval(ChaseAsk):
             raise UserError("Put the new text below the word EDIT.")
         action = turn.tx.one(Action, turn.item.action)
         edited = replace(action.proposal, body=redact(turn.words).strip() + "\n", author=Author.MEMBER)
-        return replace_with(turn.tx, action, edited, f"{turn.member} edited it")
+        return replace_with(turn.tx, action, edited, f"{turn.member} edited it", turn.member)
 
     def undo(self, turn: Turn) -> str:
         tx, item, row, action = turn.tx, turn.item, turn.row, turn.tx.one(Action, turn.item.action)
@@ -128,18 +130,25 @@ def submit(tx: Tx, row: ProjectRow, proposal: Proposal, concern: str = "") -> Ac
     return action
 
 
+def submit_now(tx: Tx, row: ProjectRow, proposal: Proposal) -> Action:
+    """For mail to an outsider that a member is waiting to see."""
+    action = submit(tx, row, proposal)
+    assert action is not None
+    for item in tx.find(Item, action=action.id):
+        item.urgent = True
+    return action
+
+
 def decide_again(tx: Tx, row: ProjectRow) -> None:
     for action in decide_anew(tx, row):
         _ask_if_held(tx, row, action)
 
 
-def replace_with(tx: Tx, action: Action, proposal: Proposal, why: str) -> str:
+def replace_with(tx: Tx, action: Action, proposal: Proposal, why: str, by: str) -> str:
     """New text is a new action, which goes through the gateway and is shown back at once."""
-    new = submit(tx, stop(tx, action, why), proposal)
-    if new and new.state is State.DENIED:
+    new = submit_now(tx, stop(tx, action, why, by), proposal)
+    if new.state is State.DENIED:
         return f"The old text is withdrawn, and I cannot send the new one. {new.decision.clause}"
-    for item in tx.find(Item, action=new.id) if new else ():
-        item.urgent = True
     return "The old text is withdrawn. The new text needs an approval of its own."
 
 
@@ -147,20 +156,23 @@ def _ask_if_held(tx: Tx, row: ProjectRow, action: Action) -> None:
     if action.state is not State.HELD:
         return
     proposal, decision, ends = action.proposal, action.decision, row.local(action.expires_at)
-    blocks: list[Block] = [
-        Text(proposal.why or "Here is the text, exactly as it would go."),
-        draft_of(action),
-    ]
+    draft = draft_of(action)
+    if row.terms.sending is Sending.LIVE and takes_link(row, proposal):
+        draft = replace(draft, footer=footer("[their own link]"))
+    blocks: list[Block] = [Text(proposal.why or "Here is the text, exactly as it would go."), draft]
     if proposal.quote:
         blocks.append(Quote(proposal.quote, "What they last said"))
     reason = decision.clause if decision.held_by is HeldBy.STANDING else f"Your mandate: {decision.clause}"
     terms = f"{reason}\nExpires at {ends:%H:%M} on {day(ends)}."
     if row.terms.sending is Sending.DRY_RUN:
         terms += "\nDry run: a yes is recorded and nothing is sent. If you send it yourself, reply SENT."
+    question = _QUESTIONS.get(decision.kind, "Write to {who}?")
+    if proposal.is_check_in and decision.kind is ActionKind.STATUS_REQUEST:
+        question = "Check in with {who}?"
     Approval(fingerprint=action.fingerprint).open(
         tx,
         row.key,
-        _QUESTIONS.get(decision.kind, "Write to {who}?").format(who=recipient_name(row, action)),
+        question.format(who=recipient_name(row, action)),
         *blocks,
         Text(terms, "muted"),
         action=action.id,

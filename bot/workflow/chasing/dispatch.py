@@ -104,10 +104,12 @@ class Dispatcher:
             claim(tx, action, app.settings.address)
             if action.state is State.RECORDED:
                 offer_draft(tx, row, action)
-        if action.state is State.SENDING:
-            keep = partial(keep_action_draft, app, number)
-            outcome = actions.send(app.sender, action, row, app.settings.address, keep)
-            self._record(outcome, partial(_settle_action, app, number, action.attempts), action=number)
+            if action.state is not State.SENDING:
+                return
+            settings = app.settings
+            raw = actions.prepare(tx, action, settings.address, settings.public_url, settings.copy_lead)
+        outcome = app.sender.send(raw, action.proposal.to, partial(keep_action_draft, app, number))
+        self._record(outcome, partial(_settle_action, app, number, action.attempts), action=number)
 
     def _may_send_now(self) -> bool:
         with self._app.store.read() as tx:

@@ -83,7 +83,7 @@ def keep_copies(app: App, may_go_on: Callable[[], bool]) -> None:
     """Apart from the send, so that a failure here can never repeat it."""
     with app.store.read() as tx:
         due = tx.find(Action, col(Action.copy_due))
-        copies = [(a, actions.as_mail(a, tx.one(ProjectRow, a.project), app.settings.address)) for a in due]
+        copies = [(a, actions.as_mail(tx, a, app.settings.address)) for a in due]
     for each, raw in copies:
         if not may_go_on():
             return

@@ -1,5 +1,6 @@
 """Gathers what is stored about a project into the snapshot that planners and reports read."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
@@ -8,14 +9,18 @@ from sqlalchemy import bindparam
 from sqlmodel import col, func, select
 
 from bot.approvals.items import UNSETTLED
+from bot.gateway import is_inert
 from bot.model.action import State
 from bot.model.fact import Fact, FactKind
 from bot.model.notice import Quote
+from bot.model.route_reason import RouteReason
 from bot.model.schedule import Status, Step, StepKind
 from bot.model.snapshot import Absence, Promise, Snapshot, Thread, Wait
+from bot.planner.record import slips_of
 from bot.planner.standing import Statement, standing_of
+from bot.schedule import office_of
 from bot.store.tables.actions import Action
-from bot.store.tables.approvals import Item
+from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.mail import Message, Touch, TouchKind
 from bot.store.tables.projects import AbsenceRow, FactRow, FactState, Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
@@ -37,6 +42,9 @@ _IN_HAND = {
     State.SENDING: "a chase is going now",
     State.UNKNOWN: "a chase may or may not have gone",
 }
+LONGEST_QUOTE = 240
+_LINK_OR_ADDRESS = re.compile(r"://|www\.|@")  # Forged mail could plant one, for us to send on.
+_WORTH_QUOTING = set(FactKind) - {FactKind.UNCLEAR, FactKind.REMARK, FactKind.STOP}
 _STARTS_QUIET_TIME = (State.RECORDED, State.EXPIRED, State.SENT)
 _HANDS_OFF = {
     HoldKind.NEVER: "never chased, says {by}",
@@ -49,10 +57,15 @@ _RECENTLY_CHASED = select(Action.recipient).where(
     col(Action.state).in_((*_IN_HAND, State.RECORDED, State.SENT)),
 )
 _LAST_TOUCHES = (
-    select(Touch.kind, Touch.party, func.max(Touch.at))
+    select(Touch.kind, Touch.party, Touch.address, func.max(Touch.at).label("last"))
     .where(Touch.project == bindparam("project"), col(Touch.kind).in_((TouchKind.HEARD, TouchKind.WRITTEN)))
-    .group_by(Touch.kind, Touch.party)
+    .group_by(Touch.kind, Touch.party, Touch.address)
+    .order_by("last")
 )
+_SUPPLIED = select(Item.fact, Item.effective_at).where(
+    Item.kind == ItemKind.TODO, Item.state == ItemState.DONE
+)
+_SENDERS = select(Message.id, Message.sender).where(Message.reason_code != RouteReason.ANSWER_PAGE)
 _NEWEST_MAIL = (
     select(Touch.step, Touch.address, func.max(Touch.message).label("message"))
     .where(Touch.project == bindparam("project"), Touch.kind == TouchKind.THREAD)
@@ -82,6 +95,10 @@ def snapshot_of(tx: Tx, row: ProjectRow) -> Snapshot:
         waits=tuple(waits),
         absences={each.address: Absence(each.back, each.stand_in) for each in tx.find(AbsenceRow)},
         recent_chases=_recent_chases(tx, [c.email for party in row.terms.parties for c in party.contacts]),
+        last_written=history.last_written,
+        last_heard=history.last_heard,
+        slips=history.slips(),
+        check_ins_agreed=history.has_approved_check_in or not row.predates_check_ins,
     )
 
 
@@ -102,24 +119,41 @@ class _History:
         self._needed_by = needed_by_of(tx, row)
         self._forecast = forecast_of(tx, row)
         self._routes = {p.key: [hop.key for hop in row.terms.route(p.key)] for p in row.terms.parties}
-        self._touched = {(kind, party): at for kind, party, at in tx.run(_LAST_TOUCHES, project=row.key)}
+        touches = tx.run(_LAST_TOUCHES, project=row.key).all()
+        self._touched = {(kind, party): at for kind, party, _, at in touches}
+        self.last_heard = {who: self._day(at) for kind, _, who, at in touches if kind is TouchKind.HEARD}
         self._threads = self._latest_threads(tx)
         self._actions: dict[str, list[Action]] = defaultdict(list)
-        self._busy: dict[str, str] = {}  # By party: one chase at a time, whichever steps it covers.
-        for action in tx.find(Action, project=row.key):
-            if action.state is State.DENIED:
-                continue
-            for step in action.steps:
-                self._actions[step].append(action)
-            if action.state in _IN_HAND:
-                self._busy[action.party] = _IN_HAND[action.state]
+        self._busy: set[str] = set()  # Parties: one mail at a time, whichever steps it covers.
+        self.last_written: dict[str, date] = {}
+        self.has_approved_check_in = False
+        for action in tx.find(Action, Action.state != State.DENIED, project=row.key):
+            self._read_action(action)
         self._promises: dict[str | None, list[Promise]] = defaultdict(list)
         self._said: dict[str, list[Statement]] = defaultdict(list)
-        self._last_words: dict[str, Fact] = {}
+        self._last_words: dict[str, FactRow] = {}
+        self._disputed: set[str | None] = set()
         self._read_facts(tx)
+        last = [each for step, each in self._last_words.items() if step in self._needed_by]
+        self._senders = dict(tx.among(_SENDERS, col(Message.id), [each.message for each in last]))
+        owed = [each.id for each in last if each.kind in (FactKind.WAITING, FactKind.REQUEST)]
+        self._supplied = dict(tx.among(_SUPPLIED, col(Item.fact), owed))
         self._holds: dict[str, dict[HoldKind, Hold]] = defaultdict(dict)
         for hold in tx.find(Hold, project=row.key):
-            self._holds[hold.step][hold.kind] = hold
+            if hold.kind is HoldKind.SNOOZED or (hold.until or date.max) > self._day(tx.now):
+                self._holds[hold.step][hold.kind] = hold
+
+    def _read_action(self, action: Action) -> None:
+        for step in action.steps:
+            self._actions[step].append(action)
+        if action.state in _IN_HAND:
+            self._busy.add(action.party)
+        if action.asked_at:
+            self.last_written[action.recipient] = self._day(action.asked_at)
+            self.has_approved_check_in |= action.proposal.is_check_in and bool(action.approved_by)
+            if not action.steps:  # A member's own words, passed on.
+                written = TouchKind.WRITTEN, action.party
+                self._touched[written] = max(action.asked_at, self._touched.get(written, action.asked_at))
 
     def _read_facts(self, tx: Tx) -> None:
         items = tx.find(Item, UNSETTLED, project=self._row.key)
@@ -130,11 +164,13 @@ class _History:
             if each.kind in (FactKind.EXPECTED, FactKind.NOT_BEFORE) and each.state is not FactState.REFUSED:
                 confirmed = each.state in (FactState.CONFIRMED, FactState.NOTED)
                 self._promises[each.step].append(Promise(fact, confirmed, each.message, (fact.author,)))
+                is_disputed = each.disputed_by and each.state is not FactState.SUPERSEDED
+                (self._disputed.add if is_disputed else self._disputed.discard)(each.step)
             if fact.from_stranger and each.state is not FactState.CONFIRMED:
                 continue
             for step in fact.steps:
                 if each.message and not self._row.terms.member(fact.author):
-                    self._last_words[step] = fact
+                    self._last_words[step] = each
                 # Trouble stands again if the word that ended it proves to be misread.
                 is_replaced = each.state is FactState.SUPERSEDED and each.kind not in TROUBLE
                 if not (is_replaced or each.state is FactState.REFUSED):
@@ -148,6 +184,23 @@ class _History:
                 yield Statement(
                     Fact(FactKind.UNCLEAR, quote, written=self._day(item.created_at)), True, -item.id
                 )
+
+    def slips(self) -> dict[str, tuple[int, ...]]:
+        found: dict[str, tuple[int, ...]] = {}
+        for key, promises in self._promises.items():
+            if promises and (step := self._plan.steps.get(key or "")):
+                finished = step.actual_finish if step.status is Status.DONE else None
+                slips = slips_of(promises, finished and finished.date(), office_of(self._row.terms))
+                found[step.performer] = (*found.get(step.performer, ()), *slips)
+        return found
+
+    def _may_quote(self, words: FactRow) -> bool:
+        """Only from their own mail: inside a forward, a member's remark can pass for the party's words."""
+        fact = words.fact
+        is_theirs = self._senders.get(words.message) == fact.author and not fact.source
+        is_plain = len(fact.quote) <= LONGEST_QUOTE and not _LINK_OR_ADDRESS.search(fact.quote)
+        is_read = fact.kind in _WORTH_QUOTING and words.state is not FactState.REFUSED
+        return is_theirs and is_plain and is_read and is_inert(fact.quote)
 
     def wait(self, step: Step, float_days: int) -> Wait:
         times, route, holds = (
@@ -169,7 +222,9 @@ class _History:
         standing, cause = standing_of(
             [*self._said[step.key], *self._unread(route)], due_date(step, self._forecast)
         )
-        before = (self._plan.steps.get(link.predecessor) for link in step.links)
+        before = [each for link in step.links if (each := self._plan.steps.get(link.predecessor))]
+        begun = (step.actual_start or step.planned_start, *(each.actual_finish for each in before))
+        words = self._last_words.get(step.key)
         return Wait(
             step=step.key,
             title=step.title,
@@ -180,14 +235,19 @@ class _History:
             needed_by=self._needed_by[step.key],
             forecast=times.finish.date(),
             float_days=float_days,
-            ready=step.status is Status.IN_PROGRESS or not any(each and each.is_open for each in before),
+            ready=step.status is Status.IN_PROGRESS or not any(each.is_open for each in before),
             starts=times.start.date(),
+            since=max((at.date() for at in begun if at), default=date.min),
             promises=tuple(promises),
             standing=standing,
-            last_words=self._last_words.get(step.key) or (cause if cause and not cause.author else None),
+            last_words=words.fact if words else cause if cause and not cause.author else None,
+            may_quote=bool(words and self._may_quote(words)),
             cause=cause,
+            disputed=step.key in self._disputed,
+            supplied=(at := self._supplied.get(words.id) if words else None) and self._day(at),
             last_heard=heard and self._day(heard),
             last_contact=(at := _latest([*written, *quieted, *asked])) and self._day(at),
+            last_chased=(at := _latest([*quieted, *asked])) and self._day(at),
             last_asked=(at := _latest(asked)) and self._day(at),
             unanswered=len(unanswered),
             escalated=HoldKind.ESCALATED in holds,

@@ -113,7 +113,7 @@ def redraft(work: Work) -> None:
         if answer.value is None or action.state is not State.HELD:  # What makes it stale withdraws it.
             _no_draft(tx, work.job, answer.failure)
             return
-        said = replace_with(tx, action, answer.value, f"{asked.member} asked for a new draft")
+        said = replace_with(tx, action, answer.value, f"{asked.member} asked for a new draft", asked.member)
         if tx.one(Action, tx.last_id(Action)).state is State.DENIED:
             queue(tx, asked.member, Purpose.NEWS, Notice("No new draft", (Text(said),)))
 

@@ -1,6 +1,7 @@
 """SNOOZE, MINE and NEVER, which take effect at once, and CHASE, which lifts them after a yes."""
 
 import re
+from dataclasses import replace
 from datetime import date
 
 from sqlmodel import col
@@ -19,11 +20,13 @@ from bot.workflow.commands.base import CommandResult, Preview, Request
 from bot.workflow.commands.change import Change
 from bot.workflow.commands.naming import Named, named_step
 from bot.workflow.commands.progress import step_and_date
+from bot.workflow.commands.writing import chase_now
 from bot.workflow.home.plans import today_of
 from bot.workflow.reports.status import status_of
 
 SNOOZE_WORKING_DAYS = 5
 _VERB = re.compile(r"^(?:chase|chasing|ask about|ask|up|on)\b ?|\b ?again$", re.IGNORECASE)
+_NOW = re.compile(r"^now\b[ :,]*|[ ,]*\b(?:right )?now[ .!]*$", re.IGNORECASE)
 _WHY = {
     HoldKind.SNOOZED: "{by} snoozed it",
     HoldKind.MINE: "{by} is chasing it",
@@ -71,7 +74,9 @@ def _hold(
 
 
 def chase(request: Request) -> CommandResult | Preview:
-    return chase_step(request.tx, *_wait(request))
+    words, is_now = _NOW.subn("", request.argument)
+    named = _wait(replace(request, argument=words))
+    return chase_now(request, *named) if is_now else chase_step(request.tx, *named)
 
 
 def chase_step(tx: Tx, row: ProjectRow, step: Step) -> CommandResult | Preview:
@@ -89,7 +94,8 @@ def _tracked(tx: Tx, row: ProjectRow, key: str) -> CommandResult:
     if wait is None:
         raise UserError("No outside party performs that step. CONTACT gives its performer an address.")
     words = f"I track {wait.title} ({status.party_name(wait)}) already. Next: {status.next_step(wait)}."
-    return CommandResult.saying(f"Tracked already: {wait.title}", words)
+    now = f"To have me write to them at once, mail: CHASE {row.key} {key} NOW"
+    return CommandResult.saying(f"Tracked already: {wait.title}", words, now)
 
 
 class LiftHolds(Change):

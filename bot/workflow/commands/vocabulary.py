@@ -15,6 +15,7 @@ from bot.workflow.commands import (
     reports,
     sending,
     steps,
+    writing,
 )
 from bot.workflow.commands.base import Command, CommandResult, Request
 from bot.workflow.commands.chase_this import chase_this
@@ -101,6 +102,15 @@ GROUPS = {
         Command("SIGNATURE", "", "the lines below are your signature, to be passed over", signature,
             takes_lines_below=True),
     ),
+    "Write to them": (
+        Command("CHASE", "step [NOW]", "ask them now; without NOW, take back a SNOOZE, MINE, NEVER or NO",
+            holds.chase, holds.LiftHolds, "CHASE permit NOW", only_alone=True, openers=("up",)),
+        Command("TELL", "party words", "pass on your words and any attached files, after a yes", writing.tell,
+            example="TELL Oven Works the site opens at 7", takes_lines_below=True, takes_file=True,
+            keeps_words=True, takes_sentence=True),
+        Command("PUSH BACK", "[step]", "dispute a later date, and draft a mail that asks for the old one",
+            writing.push_back, example="PUSH BACK oven", openers=("on",)),
+    ),
     "Hold me back": (
         Command("SNOOZE", "step [until date]", "no chase until then, or for five working days", holds.snooze,
             example="SNOOZE oven until Friday", holds_back=True),
@@ -108,8 +118,6 @@ GROUPS = {
             holds_back=True),
         Command("NEVER", "step", "never chase it", holds.never, example="NEVER landlord consent",
             holds_back=True),
-        Command("CHASE", "step", "take back a SNOOZE, MINE, NEVER or NO", holds.chase, holds.LiftHolds,
-            "CHASE permit", openers=("up",)),
         Command("PAUSE", "[project]", "stop all chasing at once", basics.pause, holds_back=True),
         Command("RESUME", "[project]", "start again", basics.resume, only_alone=True),
         Command("DRY RUN", "[project]", "write to nobody outside the team", sending.dry_run, holds_back=True),

@@ -202,7 +202,7 @@ class FactBatch:
         ended = self._trouble.end(stored) if is_news else []
         self._trouble.add(stored)
         if fact.kind is FactKind.STOP and (fact.author == source.sender or not fact.from_stranger):
-            note_stop(tx, fact.author, source.message)
+            note_stop(tx, fact.author, source.message, fact.stand_in)
         if fact.kind in OWED or fact.kind in TROUBLE:
             if is_live and (item := card_for(tx, row, stored, source, ended)):
                 item.outsider, item.mail_at = source.outsider, None if source.history else tx.now

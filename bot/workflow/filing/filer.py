@@ -36,6 +36,7 @@ from bot.workflow.home.jobs import has_claude
 from bot.workflow.home.members import active_projects
 from bot.workflow.home.plans import plan_of
 
+_NO_ROBOTS = (*TO_CONFIRM, FactKind.BLOCKED, FactKind.WAITING)
 _WHY_STALE = {TouchKind.HEARD: "they have written", TouchKind.WRITTEN: "a member has written to them"}
 
 
@@ -84,8 +85,10 @@ class Filer:
             return Route(None, "in Junk, and from nobody on a project", RouteReason.JUNK)
         return route(letter, self.directory, threaded)
 
-    def file(self, incoming: Incoming, key: str, reason: str, by: str | None = None) -> list[FactRow]:
-        """Returns the facts that were news."""
+    def file(
+        self, incoming: Incoming, key: str, reason: str, by: str | None = None, stated: Sequence[Fact] = ()
+    ) -> list[FactRow]:
+        """Returns the facts that were news. What a person `stated` on a form needs no reading."""
         tx, letter = self._tx, incoming.letter
         row = self._rows.get(key) or tx.one(ProjectRow, key)
         tx.record(
@@ -104,11 +107,11 @@ class Filer:
         cited = [known for ref in incoming.ids if (known := self._known.get(ref, {}).get(key))]
         if letter.kind is Kind.BOUNCE:
             return []
-        if self._has_claude and queue_reading(tx, row, incoming):
+        if self._has_claude and not stated and queue_reading(tx, row, incoming):
             self._being_read.append(incoming.id)
         thread_steps = next((known.steps for known in reversed(cited) if known.steps), ())
         reader = plan_of(tx, row).reader(row.terms)
-        facts = self._outside_words(reader.read(letter, thread_steps, incoming.written_at))
+        facts = self._outside_words(stated or reader.read(letter, thread_steps, incoming.written_at))
         steps = (
             tuple(dict.fromkeys(f.step for f in facts if f.step)) or reader.steps_in(letter) or thread_steps
         )
@@ -119,8 +122,10 @@ class Filer:
         party = self.directory.party_in(key, letter.sender) or next((each.party for each in chases), "")
         outsider, batch = outsider_of(row.terms, letter.sender, party), self._batches[key]
         is_alone = bool(party) and self._is_unseen(incoming, row)
-        has_date = any(fact.about and fact.kind in TO_CONFIRM for fact in facts)
-        may_be_robot = is_alone and not (letter.automatic or has_date)
+        # "On track" may be a robot's answer to a missed date, but is what people say to each check-in.
+        news = (*_NO_ROBOTS, FactKind.ON_TRACK) if any(c.proposal.is_check_in for c in chases) else _NO_ROBOTS
+        has_news = any(fact.steps and fact.kind in news for fact in facts)
+        may_be_robot = is_alone and not (letter.automatic or has_news or stated)
         signs = robot_signs(tx, key, party, incoming) if may_be_robot else RobotSigns()
         if signs.repeats_itself or _is_instant_receipt(incoming, chases):  # A ticket system's receipt.
             facts = [fact for fact in facts if fact.kind is not FactKind.UNCLEAR]

@@ -70,7 +70,7 @@ def pass_on(
     quote = Quote(redact(shown) or "(no text)", source)
     party = row.terms.party(outsider)
     who = party.name if party else letter.sender
-    files = [each for each in letter.attachments if not _is_logo(each)]
+    files = files_of(letter)
     asked = {each.fact.quote for each in facts if each.state is FactState.UNCONFIRMED or each.kind in OWED}
     says_more = asked and len(words.split()) - len(" ".join(asked).split()) > PLEASANTRY_WORDS
     is_held = bool(unread) and not allowances.take(outsider)
@@ -92,8 +92,11 @@ def remark_in(incoming: Incoming, row: ProjectRow) -> Fact:
     return Fact(FactKind.REMARK, words, written=row.local(incoming.written_at).date(), origin=origin)
 
 
-def _is_logo(file: Attachment) -> bool:
-    return file.media_type.startswith("image/") and len(file.data) < LARGEST_LOGO
+def files_of(letter: Letter) -> list[Attachment]:
+    """Without the small pictures of a signature."""
+    return [
+        f for f in letter.attachments if len(f.data) >= LARGEST_LOGO or not f.media_type.startswith("image/")
+    ]
 
 
 def _relay(tx: Tx, row: ProjectRow, subject: str, quote: Quote, files: Sequence[Attachment]) -> bool:

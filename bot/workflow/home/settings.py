@@ -64,6 +64,7 @@ class WebSettings(BaseModel):
 class Settings(MailSettings):
     operator: Address | None = None
     starters: Annotated[tuple[Address, ...], LISTED] = ()  # Who may start a project, besides members.
+    copy_lead: bool = False  # Put each project's lead in the Cc of its outside mail.
     undo_seconds: int = Field(default=120, ge=0, le=86400)
     database_url: str | None = Field(default=None, repr=False)
     heartbeat_url: Url | None = Field(default=None, repr=False)

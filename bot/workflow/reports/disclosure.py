@@ -1,12 +1,16 @@
 """What an evidence pack may show. Everything is withheld unless a rule here says that a party had it."""
 
+import email
 import json
 import re
-from collections.abc import Iterator
+from binascii import b2a_qp
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from sqlmodel import col, or_
 
+from bot.approvals.tokens import hashed
 from bot.ledger.receipts import heads_in
 from bot.ledger.records import Record
 from bot.model.action import HeldBy, Verdict
@@ -32,7 +36,18 @@ def _without_bcc(raw: bytes) -> bytes:
     return _BCC.sub(b"", raw[:end]) + raw[end:]
 
 
-@dataclass(slots=True)
+def _without_links(raw: bytes, mask: Callable[[str], str]) -> bytes:
+    message = email.message_from_bytes(raw)
+    for part in message.walk():
+        data = part.get_payload(decode=True) if part.get_content_maintype() == "text" else None
+        if isinstance(data, bytes) and (masked := mask(data.decode("latin-1")).encode("latin-1")) != data:
+            del part["Content-Transfer-Encoding"]
+            part["Content-Transfer-Encoding"] = "quoted-printable"
+            part.set_payload(b2a_qp(masked).decode())
+    return message.as_bytes()
+
+
+@dataclass
 class Disclosure:
     row: ProjectRow
     directory: Directory
@@ -61,6 +76,8 @@ class Disclosure:
             forwards = (each.text for each in letter.forwarded)
             pages = (page for each in letter.attachments for page in each.pages or ())
             text = "\n".join((letter.subject, letter.text, *forwards, *letter.recipients, *pages))
+            if any(hashed(token.lower()) in self.links for token in TOKEN.findall(text)):
+                raw, text = _without_links(raw, self._masked), self._masked(text)
             if self._is_fit(text) and not TOKEN.search(raw.decode("latin-1")):
                 self.whole.add(number)
                 yield f"mail/{number:06}.eml", _without_bcc(raw)
@@ -81,6 +98,14 @@ class Disclosure:
                 if is_cited and self._is_fit("\n".join(file.pages or ())):
                     suffix = "".join(filter(str.isalnum, file.name.rpartition(".")[2]))[:8]
                     yield f"mail/{number:06}-attachment-{index}.{suffix}", file.data
+
+    @cached_property
+    def links(self) -> set[str]:
+        return {action.link_hash for action in self.actions.values()}
+
+    def _masked(self, text: str) -> str:
+        """A reply quotes the chase, with its answer link. Any other token marks mail of the team's."""
+        return TOKEN.sub(lambda found: "token" if hashed(found[0].lower()) in self.links else found[0], text)
 
     def _has_party(self, mail: Letter | Forward) -> bool:
         return any(map(self.is_party, (mail.sender, *mail.recipients)))

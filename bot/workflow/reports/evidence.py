@@ -24,6 +24,7 @@ _PREFACE = """\
 
 Each line gives the time at which it was recorded ({zone}) and the number of its record in ledger.jsonl.
 A date that somebody gave is their word; checking that it was read correctly does not accept it.
+A link to the answer page is masked wherever a mail holds it.
 Notes, forecasts, unsent drafts, mail that no party had, and mail that names another project are withheld:
 {withheld} of which the ledger shows only the time, the type and the hash.
 To check this pack, offline: groundwork verify THIS.zip
@@ -49,7 +50,7 @@ def gather(app: App, tx: Tx, row: ProjectRow, pack: ZipFile) -> Contents:
         files += [add_file(pack, name, data) for name, data in rules.files_of(number, read_letter(raw), raw)]
     for action in rules.actions.values():
         if action.message_id:
-            mail = as_mail(action, row, app.settings.address)
+            mail = as_mail(tx, action, app.settings.address)
             files.append(add_file(pack, f"sent/{action.id:06}.eml", mail))
     story, shown = Chronology(rules), set()
     lines: list[str] = []

@@ -37,6 +37,7 @@ def status_row(status: Status) -> Row:
             "needed_by": wait.needed_by,
             "forecast": wait.forecast,
             "standing": wait.standing,
+            "disputed": wait.disputed,
             "last_words": wait.last_words and wait.last_words.quote,
             "float_days": wait.float_days,
             "promises": [

@@ -191,6 +191,8 @@ def standing_words(wait: Wait, today: date) -> str:
     """A date that has lapsed, or that is later than we need, is never just "on track"."""
     if wait.standing.is_calm and missed_date(wait, today):
         return "overdue"
+    if wait.disputed:
+        return f"{'late' if wait.standing.is_calm else wait.standing.label}, and we dispute the new date"
     if wait.standing is Standing.ON_TRACK and wait.forecast > wait.needed_by:
         return "on track for a date that is later than we need"
     return "no news" if wait.standing is Standing.NO_WORD and wait.last_words else wait.standing.label

@@ -41,6 +41,7 @@ class ConfirmFact(Ask):
     may_wait: bool = False  # Its author is over their allowance, so it is never urgent.
     basis: str = ""  # The schedule and the finish that its figures rest on.
     corrected: tuple[date, date] | None = None
+    is_slip: bool = False  # It puts a party's step later than it was.
 
     @classmethod
     def refresh(cls, tx: Tx, row: ProjectRow) -> None:
@@ -161,8 +162,9 @@ def _describe(tx: Tx, row: ProjectRow, item: Item, standing: Sequence[FactRow]) 
         finish = f"not before {finish}" if new > old else f"{day(old)}, unless it comes later still"
     if row.terms.target and new > row.terms.target and new != old:
         finish += f"; the target is {day(row.terms.target)}"
+    was = due_date(plan.steps[step], before)
     dates = (
-        ("Old date", day(due_date(plan.steps[step], before))),
+        ("Old date", day(was)),
         (
             "Done on" if fact.kind is FactKind.DONE else "New date",
             said + (f" (“{fact.hedge}”)" if fact.hedge else ""),
@@ -178,7 +180,10 @@ def _describe(tx: Tx, row: ProjectRow, item: Item, standing: Sequence[FactRow]) 
         blocks += [Text("Another source says otherwise:"), *(quotation(rival) for rival in rivals)]
     item.title = f"Confirm: {statement(fact, plan.title(step))}?"
     item.blocks, item.urgent = tuple(blocks), new > old and not ask.may_wait
-    ConfirmFact.update(item, basis=_basis(row))
+    is_slip = (fact.latest or fact.earliest or was) > was and bool(
+        row.terms.party(plan.steps[step].performer)
+    )
+    ConfirmFact.update(item, basis=_basis(row), is_slip=is_slip)
 
 
 def _rivals(fact: Fact, standing: Sequence[FactRow]) -> list[Fact]:

@@ -10,8 +10,10 @@ from bot.model.fact import FactKind
 from bot.model.project import Party
 from bot.model.schedule import Status as Progress
 from bot.model.snapshot import Promise
+from bot.planner.record import Record
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.chasing.records import records_of
 from bot.workflow.home.plans import plan_of
 from bot.workflow.reports.status import DueWait, Position, status_of
 from bot.workflow.statements.order import in_order
@@ -31,6 +33,7 @@ class PartyStatus:
     party: Party
     open: tuple[DueWait, ...]  # With those of any party that is reached through it. Least float first.
     delivered: tuple[Delivery, ...]  # Newest first.
+    record: Record
 
 
 def party_status(tx: Tx, row: ProjectRow, party: Party) -> PartyStatus:
@@ -50,4 +53,5 @@ def party_status(tx: Tx, row: ProjectRow, party: Party) -> PartyStatus:
         party,
         tuple(status.due(wait) for wait in status.waits if wait.party in theirs),
         tuple(sorted(delivered, key=lambda each: each.on, reverse=True)),
+        records_of(tx, row, status.snapshot)[party.key],
     )

@@ -183,6 +183,7 @@ def party_notice(answers: Sequence[PartyStatus], public_url: str = "") -> Notice
 def _party(answer: PartyStatus, public_url: str) -> Iterator[Block]:
     today = answer.position.today
     yield Heading(f"{answer.party.name}, on {answer.position.name}")
+    yield Text(answer.record.in_words())
     for due in sorted(answer.open, key=lambda each: each.wait.standing.is_calm)[:MAX_LINES]:
         wait = due.wait
         heard = f"Last heard {day(wait.last_heard)}" if wait.last_heard else "Not heard from"
