@@ -13,6 +13,8 @@ from python_calamine import CalamineWorkbook
 from bot.model.tokens import TOKEN
 from bot.model.wording import day
 from bot.notices.charts import Scale
+from bot.workflow.home.members import active_projects
+from bot.workflow.reports.digest.content import Digests
 from tests.support.commanding import say
 from tests.support.world import (
     BOT,
@@ -309,3 +311,25 @@ def test_last_week_is_the_date_that_last_weeks_digest_gave(new_world):
     world.wait(hours=1)
     world.days(7)
     assert day(sheet(world.last(LEAD, "Weekly digest"), "Projects")[1][4]) == first
+
+
+def test_a_mailbox_that_has_not_been_read_is_named_before_anything_else(world):
+    world.clock.now += timedelta(days=2)
+    with world.app.store.read() as tx:
+        notice = Digests(world.app, tx).for_member(LEAD, active_projects(tx)).copy()
+    assert notice.blocks[0].text.startswith("I have not read the mailbox since 1 Mar 2027")
+
+
+def test_what_changed_has_confirmed_word_but_not_what_was_taken_back(new_world):
+    world = new_world()
+    world.add(schedule=QUIET)
+    say(world, "DONE permit")
+    world.reply(say(world, "EXPECT oven 25 March"), "undo")
+    changed = text_of(digest(world)).partition("What changed:")[2]
+    assert "Building permit done on 1 Mar 2027." in changed and "25 Mar" not in changed
+
+
+def test_why_has_the_charts_that_the_digest_leaves_out(world):
+    say(world, "EXPECT oven 23 April")
+    assert all(title in text_of(say(world, "WHY")) for title in ("Timeline:", "The forecast over time:"))
+    assert "Timeline" not in text_of(digest(world))

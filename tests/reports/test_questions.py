@@ -49,6 +49,7 @@ def answer_of(world, question, *arguments):
         ("what if the oven is 3 days late", "22 Mar"),
         ("What if oven is delayed 3 working days", "24 Mar"),
         ("WHAT IF oven takes a month longer", "19 Apr"),
+        ("What if the oven is 2 weeks later than planned?", "2 Apr"),
         ("WHAT IF oven slips another week", "26 Mar"),
         ("WHAT IF oven slips 2 to 3 weeks", "9 Apr"),
         ("WHAT IF oven comes on 3 May", "3 May"),

@@ -36,7 +36,7 @@ _PLAIN = (
 )
 _HOW = rf"(?P<later>{_LATER})|(?P<earlier>{_EARLIER})"
 _LAST_WORD = re.compile(rf" (?:{_HOW}|{_PLAIN})$", re.IGNORECASE)
-_AFTER = re.compile(rf"{_HOW}|instead|", re.IGNORECASE)
+_AFTER = re.compile(rf"(?:{_HOW})(?: than (?:planned|expected|promised|forecast))?|instead|", re.IGNORECASE)
 _FORMS = (
     "Write it as one of these:",
     "WHAT IF oven slips 2 weeks",

@@ -9,9 +9,11 @@ from bot.store.tables.projects import Movement, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.commands.base import CommandResult, Request
 from bot.workflow.commands.previews import both_ends
-from bot.workflow.home.plans import forecast_of, note_drift, plan_of
+from bot.workflow.home.plans import finish_of, forecast_of, note_drift, plan_of, today_of
 from bot.workflow.reports.explaining import how_sure, movement_lines
 from bot.workflow.reports.status import headline, status_of
+from bot.workflow.reports.timeline import timeline_of, trend_of
+from bot.workflow.reports.wait_lists import page_link
 
 MAX_LINKS = 12
 MAX_MOVEMENTS = 30
@@ -27,6 +29,8 @@ def why(request: Request) -> CommandResult:
         finishes.append(f"{status.finishes} {day(status.snapshot.finish)}")
         blocks += [Heading(row.terms.name), headline(status)]
         blocks += [*_what_sets_it(tx, row), *_what_moved_it(tx, row), *how_sure(tx, row)]
+        blocks += _charts(tx, row) if len(rows) == 1 else ()
+        blocks += page_link(status, request.app.settings.public_url)
     return CommandResult(f"Why {'; '.join(finishes)}", tuple(blocks))
 
 
@@ -47,6 +51,13 @@ def _what_sets_it(tx: Tx, row: ProjectRow) -> Iterator[Block]:
         yield Text(f"Runner-up: {runner_up}. It sets the date if it slips more than {margin}.")
     if found.holiday_days:
         yield Text(f"Holidays and other days off cost that chain {count(found.holiday_days, 'working day')}.")
+
+
+def _charts(tx: Tx, row: ProjectRow) -> Iterator[Block]:
+    yield from (Heading("Timeline", minor=True), timeline_of(tx, row))
+    if moves := tx.find(Movement, project=row.key):
+        yield Heading("The forecast over time", minor=True)
+        yield trend_of(row, moves, today_of(tx, row), finish_of(tx, row))
 
 
 def _what_moved_it(tx: Tx, row: ProjectRow) -> Iterator[Block]:

@@ -53,13 +53,16 @@ def unheard_from(status: Status) -> Iterator[str]:
         )
 
 
-def mailbox_blind_spots(tx: Tx, member: str, rows: Sequence[ProjectRow]) -> Iterator[str]:
+def stale_mailbox(tx: Tx) -> Iterator[str]:
     fetched = tx.home.fetched_at
     if fetched is None or tx.now - fetched > timedelta(hours=1):
         yield (
             f"I have not read the mailbox {f'since {day(fetched)}' if fetched else 'yet'}, so all this may "
             "be out of date."
         )
+
+
+def mailbox_blind_spots(tx: Tx, member: str, rows: Sequence[ProjectRow]) -> Iterator[str]:
     people = [
         member,
         *{contact.email for row in rows for party in row.terms.parties for contact in party.contacts},

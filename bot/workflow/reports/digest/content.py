@@ -15,7 +15,8 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.open_items import open_items_among
 from bot.workflow.home.app import App
-from bot.workflow.reports.digest.blind_spots import mailbox_blind_spots
+from bot.workflow.reports.digest.blind_spots import mailbox_blind_spots, stale_mailbox
+from bot.workflow.reports.digest.deeds import tally
 from bot.workflow.reports.digest.promised_days import promised_days
 from bot.workflow.reports.digest.tables import workbook_of
 from bot.workflow.reports.digest.week import Week
@@ -63,6 +64,7 @@ class Digests:
         glances, items = [week.glance for week in weeks], self._items(member, keys)
         shown, files = items[:MAX_ITEMS], self._attachments(weeks)
         lead = (
+            *(Text(line, "strong") for line in stale_mailbox(tx)),
             Scores(tuple(glance.score(self._url, in_full=len(weeks) == 1) for glance in glances)),
             Heading("Needs you") if items else Text("Nothing needs you this week."),
         )
@@ -72,6 +74,9 @@ class Digests:
         rest += self._details(weeks, {item.id for item in shown})
         if unseen := tuple(mailbox_blind_spots(tx, member, rows)):
             rest += [Heading("Mail that I could not use", minor=True), Bullets(unseen)]
+        plans = weeks[0].plans if len(weeks) == 1 else ""
+        if routine := f"{tally(deed for week in weeks for deed in week.deeds)} {plans}".strip():
+            rest.append(Text(routine))
         rest += _footer(weeks, has_calendar=len(files) > 1, is_first=tx.member(member).digest_at is None)
         rest += ledger_heads(tx, [week.row.key for week in weeks])
         return Digest(subject_for("Weekly digest", glances, len(items)), lead, shown, tuple(rest), files)

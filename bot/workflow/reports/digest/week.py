@@ -13,7 +13,7 @@ from bot.planner.timing import Reason
 from bot.store.tables.projects import Movement, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.reports.digest.blind_spots import project_blind_spots, unheard_from
-from bot.workflow.reports.digest.deeds import MISHAPS, WEEK, Deed, deeds, tally, this_week
+from bot.workflow.reports.digest.deeds import MISHAPS, WEEK, Deed, deeds, this_week
 from bot.workflow.reports.digest.summary import summary_blocks
 from bot.workflow.reports.explaining import movement_lines
 from bot.workflow.reports.glance import Glance
@@ -60,8 +60,6 @@ class Week:
         yield from section("Mail that went wrong", [d.words for d in self.deeds if d.fate in MISHAPS], limit)
         unheard = unheard_from(self.status) if is_alone else ()
         yield from section("Blind spots", [*self.blind_spots, *unheard], limit)
-        if is_alone and (routine := f"{tally(self.deeds)} {self._plans()}".strip()):
-            yield Text(routine)
 
     @property
     def _is_late(self) -> bool:
@@ -89,9 +87,10 @@ class Week:
         """Moves of the finish, other confirmed word, and harmless words that only the bot was sent."""
         tx, row = self._tx, self.row
         moves = [move for move in self._moves if move.at > tx.now - WEEK + timedelta(hours=1)]
-        told = {body.get("fact") for _, _, body in this_week(tx, row, "finish.moved")}
-        told |= {body["fact"] for _, _, body in this_week(tx, row, "fact.refused")}
-        confirmed = (body for _, _, body in this_week(tx, row, "fact.confirmed") if body["fact"] not in told)
+        records = this_week(tx, row, "fact.confirmed", "fact.refused", "finish.moved")
+        # Word that moved the finish is told with the move, and word that was taken back is no news.
+        told = {body.get("fact") for _, kind, body in records if kind != "fact.confirmed"}
+        confirmed = (body for _, _, body in records if body.get("fact") not in told)
         remarks = {
             wait.last_words: f"{self.status.party_name(wait)} wrote: {last_words(wait)}"
             for wait in self.status.waits
@@ -115,7 +114,8 @@ class Week:
         due = (each for each in self.status.due_by(until) if each.wait.step not in self._troubled_steps)
         return [f"{each.label}. {dates_line(each, self._today)}" for each in due if each.on <= until]
 
-    def _plans(self) -> str:
+    @property
+    def plans(self) -> str:
         if self.row.paused:
             return "I chase nothing until an approver mails RESUME."
         moves = map(self.status.timing.move, self.status.waits)
