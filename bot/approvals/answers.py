@@ -66,8 +66,8 @@ _VERB = re.compile(
     "(?:" + "|".join(f"(?P<{v}>{words})" for v, words in _WORDS.items()) + r")(?![\w'’/]|-\w)", re.I
 )
 _TOPICS = {
-    Topic.MAIL: re.compile(r"\b(?:send|sending|chase|nudge|draft|wording)\b"),
-    Topic.DATE: re.compile(r"\bdates?\b(?<!\ba date)"),
+    Topic.MAIL: re.compile(r"\bsend\b|\bchase (?:them|it)\b"),
+    Topic.DATE: re.compile(r"(?<!\ba )(?<!\bfirm )\bdates?\b"),
 }
 _NUMBERS = r"#?\d{1,3}(?:(?: ?[,&] ?|,? and )#?\d{1,3}){0,30}"
 _NUMBERS_FIRST = re.compile(rf"(?:items? )?(?P<numbers>{_NUMBERS})(?![\d/])[ :.)=–-]*(?P<rest>.*)", re.I)

@@ -22,6 +22,9 @@ _TOKEN = re.compile(
     rf"|(?P<trailing>\.\.+(?![. ]*(?:go|send|please)\b))|(?P<mark>\.+|{MARKS})|.",
     re.IGNORECASE,
 )
+_ONLY_TAKES_NOTE = re.compile(
+    r"ok (?:, )?thank(?:s| you) for (?:flagging|the (?:heads up|reminder|nudge|flag))"
+)
 
 
 class Clause(StrEnum):
@@ -29,6 +32,7 @@ class Clause(StrEnum):
     FIRM = auto()
     ALONE = auto()
     OPENER = auto()
+    TAIL = auto()
     COURTESY = auto()
     ASIDE = auto()
     DONE = auto()
@@ -36,8 +40,8 @@ class Clause(StrEnum):
     SENT = auto()
 
 
-ASSENT = frozenset({Clause.YES, Clause.FIRM, Clause.ALONE, Clause.OPENER, Clause.COURTESY, Clause.ASIDE})
 DEEDS = frozenset({Clause.DONE, Clause.CHORE, Clause.SENT, Clause.COURTESY})
+ASSENT = frozenset(Clause) - DEEDS | {Clause.COURTESY}
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +52,8 @@ class Reading:
 
     @property
     def is_yes(self) -> bool:
-        return not self.clauses.isdisjoint((Clause.YES, Clause.FIRM, Clause.ALONE))
+        agrees = not self.clauses.isdisjoint((Clause.YES, Clause.ALONE))
+        return Clause.FIRM in self.clauses or (agrees and not _ONLY_TAKES_NOTE.match(self.words))
 
 
 class _Token(NamedTuple):
@@ -123,7 +128,8 @@ def _words(typed: str, start: int) -> Iterator[_Token]:
         yield from (*_words(head, start), _Token(_MARK, start + len(head)))
         yield from _words(tail[:_LONGEST_TEXT], start + len(head) + 1)
     else:
-        yield from (_Token(each, start) for each in _spellings().get(word, word).split())
+        usual = _spellings().get(word) or re.sub("['’]s$", " is", typed.lower())
+        yield from (_Token(each, start) for each in usual.split())
 
 
 @cache

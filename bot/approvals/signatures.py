@@ -29,6 +29,7 @@ class Writer:
     address: str = ""
     names: str = ""
     signature: frozenset[str] = frozenset()  # The `line_key` of each line that is known to be part of it.
+    projects: str = ""  # Their names, which a title may hold.
 
 
 def line_key(line: str) -> str:
@@ -207,6 +208,7 @@ def _is_detail(text: str, writer: Writer) -> bool:
         or (len(words) > 1 and set(words) <= WORDS["slogans"])
         or "".join(words) in WORDS["beside_a_name"]
         or set(words) <= WORDS["beside_a_name"] | WORDS["roles"] | WORDS["fields"]
+        or (set(words) <= WORDS["fields"] | {*_words(writer.projects)} and not may_instruct(text))
     ):
         return True
     return _is_company(text, domain) or _is_address(text) or _is_contact(text, domain)

@@ -38,6 +38,7 @@ def answer_to(mails):
     [
         ("Yep that's fine, send it over thanks\n\nSent from my iPhone", True),
         ("Yes, chase Town Hall about the permit. Keep me posted.", True),
+        ("Approved\n\nAnn Lee\nProject Lead, Quay Cafe fit-out", True),
         ("Yes, chase Oven Works", False),
         ("Yes, the permit is fine", False),
         ("Yes, that date is right", False),

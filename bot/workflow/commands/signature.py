@@ -15,9 +15,12 @@ MAX_LINES = 60
 
 def writer_of(tx: Tx, letter: Letter) -> Writer:
     address = letter.sender
-    names = {member.name for row in projects_of(tx, address) if (member := row.terms.member(address))}
+    rows = projects_of(tx, address)
+    names = {member.name for row in rows if (member := row.terms.member(address))}
     taught = frozenset(tx.member(address).signature)
-    return Writer(address, " ".join((*names, letter.sender_name)), taught)
+    return Writer(
+        address, " ".join((*names, letter.sender_name)), taught, " ".join(row.terms.name for row in rows)
+    )
 
 
 def signature(request: Request) -> CommandResult:
