@@ -8,12 +8,18 @@ from itertools import islice
 from bot.model.layout import SheetKind
 from bot.sites.dates import looks_like_date
 from bot.sites.durations import is_lead_time, is_unit
-from bot.sites.sheet.columns import DATE_FIELDS, NAMING_FIELDS, STEP_COLUMNS, Table, match_columns
+from bot.sites.sheet.columns import (
+    DATE_FIELDS,
+    NAMING_FIELDS,
+    SAMPLE_ROWS,
+    STEP_COLUMNS,
+    Table,
+    match_columns,
+)
 from bot.sites.sheet.links import LINK_TARGET, LINK_TYPES
 from bot.sites.sheet.log.cells import mentions_dates
 from bot.sites.text import folded
 
-_SAMPLE_ROWS = 500
 _DIGIT = re.compile(r"\d")
 _SERIAL = re.compile(r"[45]\d{4}")  # Excel's number for a day of these decades.
 _DATE_HEADING = re.compile(r"(?i)date|datum|fecha|start|finish|ship|\b(end|due|on|by)\b")
@@ -73,7 +79,7 @@ def misnamed_as_dates(table: Table) -> Iterator[str]:
             yield table.headings[column]
 
 
-def sample(table: Table, size: int | None = _SAMPLE_ROWS) -> tuple[int, list[list[str]]]:
+def sample(table: Table, size: int | None = SAMPLE_ROWS) -> tuple[int, list[list[str]]]:
     """How many rows were looked at, and each column's filled cells."""
     rows = [cells for _, cells in islice(table.rows(), size)]
     filled = [[text for cells in rows if (text := cells[n].strip())] for n in range(len(table.headings))]
@@ -98,7 +104,7 @@ def _with_dates_checked(table: Table, filled: list[list[str]]) -> dict[str, int]
 
 def _holds_dates(heading: str, cells: list[str]) -> bool:
     """Words such as "TBC" may stand among them. A number is a date only if the heading says so."""
-    numbered = [text for text in cells if _DIGIT.search(text)][:_SAMPLE_ROWS]
+    numbered = [text for text in cells if _DIGIT.search(text)][:SAMPLE_ROWS]
     allows_serials = _DATE_HEADING.search(heading)
     dates = sum(bool(looks_like_date(t) or (allows_serials and _SERIAL.fullmatch(t))) for t in numbered)
     return dates > 0 and 2 * dates >= len(numbered)

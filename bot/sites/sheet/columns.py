@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import accumulate, chain, pairwise, repeat
+from itertools import accumulate, chain, islice, pairwise, repeat
 
 from bot.model.layout import SheetKind
 from bot.sites.sheet.grid import Grid
@@ -84,6 +84,7 @@ DATE_FIELDS = ("start", "finish", "deadline", "actual_start", "actual_finish", "
 NAMING_FIELDS = ("key", "number", "title")
 TIMING_FIELDS = {"duration", "likely", "start", "finish", "predecessors", "successors", "deadline"}
 HEADER_SEARCH_ROWS = 50
+SAMPLE_ROWS = 500
 _BRACKETS = re.compile(r"[(\[].*?[)\]]")
 _UNIT_WORDS = re.compile(r"(in)?(working|work|business|calendar)?(days|weeks|hours|months)$")
 _DATE_WORDS = re.compile(r"^(date|fecha|data)(of|de(?!liver|adline)|di)?|(date|datum|termin)$")
@@ -120,10 +121,8 @@ class Table:
         return next((field for field in self.columns if column in self.columns_of(field)), None)
 
     def filled_fields(self) -> set[str]:
-        found = {field: self.columns_of(field) for field in self.columns}
-        return {
-            f for f, own in found.items() if any(cells[n].strip() for _, cells in self.rows() for n in own)
-        }
+        rows = [cells for _, cells in islice(self.rows(), SAMPLE_ROWS)]
+        return {f for f in self.columns if any(row[n].strip() for n in self.columns_of(f) for row in rows)}
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row under the header that holds something, with its number, at least as wide as the header."""

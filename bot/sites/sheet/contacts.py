@@ -96,6 +96,8 @@ def firm_of(cell: str) -> str:
 
 def contacts_in(cells: Mapping[str, str]) -> tuple[Contact, ...]:
     """Only those with an address. A name is paired with one only where it is plain whose it is."""
+    if "@" not in "".join(cells.values()):
+        return ()
     found: dict[str, str] = {}
     for field in ("contact", "address", "performer"):
         if has_address(text := cells.get(field, "")):

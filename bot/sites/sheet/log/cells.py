@@ -3,7 +3,9 @@
 import re
 from calendar import monthrange
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 from bot.model.months import MONTH_NAMES
@@ -51,6 +53,7 @@ def _plain(text: str) -> str:
     return unaccented(text[:_LONGEST_CELL]).casefold()
 
 
+@lru_cache(4096)
 def _dates(text: str) -> list[re.Match[str]]:
     """A month's name alone may be any word: "may slip", "sent out"."""
     found = _DATE.finditer(text)
@@ -100,15 +103,16 @@ def numeric_dates(text: str) -> Iterator[str]:
             yield f"{pair}2000" if pair.endswith(".") else f"{pair}/2000"
 
 
-def whole_dates(text: str, day_first: bool) -> Iterator[date]:
-    """Those that name their year."""
+@lru_cache(4096)
+def whole_date(text: str, day_first: bool) -> date | None:
+    """The first that names its year."""
     for match in _dates(_plain(text)):
-        try:
-            yield _days(match, day_first, None, "")[0]
-        except BadDate:
-            continue
+        with suppress(BadDate):
+            return _days(match, day_first, None, "")[0]
+    return None
 
 
+@lru_cache(4096)
 def read_dated(text: str, day_first: bool, near: date | None) -> Dated:
     """A date with no year is the one nearest to `near`. Of several, the last one written holds."""
     plain = _plain(text)
@@ -118,7 +122,7 @@ def read_dated(text: str, day_first: bool, near: date | None) -> Dated:
         m for m in found if not re.search(r"\b(was|orig\w*|prev\w*)\W*$|\w \(?from $", plain[: m.start()])
     ]
     match = (current or found)[-1]
-    near = next(whole_dates(text, day_first), near)
+    near = whole_date(text, day_first) or near
     first, last = _days(match, day_first, near, plain)
     if _WEEK_OF.search(plain):
         last = first + timedelta(days=(4 - first.weekday()) % 7)

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 from bot.model.schedule import Status
 from bot.sites.sheet.keywords import STATUSES, YES
@@ -81,6 +82,7 @@ _USUAL = {
 }
 
 
+@lru_cache(1024)
 def stage_of(text: str, is_submittal: bool) -> Stage | None:
     words = words_of(text)
     if words in ("open", "pending", "on hold"):  # In a log these do not say that nothing has been sent.

@@ -13,7 +13,7 @@ from bot.model.wording import day
 from bot.sites.dates import BadDate, ambiguity, country_orders, possible_orders
 from bot.sites.durations import Span, unit_named
 from bot.sites.sheet.findings import Findings
-from bot.sites.sheet.log.cells import numeric_dates, read_dated, read_lead_time, whole_dates
+from bot.sites.sheet.log.cells import numeric_dates, read_dated, read_lead_time, whole_date
 from bot.sites.sheet.log.columns import DATES
 from bot.sites.sheet.log.headings import Kind, as_date
 from bot.sites.sheet.log.statuses import Stage, is_code, stage_of
@@ -42,11 +42,8 @@ class Values:
         cells = [cell for row in rows for cell in self._cells(row, *DATES)]
         self.day_first = self._date_order(cells, country) if day_first is None else day_first
         above = (cell for row in self.table.grid.rows[: self.table.header_row - 1] for cell in row)
-        whole = [
-            when
-            for text in (*(text for _, text in cells), *above)
-            for when in whole_dates(text, self.day_first)
-        ]
+        texts = (*(text for _, text in cells), *above)
+        whole = [when for text in texts if (when := whole_date(text, self.day_first))]
         self._middle = median_low(whole) if whole else None
         self._check_swaps(cells)
 
@@ -152,7 +149,7 @@ class Values:
 
     def _whole(self, row: Row, meanings: tuple[Meaning, ...], day_first: bool) -> date | None:
         return next(
-            (when for _, text in self._cells(row, *meanings) for when in whole_dates(text, day_first)), None
+            filter(None, (whole_date(text, day_first) for _, text in self._cells(row, *meanings))), None
         )
 
     def _gaps(self, day_first: bool) -> Iterator[tuple[Row, int]]:
