@@ -63,7 +63,7 @@ def judged_by_contents(table: Table) -> Table:
 def unused_dates(table: Table) -> list[int]:
     """The columns that hold dates, and that no date of a step is taken from."""
     is_log = table.kind is not SheetKind.SCHEDULE
-    fields = table.columns if is_log else (*DATE_FIELDS, *NAMING_FIELDS, "wbs")
+    fields = table.columns.keys() - {"status"} if is_log else (*DATE_FIELDS, *NAMING_FIELDS, "wbs")
     used = {column for field in fields for column in table.columns_of(field)}
     _, filled = sample(table, None)
     holds = mentions_dates if is_log else _holds_dates

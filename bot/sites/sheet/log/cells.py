@@ -19,7 +19,7 @@ _UNTIL = r" ?(?:[–&]|to|(?<= \d)-|(?<= \d\d)-|(?<= )-) ?"  # As in "May 10-14"
 _SHAPES = (
     r"(?P<whole>\d{4}[./年-] ?\d\d?[./月-] ?\d\d?(?!\d)|^[45]\d{4}(?:\.\d+)?$|^20\d{6}$"
     r"|\d\d?(?P<mark>[./-]) ?\d\d?(?P=mark) ?(?:\d{4}|\d\d)(?!\d))",
-    r"(?:kw|cw|wk|week|semaine|semana|[sw]) ?(?P<week>\d\d?)\b" + _YEAR.format("week_year"),
+    r"(?:kw|cw|wk|week|semaine|semana) ?(?P<week>\d\d?)\b" + _YEAR.format("week_year"),
     r"q(?P<quarter>[1-4])\b" + _YEAR.format("quarter_year"),
     rf"(?:(?P<from_day>\d\d?){_ORDINAL} ?(?:[-–/&]|to) ?)?(?P<day>\d\d?){_ORDINAL}[ ./-]*(?:de |of )?"
     rf"(?P<month>{MONTH})" + _YEAR.format("year"),
@@ -114,16 +114,17 @@ def whole_date(text: str, day_first: bool) -> date | None:
 
 @lru_cache(4096)
 def read_dated(text: str, day_first: bool, near: date | None) -> Dated:
-    """A date with no year is the one nearest to `near`. Of several, the last one written holds."""
+    """A date with no year is the one nearest to `near`. Of several, the latest holds, or that after "now"."""
     plain = _plain(text)
     if not (found := _dates(plain)):
         raise BadDate(f'"{text}" is not a date.')
     current = [
         m for m in found if not re.search(r"\b(was|orig\w*|prev\w*)\W*$|\w \(?from $", plain[: m.start()])
     ]
-    match = (current or found)[-1]
     near = whole_date(text, day_first) or near
-    first, last = _days(match, day_first, near, plain)
+    days = {each: _days(each, day_first, near, plain) for each in current or found}
+    match = [*days][-1] if re.search(r"\bnow\b|[>→]", plain) else max(days, key=days.__getitem__)
+    first, last = days[match]
     if _WEEK_OF.search(plain):
         last = first + timedelta(days=(4 - first.weekday()) % 7)
     elif len(found) == 2 and re.fullmatch(r" ?([-–]|to) ?", plain[found[0].end() : found[1].start()]):

@@ -146,7 +146,10 @@ def _are_verdicts(heading: str, cells: list[str]) -> bool:
 
 def _guess(heading: str, cells: list[str]) -> Guess | None:
     date, text = as_date(heading), as_text(heading)
-    if holds_dates(heading, cells):
+    is_named_as_text = (
+        text and (not date or text.meaning is Meaning.STATUS) and "date" not in words_of(heading)
+    )
+    if not is_named_as_text and holds_dates(heading, cells):
         return date
     if date and date.event is Event.DELIVER and not text and holds_spans(cells):
         return Guess(Meaning.LEAD_TIME, _LAST_RESORT)  # "Delivery: 6-8 weeks"
@@ -155,8 +158,8 @@ def _guess(heading: str, cells: list[str]) -> Guess | None:
         return None if is_words or text.meaning in (Meaning.CONTACT, Meaning.ADDRESS) else text
     if not date or not date.is_sure:
         return None
-    is_ticked = any(cell.casefold() in TICKS | NO for cell in cells)
-    if is_ticked:
+    others = "".join(cell for cell in cells if cell.casefold() not in TICKS | NO)
+    if others != "".join(cells) and not any(map(str.isdigit, others)):  # Ticks, and not quantities.
         return date._replace(rank=_LAST_RESORT) if date.meaning is Meaning.ACTUAL_FINISH else None
     return date if not cells or re.search("dat|termin|fecha|eta", words_of(heading)) else None
 
@@ -169,6 +172,11 @@ def _kind(headings: list[str], guesses: Guesses, filled: list[list[str]]) -> She
         for n, guess in guesses.items()
     ) or any(guess.meaning is Meaning.ORDERED and guess.rank == _CORRECTED for guess in guesses.values())
     is_reviewed = meanings & {Meaning.SUBMITTED, Meaning.SUBMIT_BY, Meaning.DUE_BACK, Meaning.REVIEW_TIME}
+    is_timed = meanings & {Meaning.DUE_BACK, Meaning.REVIEW_TIME, Meaning.BALL_IN_COURT, Meaning.PROMISED}
+    is_bought |= not is_timed and any(
+        g.meaning is Meaning.LEAD_TIME and filled[n] and "lead" in words_of(headings[n])
+        for n, g in guesses.items()
+    )
     is_named = any("submittal" in words_of(heading) for heading in headings)
     return SheetKind.SUBMITTALS if (is_reviewed or is_named) and not is_bought else SheetKind.PROCUREMENT
 
@@ -189,8 +197,9 @@ def _for_orders(headings: list[str], guesses: Guesses) -> Iterator[tuple[int, Gu
         elif guess.meaning is Meaning.ORDERED and "release" in words:
             yield column, guess._replace(rank=guess.rank + 1)  # Making begins at the release.
         elif guess.meaning not in unused:
-            # "On site" may be when it comes or when it is needed, unless another column says the latter.
-            is_vague = guess.event is Event.SITE and guess.rank == Kind.PLANNED.value
+            # "On site" or "Target" may be when it comes or when it is needed, unless a column says that.
+            is_bare = guess.event is Event.SITE or (not guess.event and Meaning.LEAD_TIME in meanings)
+            is_vague = is_bare and guess.meaning is Meaning.PROMISED and guess.rank == Kind.PLANNED.value
             if is_vague and Meaning.DEADLINE not in meanings:
                 guesses[column] = guess = guess._replace(is_sure=False)
             yield column, guess
@@ -209,12 +218,14 @@ def _for_submittals(headings: list[str], guesses: Guesses) -> Iterator[tuple[int
             yield column, guess._replace(meaning=Meaning.REVIEW_TIME)
         elif guess.meaning not in _PROCUREMENT:
             yield column, guess
+        elif guess.event is Event.RECEIVE and (
+            sent < 0 or column < sent
+        ):  # From the submitter, not the reviewer.
+            yield column, guess._replace(meaning=Meaning.SUBMITTED if sent < 0 else None)
         elif guess.event in (None, Event.RECEIVE) and (
             meaning not in own or guess.meaning is Meaning.FORECAST
         ):
-            # Before the submittal's date, "Due" and "Received" may be about the submittal and not its return.
-            if guess.event is Event.RECEIVE and (column < sent or sent < 0):
-                meaning = Meaning.SUBMITTED if sent < 0 else None
+            # Before the date submitted, "Due" may be about the submittal and not its return.
             guesses[column] = guess._replace(meaning=meaning, is_sure=guess.is_sure and column > sent >= 0)
             yield column, guesses[column]
 

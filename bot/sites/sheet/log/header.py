@@ -44,7 +44,9 @@ def is_header(cells: list[str]) -> bool:
 
 def _is_data(cells: list[str]) -> bool:
     """A header may run on into the weeks of a bar chart, so its first cells decide."""
-    return any(looks_like_date(cell) or "@" in cell for cell in [*filter(None, cells)][:4])
+    return any(
+        (looks_like_date(cell) and not as_date(cell)) or "@" in cell for cell in [*filter(None, cells)][:4]
+    )
 
 
 def _is_tier(above: list[str], cells: list[str]) -> bool:

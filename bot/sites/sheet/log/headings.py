@@ -64,7 +64,7 @@ _EVENTS = _patterns(
         "livraison livre entreg* consegn* lever(ing|datum|ans*) geleverd llegada",
         Event.RETURN: "return* retd? rtn back respon(se|ded) repl(y|ied) review(ed)? approv(al|ed|e) "
         f"appr appd comments? decision sign_off freigabe* retour visa aprobacion from_{_REVIEWER}",
-        Event.SUBMIT: "(re_?)?subm(it*|ission) sent forwarded transmitted eingereicht soumis* "
+        Event.SUBMIT: "(re_?)?subm(it*|ission) sent applied forwarded transmitted eingereicht soumis* "
         f"to_{_REVIEWER} (due|required|reqd)_from_(sub*|contractor)",
         Event.ORDER: "order(ed)? po purchased? released? award(ed)? buyout placed *bestell(t|ung|datum) "
         "beauftragt commandee? pedido orden ordine encomenda compra bestel(d|datum)",
@@ -78,7 +78,7 @@ _KINDS = _patterns(
         "benotigt bedarf* wunsch* spatest* requise? besoin souhaitee? limite requerid[ao] necesari[ao] "
         "necesidad necessari[ao] richiesta benodigd* gewenste?",
         Kind.ORIGINAL: "orig* baseline initial first previous prev old prior contract(ual|ed)? ursprunglich*",
-        Kind.PLANNED: "plan(ned)? sched* target due by programmed? soll geplant* prevue? "
+        Kind.PLANNED: "plan(ned)? sched* target due by programmed? soll geplant* prevue? previsao "
         "previst[ao] gepland*",
         Kind.PROMISED: "cdd promis* commit(ted|ment)? agreed zugesagt* "
         "prometid[ao] comprometid[ao] toegezegd*",
@@ -176,16 +176,18 @@ _IDIOMS = [
         "logged": "(confirmed|revised|promised|updated)_on$ last_checked "
         "^date_(eta_|delivery_)?(updated|revised)$",
         "order": "(po|order)_(sent|approved|approval)(_to_*)? released?_(for|to)_(fab|prod|manuf)* "
-        "^contract_(date|executed|signed) ^(loi|ntp|auftragsdatum) ^fecha_oc",
+        "^contract_(date|executed|signed) ^(loi|ntp|auftragsdatum) ^fecha_oc "
+        "^procurement_date order_raised po_raised",
         "planned order": "(to|to_be)_order(ed)? last_order",
         "planned delivery": "to_be_delivered delivery_(and_)?install*",
         "planned submit": "to_be_submitted",
         "planned return": "to_be_returned",
-        "estimated delivery": "quoted_delivery",
+        "estimated delivery": "(quoted|calculated)_delivery",
         "confirmed delivery": "order_confirmation_delivery ^ab_termin",
         "required": "(required|needed)_for_install* install*_need no(t)?_later_than must_have desired nlt "
         "latest_(acceptable|allow*|possible) reqrd rqd",
         "required site": "(on_?)?site_by start_on_site site_start",
+        "actual delivery": "^delivery_(received|recd|rcvd|completed?|made) ^received_delivery",
         "previous": "last_weeks?",
         "revised": "re_?promised? (delayed|slipped|moved)_to",
         "forecast": "f_cast",

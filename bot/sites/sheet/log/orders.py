@@ -29,7 +29,11 @@ def read_order(row: Row, values: Values) -> Step:
         return replace(step, status=Status.CANCELLED)
     if arrived and stage in (Stage.OPEN, Stage.TO_COME):
         values.remark(arrived.column, "a date makes {} delivered, though the status differs.", row.name)
-    return done(step, arrived) if arrived or stage is Stage.DONE or _is_ticked(row) else step
+    if not (arrived or stage is Stage.DONE or _is_ticked(row)):
+        return step
+    if not (arrived or finish) and Meaning.STATUS in values.table.columns:
+        values.remark(values.table.columns[Meaning.STATUS], "no date says when {} came.", row.name)
+    return done(step, arrived)
 
 
 def _stated_finish(row: Row, values: Values, is_open: bool) -> Found | None:

@@ -17,6 +17,7 @@ from bot.sites.text import some
 
 _DITTO = {'"', "''", "〃", "”", "ditto", "same as above", "as above"}
 _SUMS = re.compile(r"(?i)^(grand |sub-? ?)?totals?\b|\b(sub-? ?)?totals?:?$|^(summe|gesamt|average)\b")
+_FOOTERS = re.compile(r"(?i)((prepared|checked|approved|updated|reviewed) by|last updated?|legend|notes?):?$")
 _SUBSTANCE = (*DATES, Meaning.LEAD_TIME, Meaning.PERFORMER, Meaning.STATUS, Meaning.PREDECESSORS)
 _WORKED_OUT = re.compile(r"(?i)float|slack|varian|late|over|remain|until|open|left|puffer")
 
@@ -28,7 +29,7 @@ def items_of(rows: list[Row], findings: Findings) -> list[Row]:
     others = []
     for row in rows:
         is_item = row.cells.keys() & {Meaning.PERFORMER, Meaning.ORDERED, Meaning.REFERENCES}
-        is_sum = not is_item and _SUMS.search(row.name.strip('"'))
+        is_sum = _FOOTERS.match(title := row.name.strip('"')) or (not is_item and _SUMS.search(title))
         is_band = len({cell.strip() for cell in row.raw} - {""}) == 1  # A merged row may repeat its text.
         if is_sum or is_band or not any(row.raw[n].strip() for n in columns):
             others.append(row.name if len(row.name) < 45 else f'{row.name[:40]}…"')

@@ -13,7 +13,7 @@ from bot.model.wording import day
 from bot.sites.dates import BadDate, ambiguity, country_orders, possible_orders
 from bot.sites.durations import Span, unit_named
 from bot.sites.sheet.findings import Findings
-from bot.sites.sheet.log.cells import numeric_dates, read_dated, read_lead_time, whole_date
+from bot.sites.sheet.log.cells import besides_dates, numeric_dates, read_dated, read_lead_time, whole_date
 from bot.sites.sheet.log.columns import DATES
 from bot.sites.sheet.log.headings import Kind, as_date
 from bot.sites.sheet.log.statuses import Stage, is_code, stage_of
@@ -95,7 +95,7 @@ class Values:
         is_submittal = self.table.kind is SheetKind.SUBMITTALS
         stages = []
         for column, text in self._cells(row, Meaning.STATUS):
-            if not (stage := stage_of(text, is_submittal)):
+            if not (stage := stage_of(besides_dates(text), is_submittal)):
                 self.remark(column, "I do not know {}, and read it as not yet done.", f'"{text}"')
             elif is_submittal and is_code(text):
                 verdict = "approved" if stage is Stage.APPROVED else "not approved"
