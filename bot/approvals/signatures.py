@@ -208,7 +208,7 @@ def _is_detail(text: str, writer: Writer) -> bool:
         or (len(words) > 1 and set(words) <= WORDS["slogans"])
         or "".join(words) in WORDS["beside_a_name"]
         or set(words) <= WORDS["beside_a_name"] | WORDS["roles"] | WORDS["fields"]
-        or (set(words) <= WORDS["fields"] | {*_words(writer.projects)} and not may_instruct(text))
+        or set(words) <= WORDS["fields"] | ({*_words(writer.projects)} - WORDS["never_in_a_name"])
     ):
         return True
     return _is_company(text, domain) or _is_address(text) or _is_contact(text, domain)

@@ -51,8 +51,8 @@ def _parties_in(rows: Sequence[ProjectRow], words: str) -> list[Party]:
 
 def party_in(rows: Sequence[ProjectRow], words: str, steps: Sequence[Named]) -> str:
     """The name of the one party that the words name, or else that owes the step."""
-    parties = _parties_in(rows, words) or [row.terms.party(step.performer) for row, step in steps]
-    names = {party.name for party in parties if party}
+    owing = (row.terms.party(step.performer) for row, step in steps)
+    names = {party.name for party in _parties_in(rows, words) or filter(None, owing)}
     return names.pop() if len(names) == 1 else ""
 
 
