@@ -15,7 +15,7 @@ from tests.support.lab import as_toml
 from tests.support.lab_tokens import CLIENT_SECRET
 from tests.support.lab_world import GraphWorld
 from tests.support.loopback import loopback_only as loopback_only
-from tests.support.world import BOT, ENGINEER, LEAD, TOWN, VENDOR, text_of, write_mail
+from tests.support.world import AGENT, BOT, ENGINEER, LEAD, TOWN, VENDOR, text_of, write_mail
 
 OPERATOR = "it@owner.example"
 
@@ -161,6 +161,21 @@ def test_a_members_mail_goes_without_files_that_graph_cannot_take(bot, size, arr
     passed_on = bot.last(LEAD, "wrote to me alone")
     assert bool(list(passed_on.iter_attachments())) is arrives
     assert ("I left out oven.raw" in " ".join(text_of(passed_on).split())) is not arrives
+
+
+def test_the_largest_file_goes_once_with_the_lead_in_copy_and_a_larger_is_refused_at_once(lab, tmp_path):
+    with closing(GraphWorld(lab, tmp_path, copy_lead=True)) as world:
+        world.add(sending="live")
+        world.run()
+        words, data = "TELL Letting Agent the drawing is attached", bytes(range(256)) * 8192
+        [refusal] = world.mail(LEAD, words, files=[("flue.dwg", data + b"x")])
+        assert "2 MB of files" in " ".join(text_of(refusal).split())
+        [shown] = world.mail(LEAD, words, files=[("flue.dwg", data)])
+        world.reply(shown, "yes")
+        world.wait(minutes=3)
+        [sent] = world.to(AGENT)
+        assert [file.get_content() for file in sent.iter_attachments()] == [data]
+        assert [each.recipients for each in lab.accepted if AGENT in each.recipients] == [(AGENT, LEAD)]
 
 
 def test_microsofts_limit_by_the_minute_is_kept(lab, tmp_path):

@@ -83,13 +83,14 @@ def keep_copies(app: App, may_go_on: Callable[[], bool]) -> None:
     """Apart from the send, so that a failure here can never repeat it."""
     with app.store.read() as tx:
         due = tx.find(Action, col(Action.copy_due))
-        copies = [(a, actions.as_mail(tx, a, app.settings.address)) for a in due]
-    for each, raw in copies:
+    for each in due:
         if not may_go_on():
             return
         try:
             sent_as = app.sender.sent_as(each.draft_id) if each.draft_id else None
             if not app.settings.keeps_sent and not app.mailbox.in_sent(each.stamp):
+                with app.store.read() as tx:
+                    raw = actions.as_mail(tx, each, app.settings.address)
                 app.mailbox.keep_copy(raw)
         except MailError as error:
             log.warning("no copy in Sent yet", extra={"action": each.id, "problem": str(error)})
