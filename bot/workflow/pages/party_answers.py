@@ -154,7 +154,8 @@ def _file(app: App, tx: Tx, row: ProjectRow, action: Action, facts: list[Fact], 
     letter, reader = incoming.letter, plan_of(tx, row).reader(row.terms)
     answered = tuple(fact.step for fact in facts if fact.step) or action.steps
     about = ", ".join(map(plan_of(tx, row).title, answered))
-    read = reader.read(Letter("", letter.sender, about, letter.date, note, note), answered, tx.now)
+    noted = Letter("", letter.sender, about, letter.date, note, note)
+    read = reader.read(noted, answered, tx.now) if note else ()  # Its subject alone would read as unclear.
     facts += [fact for fact in read if fact.kind is FactKind.STOP or not any(on_cards)]
     stated = {"author": letter.sender, "written": today_of(tx, row), "source": SOURCE}
     facts = [replace(f, **stated, origin=Origin(tx.now, tx.now, letter.message_id)) for f in facts]  # type: ignore[arg-type]
