@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from bot.ledger.checks import Mismatch
+from bot.model.letter import Attachment
 from bot.store.transaction import Tx
 from bot.web.enrolling import offer_code
 from bot.web.policy import HEADERS
@@ -69,11 +70,10 @@ def _render(visit: Visit, template: str, title: str, member: str, **values: Any)
     )
 
 
-@_for_members
-def _download(visit: Visit) -> Response:
+def _download(find: Callable[[View, int, int], Attachment], visit: Visit) -> Response:
     """Whatever a file claims to be, the browser is to save it and never to show it."""
     with visit.app.store.read() as tx:
-        file = lists.attached_file(_view(visit, tx), _number(visit), _number(visit, "file"))
+        file = find(_view(visit, tx), _number(visit), _number(visit, "file"))
     headers = {
         "content-disposition": f"attachment; filename*=UTF-8''{quote(file_name(file), safe='')}",
         "content-security-policy": f"{HEADERS['content-security-policy']}; sandbox allow-downloads",
@@ -158,5 +158,6 @@ PROJECT_PAGES = (
         ("/p/{key}" + path, _for_members(partial(_project, *part)), ["GET", "POST"])
         for path, part in _PARTS.items()
     ),
-    ("/p/{key}/mail/{number}/{file}", _download, ["GET"]),
+    ("/p/{key}/mail/{number}/{file}", _for_members(partial(_download, lists.attached_file)), ["GET"]),
+    ("/p/{key}/outbox/{number}/{file}", _for_members(partial(_download, lists.enclosed_file)), ["GET"]),
 )

@@ -7,7 +7,7 @@ import pytest
 
 from bot.model.pages import step_page
 from tests.support.browser import Visitor, links_in, words_of
-from tests.support.world import ENGINEER, LEAD, SCHEDULE, VENDOR, text_of
+from tests.support.world import AGENT, ENGINEER, LEAD, SCHEDULE, VENDOR, text_of
 from tests.web.conftest import SLIP
 
 OVEN, CONSENT = "/p/cafe/step?key=oven", "/p/cafe/step?key=consent"
@@ -89,11 +89,11 @@ def test_a_snooze_ends_on_an_approvers_yes(world, lead):
     assert world.ledger("hold.lifted")
 
 
-@pytest.mark.parametrize("date", ["", "soon", "2027-02-30", "2026-01-01", "0001-01-01", "9999-12-31"])
-def test_a_bad_date_changes_nothing_and_says_why(world, lead, date):
-    before = world.ledger()
-    for label in ("Set new date", "Snooze"):
-        assert "Nothing has changed" in words_of(lead.press(lead.get(OVEN), label, date=date))
+def test_a_bad_date_changes_nothing_and_says_why(world, lead):
+    before, page = world.ledger(), lead.get(OVEN)
+    for date in ["", "soon", "2027-02-30", "2026-01-01", "0001-01-01", "9999-12-31"]:
+        for label in ("Set new date", "Snooze"):
+            assert "Nothing has changed" in words_of(lead.press(page, label, date=date))
     assert world.ledger() == before
 
 
@@ -145,3 +145,26 @@ def test_mail_and_files_are_only_for_the_team_of_the_project_that_has_them_now(w
     for path in (*paths, "/mail/2", f"/outbox/{theirs}"):
         assert {engineer.get(f"/p/{key}{path}").status_code for key in ("cafe", "mill")} == {404}
     assert "order.html" not in engineer.get(OVEN).text
+
+
+def test_chase_now_goes_through_the_gateway(world, lead):
+    page = lead.press(lead.get(CONSENT), "Chase now")
+    world.wait(minutes=3)
+    assert world.states(AGENT) == ["held"] and f"To: {AGENT}" in words_of(page)
+    lead.press(lead.press(page, "Chase now"), "Approve")
+    world.wait(minutes=3)
+    assert world.states(AGENT) == ["sent"]
+
+
+def test_a_date_that_was_pushed_back_on_shows_as_disputed(world, lead, slip):
+    lead.press(lead.get(OVEN), "Push back")
+    world.wait(minutes=3)
+    assert "23 Apr 2027 not confirmed disputed" in words_of(lead.get(OVEN))
+    assert f"{LEAD} pushed back on a date: Oven delivery expected" in words_of(lead.get("/p/cafe/ledger"))
+
+
+def test_a_file_that_we_sent_can_be_saved(world, lead):
+    world.mail(LEAD, "TELL Oven Works here is the plan", files=[("plan.pdf", b"%PDF plan")])
+    path = f"/p/cafe/outbox/{world.outbox()[-1]['id']}"
+    assert follow(lead, lead.get(path), "plan.pdf").content == b"%PDF plan"
+    assert lead.get(f"{path}/2").status_code == 404

@@ -8,7 +8,7 @@ from sqlmodel import col, func, or_, select
 from bot.approvals.causes import filed_mail
 from bot.ledger.receipts import head_line
 from bot.model.letter import Attachment
-from bot.store.tables.actions import Action
+from bot.store.tables.actions import Action, EnclosedFile
 from bot.store.tables.home import RecordRow
 from bot.store.tables.mail import Message
 from bot.store.transaction import Condition
@@ -32,7 +32,7 @@ TOPICS = {
     "mail": ("mail.", "contact."),
     "statements": ("fact.",),
     "chases": ("action.", "hold.", "chasing."),
-    "team": ("ask.", "item.", "team.", "note", "cover."),
+    "team": ("ask.", "item.", "team.", "note", "cover.", "assistant."),
     "changes": ("project.", "sending.", "mandate.", "schedule.", "step.", "permission."),
 }
 
@@ -91,8 +91,7 @@ def outbox(view: View, page: int) -> Outbox:
 
 def chase_page(view: View, number: int) -> ChasePage:
     tx, row = view.tx, view.row
-    if (action := tx.get(Action, number)) is None or action.project != row.key:
-        raise NoSuchPage
+    action = _action(view, number)
     # A body is canonical JSON, in which a quotation mark inside a text is escaped.
     records = list(tx.records(row.key, col(RecordRow.body).contains(f'"action":{number},')))
     return ChasePage(chase_of(row, action), _titles(view, action.steps), events_of(tx, row, records))
@@ -108,6 +107,15 @@ def attached_file(view: View, message: int, number: int) -> Attachment:
     if not 0 < number <= len(files):
         raise NoSuchPage
     return files[number - 1]
+
+
+def enclosed_file(view: View, action: int, number: int) -> Attachment:
+    files = _action(view, action).proposal.files
+    file = files[number - 1] if 0 < number <= len(files) else None
+    stored = file and view.tx.get(EnclosedFile, (view.row.key, file.sha256))
+    if not (file and stored):
+        raise NoSuchPage
+    return Attachment(file.name, file.media_type, stored.data)
 
 
 def ledger(view: View, topic: str, words: str, page: int) -> Ledger:
@@ -133,6 +141,12 @@ def ledger_at(view: View, seq: int) -> Ledger:
     if not 0 < seq <= last:
         raise NoSuchPage
     return ledger(view, "", "", (last - seq) // RECORDS_A_PAGE + 1)
+
+
+def _action(view: View, number: int) -> Action:
+    if (action := view.tx.get(Action, number)) is None or action.project != view.row.key:
+        raise NoSuchPage
+    return action
 
 
 def _message(view: View, number: int) -> Message:

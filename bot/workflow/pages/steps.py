@@ -1,6 +1,6 @@
 """Steps with their dates and float, as a list, as a timeline and one at a time."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -9,8 +9,17 @@ from bot.model.fact import FactKind
 from bot.model.schedule import Step, StepKind
 from bot.model.snapshot import Wait
 from bot.schedule import office_of
+from bot.workflow.chasing.records import records_of
 from bot.workflow.commands.holds import SNOOZE_WORKING_DAYS
-from bot.workflow.home.plans import due_date, finish_of, forecast_of, needed_by_of, plan_of, today_of
+from bot.workflow.home.plans import (
+    due_date,
+    finish_of,
+    float_days_of,
+    forecast_of,
+    needed_by_of,
+    plan_of,
+    today_of,
+)
 from bot.workflow.pages.access import NoSuchPage, View
 from bot.workflow.pages.cards import Cards, cards_of
 from bot.workflow.pages.paging import Paging
@@ -63,6 +72,7 @@ class Timeline:
 class StepPage:
     line: StepLine
     wait: WaitLine | None
+    record: str  # How its party has kept its promises; empty unless it is a wait.
     takes_commands: bool
     today: date
     snooze_until: date
@@ -80,16 +90,16 @@ FILTERS: dict[str, Callable[[StepLine], object]] = {
 }
 
 
-def lines_of(view: View, steps: Iterable[Step]) -> list[StepLine]:
+def lines_of(view: View, steps: Sequence[Step]) -> list[StepLine]:
     tx, row = view.as_of, view.row
     forecast, needed_by, today = forecast_of(tx, row), needed_by_of(tx, row), today_of(tx, row)
     baseline, sets_the_finish = plan_of(tx, row).baseline, set(forecast.critical_path)
-    office, names = office_of(row.terms), {p.key: p.name for p in row.terms.parties}
+    floats = float_days_of(tx, row, (step.key for step in steps))
+    names = {party.key: party.name for party in row.terms.parties}
 
     def line(step: Step) -> StepLine:
         times, needed, due = forecast.times[step.key], needed_by.get(step.key), due_date(step, forecast)
-        finish = times.finish.date()
-        spare = office.days_between(finish, needed) if needed else None
+        finish, spare = times.finish.date(), floats.get(step.key)
         return StepLine(
             step=step,
             party=names.get(step.performer, step.performer),
@@ -116,7 +126,7 @@ def wait_lines(view: View, status: Status, waits: Sequence[Wait]) -> list[WaitLi
             line.step.expected[1] if line.step.expected else wait.planned,
             "nothing: the project is archived" if view.row.archived else status.next_step(wait),
         )
-        for wait, line in zip(waits, lines_of(view, (steps[wait.step] for wait in waits)), strict=True)
+        for wait, line in zip(waits, lines_of(view, [steps[wait.step] for wait in waits]), strict=True)
     ]
 
 
@@ -154,6 +164,7 @@ def step_page(view: View, key: str, page: int) -> StepPage:
     return StepPage(
         line=lines_of(view, [step])[0],
         wait=next(iter(waits), None),
+        record=records_of(view.as_of, row, status.snapshot)[step.performer].in_words() if waits else "",
         takes_commands=step.is_open and is_work(view, step) and not row.archived,
         today=today,
         snooze_until=office_of(row.terms).add_days(today, SNOOZE_WORKING_DAYS),
@@ -172,4 +183,4 @@ def is_work(view: View, step: Step) -> bool:
 
 def _all_lines(view: View) -> list[StepLine]:
     schedule = plan_of(view.tx, view.row).schedule
-    return lines_of(view, (step for step in schedule.steps if not schedule.is_finish_marker(step)))
+    return lines_of(view, [step for step in schedule.steps if not schedule.is_finish_marker(step)])

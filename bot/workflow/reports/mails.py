@@ -9,7 +9,7 @@ from bot.model.fact import Fact
 from bot.model.letter import Attachment, Letter
 from bot.model.tokens import redact
 from bot.notices.statements import statement
-from bot.store.tables.mail import Message, RawMail
+from bot.store.tables.mail import Filed, Message, RawMail
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.statements.applying import titles_of
@@ -23,6 +23,7 @@ class Reading:
     words: str  # "Oven delivery expected 12 Mar 2027".
     state: FactState
     decided_by: str
+    disputed_by: str
     message: int | None
 
 
@@ -38,7 +39,6 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class File:
-    number: int  # From 1.
     name: str
     size: int
 
@@ -55,11 +55,12 @@ class Mail:
     readings: tuple[Reading, ...]
     unread: tuple[str, ...]  # What the bot could not read in it, and why.
     filed_because: str
+    is_relayed: bool  # An assistant passed it on, so nothing shows that its sender wrote it.
 
 
 def reading_of(tx: Tx, row: ProjectRow, stored: FactRow) -> Reading:
     words = statement(stored.fact, titles_of(tx, row, stored.fact))
-    return Reading(stored.fact, words, stored.state, stored.decided_by, stored.message)
+    return Reading(stored.fact, words, stored.state, stored.decided_by, stored.disputed_by, stored.message)
 
 
 def mail_of(tx: Tx, row: ProjectRow, message: Message, *, whole: bool = False) -> Mail:
@@ -73,12 +74,11 @@ def mail_of(tx: Tx, row: ProjectRow, message: Message, *, whole: bool = False) -
         recipients=tuple(map(redact, letter.recipients)),
         subject=message.subject,
         passages=tuple(each for each in _passages(letter, whole) if each.text),
-        files=tuple(
-            File(number, file_name(each), len(each.data)) for number, each in enumerate(letter.attachments, 1)
-        ),
+        files=tuple(File(file_name(each), len(each.data)) for each in letter.attachments),
         readings=tuple(reading_of(tx, row, each) for each in facts),
         unread=message.unread,
         filed_because=message.reason,
+        is_relayed=message.state is Filed.RELAYED,
     )
 
 

@@ -50,6 +50,7 @@ WORDINGS = {
     "mail.filed": Wording(
         "Filed a mail from {sender}[: “{subject}”]", "{origin}: “{subject}” (mail/{message:06}{suffix})."
     ),
+    "mail.relayed": Wording("A mail said to be from {sender} was {reason}"),
     "mail.moved": Wording("{by} moved a mail away from this project"),
     "contact.absent": Wording("{address} {reason}[, back on {back}][; {stand_in} stands in]"),
     "contact.back": Wording("{address} can be written to again"),
@@ -59,6 +60,7 @@ WORDINGS = {
     ),
     "fact.told": Wording("{author} said: {statement}"),
     "fact.confirmed": Wording("{by} confirmed: {statement}", "{by} checked the reading: {statement}."),
+    "fact.disputed": Wording("{by} pushed back on a date[: {statement}]"),
     "fact.refused": Wording("{by} set aside a statement[: {statement}]"),
     "fact.superseded": Wording("Newer word replaced a statement[: {statement}]"),
     "ask.mailed": Wording("Asked {to}[: {ask}]"),
@@ -85,6 +87,7 @@ WORDINGS = {
     "project.archived": Wording("{by} archived the project"),
     "project.unarchived": Wording("{by} brought the project back"),
     "evidence.issued": Wording("{by} took out an evidence pack"),
+    "assistant.proposed": Wording("{client}, the assistant of {member}, made a proposal ({what})[: {ask}]"),
     "model.summarised": Wording("Claude summed up the week"),
     "model.failed": Wording("Claude could not be used: {why}"),
     "home.restored": Wording("A backup of {gap_from} was restored, so records after it may be missing"),
