@@ -7,7 +7,9 @@ import pytest
 
 from bot.cli import main
 from bot.model.layout import Corrections, Meaning
+from bot.model.schedule import Schedule
 from bot.sites import load_site, read_meaning, read_schedules
+from bot.store.columns import JsonText
 from tests.support.sheets import SITE, problems_of, write_csv, write_site, write_xlsx
 
 LOG = """\
@@ -129,6 +131,12 @@ def test_site_yaml_settles_the_order_of_day_and_month(tmp_path):
 def test_an_unknown_meaning_in_site_yaml_names_its_line(tmp_path):
     folder = write_site(tmp_path, f"{NO_FINISH}schedule:\n  columns:\n    Install: purple\n", LOG)
     assert problems_of(load_site, folder)[0].startswith("site.yaml, line 18: I do not know what kind")
+
+
+def test_corrections_are_stored_with_the_schedule(tmp_path):
+    schedule, stored = read(write_csv(tmp_path, LOG), ("Install", "needed by")), JsonText(Schedule)
+    again = stored.process_result_value(stored.process_bind_param(schedule, None), None)
+    assert (again, again.layout) == (schedule, schedule.layout)
 
 
 def test_inspect_and_add_show_the_columns(tmp_path, capsys, monkeypatch):

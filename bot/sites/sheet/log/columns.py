@@ -42,10 +42,10 @@ _IN_A_REVIEW = {
     Meaning.ACTUAL_FINISH: Meaning.RETURNED,
     Meaning.ORDER_BY: Meaning.SUBMIT_BY,
 }
-_SHARED = {*NAMING_FIELDS, "performer", "status", "references", "percent", "actual_finish", "finish"}
+_SHARED = {*NAMING_FIELDS, "performer", "status", "references", "percent"}
 _SHARED |= {"predecessors", "successors", "link_type", "lag", "unit"}
 _ABOUT_APPROVAL = re.compile(r"submit|approv|review|response|disposition|drawing|action|outcome|result")
-_ABOUT_MONEY = re.compile(r"pay|invoic|budget|cost|quot|bid|rag|install|warrant|float|slack|late")
+_ABOUT_OTHER_THINGS = re.compile(r"pay|invoic|budget|cost|quot|bid|rag|install|warrant|float|slack|late")
 _EVENT_NAMES: dict[Event | None, str] = {
     Event.OTHER: "install",
     Event.SHIP: "ship",
@@ -61,41 +61,12 @@ def as_log(table: Table, said: Mapping[int, tuple[Meaning, str]]) -> Table:
     others = (n for n, cells in table.rows() if is_header(cells) and not _repeats(cells, table))
     table = replace(table, last_row=next((number - 1 for number in others), None), more_links=())
     filled = [[cell for cell in cells if not is_blank(cell)] for cells in sample(table)[1]]
-    headings = _completed(table.headings)
-    if any(
-        cells[0].isdecimal() and holds_dates(name, cells)
-        for name, cells in zip(headings, filled, strict=True)
-        if cells
-    ):
-        # Where one column has Excel's numbers for days, those under "Forecast" are no amounts either.
-        headings = [f"{name} date" if as_date(name) and not as_text(name) else name for name in headings]
-    guesses = {n: guess for n, cells in enumerate(filled) if (guess := _guess(headings[n], cells))}
-    for field, column in table.columns.items():
-        is_date = field in ("finish", "actual_finish")
-        if field in _SHARED and (is_date or not holds_dates(table.headings[column], filled[column])):
-            meaning = FROM_SCHEDULE.get(Meaning(field), Meaning(field))
-            is_vague = is_date and words_of(table.headings[column]) in ("date", "when", "to")
-            guesses.setdefault(column, Guess(meaning, _LAST_RESORT, not is_vague))
-    meanings = {guess.meaning for guess in guesses.values()}
-    spare = [n for n, cells in enumerate(filled) if n not in guesses and not holds_dates(headings[n], cells)]
-    titles = (n for n in spare if _is_wordy(filled[n]) and 2 * len({*filled[n]}) > len(filled[n]))
-    if (
-        Meaning.TITLE not in meanings
-        and (title := table.columns.get("title", next(titles, None))) is not None
-    ):
-        guesses[title] = Guess(Meaning.TITLE, is_sure="title" in table.columns)
-    if Meaning.LEAD_TIME not in meanings and Meaning.ORDERED in meanings:
-        spans = (
-            n for n in spare if holds_spans(filled[n]) and not _ABOUT_MONEY.search(words_of(headings[n]))
-        )
-        guesses |= {n: Guess(Meaning.LEAD_TIME, is_sure=False) for n in spans}
+    guesses = _guesses(table, filled)
     guesses |= {n: Guess(FROM_SCHEDULE.get(each, each), _CORRECTED) for n, (each, _) in said.items()}
     kind = _kind(table.headings, guesses, filled)
     if kind is SheetKind.SUBMITTALS:
-        verdicts = (
-            n for n, cells in enumerate(filled) if n not in said and _are_verdicts(headings[n], cells)
-        )
-        guesses |= {n: Guess(Meaning.STATUS) for n in verdicts}
+        verdicts = (n for n, cells in enumerate(filled) if _are_verdicts(table.headings[n], cells))
+        guesses |= {n: Guess(Meaning.STATUS) for n in verdicts if n not in said}
     fit = _for_submittals if kind is SheetKind.SUBMITTALS else _for_orders
     chosen = _best(dict(fit(table.headings, guesses)), filled)
     columns = {meaning.value: found[0] for meaning, found in chosen.items()}
@@ -108,6 +79,32 @@ def as_log(table: Table, said: Mapping[int, tuple[Meaning, str]]) -> Table:
         guessed=tuple(n for found in chosen.values() for n in found if filled[n] and not guesses[n].is_sure),
     )
     return replace(table, columns=contact_columns(table, filled) | columns)
+
+
+def _guesses(table: Table, filled: list[list[str]]) -> Guesses:
+    """By a log's words, then by a schedule's, and last by the cells alone."""
+    headings = _completed(table.headings)
+    dated = {n for n, cells in enumerate(filled) if holds_dates(headings[n], cells)}
+    if any(filled[n][0].isdecimal() for n in dated):
+        # Where one column has Excel's numbers for days, those under "Forecast" are no amounts either.
+        headings = [f"{name} date" if as_date(name) and not as_text(name) else name for name in headings]
+    guesses = {n: guess for n, cells in enumerate(filled) if (guess := _guess(headings[n], cells))}
+    for field, column in table.columns.items():
+        if field in ("finish", "actual_finish") or (field in _SHARED and column not in dated):
+            meaning = FROM_SCHEDULE.get(Meaning(field), Meaning(field))
+            is_sure = words_of(headings[column]) not in ("date", "when", "to")
+            guesses.setdefault(column, Guess(meaning, _LAST_RESORT, is_sure))
+    meanings = {guess.meaning for guess in guesses.values()}
+    spare = [n for n in range(len(filled)) if n not in guesses and n not in dated]
+    titles = (n for n in spare if _is_wordy(filled[n]) and 2 * len({*filled[n]}) > len(filled[n]))
+    title = table.columns.get("title", next(titles, None))
+    if Meaning.TITLE not in meanings and title is not None:
+        guesses[title] = Guess(Meaning.TITLE, is_sure="title" in table.columns)
+    if Meaning.LEAD_TIME not in meanings and Meaning.ORDERED in meanings:
+        for column in spare:
+            if holds_spans(filled[column]) and not _ABOUT_OTHER_THINGS.search(words_of(headings[column])):
+                guesses[column] = Guess(Meaning.LEAD_TIME, is_sure=False)
+    return guesses
 
 
 def _repeats(cells: list[str], table: Table) -> bool:
@@ -189,7 +186,7 @@ def _for_orders(headings: list[str], guesses: Guesses) -> Iterator[tuple[int, Gu
         if guess.rank == _CORRECTED:
             yield column, guess
         elif guess.meaning is Meaning.STATUS and (
-            _ABOUT_APPROVAL.search(words) or _ABOUT_MONEY.search(words)
+            _ABOUT_APPROVAL.search(words) or _ABOUT_OTHER_THINGS.search(words)
         ):
             continue
         elif guess.meaning is Meaning.BALL_IN_COURT:
