@@ -12,7 +12,6 @@ from bot.approvals.items import ask_again, close, close_all, move, reopen
 from bot.model.errors import UserError
 from bot.model.letter import Letter
 from bot.model.notice import Block, Button
-from bot.model.schedule import DAY_START
 from bot.model.wording import day
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import ProjectRow
@@ -20,7 +19,6 @@ from bot.store.transaction import Condition, Tx
 from bot.workflow.asks.turn import Turn
 from bot.workflow.home.app import App
 
-LATER_WORKING_DAYS = 2
 HOW_TO_TEACH = "If that is your signature, send me a mail with just the word SIGNATURE above it, once."
 
 
@@ -152,11 +150,7 @@ class Ask(BaseModel):
         return f"{self.buttons[0].answer.upper()} alone once you have dealt with it"
 
     def later(self, turn: Turn) -> str:
-        hours, now = turn.hours, turn.tx.now
-        again = hours.morning(now, LATER_WORKING_DAYS)
-        if turn.words and turn.words.lower().strip(" .!") not in ("please", "thanks"):
-            again = max(datetime.combine(turn.dates()[0], DAY_START, hours.zone), hours.morning(now))
-        self.put_off(turn, again)
+        self.put_off(turn, again := turn.next_time())
         close(turn.item, f"{turn.member} put it off until {day(again)}", turn.member)
         return f"Put off until {day(again)}."
 
