@@ -31,6 +31,7 @@ def changes(world):
         ("PAUSE", "project.paused"),
         ("DRY RUN", "sending.set"),
         ("ARCHIVE cafe", "project.archived"),
+        ("CHASE consent NOW", "action.proposed"),
         ("CANCEL consent", "finish.moved"),
         ("MANDATE auto", "mandate.set"),
     ],

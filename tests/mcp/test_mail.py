@@ -143,7 +143,7 @@ def test_its_mail_leaves_only_on_a_yes_whatever_the_mandate(new_world, assistant
     proposed = [record["body"] for record in world.ledger("action.proposed")]
     assert {each["author"] for each in proposed if each["subject"] == "Keys"} == {"model"}
     ask = world.last(LEAD, "keys on Friday")
-    number = next(line[0] for line in text_of(ask).splitlines() if "Send this to Letting Agent?" in line)
+    number = next(line[0] for line in text_of(ask).splitlines() if "Write to Letting Agent?" in line)
     world.reply(ask, f"{number} yes")
     world.wait(minutes=3)
     assert [text_of(mail) for mail in world.to(AGENT)] == ["Could we have the keys on Friday?\n"]

@@ -115,7 +115,7 @@ def arguments_for(tool, rng, secrets):
         "project": lambda: pick(("cafe",) * 8 + ("", "_home")),
         "step": lambda: pick(STEPS),
         "steps": lambda: rng.sample(STEPS, rng.randint(0, 2)),
-        "mail": lambda: pick((1, 1, 1, rng.randint(0, 12))),
+        "mail": lambda: pick((1, 1, 2, 3, rng.randint(0, 12))),
         "skip": lambda: pick((0, 0, 0, 15, 2**31 - 1)),
         "holding": lambda: pick(("", "oven", "%")),
         "type": lambda: pick(("", "", "note", "mail.", "fact.", "_")),

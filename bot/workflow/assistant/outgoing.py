@@ -8,13 +8,12 @@ from bot.model.action import ActionKind, Author, Decision, Proposal, State, Verd
 from bot.model.errors import UserError
 from bot.model.snapshot import Snapshot, Wait
 from bot.model.wording import listed
-from bot.planner.chases import proposal_to
+from bot.planner.on_request import chase_now
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.projects import AbsenceRow, ProjectRow
 from bot.workflow.assistant.asking import Assistant
 from bot.workflow.chasing.action_asks import stop
-from bot.workflow.chasing.actions import recipient_name
 from bot.workflow.chasing.approval import Approval, submit
 from bot.workflow.chasing.snapshots import snapshot_of
 
@@ -35,13 +34,9 @@ def propose_chase(assistant: Assistant, row: ProjectRow, step: str) -> Ruling:
     [wait] = waits_named(snapshot, [step])
     if wait.hands_off:
         raise UserError(f"{wait.title} is not to be chased now: {wait.hands_off}.")
-    hop = row.terms.route(wait.party)[0]
-    usual = [each.email for each in hop.contacts if not each.senior]
-    if not usual:
-        raise UserError(f"I have no address for {hop.name}. Propose CONTACT, its name and the address.")
-    to = next((address for address in usual if address not in snapshot.absences), usual[0])
-    kind = ActionKind.STATUS_REQUEST if hop.key == wait.party else ActionKind.PRESS
-    return _put(assistant, row, proposal_to(snapshot, kind, to, [wait], assistant.byline.text), "chase")
+    chase = chase_now(snapshot, wait, by="")  # No member awaits word of its fate.
+    why = " ".join(filter(None, (assistant.byline.text, chase.held_back)))
+    return _put(assistant, row, replace(chase, why=why), "chase")
 
 
 def propose_mail(
@@ -49,7 +44,7 @@ def propose_mail(
 ) -> Ruling:
     waits = waits_named(snapshot_of(assistant.tx, row), steps) if steps else []
     proposal = Proposal(
-        ActionKind.STATUS_REQUEST,  # The gateway finds what more it is.
+        ActionKind.MESSAGE,  # The gateway finds what more it is.
         to.strip().lower() if to.isascii() else to,
         " ".join(subject.split()),
         f"{body.strip()}\n",
@@ -84,8 +79,6 @@ def _put(assistant: Assistant, row: ProjectRow, proposal: Proposal, what: str) -
     action = submit(tx, row, replace(proposal, held_back=ONLY_ON_A_YES))
     assert action is not None and action.state in (State.HELD, State.DENIED)
     if item := tx.first(Item, Item.action == action.id):
-        if proposal.author is Author.MODEL and decision.kind is ActionKind.STATUS_REQUEST:
-            item.title = f"Send this to {recipient_name(row, action)}?"  # It need not be a chase.
         assistant.ask(item, what, action=action.id)
     else:
         assistant.record(row.key, what, action=action.id)
@@ -97,4 +90,4 @@ def _withdraw_earlier_draft(assistant: Assistant, row: ProjectRow, proposal: Pro
     for item in Approval.find(tx, project=row.key, outsider=assistant.mark, state=ItemState.OPEN):
         earlier = tx.one(Action, item.action)
         if (earlier.recipient, earlier.proposal.subject) == (proposal.to, proposal.subject):
-            stop(tx, earlier, "the assistant wrote it again")
+            stop(tx, earlier, "the assistant wrote it again", assistant.name)
