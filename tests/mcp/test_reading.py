@@ -72,5 +72,5 @@ def test_no_token_survives_however_it_is_wrapped(letters, at, fold, around, case
 def test_a_rewritten_link_goes_and_plain_words_stay():
     assert scrub(f"Yes: https://filter.example/?u={quote(URL)} ok") == "Yes: [link removed] ok"
     assert scrub("Approve <https://filter.example/s/Xy12>") == "Approve <[link removed]>"
-    words = "Gwendolyn said that PO 481516 is waiting with gwendolynsmith@gwynedd.example (Aufzugwartungsvertrag)."
+    words = "Gwendolyn: PO 481516 is with gwendolynsmith@gwynedd.example (Aufzugwartungsvertrag)."
     assert scrub(words) == words
