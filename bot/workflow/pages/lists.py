@@ -21,6 +21,7 @@ from bot.workflow.pages.summary import Summary
 from bot.workflow.reports.conversation import Chase, chase_of
 from bot.workflow.reports.history import Event, Move, events_of, moves_of
 from bot.workflow.reports.mails import Mail, files_of, mail_of
+from bot.workflow.reports.status import missed_date
 
 WAITS_A_PAGE = 50
 ACTIONS_A_PAGE = 25
@@ -75,7 +76,8 @@ class Ledger:
 def overview(view: View, page: int) -> Overview:
     summary = Summary.of(view)
     status = summary.status
-    waits = sorted(status.waits, key=lambda wait: wait.standing.is_calm)
+    today = status.snapshot.today
+    waits = sorted(status.waits, key=lambda wait: (wait.standing.is_calm, not missed_date(wait, today)))
     paging = Paging.over(len(waits), WAITS_A_PAGE, page)
     cards, moves = cards_of(view.tx, view.member, view.row.key), moves_of(view.tx, view.row, LATEST_MOVES)
     return Overview(summary, cards, moves, wait_lines(view, status, paging.of(waits)), paging)
