@@ -8,17 +8,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bot.model.errors import UserError
+from bot.model.layout import NO_CORRECTIONS, Corrections, SheetKind
 from bot.model.letter import Attachment, Letter
-from bot.model.project import Project
+from bot.model.project import Contact, Project
 from bot.model.schedule import Schedule, Step
 from bot.model.wording import listed
+from bot.workflow.commands.names import home_of
 from bot.workflow.commands.owed import Who
 from bot.workflow.commands.parties import evident_class, parties_named, with_parties
 from bot.workflow.commands.phrases import split_addresses, stems, trimmed
 
 _SHEETS = (".xlsx", ".xlsm", ".csv", ".tsv")
 SCHEDULE_FILES = (*_SHEETS, ".xer", ".xml", ".mpp", ".xls")  # The last two get the reader's "save it as".
-_ADDRESS_HEADING = re.compile(r"mail|contact", re.IGNORECASE)
 
 
 def files_in(letter: Letter | None, suffixes: tuple[str, ...] = SCHEDULE_FILES) -> list[Attachment]:
@@ -37,6 +38,10 @@ def is_sheet(file: Attachment) -> bool:
     return file.name.lower().endswith(_SHEETS)
 
 
+def is_log(schedule: Schedule) -> bool:
+    return schedule.layout is not None and schedule.layout.kind is not SheetKind.SCHEDULE
+
+
 @contextmanager
 def on_disk(file: Attachment) -> Iterator[Path]:
     """A temporary copy under a safe form of its own name, which the readers quote in their messages."""
@@ -46,11 +51,13 @@ def on_disk(file: Attachment) -> Iterator[Path]:
         yield path
 
 
-def read_attached(file: Attachment, country: str, name: str) -> Schedule:
+def read_attached(
+    file: Attachment, country: str, name: str, corrections: Corrections = NO_CORRECTIONS
+) -> Schedule:
     from bot.sites import read_schedules  # The readers are slow to import.
 
     with on_disk(file) as path:
-        schedules = read_schedules(path, country)
+        schedules = read_schedules(path, country, corrections)
     found = [each for each in schedules if len(schedules) == 1 or stems(each.name) == stems(name)]
     if len(found) != 1:
         names = listed(f"“{each.name}”" for each in schedules)
@@ -68,26 +75,35 @@ def adopt(
     """
     from bot.sites import fit_schedule
 
-    steps = []
+    ours = {home_of(member.email) for member in project.team} | {own_address}
+    steps, notes, keys = [], list(schedule.notes), dict[tuple[str, tuple[Contact, ...]], str]()
     for step in fit_schedule(schedule, project).steps:
-        name, addresses = _performer(step)
-        outside = tuple(address for address in addresses if not project.member(address))
-        is_known = bool(parties_named(project, name, exactly=True))
-        if addresses and not outside and not is_known:
-            name = ""
-        if name and (is_known or is_sheet(file) or outside or evident_class(name)):
-            project = with_parties(project, [Who(name, outside)], own_address, exactly=True)
-        party = project.party(name) or next(iter(parties_named(project, name, exactly=True)), None)
-        steps.append(replace(step, performer=party.key if party else name))
-    return replace(schedule, steps=tuple(steps), holidays=project.holidays or schedule.holidays), project
+        if (step.performer, step.contacts) not in keys:
+            name, contacts = _performer(step)
+            outside = [each for each in contacts if ours.isdisjoint((home_of(each.email), each.email))]
+            party = project.party(name) or next(iter(parties_named(project, name, exactly=True)), None)
+            if contacts and not (outside or party or is_log(schedule)):
+                name = ""  # A colleague.
+            if name and (party or is_sheet(file) or outside or evident_class(name)):
+                name = party.name if party else name
+                project = with_parties(project, [Who(name)], own_address, exactly=True)
+                for each in outside:
+                    try:
+                        who = Who(name, (each.email,), person=each.name)
+                        project = with_parties(project, [who], own_address, exactly=True)
+                    except UserError as error:
+                        notes.append(f"I did not take the address beside {name}: {error}")
+                name = parties_named(project, name, exactly=True)[0].key
+            keys[step.performer, step.contacts] = name
+        steps.append(replace(step, performer=keys[step.performer, step.contacts]))
+    holidays = project.holidays or schedule.holidays
+    return replace(schedule, steps=tuple(steps), holidays=holidays, notes=tuple(notes)), project
 
 
-def _performer(step: Step) -> tuple[str, list[str]]:
-    """Its name, and the addresses in its cell or in a contact column."""
+def _performer(step: Step) -> tuple[str, list[Contact]]:
+    """Its name, and the people in its cell or in a contact column."""
     if not step.performer:
         return "", []
     name, addresses = split_addresses(step.performer)
-    for heading, cell in step.extra:
-        if _ADDRESS_HEADING.search(heading):
-            addresses += split_addresses(cell)[1]
-    return trimmed(name) or next(iter(addresses), "").partition("@")[2], addresses
+    contacts = [*step.contacts, *(Contact("", each) for each in addresses)]
+    return trimmed(name) or next(iter(addresses), "").partition("@")[2], contacts

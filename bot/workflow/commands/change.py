@@ -29,6 +29,10 @@ class Change(Ask):
     applies_when_archived: ClassVar[bool] = False
 
     word: str = ""  # The command whose row names the subclass.
+    only_informs: bool = False  # There is nothing to say yes to, but a reply can amend it.
+
+    def offered(self) -> tuple[Button, ...]:
+        return () if self.only_informs else self.buttons
 
     @classmethod
     def pending(cls, tx: Tx, *where: Condition) -> list[Item]:

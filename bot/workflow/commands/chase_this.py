@@ -6,7 +6,6 @@ from datetime import date
 
 from bot.facts.dates import find_dates, fold
 from bot.facts.meanings import Clock
-from bot.mail.reading.subjects import without_first_prefix
 from bot.model.errors import UserError
 from bot.model.letter import Forward, Letter
 from bot.model.project import Party, Project
@@ -18,7 +17,8 @@ from bot.workflow.commands.base import CommandResult, Preview, Request
 from bot.workflow.commands.holds import chase_step
 from bot.workflow.commands.naming import only_project, own_projects, split_project
 from bot.workflow.commands.owed import Owed, Who
-from bot.workflow.commands.phrases import sentence_case, split_date, trimmed
+from bot.workflow.commands.phrases import sentence_case, split_date
+from bot.workflow.commands.starting.titles import bare_subject
 from bot.workflow.commands.steps import propose_step
 from bot.workflow.filing.filer import Filer
 from bot.workflow.filing.refiling import file_thread
@@ -46,7 +46,7 @@ def chase_this(request: Request) -> CommandResult | Preview:
         file_thread(request.app, tx, tx.one(Message, request.message), row.key, request.member)
     if known:
         return chase_step(tx, row, known)
-    title = dated.before or _bare(forward.subject or letter.subject)
+    title = dated.before or bare_subject(forward.subject or letter.subject)
     if not title:
         raise UserError("What are you waiting for? Write it as: chase this: gas certificate by 12 March")
     their_name = forward.sender_name if address == forward.sender else ""
@@ -91,9 +91,3 @@ def _promised(forward: Forward, today: date, country: str) -> tuple[date, date] 
     found = (when.resolve(clock) for when in find_dates(fold(" ".join(forward.new_text[:_SEARCHED].split()))))
     to_come = {days for days in found if days and days[1] > today}
     return to_come.pop() if len(to_come) == 1 else None
-
-
-def _bare(subject: str) -> str:
-    while (shorter := without_first_prefix(subject)) != subject:
-        subject = shorter
-    return trimmed(subject)

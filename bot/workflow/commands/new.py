@@ -1,174 +1,247 @@
-"""NEW: a project from an attached schedule or a few lines, shown in one reply and created on a yes."""
+"""NEW: a project from mail, a schedule or a few lines. It is shown as a draft, and created on a yes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
+from pathlib import PurePath
 from zoneinfo import ZoneInfo
 
-from sqlmodel import select
+from sqlmodel import col, select
 
-from bot.approvals.items import close
-from bot.gateway import describe, parse_mandate, preset_text
+from bot.approvals.items import close, close_all
 from bot.model.errors import UserError
-from bot.model.notice import Block, Pairs, Text
-from bot.model.project import Member, PartyClass, Project, Role
-from bot.model.schedule import Step
+from bot.model.fact import FactKind
+from bot.model.letter import Attachment, Forward, Letter
+from bot.model.notice import Text
+from bot.model.project import Member, Project, Role
 from bot.model.site import Site
-from bot.model.wording import count, day, listed
-from bot.schedule import faults
 from bot.store.tables.approvals import Item, ItemState
 from bot.store.tables.home import Tombstone
 from bot.store.tables.mail import Filed, Message
-from bot.store.tables.projects import ProjectRow
+from bot.store.tables.projects import PlanRow, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.commands.attached import adopt, one_file, read_attached
+from bot.workflow.asks.base import Amended
+from bot.workflow.asks.turn import Turn
+from bot.workflow.commands.attached import files_in, one_file
 from bot.workflow.commands.base import Preview, Request
 from bot.workflow.commands.change import Change
-from bot.workflow.commands.drafting import schedule_for
-from bot.workflow.commands.owed import read_lines, settings_in
-from bot.workflow.commands.parties import party_line, with_parties
+from bot.workflow.commands.columns import Sheet, unread_sheet
+from bot.workflow.commands.drafting import checked
+from bot.workflow.commands.names import home_of
+from bot.workflow.commands.owed import Typed, read_lines, settings_in
 from bot.workflow.commands.phrases import slug, trimmed
-from bot.workflow.commands.places import Place, place_of
-from bot.workflow.commands.previews import reader_warnings, section
+from bot.workflow.commands.places import place_of
+from bot.workflow.commands.previews import opened_again, section
+from bot.workflow.commands.starting.adding import with_typed
+from bot.workflow.commands.starting.card import card_of, how_to_mend
+from bot.workflow.commands.starting.draft import Draft, site_of
+from bot.workflow.commands.starting.from_file import with_file
+from bot.workflow.commands.starting.from_mail import forwards_in, mails_in, name_in, with_mail
+from bot.workflow.commands.starting.line_mends import Mend
+from bot.workflow.commands.starting.mending import is_general, mend, wishes_for
 from bot.workflow.filing.refiling import file_thread
 from bot.workflow.home.app import App
-from bot.workflow.home.plans import forecast_on
+from bot.workflow.home.incoming import stored_incoming, written_at
 from bot.workflow.projects.lifecycle import add_site
-from bot.workflow.reports.status import against_target
+from bot.workflow.statements.applying import supersede, unconfirmed
 
-FIRST_MANDATE = "standard"
-MAX_QUESTIONS = 3
 LONGEST_NAME = 80
-_STARTS_DRY = "A yes starts it in dry run: I write to nobody outside the team until you mail GO LIVE."
+UNNAMED = "New project"
 _HOW = (
-    "Attach a schedule (.xlsx, .csv, .xer or .xml), or write a line for each wait, such as: "
-    "Oven Works (orders@ovens.example) owes the oven by 12 March"
+    "Write it above forwarded mail, attach a schedule or a log (.xlsx, .csv, .xer or .xml), or write a line "
+    "for each wait, such as: Oven Works (orders@ovens.example) owes the oven by 12 March"
 )
 
 
 def new(request: Request) -> Preview:
-    """The lines below the name say who owes what by when. If a file is attached, it gives the steps."""
-    text, file = request.below, one_file(request.letter)
-    tx, letter, own_address = request.tx, request.letter, request.app.settings.address
-    theirs = [row for row in tx.find(ProjectRow) if row.terms.member(request.member)]
-    name = _checked_name(request, request.argument, theirs)
-    place = place_of(request.member, theirs, (letter and letter.date) or tx.now, settings_in(text))
-    today = tx.now.astimezone(ZoneInfo(place.zone)).date()
-    lines = read_lines(text, request.written_at.astimezone(ZoneInfo(place.zone)).date(), place.country)
-    lead = _lead(request, theirs)
-    project = Project(_free_key(tx, name), name, (lead,), (), (), place.zone, place.country, lines.target)
-    project = with_parties(project, lines.parties, own_address)
-    if file:
-        schedule, project = adopt(read_attached(file, place.country, name), project, file, own_address)
-        target = schedule.must_finish_by and schedule.must_finish_by.date()
-        schedule, project = replace(schedule, name=name), replace(project, target=lines.target or target)
-        inferred = [fault.message for fault in faults(schedule)]
-        passed_over = "the file is the schedule; ADD can add it later"
-        lines.unread += [f"{each.what} ({passed_over})" for each in lines.owed]
-    elif lines.owed:
-        schedule, inferred = schedule_for(lines.owed, project)
-    else:
-        unread = (f"Not read: {line}" for line in lines.unread)
-        raise UserError(f"I found nothing to track for {name}. {_HOW}", *unread)
-    site = Site(project, schedule, preset_text(FIRST_MANDATE))
-    for item in NewProject.pending(tx, Item.addressee == request.member, Item.state == ItemState.OPEN):
-        if NewProject.of(item).site.project.name.casefold() == name.casefold():
-            close(item, "you sent it again")
-    blocks = (
-        *_summary(site, place, today),
-        *reader_warnings(schedule),
-        *section("What I inferred", inferred),
-        *section("Lines that I could not use", lines.unread),
-        *section("Questions", list(_questions(site, place))[:MAX_QUESTIONS]),
-        *section("The mandate", describe(parse_mandate(site.mandate))),
-        Text(_STARTS_DRY, "strong"),
-    )
-    return Preview(None, f"Start {name}?", blocks, NewProject(site=site))
+    """The lines below the name say who owes what by when. Forwarded mail and an attached file add to them."""
+    mails = forwards_in(request.letter) if request.letter else []
+    if _is_news(request, mails):
+        raise UserError(
+            "I took that for news of a project that you have, and filed it. To start another from it, write "
+            "NEW and its name, as in: NEW Quay Cafe."
+        )
+    return propose_project(request, mails, (request.message,) if request.message and mails else ())
 
 
-def _checked_name(request: Request, name: str, theirs: Sequence[ProjectRow]) -> str:
-    is_by_mail = request.message is not None
-    if is_by_mail and not theirs and request.member not in request.app.settings.starters:
+def propose_project(
+    request: Request, mails: Sequence[Forward], messages: Sequence[int], *, chosen: bool = True
+) -> Preview:
+    """`messages` are the stored mail that holds the `mails`, which need not have been `chosen` one by one."""
+    tx, files = request.tx, files_in(request.letter)
+    name = trimmed(request.argument)
+    guess = "" if name else name_in(mails) or (UNNAMED if mails else "".join(_stem(f) for f in files[:1]))
+    draft = _blank(request, name or guess)
+    if guess:
+        draft = draft.noting("I chose the project's name. For another, reply “call it” and the name.")
+    earlier = _earlier(tx, request.member, draft.project.name)
+    if earlier and mails and (begun := NewProject.of(earlier[-1]).draft) and begun.messages:
+        draft = begun  # Mail comes one forward at a time.
+    today = _day(written_at(request.letter.date if request.letter else None, tx.now), draft)
+    known = [party.name for party in draft.project.parties]
+    lines = read_lines(request.below, today, draft.place.country, known)
+    draft = replace(draft, project=replace(draft.project, target=lines.target or draft.project.target))
+    for who in lines.parties:  # The member's names for them come first.
+        with suppress(UserError):  # Its line will say what is wrong.
+            draft = draft.with_party(who)[0]
+    draft = _with_attached(draft, request.letter)
+    draft = with_mail(replace(draft, messages=(*draft.messages, *messages)), mails, today, chosen=chosen)
+    draft = _with_lines(draft, lines.typed, today)
+    if not (draft.kept or draft.file or draft.sheet or any(line.source for line in draft.lines)):
+        unread = (f"Not read: {line.quote} {line.doubt}".strip() for line in draft.lines)
+        raise UserError(f"I found nothing to track for {draft.project.name}. {_HOW}", *unread)
+    preview = _preview(tx, draft)
+    for item in earlier:
+        close(item, "you sent it again")
+    return preview
+
+
+def _is_news(request: Request, mails: Sequence[Forward]) -> bool:
+    """As "NEW DATE FROM THE VENDOR" is, above mail from a party that is known."""
+    name = request.argument
+    if not mails or request.below or not (name.isupper() or name.islower() or " from " in name):
+        return False
+    return bool(request.app.directory(request.tx).parties_of(mails[0].sender))
+
+
+def _stem(file: Attachment) -> str:
+    return PurePath(file.name).stem.replace("_", " ")[:LONGEST_NAME]
+
+
+def _day(moment: datetime, draft: Draft) -> date:
+    return moment.astimezone(ZoneInfo(draft.place.zone)).date()
+
+
+def _theirs(tx: Tx, member: str) -> list[ProjectRow]:
+    return [row for row in tx.find(ProjectRow) if row.terms.member(member)]
+
+
+def _blank(request: Request, name: str) -> Draft:
+    member, letter, theirs = request.member, request.letter, _theirs(request.tx, request.member)
+    if request.message is not None and not theirs and member not in request.app.settings.starters:
         raise UserError("Only a member of a project, or an address in the `starters` setting, can start one.")
-    name = trimmed(name)
+    _check_name(name, theirs)
+    place = place_of(member, theirs, (letter and letter.date) or request.tx.now, settings_in(request.below))
+    known = next((each.name for row in theirs if (each := row.terms.member(member))), "")
+    lead = Member(known or (letter and letter.sender_name) or member, member, (Role.APPROVER,))
+    project = Project("", name, (lead,), timezone=place.zone, holidays=place.country)
+    return Draft(project, place, request.app.settings.address)
+
+
+def _check_name(name: str, theirs: Sequence[ProjectRow]) -> None:
     if not 0 < len(name) <= LONGEST_NAME:
         raise UserError(f"Put a short name after NEW, alone on the first line: NEW Quay Cafe. {_HOW}")
     if twin := next((row for row in theirs if row.terms.name.casefold() == name.casefold()), None):
-        mend = "UNARCHIVE brings it back" if twin.archived else "UPDATE loads a new schedule"
-        problem = f"You have a project called {twin.terms.name} already."
-        raise UserError(f"{problem} {mend}; or choose another name.")
-    return name
+        fix = "UNARCHIVE brings it back" if twin.archived else "UPDATE loads a new schedule"
+        raise UserError(
+            f"You have a project called {twin.terms.name} already. {fix}; or choose another name."
+        )
 
 
-def _lead(request: Request, theirs: Sequence[ProjectRow]) -> Member:
-    known = next((member.name for row in theirs if (member := row.terms.member(request.member))), "")
-    name = known or (request.letter and request.letter.sender_name) or request.member
-    return Member(name, request.member, (Role.APPROVER,))
+def _earlier(tx: Tx, member: str, name: str) -> list[Item]:
+    theirs = NewProject.pending(tx, Item.state == ItemState.OPEN, Item.addressee == member)
+    return [item for item in theirs if NewProject.of(item).site.project.name.casefold() == name.casefold()]
 
 
-def _free_key(tx: Tx, name: str) -> str:
+def _with_attached(draft: Draft, letter: Letter | None) -> Draft:
+    """A file that came with forwarded mail may be a price list, so it stops nothing."""
+    if not (letter and letter.forwarded):
+        return with_file(draft, file) if (file := one_file(letter)) else draft
+    for file in [] if draft.file else files_in(letter):
+        with suppress(UserError):
+            if (larger := with_file(draft, file)).file:
+                return larger
+        draft = draft.noting(f"I could not read {file.name} as a schedule or a log, so I left it out.")
+    return draft
+
+
+def _with_lines(draft: Draft, typed: Sequence[Typed], today: date) -> Draft:
+    """A line may be a wish in place of a wait, such as "all vendors"."""
+    wishes = [each.text for each in typed if is_general(draft, each.text)]
+    draft = with_typed(draft, [each for each in typed if each.text not in wishes], today)
+    mended = mend(draft, wishes, today)
+    return replace(mended.draft, notes=(*mended.draft.notes, *mended.problems))
+
+
+def _preview(tx: Tx, draft: Draft) -> Preview:
+    name = draft.project.name
+    _check_name(name, _theirs(tx, draft.project.lead.email))
     taken = {*tx.run(select(ProjectRow.key)).scalars(), *tx.run(select(Tombstone.project)).scalars()}
-    return slug(name, taken, "project")
+    site, keys = site_of(replace(draft, project=replace(draft.project, key=slug(name, taken, "project"))))
+    if draft.sheet and draft.sheet.problems:
+        change = NewProject(site=site, draft=draft, only_informs=True)
+        return Preview(
+            None, f"{name}: I could not read {draft.sheet.name}", unread_sheet(draft.sheet), change
+        )
+    checked(site.schedule)
+    blocks = tuple(card_of(draft, site, keys, _day(tx.now, draft)))
+    return Preview(None, f"Start {name}?", blocks, NewProject(site=site, draft=draft))
 
 
-def _summary(site: Site, place: Place, today: date) -> Iterator[Block]:
-    project, steps = site.project, {step.key: step for step in site.schedule.steps}
-    forecast = forecast_on(site.schedule, today)
-    holidays = f"{place.country} holidays" if place.country else "no public holidays"
-    facts = {
-        "Finish": against_target(forecast.finish.date(), project.target),
-        "Set by": steps[forecast.gate].title if forecast.gate else "nothing: all steps are done",
-        "Schedule": count(sum(not site.schedule.is_finish_marker(s) for s in steps.values()), "step"),
-        "Calendar": f"{place.zone}, {holidays} ({place.basis})",
-    }
-    yield Pairs(tuple(facts.items()))
-    waits = [
-        f"{step.title}, from {party.name}: "
-        + (day(forecast.times[key].finish) if _is_dated(step) else "no date")
-        for key, step in sorted(steps.items(), key=lambda pair: forecast.times[pair[0]].finish)
-        if step.is_open and (party := project.party(step.performer))
-    ]
-    yield from section("It waits on", waits)
-    yield from section("Parties", [party_line(project, party) for party in project.parties])
-    if any(party.party_class is PartyClass.BINDING for party in project.parties):
-        words = "Where I cannot tell, I count a party as binding, and ask before each mail. To change that: "
-        yield Text(words + "CONTACT, its name, and “routine”.", "muted")
-
-
-def _is_dated(step: Step) -> bool:
-    return bool(step.planned_finish or step.duration or step.links or step.expected)
-
-
-def _questions(site: Site, place: Place) -> Iterator[str]:
-    project = site.project
-    waits = [step for step in site.schedule.steps if step.is_open and project.party(step.performer)]
-    hops = dict.fromkeys(project.route(step.performer)[0] for step in waits)
-    if missing := [party.name for party in hops if not party.contacts]:
-        who = listed([*missing[:6], count(len(missing) - 6, "other")] if len(missing) > 6 else missing)
-        yield f"What address do I use for {who}? After your yes, mail: CONTACT {missing[0]} and the address."
-    if not waits:
-        yield "Whom outside the team does it wait on? After your yes, mail ADD, or CONTACT for a resource."
-    if place.is_guess:
-        yield "Is the calendar right? If not, send NEW again with the lines “zone: Paris” and “country: FR”."
-    if undated := [step.title for step in waits if not _is_dated(step)]:
-        yield f"When is {undated[0]} due? After your yes, mail EXPECT, the step and the date."
-    if project.target is None:
-        yield "By when must it finish? After your yes, mail TARGET and the date."
+def _concerns(tx: Tx, message: Message, project: Project) -> bool:
+    """An old mailbox holds much else, which must not reach the project's team or an evidence pack."""
+    if not message.history:
+        return True
+    theirs = {home_of(each.email) for party in project.parties for each in party.contacts}
+    mails = mails_in(stored_incoming(tx, message).letter)
+    return any(home_of(each) in theirs for mail in mails for each in (mail.sender, *mail.recipients))
 
 
 class NewProject(Change):
     word: str = "NEW"
     site: Site
+    draft: Draft | None = None  # None in what an earlier release stored.
+
+    @property
+    def sheet(self) -> Sheet | None:
+        return self.draft.sheet if self.draft else None
 
     def about(self, item: Item) -> str:
         return self.site.project.key
 
+    def numbered_lines(self) -> int:
+        return len(self.draft.lines) if self.draft else 0
+
+    def yes(self, turn: Turn) -> str:
+        if self.draft and self.draft.obstacle:
+            raise UserError(self.draft.obstacle)
+        super().yes(turn)
+        return f"I am starting {self.site.project.name}, in dry run."
+
+    def amend(self, turn: Turn, letter: Letter) -> Amended | None:
+        if self.draft is None or turn.words.startswith("NEW "):
+            return None
+        draft, file = self.draft, one_file(letter)
+        mended = mend(draft, wishes_for(draft, turn.words), _day(turn.written_at, draft))
+        if file:
+            mended.take(
+                file.name, lambda draft: Mend(with_file(draft, file), [f"I read {file.name}."], False)
+            )
+        if not mended.done:
+            if mended.is_about_lines:
+                raise UserError(*mended.problems, how_to_mend(draft))
+            return None
+        said = [*section("Changed", mended.done), *section("Not changed", mended.problems)]
+        if mended.says_yes and not mended.may_start:
+            said.insert(0, Text("I have not started it yet. If it is right now, reply YES.", "strong"))
+        return Amended(opened_again(turn, _preview(turn.tx, mended.draft)), tuple(said), mended.may_start)
+
     def apply(self, app: App, tx: Tx, item: Item) -> str:
-        site = self.site
+        site, draft = self.site, self.draft
         key, name = site.project.key, site.project.name
         if tx.get(ProjectRow, key):  # `add_site` would load it over that project.
             raise UserError(f"A project has been started as {key} since. Mail NEW again.")
-        add_site(tx, site, app.settings.address, item.decided_by)
-        if item.message and (message := tx.one(Message, item.message)).state is Filed.UNFILED:
-            file_thread(app, tx, message, key, item.decided_by)
+        row = add_site(tx, site, app.settings.address, item.decided_by).row
+        if draft and draft.file:  # The mends are then the team's word, which the next UPDATE keeps.
+            tx.one(PlanRow, key).loaded = draft.file
+        sources = {*(draft.messages if draft else ()), item.message}
+        for message in tx.find(Message, col(Message.id).in_(sources - {None})):
+            if message.state is Filed.UNFILED and _concerns(tx, message, site.project):
+                file_thread(app, tx, message, key, item.decided_by)
+        # The yes has settled the dates in that mail.
+        settled = [each for each in unconfirmed(tx, row) if each.kind is FactKind.EXPECTED] if draft else []
+        for fact in settled:
+            supersede(fact)
+        close_all(tx, "the draft settled it", col(Item.fact).in_([fact.id for fact in settled]))
         return f"{name} is set up as {key}, in dry run."

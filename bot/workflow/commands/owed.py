@@ -2,14 +2,26 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 
 from bot.model.errors import UserError
+from bot.workflow.commands.due_dates import is_talk, split_due, without_dates
+from bot.workflow.commands.names import (
+    REFERENCE,
+    THING,
+    firm_at,
+    is_a_firm,
+    is_at_domain,
+    is_persons_address,
+    references_in,
+)
 from bot.workflow.commands.phrases import sentence_case, split_addresses, split_date, stems, trimmed, without
 
 MAX_LINES = 200
 LONGEST_LINE = 400
+_WRAPPED_AT = (68, 80)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +33,7 @@ class Owed:
     after: tuple[str, ...] = ()
     before: str = ""
     references: tuple[str, ...] = ()
+    needed: date | None = None  # Our deadline, which is nobody's promise.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,14 +44,36 @@ class Who:
     addresses: tuple[str, ...] = ()
     label: str = ""  # "vendor", "landlord".
     via: str = ""
+    person: str = ""  # Whose the first address is.
+
+
+@dataclass(frozen=True, slots=True)
+class Typed:
+    """One line, and what it says: a wait, a party, both or neither."""
+
+    text: str
+    owed: Owed | None = None
+    party: Who | None = None
+    problem: str = ""  # What is wrong in it. The rest may still have been read.
+    is_guess: bool = False  # Nothing shows which of its fields is the party.
 
 
 @dataclass(slots=True)
 class Lines:
-    owed: list[Owed] = field(default_factory=list)
-    parties: list[Who] = field(default_factory=list)
+    typed: list[Typed] = field(default_factory=list)
     target: date | None = None
-    unread: list[str] = field(default_factory=list)
+
+    @property
+    def owed(self) -> list[Owed]:
+        return [each.owed for each in self.typed if each.owed]
+
+    @property
+    def parties(self) -> list[Who]:
+        return [each.party for each in self.typed if each.party]
+
+    @property
+    def unread(self) -> list[str]:
+        return [each.text for each in self.typed if not (each.owed or each.party)]
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -56,8 +91,9 @@ _CHATTER = _pattern(
 _SIGN_OFF = _pattern(r"(?:many )?thanks|thank you|cheers|(?:kind |best )?regards|best|sincerely")
 _TARGET = _pattern(
     r"(?:(?:our |the )?(?:target|deadline|goal)(?: date| finish)?"
-    r"|(?:we )?(?:(?:want|need|aim|plan|have) to |must )?"
-    r"(?:open|finish|launch|move in|go live)|opening(?: day| date)?|finish date|handover|completion)"
+    r"|(?:(?:we|i)(?: are|['’]re)? )?(?:(?:want|need|aim|plan|hope|have|\w+ing) to |must )?(?:be )?"
+    r"(?:open|finish|launch|move[ -]in|go[ -]live)|(?:(?:target|grand|store|planned) )?"
+    r"(?:opening|handover|completion)(?: day| date)?|(?:finish|target open) date)"
 )
 _US = _pattern(r"we|us|i|me|our team|ourselves|our own work|own work")
 _VERBS = (
@@ -76,26 +112,45 @@ _SENTENCES = (
     _pattern(r"(?P<who>we|i) (?:will |then |need to )*(?P<what>\w.+)"),
 )
 _LOOSE_SENTENCES = (
-    _pattern(r"(?P<what>.+?)(?: is| are)?(?: due| expected| owed)? (?:from|by) (?P<who>.+)"),
+    _pattern(
+        r"(?P<what>.+?)(?: is| are)?(?: due| expected| owed| coming| ordered)? (?:from|by|(?:is"
+        r"|are) with) (?P<who>.+)"
+    ),
     _pattern(r"(?P<what>[^()]+) \((?P<who>[^()]+)\)"),
     _pattern(rf"(?P<who>.+?) (?P<what>(?:{_VERBS})s .+)"),
+    _pattern(r"(?P<who>.+?) (?:is |are )?(?:delivering|sending|supplying|doing|shipping) (?P<what>.+)"),
+    _pattern(r"(?P<who>.+?) (?:says?|said) (?P<what>.+)"),
 )
+_ANY_SENTENCE = (*_SENTENCES, *_LOOSE_SENTENCES)
 # Not within a number ("1,000", "1:50") or within brackets.
-_SEPARATOR = _pattern(r" ?(?:[|;—→]|(?<!\d)[,:–]|[,:–](?!\d)|->| - | / |- )(?![^(]*\)) ?")
-_LABEL = _pattern(r"\((routine|vendor|supplier|binding|landlord|utility|lender|regulator)\)")
+_SEPARATOR = _pattern(r" ?(?:[|;—→]|(?<!\d)[,:–]|[,:–](?!\d)|->| - | / |- |(?<=[a-z]{4})\. )(?![^(]*\)) ?")
+_LABELS = "routine|vendor|supplier|binding|landlord|utility|lender|regulator"
+_LABEL = _pattern(
+    rf"\((?:our |the |a )?({_LABELS})\)|(?<=\w),? (?:is|are) (?:our|the|a) ({_LABELS})\b(?! \w)"
+)
 _VIA = _pattern(r"[ ,(]+via ([^,;|()–—:]+?)(?:\)|(?= - |[,;|–—:]| owes?\b| by\b|$))")
 _LINK = _pattern(
     r"(?:^|[ ,(]+)(?P<word>after|following|before|ahead of|blocks|holds up) (?P<steps>[^;|()]+)\)?"
 )
-_REFERENCE = re.compile(
-    r"[ ,(]+(?:(?i:ref(?:erence)?)[.:]? (?P<bare>[\w/-]*\d[\w/-]*)"
-    r"|(?P<code>PO ?#?\d{3,}|[A-Z]{2,4}-\d[\d-]{2,}))\)?"
+_PHONE = _pattern(
+    r"(?:\b(?:tel|ph|phone|cell|mobile)\b[.:]? ?)?\+?(?<![\w-])\(?\d{3,5}\)?[ .-]\d{3}[ .-]?\d{3,4}\b"
 )
+_NAME = r"[A-Z][\w'’-]+(?: [A-Z][\w'’-]+)?"
+_CONTACT = re.compile(rf"(?i:contact(?: is)?|attn|ask for|talk to|speak to|c/o|rep(?: is)?)[.:]? ({_NAME})")
+_PERSON_AT = re.compile(rf"(?P<person>{_NAME}) (?:at|@|from) (?P<firm>.+)")
+_BRACKETED_NAME = re.compile(rf" ?\(({_NAME}),? ?\)")
+_FIELD = _pattern(r"(?:their )?(?:e-?mail|contact|address)(?: is)?")
+_LEGAL_FORM = _pattern(r", (?=(?:inc|llc|ltd|llp|co)\b)")
 _ARTICLE = re.compile(r"^(?!The [A-Z])(?i:the|a|an|our|their) ")  # "The Oven Company" is a name.
-_THING = _pattern(
-    r"\b(?:deliver(?:y|ies)|permits?|consents?|approvals?|licen[cs]es?|certificates?|inspections?|connections?"
-    r"|drawings?|reports?|surveys?|install(?:ation)?|quotes?|sign-?off|agreements?|meters?|lease|letter|tests?)$"
+_ASIDE = _pattern(r"^(?:(?:i|we) (?:think|believe|guess|hope)|also|and|oh and|plus|fyi),? ")
+_ROLE_FIRST = _pattern(
+    rf"^(?:the |our )?(?P<role>{_LABELS}) \((?P<firm>[^(),]+)(?:, (?P<person>[^(),]+))?,? ?\)"
 )
+_SENT_TO = _pattern(
+    r",? (?:was |were )?(?P<verb>submitted|filed|ordered|applied for|requested|sent) (?:to|with|from|at) "
+    r"(?P<who>[^,;|\d]+?)(?: on | (?=\d)|(?=[,;|])|$)"
+)
+_WAITING = _pattern(rf"^{_WE}(?:needs?|awaiting|{_WAIT}) ")
 
 
 def settings_in(text: str) -> dict[str, str]:
@@ -106,7 +161,7 @@ def settings_in(text: str) -> dict[str, str]:
 
 def read_lines(text: str, today: date, country: str, known: Collection[str] = ()) -> Lines:
     """`known` holds the names of parties, which settles "oven - Oven Works" against "Oven Works - oven"."""
-    lines = [line for line in map(_tidy, text.splitlines()) if line]
+    lines = [line for line in map(_tidy, _unwrapped(text)) if line]
     if len(lines) > MAX_LINES:
         raise UserError(f"That is more than {MAX_LINES} lines. Attach them as a workbook or a .csv file.")
     found = Lines()
@@ -116,67 +171,164 @@ def read_lines(text: str, today: date, country: str, known: Collection[str] = ()
         # "Best Buy, TV, 3 May" looks like a sign-off but for its date.
         if _SETTING.fullmatch(line) or (_CHATTER.fullmatch(line) and not re.search(r"\d", line)):
             continue
-        names = {stems(name) for name in (*known, *(party.name for party in found.parties))}
-        if len(line) > LONGEST_LINE or not _read(line, today, country, names, found):
-            found.unread.append(line[:LONGEST_LINE])
+        if len(line) > LONGEST_LINE:
+            found.typed.append(Typed(line[:LONGEST_LINE], problem="It is too long to read as one wait."))
+        elif target := _target(line, today, country):
+            found.target = target
+        else:
+            names = {stems(name) for name in (*known, *(party.name for party in found.parties))}
+            found.typed.append(_read(line, today, country, names, thing_first=False))
+    sure = [(each.text.casefold(), each.owed) for each in found.typed if each.owed and not each.is_guess]
+    thing_first = sum(text.find(o.what.casefold()) < text.find(o.who.casefold()) for text, o in sure if o.who)
+    if 2 * thing_first > len(sure):  # People keep to one order.
+        found.typed = [_read(e.text, today, country, (), True) if e.is_guess else e for e in found.typed]
     return found
+
+
+def _unwrapped(text: str) -> list[str]:
+    """Mail programs break a long line at about 72 characters. Its tail is too slight to be a wait."""
+    lines: list[str] = []
+    last = ""
+    for line in map(str.strip, text.splitlines()):
+        is_full = len(last) <= _WRAPPED_AT[1] and len(f"{last} {line.partition(' ')[0]}") > _WRAPPED_AT[0]
+        if line and is_full and not _BULLET.match(line) and _is_a_tail(last, line):
+            lines[-1] += f" {line}"
+        else:
+            lines.append(line)
+        last = line
+    return lines
+
+
+def _is_a_tail(last: str, line: str) -> bool:
+    rest = without_dates(re.sub(r"\S+@\S+", "", without(REFERENCE, f" {line}")))
+    is_unfinished = re.search(r"(?:[,(-]| (?:by|the|of|from|for|to|and|should|have|it|due))$", last)
+    return bool(is_unfinished) or all(map(is_talk, re.split(r"[,;()\d]", rest)))
 
 
 def _tidy(line: str) -> str:
     return _BULLET.sub("", " ".join(line.strip().replace("\t", " | ").split())).strip("| ")
 
 
-def _read(line: str, today: date, country: str, known: Collection[frozenset[str]], found: Lines) -> bool:
-    line, addresses = split_addresses(line)
-    references = tuple(each["bare"] or each["code"] for each in _REFERENCE.finditer(line))
-    label, via = _LABEL.search(line), _VIA.search(line)
-    line = without(_VIA, without(_LABEL, without(_REFERENCE, line)))
-    party = Who("", tuple(addresses), label[1].lower() if label else "", _name(via[1]) if via else "")
-    dated = split_date(line, today, country)
-    if dated.days and _TARGET.fullmatch(dated.before) and not dated.after:
-        found.target = dated.days[1]
-        return True
+def _target(line: str, today: date, country: str) -> date | None:
+    with suppress(UserError):
+        dated = split_date(line, today, country)
+        if dated.days and _TARGET.fullmatch(dated.before) and is_talk(dated.after):
+            return dated.days[1]
+    return None
+
+
+def _read(
+    text: str, today: date, country: str, known: Collection[frozenset[str]], thing_first: bool
+) -> Typed:
+    problem = ""
+    try:
+        line, addresses = split_addresses(_ASIDE.sub("", text))
+    except UserError as error:
+        line, addresses, problem = re.sub(r"[<(]?[^\s(]+@[^\s,]+", "", text), [], str(error)
+    references = references_in(line)
+    line = _SENT_TO.sub(r", \g<who>, \g<verb> ", _ROLE_FIRST.sub(_role_last, line))
+    line = _LEGAL_FORM.sub(" ", without(_PHONE, without(REFERENCE, line)))
+    label, via, contact = _LABEL.search(line), _VIA.search(line), _CONTACT.search(line)
+    if label:
+        known = {*known, stems(_SEPARATOR.split(line[: label.start()])[-1])}
+    line = without(_CONTACT, without(_VIA, without(_LABEL, line)))
+    party = Who(
+        "", tuple(addresses), (label[1] or label[2]).lower() if label else "", _name(via[1]) if via else ""
+    )
+    try:
+        dated, needed = split_due(line, today, country)
+    except UserError as error:
+        dated, needed, problem = split_due(without_dates(line), today, country)[0], None, str(error)
     rest = " ".join(" | ".join(filter(None, (dated.before, dated.after))).split())
     links = {each["word"].lower(): trimmed(each["steps"]) for each in _LINK.finditer(rest)}
-    rest = trimmed(without(_LINK, rest))
-    who, what = _who_and_what(rest, known)
-    if party != Who("") and not dated.days and rest and (not what or _is_a_person(what, addresses)):
-        found.parties.append(replace(party, name=_name(who or rest)))
-        return True
+    parts, person = _without_person(_parts(trimmed(without(_LINK, rest))), addresses)
+    who, what, is_guess = _who_and_what(parts, known, addresses, thing_first)
+    if at := _PERSON_AT.fullmatch(who):
+        who, person = at["firm"], at["person"]
+    party = replace(party, person=contact[1] if contact else person)
+    if not what and parts:
+        name, is_dated = ", ".join(parts), bool(dated.days or needed)
+        if party != Who("") and not is_dated and not THING.search(name):
+            return Typed(text, None, replace(party, name=_name(name)), problem)
+        if addresses:
+            who, what = firm_at(addresses[0]), name
+        elif dated.is_length:
+            who, what = "we", name  # "Fit-out, 3 weeks".
+    who, what = _name(who), _name(_HANDING.sub("", what) if not _US.fullmatch(who) else what)
+    if not (who and what) or (is_talk(who) and not _US.fullmatch(who)):
+        return Typed(text, problem=problem)
+    who = "" if _US.fullmatch(who) else who
     after = links.pop("after", "") or links.pop("following", "")
-    if not what and dated.is_length and rest:
-        who, what = "we", rest  # "Fit-out, 3 weeks".
-    if not (who and what):
-        return False
-    who = "" if _US.fullmatch(who) else _name(who)
     takes = dated.phrase if dated.is_length and (after or not who) else ""
-    what = _name(_HANDING.sub("", what) if who else what)
     earlier = tuple(filter(None, re.split(r", ?(?:and )?| and | & ", after)))
     later = next(iter(links.values()), "")
-    found.owed.append(Owed(who, what, None if takes else dated.days, takes, earlier, later, references))
-    if who:
-        found.parties.append(replace(party, name=who))
-    return True
+    owed = Owed(who, what, None if takes else dated.days, takes, earlier, later, references, needed)
+    return Typed(text, owed, replace(party, name=who) if who else None, problem, is_guess)
 
 
-def _who_and_what(words: str, known: Collection[frozenset[str]]) -> tuple[str, str]:
-    parts = [part for part in map(trimmed, _SEPARATOR.split(words)) if part]
-    for sentence in _SENTENCES if len(parts) > 1 else (*_SENTENCES, *_LOOSE_SENTENCES):
-        if match := sentence.fullmatch(words):
-            return trimmed(match["who"]), trimmed(match["what"].replace(" | ", ", "))
+def _role_last(match: re.Match[str]) -> str:
+    """Turns "Landlord (Quay Estates, Pat Doyle)" into the usual order."""
+    return f"{match['firm']} ({match['role']})" + (f" contact {match['person']}" if match["person"] else "")
+
+
+def _parts(words: str) -> list[str]:
+    """The fields of a line, less those that name nothing."""
+    parts = [part for part in map(trimmed, _SEPARATOR.split(words)) if part and not _FIELD.fullmatch(part)]
+    named = [part for part in parts if _US.fullmatch(part) or not is_talk(part)]
+    is_whole = len(named) > 1 or any(each.fullmatch(part) for each in _ANY_SENTENCE for part in named)
+    return named if is_whole else parts
+
+
+def _without_person(parts: list[str], addresses: Collection[str]) -> tuple[list[str], str]:
+    """Takes out the "Sam Lee" of "Oven Works: Sam Lee <sam@ovens.example>"."""
+    for at, part in enumerate(parts):
+        bracketed = _BRACKETED_NAME.search(part)
+        if bracketed and is_persons_address(bracketed[1], addresses):
+            return [*parts[:at], without(_BRACKETED_NAME, part), *parts[at + 1 :]], bracketed[1]
+        # In "Sam Lee - survey", Sam is the party.
+        if (at or len(parts) > 2) and is_persons_address(part, addresses):
+            others = [*parts[:at], *parts[at + 1 :]]
+            if len(others) > 1 or not THING.search(others[0]):
+                return others, part
+    return parts, ""
+
+
+def _who_and_what(
+    parts: list[str], known: Collection[frozenset[str]], addresses: Collection[str], thing_first: bool
+) -> tuple[str, str, bool]:
+    """With whether it is a guess which is which."""
+    for sentence in _SENTENCES if len(parts) > 1 else _ANY_SENTENCE:
+        if match := sentence.fullmatch(", ".join(parts)):
+            return trimmed(match["who"]), trimmed(match["what"]), False
     if len(parts) < 2:
-        return "", ""
-    first, last = parts[0], parts[-1]
-    thing_first = _THING.search(first) and not _THING.search(last)
-    if (stems(last) in known or _US.fullmatch(last) or thing_first) and stems(first) not in known:
-        return last, ", ".join(parts[:-1])
-    return first, ", ".join(parts[1:])
+        return "", "", False
+    parts = [_WAITING.sub("", part) for part in parts]
 
+    def likeness(part: str) -> tuple[bool, ...]:
+        """To a party's name. The strongest sign comes first."""
+        is_known = stems(part) in known or bool(_US.fullmatch(part))
+        is_thing = bool(THING.search(part)) and not is_a_firm(part)
+        is_theirs = any(is_at_domain(part, each) for each in addresses)
+        is_proper = all(not word[0].islower() or word in ("of", "and") for word in part.split())
+        is_brand = bool(re.search(r"^[A-Z][a-z]+[A-Z]| & ", part))
+        return (
+            is_known,
+            not is_thing,
+            is_a_firm(part),
+            is_theirs and is_proper,
+            is_proper,
+            is_theirs,
+            is_brand,
+        )
 
-def _is_a_person(words: str, addresses: Collection[str]) -> bool:
-    """The "Sam Lee" of "Oven Works: Sam Lee <sam@ovens.example>"."""
-    mailboxes = " ".join(address.partition("@")[0] for address in addresses)
-    return words.istitle() and not _THING.search(words) and any(w in mailboxes for w in words.lower().split())
+    best = max(map(likeness, parts))
+    likeliest = [at for at, part in enumerate(parts) if likeness(part) == best]
+    is_guess = likeliest[:2] == [0, 1]
+    at = int(thing_first) if is_guess else likeliest[0]
+    if not at and (match := _LOOSE_SENTENCES[0].fullmatch(parts[0])):
+        return trimmed(match["who"]), trimmed(match["what"]), False
+    # What follows both the thing and the party is a remark, which the line's quote keeps.
+    return parts[at], ", ".join(parts[:at] or parts[1:]), is_guess
 
 
 def _name(words: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import zip_longest
 
 from bot.model.errors import UserError
 from bot.model.project import Contact, Party, PartyClass, Project
@@ -10,10 +11,11 @@ from bot.workflow.commands.owed import Who
 from bot.workflow.commands.phrases import slug, stems
 
 _SIGNS = {
-    PartyClass.REGULATOR: r"regulator|city|county|town|council|borough|municipal\w*|authority|department|dept"
+    PartyClass.REGULATOR: r"regulator|city|county|town|township|village of|state of|council"
+    r"|borough|municipal\w*|authority|department|dept"
     r"|permit(?:s|ting)?|planning|inspector(?:ate)?|fire marshal|building control|commission|ministry|gov",
     PartyClass.BINDING: r"binding|landlord|lessor|freeholder|utility|lender|bank|insurer",
-    PartyClass.ROUTINE: r"routine|vendor|supplier",
+    PartyClass.ROUTINE: r"routine|vendors?|suppliers?",
 }
 
 
@@ -54,7 +56,8 @@ def with_parties(project: Project, said: Iterable[Who], own_address: str, exactl
             raise UserError(f"{problem}: that goes round in a circle.")
         for address in who.addresses:
             check_outside(project, party, address, own_address)
-        fresh = tuple(Contact("", address) for address in who.addresses if not project.party_of(address))
+        people = zip_longest(who.addresses, [who.person], fillvalue="")
+        fresh = tuple(Contact(name, each) for each, name in people if each and not project.party_of(each))
         party = replace(
             party,
             contacts=(*party.contacts, *fresh),
@@ -79,13 +82,17 @@ def check_outside(project: Project, party: Party, address: str, own_address: str
         raise UserError(f"{address} is a contact at {other.name} already. An address can have one party.")
 
 
+def is_own(address: str, own_address: str) -> bool:
+    return re.sub(r"\+[^@]*", "", address) == own_address
+
+
 def refuse_own(address: str, own_address: str) -> None:
-    if re.sub(r"\+[^@]*", "", address) == own_address:
+    if is_own(address, own_address):
         raise UserError(f"{address} is my own address.")
 
 
 def party_line(project: Project, party: Party) -> str:
     via = project.party(party.reached_via)
-    addresses = ", ".join(contact.email + " (senior)" * contact.senior for contact in party.contacts)
+    addresses = ", ".join(f"{c.name} {c.email}".strip() + " (senior)" * c.senior for c in party.contacts)
     reached = f"reached through {via.name}" if via else addresses or "no address, so not chased"
     return f"{party.name}: {reached}; {party.party_class}"

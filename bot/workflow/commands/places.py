@@ -45,6 +45,10 @@ def place_of(
     else:
         zone = _zone_at(written)
         place = Place(zone, _LIKELY.get(zone, ""), "guessed from the clock on your mail", is_guess=True)
+    return restated(place, stated)
+
+
+def restated(place: Place, stated: Mapping[str, str]) -> Place:
     if "zone" in stated:
         zone = _zone_named(stated["zone"])
         country = place.country if zone == place.zone else _LIKELY.get(zone, "")

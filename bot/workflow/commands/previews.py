@@ -6,8 +6,11 @@ from hashlib import sha256
 from bot.model.notice import Block, Bullets, Pairs, Text
 from bot.model.schedule import Schedule
 from bot.model.wording import count, day, movement
+from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.asks.turn import Turn
+from bot.workflow.commands.base import Preview
 from bot.workflow.home.plans import finish_of, forecast_on, today_of
 from bot.workflow.reports.status import against_target
 
@@ -40,6 +43,13 @@ def effect_on_finish(tx: Tx, row: ProjectRow, schedule: Schedule) -> Pairs:
         return Pairs((("Finish", f"{day(old)}, unchanged"),))
     after = f"{against_target(new, row.terms.target)} ({movement(old, new)})"
     return Pairs((("Finish now", day(old)), ("Finish after this", after)))
+
+
+def opened_again(turn: Turn, preview: Preview) -> Item:
+    """The ask that takes the place of one which a reply has amended."""
+    old = turn.item
+    columns = {"message": old.message, "addressee": old.addressee, "mail_at": None}
+    return preview.change.open(turn.tx, old.project, preview.title, *preview.blocks, **columns)
 
 
 def basis(*shown: object) -> str:

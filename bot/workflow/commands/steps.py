@@ -33,6 +33,8 @@ def add(request: Request) -> Preview:
     row = only_project(rows, f"ADD {{}}: {words}")
     known = [name for party in row.terms.parties for name in (party.key, party.name)]
     lines = read_lines(words or request.below, request.day_written(row), row.terms.holidays, known)
+    if problems := [each.problem for each in lines.typed if each.problem]:
+        raise UserError(*problems)
     if len(lines.owed) != 1 or not (lines.owed[0].by or lines.owed[0].takes):
         raise UserError(
             "Say who owes one thing, and by when, as in: ADD Vale Gas owes the meter by 12 March, before "

@@ -4,6 +4,8 @@ from dataclasses import dataclass, fields, replace
 from datetime import date
 from zoneinfo import ZoneInfo
 
+from sqlalchemy.orm.attributes import flag_modified
+
 from bot.gateway import parse_mandate
 from bot.model.errors import UserError
 from bot.model.project import Project, Sending
@@ -138,6 +140,9 @@ def reissue_schedule(
 
     stored = tx.one(PlanRow, row.key)
     if issued == stored.loaded:
+        if issued.layout != stored.loaded.layout:  # Which equality passes over, here and in the session.
+            stored.loaded = issued
+            flag_modified(stored, "loaded")
         return (), ()
     merged = reissue(stored.loaded, issued, stored.schedule)
     stored.loaded = issued
