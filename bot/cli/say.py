@@ -1,12 +1,13 @@
 """`say`: any command that a member can mail, from the command line."""
 
 import argparse
-import sys
 from base64 import b64decode
 from itertools import count
 from pathlib import Path
 
+from bot.cli.answering import show_items
 from bot.cli.output import show
+from bot.mail.files import messages_in
 from bot.mail.reading import Unreadable, read_letter
 from bot.model.errors import UserError
 from bot.model.letter import Attachment, Forward, Letter
@@ -14,7 +15,10 @@ from bot.model.notice import File
 from bot.notices.plain import as_text
 from bot.workflow.answers import console
 from bot.workflow.commands.phrases import checked_address
+from bot.workflow.commands.starting.from_mail import mails_in
 from bot.workflow.home.app import App, open_app
+
+_MAIL = (".eml", ".msg", ".mbox")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,14 +39,7 @@ def run_command(options: argparse.Namespace) -> None:
             show(as_text(before))
         for file in said.files:
             show(f"Saved {_save(file)}")
-        for item in said.items:
-            if item.title != said.subject:
-                show(f"{item.title}\n" if after else f"Needs you: {item.title}\n")
-            show(as_text(item.blocks))
-            if said.shows_back:
-                is_yes = options.yes or _typed_yes()
-                outcome = console.settle(app, letter.sender, item.id, is_yes)
-                show(outcome if is_yes else f"{outcome} To apply it, type yes or add --yes.")
+        show_items(app, letter, said, is_yes=options.yes)
         if after:
             show(as_text(after))
 
@@ -51,24 +48,16 @@ def _letter(app: App, options: argparse.Namespace) -> Letter:
     with app.store.read() as tx:
         member = checked_address(options.member) if options.member else console.only_lead(tx)
     text, paths, now = " ".join(options.words), options.attach or [], app.clock().astimezone()
-    forwards = tuple(_forward(path) for path in paths if path.suffix.lower() == ".eml")
+    forwards = tuple(each for path in paths if path.suffix.lower() in _MAIL for each in _mails(path))
     files = tuple(Attachment(path.name, "application/octet-stream", path.read_bytes()) for path in paths)
     return Letter("", member, "", now, text, text, forwarded=forwards, attachments=files)
 
 
-def _forward(path: Path) -> Forward:
+def _mails(path: Path) -> list[Forward]:
     try:
-        mail = read_letter(path.read_bytes())
+        return [mail for _, raw in messages_in(path) for mail in mails_in(read_letter(raw))]
     except Unreadable as error:
         raise UserError(f"{path}: {error}") from None
-    return Forward(
-        mail.sender, mail.subject, mail.date, mail.text, mail.new_text, mail.sender_name, mail.recipients
-    )
-
-
-def _typed_yes() -> bool:
-    print("Apply this? Type yes or no: ", end="", flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _save(file: File) -> Path:

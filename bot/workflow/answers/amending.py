@@ -1,6 +1,7 @@
 """A proven reply that changes what an ask shows, such as "drop 5" under a project's draft."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from bot.approvals.answers import Answer, Verb
@@ -9,14 +10,17 @@ from bot.approvals.courtesies import without_greeting
 from bot.approvals.items import close, is_open, record_answer
 from bot.approvals.signatures import remarks_in
 from bot.model.errors import UserError
+from bot.model.letter import Letter
 from bot.model.notice import Text
 from bot.model.tokens import redact
 from bot.store.tables.actions import Purpose
 from bot.store.tables.approvals import Item, Token
 from bot.store.transaction import Tx
+from bot.workflow.answers.decisions import answer_item
 from bot.workflow.answers.kinds import ask_of
 from bot.workflow.answers.mailing import offer
 from bot.workflow.answers.replies import items_in
+from bot.workflow.asks.base import Amended
 from bot.workflow.asks.turn import Turn
 from bot.workflow.commands.signature import writer_of
 from bot.workflow.home.app import App
@@ -36,7 +40,7 @@ def amend_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: Se
             continue
         turn = Turn(app, tx, item, member, words, incoming.written_at, timedelta())
         try:
-            amended = ask_of(item).amend(turn, letter)
+            amended = amend_item(turn, letter, "reply")
         except UserError as doubt:
             problems = [Text(each) for each in ("Nothing has changed.", *doubt.problems)]
             offer(
@@ -44,12 +48,21 @@ def amend_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: Se
             )
             return True
         if amended:
-            close(item, "you changed it, and I sent you the new one", member)
-            record_answer(tx, item, Verb.EDIT, member, "reply", words)
             new = amended.item
             offer(tx, member, Purpose.ANSWER, new.title, [new], amended.blocks, answering=thread)
             return True
     return False
+
+
+def amend_item(turn: Turn, letter: Letter, via: str, undo: bool = True) -> Amended | None:
+    if not (amended := ask_of(turn.item).amend(turn, letter)):
+        return None
+    close(turn.item, "you changed it, and I sent you the new one", turn.member)
+    record_answer(turn.tx, turn.item, Verb.EDIT, turn.member, via, turn.words)
+    if not amended.is_approved:
+        return amended
+    said = answer_item(turn.app, turn.tx, amended.item, turn.member, Answer(Verb.YES), via, undo)
+    return replace(amended, blocks=(Text(said, "strong"), *amended.blocks))
 
 
 def _may_be_meant(answers: Sequence[Answer], items: Mapping[int, Item]) -> list[Item]:

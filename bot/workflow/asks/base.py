@@ -28,6 +28,7 @@ class Amended:
 
     item: Item
     blocks: tuple[Block, ...] = ()
+    is_approved: bool = False  # The reply also said yes, and left no doubt about what to.
 
 
 class Ask(BaseModel):
@@ -113,7 +114,7 @@ class Ask(BaseModel):
     def amend(self, turn: Turn, letter: Letter) -> Amended | None:
         """Gets a reply that is no plain answer, such as "drop 5", before anything else does. None declines.
 
-        It opens a new ask, which needs a yes of its own; the caller closes this one.
+        It opens a new ask, and the caller closes this one.
         """
         return None
 

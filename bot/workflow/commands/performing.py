@@ -6,7 +6,10 @@ from bot.workflow.commands.base import Command, CommandResult, Preview, Request
 
 
 def perform(command: Command, request: Request) -> CommandResult:
-    result = command.run(request)
+    return shown_back(request, command.run(request))
+
+
+def shown_back(request: Request, result: CommandResult | Preview) -> CommandResult:
     return _show_back(request, result) if isinstance(result, Preview) else result
 
 

@@ -24,6 +24,7 @@ from bot.workflow.home.incoming import Incoming, keep_message
 from bot.workflow.intake import conversation, strangers
 from bot.workflow.intake.attribution import attributing
 from bot.workflow.intake.hints import report_unobeyed
+from bot.workflow.intake.own_sheets import offer_to_load
 
 _TOO_MUCH = "more mail has come today from people on no project than I file in a day"
 
@@ -141,8 +142,11 @@ class _Triage:
 
     def _file_members_mail(self, incoming: Incoming) -> bool:
         """Returns whether it brought anything: a forward, a file or a fact."""
-        filer, letter = self._filer, incoming.letter
+        filer = self._filer
         route = filer.route(incoming)
+        without_sheet = offer_to_load(self._app, self._tx, incoming, route.project)
+        incoming = without_sheet or incoming
+        letter = incoming.letter
         facts = filer.file(incoming, route.project, route.reason) if route.project else []
         has_unread = letter.unread or beyond_limit(letter)
         brings_mail = bool(letter.forwarded or has_unread or any(each.pages for each in letter.attachments))
@@ -153,7 +157,7 @@ class _Triage:
         if (brings_mail or facts) and not incoming.history:
             filer.finish()  # The receipt says what members are being asked.
             self._receipts.add(incoming, route, facts)
-        return bool(brings_mail or facts)
+        return bool(brings_mail or facts or without_sheet)
 
     def _leave_unfiled(self, incoming: Incoming, route: Route) -> bool:
         """Returns whether members are asked about it."""
