@@ -201,3 +201,14 @@ def test_the_ledger_line_of_a_mail_is_checked(world, lead, other):
         assert "Match The ledger is unaltered up to record" in check(lead, text)
     for text in (line[:-1], line[:-8] + "0" * 8, line.replace(":cafe:", ":mill:")):
         assert "No match" in check(lead, text)
+
+
+def test_in_a_dry_run_no_page_says_that_a_chase_will_go(new_world, public_url):
+    world = new_world(web={"public_url": public_url})
+    world.add()
+    lead = Visitor(world).enrol()
+    lead.press(lead.get("/"), "Approve")
+    assert world.states(TOWN) == ["queued"]
+    assert "Dry run, will not be sent" in words_of(lead.get("/p/cafe/outbox"))
+    for part in PARTS:
+        assert not re.search("(?i)to go|not sent yet", words_of(lead.get(f"/p/cafe{part}")))

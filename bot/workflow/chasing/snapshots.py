@@ -13,6 +13,7 @@ from bot.gateway import is_inert
 from bot.model.action import State
 from bot.model.fact import Fact, FactKind
 from bot.model.notice import Quote
+from bot.model.project import Sending
 from bot.model.route_reason import RouteReason
 from bot.model.schedule import Status, Step, StepKind
 from bot.model.snapshot import Absence, Promise, Snapshot, Thread, Wait
@@ -267,7 +268,8 @@ class _History:
                 member = self._row.terms.member(hold.by)
                 return words.format(by=member.name if member else hold.by)
         if own := next((a for a in self._actions[step.key] if a.state in _IN_HAND), None):
-            return _IN_HAND[own.state]
+            is_dry = own.state is State.QUEUED and self._row.terms.sending is Sending.DRY_RUN
+            return "a chase is drafted, and a dry run sends none" if is_dry else _IN_HAND[own.state]
         return "waiting on another chase to the same party" if first_hop in self._busy else ""
 
     def _day(self, moment: datetime) -> date:

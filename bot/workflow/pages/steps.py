@@ -124,7 +124,7 @@ def wait_lines(view: View, status: Status, waits: Sequence[Wait]) -> list[WaitLi
             standing_words(wait, status.snapshot.today),
             promised(wait),
             line.step.expected[1] if line.step.expected else wait.planned,
-            "nothing: the project is archived" if view.row.archived else status.next_step(wait),
+            status.next_step(wait),
         )
         for wait, line in zip(waits, lines_of(view, [steps[wait.step] for wait in waits]), strict=True)
     ]

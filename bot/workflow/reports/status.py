@@ -65,6 +65,7 @@ class Status:
     gate_title: str
     is_finished: bool
     paused: bool
+    archived: bool
 
     @property
     def finish_if_confirmed(self) -> date:
@@ -137,6 +138,8 @@ class Status:
         return tuple(sorted(map(self.due, filter(is_due, self.waits)), key=lambda each: each.on))
 
     def next_step(self, wait: Wait) -> str:
+        if self.archived:
+            return "nothing: the project is archived"
         return "paused" if self.paused else next_step(self.snapshot, wait, self.timing)
 
     def party_name(self, wait: Wait) -> str:
@@ -149,7 +152,13 @@ def status_of(tx: Tx, row: ProjectRow) -> Status:
     hoped = plan.forecast_with(supposed_facts(tx, row, snapshot), snapshot.today)
     is_finished = not needed_by_of(tx, row)
     return Status(
-        snapshot, plan.forecast(snapshot.today), hoped, plan.title(snapshot.gate), is_finished, row.paused
+        snapshot,
+        plan.forecast(snapshot.today),
+        hoped,
+        plan.title(snapshot.gate),
+        is_finished,
+        row.paused,
+        row.archived,
     )
 
 
@@ -247,4 +256,5 @@ def headline(status: Status, dates: Sequence[tuple[str, str]] = ()) -> Pairs:
     is_live = status.snapshot.project.sending is Sending.LIVE
     sending = "live" if is_live else "dry run: nothing goes outside the team"
     sending = "paused: RESUME starts it again" if status.paused else sending
+    sending = "archived: nothing is chased or filed" if status.archived else sending
     return Pairs((*finish_rows(status, dates), ("Sending", sending)))
