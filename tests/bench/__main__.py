@@ -6,7 +6,7 @@ import traceback
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.bench import graph, mail, records, running, schedules
+from tests.bench import graph, mail, pages, records, running, schedules
 from tests.bench.figures import HEADING, Bench, Figure, hardware
 
 MEASURES = {
@@ -24,6 +24,7 @@ MEASURES = {
     "verify": records.verify,
     "evidence": records.evidence,
     "approval": records.approval,
+    "pages": pages.pages,
     "daemon": running.daemon,
     "start": running.start,
     "demo": running.demo,
