@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from uuid import NAMESPACE_URL, uuid5
 
 # With no METHOD, so that mail programs show a file and not an invitation.
@@ -23,26 +23,25 @@ class Day:
 
 
 def as_calendar(days: Iterable[Day], now: datetime) -> bytes:
-    from icalendar import Calendar, Event  # Slow to import, and needed once a week.
+    from icalendar import Calendar, Event, vDatetime, vDDDTypes, vInt, vText, vUri  # Slow to import.
 
     calendar = Calendar(prodid="-//Groundwork//Promised dates//EN", version="2.0")
+    stamp = vDatetime(now.astimezone(UTC))
     for each in days:
-        event = Event()
-        properties = {
-            "uid": uuid5(NAMESPACE_URL, each.identity),
-            "sequence": each.revision,
-            "dtstamp": now,
-            "last-modified": now,
-            "dtstart": each.on,
-            "dtend": each.on + timedelta(days=1),
-            "summary": each.title,
-            "description": each.details,
-            "url": each.url,
-            "status": "CANCELLED" if each.is_cancelled else "CONFIRMED",
-            "transp": "TRANSPARENT",  # It does not make anyone look busy.
-        }
-        for name, value in properties.items():
-            if value:
-                event.add(name, value)
+        event = Event(  # With typed values, since `add` takes twice as long to guess them.
+            uid=vText(str(uuid5(NAMESPACE_URL, each.identity))),
+            sequence=vInt(each.revision),
+            dtstamp=stamp,
+            dtstart=vDDDTypes(each.on),
+            dtend=vDDDTypes(each.on + timedelta(days=1)),
+            summary=vText(each.title),
+            transp=vText("TRANSPARENT"),  # It does not make anyone look busy.
+        )
+        if each.details:
+            event["description"] = vText(each.details)
+        if each.url:
+            event["url"] = vUri(each.url)
+        if each.is_cancelled:
+            event["status"] = vText("CANCELLED")
         calendar.add_component(event)
-    return bytes(calendar.to_ical())
+    return bytes(calendar.to_ical(sorted=False))

@@ -15,7 +15,7 @@ from bot.model.wording import day
 from bot.notices.charts import Scale
 from bot.workflow.home.members import active_projects
 from bot.workflow.reports.digest.content import Digests
-from tests.support.commanding import say
+from tests.support.commanding import approve, say
 from tests.support.world import (
     BOT,
     ENGINEER,
@@ -257,7 +257,7 @@ def test_status_leads_with_what_needs_you(world):
 def test_the_calendar_updates_its_entries_and_holds_no_float(new_world):
     def entries():
         data = attached(say(world, "DIGEST"), ".ics")
-        assert "needed" not in data.lower()
+        assert "needed" not in data.lower() and "DTSTART;VALUE=DATE:" in data
         return {str(event["uid"]): event for event in Calendar.from_ical(data).events}
 
     world = new_world()
@@ -268,10 +268,10 @@ def test_the_calendar_updates_its_entries_and_holds_no_float(new_world):
     after = entries()
     assert before.keys() == after.keys()
     assert all(after[uid]["sequence"] > before[uid]["sequence"] for uid in after)
-    assert [(e["summary"].partition(" (")[0], e.start, e["status"]) for e in after.values()] == [
-        ("Promised: Oven; gas, 900 mm", date(2027, 4, 16), "CONFIRMED"),
+    assert [(e["summary"].partition(" (")[0], e.start, e.get("status")) for e in after.values()] == [
+        ("Promised: Oven; gas, 900 mm", date(2027, 4, 16), None),
         ("No longer due: Building permit", date(2027, 4, 2), "CANCELLED"),
-        ("Planned: Landlord consent for the flue", date(2027, 4, 2), "CONFIRMED"),
+        ("Planned: Landlord consent for the flue", date(2027, 4, 2), None),
     ]
     assert next(iter(before.values()))["summary"].startswith("Promised, unconfirmed")
 
@@ -333,3 +333,32 @@ def test_why_has_the_charts_that_the_digest_leaves_out(world):
     say(world, "EXPECT oven 23 April")
     assert all(title in text_of(say(world, "WHY")) for title in ("Timeline:", "The forecast over time:"))
     assert "Timeline" not in text_of(digest(world))
+
+
+@pytest.mark.parametrize("is_confirmed", [False, True])
+def test_a_disputed_slip_stays_in_view_however_many_weeks_pass(new_world, is_confirmed):
+    world = new_world()
+    world.add(schedule=QUIET)
+    world.mail(VENDOR, "The oven will now be delivered on 9 April.")
+    if is_confirmed:
+        approve(world, world.ask("Confirm: Oven"))
+    say(world, "PUSH BACK oven")
+    world.wait(weeks=2)
+    mail = world.last(ENGINEER, "Weekly digest")
+    assert "1 wait late and disputed" in mail["Subject"]
+    assert "Promised, disputed" in Calendar.from_ical(attached(mail, ".ics")).events[0]["summary"]
+    for text in (text_of(mail), text_of(say(world, "STATUS")), text_of(say(world, "STATUS Oven Works"))):
+        assert "Promised 9 Apr 2027 (disputed)" in text
+
+
+def test_a_partys_record_is_in_its_status_and_the_workbook(live):
+    live.days(2)
+    live.reply(live.last(VENDOR), "The oven will be delivered on 10 March.", VENDOR)
+    approve(live, live.ask("Confirm: Oven"))
+    say(live, "EXPECT oven 15 March")
+    say(live, "DONE oven")
+    record = "Kept 1 of 2 promises; 1 slipped, by 3 working days. Answered 1 of my 1 mail, in 2 working days."
+    assert record in text_of(say(live, "STATUS Oven Works"))
+    parties = sheet(say(live, "DIGEST"), "Parties")
+    assert parties[1][1:] == ["Oven Works", 0, 2, 1, 3, 1, 1, 2]
+    assert parties[2][1:] == ["Town Hall", 1, 0, 0, "", 0, 0, ""]

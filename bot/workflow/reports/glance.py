@@ -10,7 +10,7 @@ from bot.model.notice import Score
 from bot.model.pages import project_page
 from bot.model.wording import count, day, movement
 from bot.outbox.notices import LONGEST_SUBJECT
-from bot.workflow.reports.status import Status, missed_date
+from bot.workflow.reports.status import Status, missed_date, trouble_label
 
 _MAX_NAMED = 6
 _COUNTED = {"late": "late", "watch": "to watch", "calm": "on time"}
@@ -42,7 +42,7 @@ class Glance:
     @property
     def overdue(self) -> int:
         today = self.status.snapshot.today
-        return sum(wait.standing.is_calm and bool(missed_date(wait, today)) for wait in self.status.waits)
+        return sum(bool(missed_date(wait, today)) for wait in self.status.calm)
 
     @property
     def slipped(self) -> int:
@@ -62,7 +62,7 @@ class Glance:
 
     @property
     def trouble_counts(self) -> list[str]:
-        numbers = Counter(wait.standing.label for wait in self.status.troubles)
+        numbers = Counter(map(trouble_label, self.status.troubles))
         return [f"{count(number, 'wait')} {label}" for label, number in numbers.items()]
 
     def _lateness(self, late: str) -> str:

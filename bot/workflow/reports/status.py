@@ -88,25 +88,30 @@ class Status:
     @cached_property
     def troubles(self) -> list[Wait]:
         """The waits that a report must name before it says anything that reassures."""
-        return [wait for wait in self.waits if not wait.standing.is_calm]
+        return [wait for wait in self.waits if not wait.standing.is_calm or wait.disputed]
 
     @cached_property
     def troubles_by_cause(self) -> list[list[Wait]]:
         """One mail can hold up several waits, and is told once."""
         groups: dict[object, list[Wait]] = defaultdict(list)
         for wait in self.troubles:
-            groups[wait.standing, wait.cause or wait.step].append(wait)
+            groups[trouble_label(wait), wait.cause or wait.step].append(wait)
         return list(groups.values())
+
+    @cached_property
+    def calm(self) -> list[Wait]:
+        troubled = {wait.step for wait in self.troubles}
+        return [wait for wait in self.waits if wait.step not in troubled]
 
     @property
     def warning(self) -> str:
         """Such as "Oven delivery is blocked; Permit is our move". Empty if all is calm."""
         groups = self.troubles_by_cause
         named = [
-            f"{self.titles(waits)} {'is' if len(waits) == 1 else 'are'} {waits[0].standing.label}"
+            f"{self.titles(waits)} {'is' if len(waits) == 1 else 'are'} {trouble_label(waits[0])}"
             for waits in groups[:MAX_TROUBLES_NAMED]
         ]
-        others = Counter(wait.standing.label for waits in groups[MAX_TROUBLES_NAMED:] for wait in waits)
+        others = Counter(trouble_label(wait) for waits in groups[MAX_TROUBLES_NAMED:] for wait in waits)
         return "; ".join([*named, *(f"{number} more {label}" for label, number in others.items())])
 
     def titles(self, waits: Sequence[Wait]) -> str:
@@ -179,6 +184,12 @@ def _held_up(snapshot: Snapshot) -> Iterator[Fact]:
                 )
 
 
+def trouble_label(wait: Wait) -> str:
+    if not wait.disputed:
+        return wait.standing.label
+    return f"{'late' if wait.standing.is_calm else wait.standing.label} and disputed"
+
+
 def quoted(words: str) -> str:
     words = " ".join(words.split())
     return f"“{words}”" if len(words) <= LONGEST_WORDS else f"“{words[:LONGEST_WORDS]}…”"
@@ -224,6 +235,8 @@ def promised(wait: Wait) -> str:
     """The dates that they last promised; empty if there are none."""
     if not wait.promises or not ((fact := wait.promises[-1].fact).earliest and fact.latest):
         return ""
+    if wait.disputed:
+        return f"{span(fact.earliest, fact.latest)} (disputed)"
     doubt = f" (says {fact.author}, who is not on the project)" if fact.from_stranger else " (unconfirmed)"
     return span(fact.earliest, fact.latest) + ("" if wait.promises[-1].confirmed else doubt)
 

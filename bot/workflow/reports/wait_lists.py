@@ -38,7 +38,7 @@ def page_link(status: Status, public_url: str) -> list[Block]:
 
 def status_blocks(status: Status, public_url: str) -> Iterator[Block]:
     """Trouble first, and then the waits with the least float."""
-    groups = [*status.troubles_by_cause, *([wait] for wait in status.waits if wait.standing.is_calm)]
+    groups = [*status.troubles_by_cause, *([wait] for wait in status.calm)]
     yield from (Heading(status.snapshot.project.name), headline(status))
     if groups:
         yield wait_entries(status, groups[:MAX_WAITS_IN_A_MAIL], public_url)

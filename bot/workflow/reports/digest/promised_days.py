@@ -47,13 +47,12 @@ def _day_of(wait: Wait, step: Step, planned: date | None) -> tuple[date, str, st
     """With what kind of date it is, and its source. Anyone can write, so a stranger's must be confirmed."""
     promises = [each for each in wait.promises if each.confirmed or not each.fact.from_stranger]
     if promises and (fact := promises[-1].fact).earliest:
-        label = ("Promised" if fact.latest else "Not before") + (
-            "" if promises[-1].confirmed else ", unconfirmed"
-        )
+        doubt = ", disputed" if wait.disputed else "" if promises[-1].confirmed else ", unconfirmed"
+        label = ("Promised" if fact.latest else "Not before") + doubt
         dates = (
             f"{span(fact.earliest, fact.latest)}. " if fact.latest and fact.latest != fact.earliest else ""
         )
         return fact.latest or fact.earliest, label, f"{dates}{quoted(fact.quote)} {quotation(fact).source}"
     if step.expected:
-        return step.expected[1], "Promised", "From the schedule."
-    return (planned, "Planned", "From the schedule.") if planned else None
+        return step.expected[1], "Promised", ""
+    return (planned, "Planned", "") if planned else None

@@ -1,5 +1,6 @@
 """The digest's workbook, which has all that the mail leaves out."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -18,6 +19,10 @@ _PROJECTS = {
     "Project": 24, "Watch": 44, "Target": 13, "Baseline": 13, "Last week": 13, "Finish": 13,
     "If confirmed": 13, "Set by": 40, "Sending": 10,
 }  # fmt: skip
+_PARTIES = {
+    "Project": 24, "Party": 26, "Open waits": 13, "Promises come due": 20, "Kept": 8,
+    "Mean slip, working days": 25, "Mails sent": 13, "Answered": 12, "Median working days to answer": 31,
+}  # fmt: skip
 _WEEK = {"Project": 24, "Kind": 14, "What": 120}
 
 
@@ -25,6 +30,7 @@ def workbook_of(weeks: Sequence[Week]) -> bytes:
     return as_workbook(
         Sheet("Waits", _WAITS, (row for week in weeks for row in _waits(week))),
         Sheet("Projects", _PROJECTS, map(_project, weeks)),
+        Sheet("Parties", _PARTIES, (row for week in weeks for row in _parties(week))),
         Sheet("This week", _WEEK, (row for week in weeks for row in _events(week))),
     )
 
@@ -53,6 +59,16 @@ def _project(week: Week) -> Sequence[Cell]:
         week.status.gate_title,
         "paused" if row.paused else row.terms.sending.value,
     )
+
+
+def _parties(week: Week) -> Iterator[Sequence[Cell]]:
+    """A figure that rests on no case is left empty."""
+    open_waits = Counter(wait.party for wait in week.status.waits)
+    for party in week.row.terms.parties:
+        record = week.records[party.key]
+        promises = (len(record.slips), record.kept, record.days_slipped or None)
+        mails = (len(record.answers) + record.unanswered, len(record.answers), record.days_to_answer)
+        yield (week.row.terms.name, party.name, open_waits[party.key], *promises, *mails)
 
 
 def _events(week: Week) -> Iterator[Sequence[Cell]]:

@@ -9,9 +9,11 @@ from bot.model.notice import Block, Heading, Text
 from bot.model.snapshot import Wait
 from bot.model.wording import count, listed
 from bot.notices.lists import section
+from bot.planner.record import Record
 from bot.planner.timing import Reason
 from bot.store.tables.projects import Movement, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.chasing.records import records_of
 from bot.workflow.reports.digest.blind_spots import project_blind_spots, unheard_from
 from bot.workflow.reports.digest.deeds import MISHAPS, WEEK, Deed, deeds, this_week
 from bot.workflow.reports.digest.summary import summary_blocks
@@ -74,9 +76,9 @@ class Week:
 
         def is_behind(wait: Wait) -> bool:
             is_too_late = wait.float_days < 0 and not self._is_late
-            return wait.standing.is_calm and (is_too_late or bool(missed_date(wait, self._today)))
+            return is_too_late or bool(missed_date(wait, self._today))
 
-        return [*status.troubles_by_cause, *([wait] for wait in status.waits if is_behind(wait))]
+        return [*status.troubles_by_cause, *([wait] for wait in status.calm if is_behind(wait))]
 
     @cached_property
     def _troubled_steps(self) -> set[str]:
@@ -104,6 +106,10 @@ class Week:
     @cached_property
     def deeds(self) -> list[Deed]:
         return deeds(self._tx, self.row)
+
+    @cached_property
+    def records(self) -> dict[str, Record]:
+        return records_of(self._tx, self.row, self.status.snapshot)
 
     @cached_property
     def blind_spots(self) -> list[str]:
