@@ -15,7 +15,7 @@ from bot.model.wording import day
 from bot.notices.charts import Scale
 from bot.workflow.home.members import active_projects
 from bot.workflow.reports.digest.content import Digests
-from tests.support.commanding import approve, say
+from tests.support.commanding import say
 from tests.support.world import (
     BOT,
     ENGINEER,
@@ -111,7 +111,7 @@ def test_the_subject_gives_the_date_the_movement_and_the_count(world):
 
 def test_what_needs_you_can_be_answered_from_it(world):
     world.mail(VENDOR, "The oven will be delivered on 10 March.", to=LEAD, cc=BOT)
-    world.reply(digest(world), "yes")
+    world.reply(digest(world), "yes all")
     world.wait(minutes=2)
     assert world.wait_for("oven")["promises"][0]["confirmed"]
 
@@ -163,7 +163,7 @@ def test_every_project_has_a_line_at_the_top_worst_first(new_world):
     for name, days in (("Deli", 10), ("Cafe", 20), ("Annex", 60), ("Gym", 15)):
         world.add(name.lower(), name=name, schedule=QUIET.replace("not_started,20", f"not_started,{days}"))
     say(world, "BLOCKED deli oven")
-    mail = digest(world)
+    mail = digest(world, ENGINEER)
     assert mail["Subject"] == (
         "Weekly digest: Annex 47 days late; Deli 1 wait blocked; Cafe on time; Gym on time; nothing needs you"
     )
@@ -341,7 +341,9 @@ def test_a_disputed_slip_stays_in_view_however_many_weeks_pass(new_world, is_con
     world.add(schedule=QUIET)
     world.mail(VENDOR, "The oven will now be delivered on 9 April.")
     if is_confirmed:
-        approve(world, world.ask("Confirm: Oven"))
+        world.reply(world.ask("Confirm: Oven"), "yes all")
+        world.wait(minutes=3)
+        assert world.wait_for("oven")["promises"][0]["confirmed"]
     say(world, "PUSH BACK oven")
     world.wait(weeks=2)
     mail = world.last(ENGINEER, "Weekly digest")
@@ -354,11 +356,12 @@ def test_a_disputed_slip_stays_in_view_however_many_weeks_pass(new_world, is_con
 def test_a_partys_record_is_in_its_status_and_the_workbook(live):
     live.days(2)
     live.reply(live.last(VENDOR), "The oven will be delivered on 10 March.", VENDOR)
-    approve(live, live.ask("Confirm: Oven"))
+    live.reply(live.ask("Confirm: Oven"), "yes all")
+    live.wait(minutes=3)
     say(live, "EXPECT oven 15 March")
     say(live, "DONE oven")
     record = "Kept 1 of 2 promises; 1 slipped, by 3 working days. Answered 1 of my 1 mail, in 2 working days."
     assert record in text_of(say(live, "STATUS Oven Works"))
     parties = sheet(say(live, "DIGEST"), "Parties")
     assert parties[1][1:] == ["Oven Works", 0, 2, 1, 3, 1, 1, 2]
-    assert parties[2][1:] == ["Town Hall", 1, 0, 0, "", 0, 0, ""]
+    assert parties[2][1:] == ["Town Hall", 1, 0, 0, "", 1, 0, ""]

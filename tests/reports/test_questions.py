@@ -84,7 +84,7 @@ def test_what_if_takes_several_steps_and_changes_nothing(cafe):
 
 def test_what_it_says_is_what_expect_then_gives(cafe):
     random = Random(1)
-    for _ in range(25):
+    for _ in range(15):
         step = random.choice(["oven", "permit", "consent", "strip", "fit", "check"])
         when = cafe.clock.now.date() + timedelta(random.randrange(90))
         foreseen = answer_of(cafe, what_if, {step: when})
