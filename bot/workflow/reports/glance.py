@@ -107,8 +107,10 @@ class Glance:
         trouble += [f"{count(self.overdue, 'wait')} overdue"] if self.overdue else []
         may_reassure = names_all and not self._may_slip
         dates = [self._dated(finish, may_reassure)]
-        if self.last_week and (self.slipped or (in_full and may_reassure)):
-            dates.append(f"{movement(self.last_week, finish)} this week")
+        if days := self.slipped:
+            dates.append(f"{'slipped' if days > 0 else 'gained'} {count(abs(days), 'day')} this week")
+        elif self.last_week and in_full and may_reassure:
+            dates.append("unchanged this week")
         when = ", ".join(dates)
         if in_full or status.is_finished:
             when = f"{'Finished' if status.is_finished else 'Finishes'} {when}"
