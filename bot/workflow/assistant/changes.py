@@ -42,12 +42,12 @@ def propose_change(assistant: Assistant, text: str, file: Attachment | None = No
         if command.only_tells or not found.projects:
             raise UserError(f"That would change nothing, so nobody was asked. ({found.subject})")
         found = _preview_of(assistant, letter, found)
-    addressee = assistant.addressee(found.project)
+    byline, addressee = assistant.byline, assistant.addressee(found.project)
+    if command.name == "NEW":
+        byline = Text(f"{byline.text} Where this says “you wrote”, it wrote that for you.", "muted")
     same = (Item.outsider == assistant.mark, Item.project == found.project, Item.title == found.title)
     close_all(tx, "the assistant proposed it again", Item.state == ItemState.OPEN, *same)
-    item = found.change.open(
-        tx, found.project, found.title, assistant.byline, *found.blocks, addressee=addressee
-    )
+    item = found.change.open(tx, found.project, found.title, byline, *found.blocks, addressee=addressee)
     return assistant.ask(item, "command", word=command.name)
 
 
