@@ -29,6 +29,7 @@ def bare_name(kind):
 
 
 def test_all_that_a_projects_life_records_has_words_of_its_own(live):
+    live.reply(live.ask("Chase Town Hall?"), "yes")
     live.mail(VENDOR, "The oven will now be delivered on 23 April.", subject="PO 4410")
     for command in (
         "SNOOZE permit",

@@ -12,6 +12,7 @@ from bot.ledger.records import Record
 from bot.model.fact import Fact
 from bot.model.notice import Link
 from bot.model.pages import action_page, mail_page, record_page, step_page
+from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item
 from bot.store.tables.home import RecordRow
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
@@ -95,6 +96,8 @@ def _names(tx: Tx, row: ProjectRow, body: Body) -> dict[str, str]:
     names = {}
     if body.get("step"):
         names["title"] = plan_of(tx, row).title(body["step"])
+    if body.get("action") and (action := tx.get(Action, body["action"])):
+        names["to"] = action.recipient
     if stored := _fact(tx, body):
         names["statement"] = reading_of(tx, row, stored).words
     if item := _item(tx, body):

@@ -40,7 +40,7 @@ WORDINGS = {
     "action.rejected": _NOT_WRITTEN,
     "action.expired": _NOT_WRITTEN,
     "action.withdrawn": _NOT_WRITTEN,
-    "action.approved": Wording("{by} approved a mail to {to}"),
+    "action.approved": Wording("{by} approved a mail[ to {to}]"),
     "action.proposed": Wording("Drafted a mail to {to}: “{subject}”"),
     "action.decided": Wording("The mandate said “{decision}”: {clause}"),
     "action.sending": Wording("Began to send the mail to {to}"),
