@@ -189,6 +189,7 @@ def test_twelve_projects_are_all_counted_in_the_subject_and_the_mail_is_not_clip
         "store 11 20 days late; High Street store 10 18 days late; 5 more late; 5 to watch" in mail["Subject"]
     )
     assert all(line.startswith("- High Street") for line in text_of(mail).splitlines()[:12])
+    assert "== Needs you ==\n\n1. High Street store " in text_of(mail)
     assert len(text_of(mail, "html").encode()) < 102_000
     for link in ("/p/p0", "/p/p11/step?key=oven"):
         assert f'href="https://bot.owner.example{link}"' in text_of(mail, "html")

@@ -9,6 +9,7 @@ from bot.ledger.records import HOME_CHAIN
 from bot.model.notice import Block, Text
 from bot.store.tables.actions import Purpose
 from bot.store.tables.approvals import Item
+from bot.store.tables.projects import ProjectRow
 from bot.store.tables.state import MemberState
 from bot.store.transaction import Tx
 from bot.workflow.answers.kinds import refresh_figures
@@ -73,5 +74,9 @@ def queue_digests(app: App, members: Sequence[str], is_weekly: bool = False) -> 
 
 def _contents(tx: Tx, member: str, items: Sequence[Item]) -> list[Block]:
     """A card fills a phone's screen, so several are listed first."""
-    lines = [f"{card.number}. {card.title}" for _, card in cards_for(tx, member, items)]
+    names = {item.project: f"{tx.one(ProjectRow, item.project).terms.name}: " for item in items}
+    lines = [
+        f"{card.number}. {names[item.project] if len(names) > 1 else ''}{card.title}"
+        for item, card in cards_for(tx, member, items)
+    ]
     return [Text("\n".join(lines))] if len(lines) > 1 else []
