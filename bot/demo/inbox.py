@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import timedelta
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from bs4 import BeautifulSoup
 from markupsafe import Markup
@@ -51,9 +51,10 @@ class Inbox:
             route("/inbox/{number:int}/{file:int}", self._download, "GET"),
         ]
 
-    def banner(self, visit: Visit) -> Markup:
+    def banner(self) -> Markup:
         """Above each of the product's own pages, as the way back."""
-        return fill("banner.html", visit=visit, tour=self._tour, progress=self._tour.progress())
+        prefix = urlsplit(self._tour.stage.app.settings.public_url).path
+        return fill("banner.html", prefix=prefix, tour=self._tour, progress=self._tour.progress())
 
     def _render(self, visit: Visit, template: str, title: str, **values: object) -> Response:
         tour, now = self._tour, self._tour.stage.clock.now

@@ -22,8 +22,8 @@ class Sandbox:
         self._stack = ExitStack()
         self.tour = self._stack.enter_context(touring(url))
         inbox = Inbox(self.tour)
-        self.site = site(self.tour.stage.app, self.tour.post.wait, inbox.routes(limits.mail_bytes))
-        self.site.state.banner = inbox.banner
+        routes = inbox.routes(limits.mail_bytes)
+        self.site = site(self.tour.stage.app, self.tour.post.wait, routes, inbox.banner)
         self.turn = asyncio.Lock()  # Held for a whole request, since the bot works on one thread at a time.
         self.rate = Rate(limits.requests_a_minute, now)
         self.used, self.ends = now, now + limits.lifetime

@@ -65,7 +65,7 @@ def test_on_a_phone_the_five_steps_tick_themselves_off(browser):
             press(page, "Open the mail")
             page.get_by_role("link", name=answer, exact=True).first.click()
             page.get_by_role("button", name="Undo").wait_for()
-            page.goto("inbox")
+            press(page, "Back to the inbox")
             press(page, re.compile(f"Go on to {day}"))
         assert ticks(page) == 3
         press(page, "Open the mail")
