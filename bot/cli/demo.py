@@ -39,12 +39,13 @@ def _serve(public_url: str | None, port: int | None) -> None:
     if not 0 <= (port or 0) <= 65535:
         raise UserError(f"--port {port} is no port: give one from 1 to 65535")
     if public_url is None:
-        port = port or server.free_port()
+        port = server.free_port(port or 0)
         sandboxes = Sandboxes(f"http://{server.HOST}:{port}", limits.PRIVATE)
         news = f"Open Groundwork's demo in a browser:\n\n    {sandboxes.url}/welcome\n"
     else:
         url = _checked(public_url)
-        port = port or (url.startswith("http:") and urlsplit(url).port) or USUAL_PORT  # http is loopback.
+        own_port = urlsplit(url).port if url.startswith("http:") else None  # That is loopback: no proxy.
+        port = server.free_port(port or own_port or USUAL_PORT)
         sandboxes = Sandboxes(url, limits.PUBLIC)
         news = f"Groundwork's public demo is at {url}/ once your proxy passes it to {server.HOST}:{port}."
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from bot.demo.limits import HOUR, MEGABYTE
+from bot.demo.limits import HOUR, KILOBYTE
 from bot.demo.pages import render
 from bot.demo.sandbox import Sandbox
 from bot.demo.sandboxes import Sandboxes
@@ -20,7 +20,7 @@ _REFUSALS = {
     404: ("No demo is running for this browser", "It has ended, or this browser has lost its cookie."),
     413: (
         "That is too large",
-        "In this demo a mail can hold {megabytes} MB. Go back, and send a smaller one.",
+        "In this demo a mail can hold {kilobytes:,} KB. Go back, and send a smaller one.",
     ),
     429: ("That was a lot at once", "Nothing has changed. Wait a minute, and try again."),
     503: (
@@ -99,7 +99,7 @@ class FrontDoor:
 
     def _refuse(self, status: int) -> Response:
         title, text = _REFUSALS[status]
-        text = text.format(megabytes=self._limits.mail_bytes // MEGABYTE)
+        text = text.format(kilobytes=self._limits.mail_bytes // KILOBYTE)
         response = self._page("refusal.html", title, status, text=text, has_bot=status in (413, 429, 507))
         if status in (429, 503):
             response.headers["retry-after"] = "60"

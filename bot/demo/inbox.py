@@ -1,6 +1,7 @@
 """The pages of a tour: its steps beside the mail, to read, click, reply and forward in."""
 
 import re
+import threading
 from collections.abc import Callable
 from datetime import timedelta
 from urllib.parse import quote, urlsplit
@@ -20,6 +21,7 @@ from bot.web import Visit, endpoint
 
 FOLDERS = {Folder.INBOX: "Inbox", Folder.SENT: "Sent", Folder.OUTSIDE: "Outsiders", Folder.TEAM: "Team"}
 LONGEST_SUBJECT = 300
+_INTAKE = threading.Semaphore(2)  # Over all bots, since reading a visitor's file takes much memory.
 # None fills in the subject, which would stay behind and misfile a text that replaced the example.
 EXAMPLES = {
     "Ask for the status": "STATUS",
@@ -70,14 +72,14 @@ class Inbox:
         return self._render(visit, "folder.html", FOLDERS[folder], folder=folder, mails=mails)
 
     def _pass_time(self, visit: Visit) -> Response:
-        tour = self._tour
+        tour, skip = self._tour, visit.field("skip")
         if visit.field("after") == str(tour.position):  # A second press must not skip a step.
             tour.go_on()
-        elif visit.field("skip") == "undo":
+        elif skip in ("undo", "to-result"):
             tour.skip_undo_time()
-        elif visit.field("skip") == "day" and not tour.step:
+        elif skip == "day" and not tour.step:
             tour.wait_until(tour.stage.clock.now.replace(hour=9, minute=0) + timedelta(days=1))
-        return visit.redirect("/inbox")
+        return visit.redirect(tour.step.page if tour.step and skip == "to-result" else "/inbox")
 
     def _mail(self, visit: Visit) -> Mail:
         number = int(visit.request.path_params["number"])
@@ -112,7 +114,8 @@ class Inbox:
         if isinstance(upload := visit.form.get("file"), UploadFile) and upload.filename:
             name = _one_line(upload.filename)
             message.add_attachment(upload.file.read(), "application", "octet-stream", filename=name)
-        return self._after(visit, self._post.send(message))
+        with _INTAKE:
+            return self._after(visit, self._post.send(message))
 
     def _after(self, visit: Visit, sent: Mail) -> Response:
         """Opens the bot's answer, if it gave one."""

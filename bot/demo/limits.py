@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bot.mail.reading import MAX_MESSAGE_BYTES
 
+KILOBYTE = 2**10
 MEGABYTE = 2**20
 HOUR = 3600
 
@@ -16,7 +17,7 @@ class Limits:
     idle: float = HOUR / 4  # After this long unused, a bot gives way to a newcomer if all places are taken.
     starts_a_minute: float = 20
     requests_a_minute: float = 120  # For each bot.
-    mail_bytes: int = MEGABYTE
+    mail_bytes: int = 300 * KILOBYTE  # A schedule takes a hundred times its size in memory.
     home_bytes: float = 12 * MEGABYTE
 
 

@@ -9,12 +9,14 @@ from bot.demo.post import Folder, Mail
 from bot.demo.tour import Tour, touring
 from bot.ledger.checks import Mismatch
 from bot.model.action import ActionKind
+from bot.model.tokens import TOKEN
 from bot.model.wording import count
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Message
 from bot.store.tables.projects import FactRow, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.pages.party_answers import Choice, Form, answer
 from bot.workflow.reports import listings
 from bot.workflow.reports.status import against_target
 from bot.workflow.reports.verifying import check_ledgers, check_receipt
@@ -77,12 +79,14 @@ def _vendor_answer(tour: Tour) -> Iterator[str]:
     with tour.stage.app.store.read() as tx:
         chase = story.chase(tx)
     assert chase
-    yield f"It asks {chase.recipient} about the generator."
+    yield "The generator is due next week, so it checks in with the vendor."
     yield _ruling(chase)
-    tour.post.reply(_mail(tour), "We will deliver the generator on 10 March.")
+    [token] = TOKEN.findall(_mail(tour).text)
+    answer(tour.stage.app, token, Form([(Choice.ON_TRACK, "")]))
+    tour.post.wait()
     with tour.stage.app.store.read() as tx:
         fact = story.said_by(tx, story.VENDOR)[-1]
-    yield "The vendor answers:"
+    yield "The vendor follows the mail's link, and taps an answer:"
     yield _quote(tour, fact)
 
 

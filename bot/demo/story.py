@@ -11,6 +11,7 @@ from sqlmodel import col
 
 from bot.demo.post import LEAD, Mail, Post
 from bot.model.action import State
+from bot.model.pages import project_page, step_page
 from bot.store.tables.actions import Action, NoticeRow, Purpose
 from bot.store.tables.approvals import Item, ItemKind, ItemState, Offer
 from bot.store.tables.projects import FactRow
@@ -37,6 +38,7 @@ class Step:
     situation: str
     task: str
     lesson: str  # True whatever the visitor answered.
+    page: str  # Of the product, where the result shows.
     progress: Callable[[Tx, Post], Progress]
     arrives: str = ""  # A mail in the site's inbox, by the number in its name.
 
@@ -96,10 +98,11 @@ STEPS = (
         "A slip",
         "The utility moves a date. See what it costs you.",
         START.replace(hour=9),
-        "You forwarded a notice from the utility. Groundwork found a new date in it, and worked out what "
-        "that does to your finish.",
-        "Open its mail and confirm the date, by button or by reply.",
-        "No date changes until you confirm it, and each comes with the words that it was read from.",
+        "You lead the fit-out of a data hall, Lake Mariner. You have forwarded a notice from the utility, "
+        "and Groundwork has found a later date in it.",
+        "Confirm the new date, by button or by reply.",
+        "No date changes until you confirm it, and each comes with its quote.",
+        project_page(PROJECT),
         partial(_answered, slip_ask),
         arrives="01",
     ),
@@ -111,16 +114,18 @@ STEPS = (
         "waits for you.",
         "Read the draft, then approve it or say no.",
         "A yes covers that exact text, once. Your written rules decide what needs one, never a model.",
+        step_page(PROJECT, "fuel"),
         partial(_answered, approval_ask),
     ),
     Step(
         "A vendor is waiting on you",
         "This time the delay would be yours.",
-        START.replace(day=3, hour=9),
+        START.replace(day=3, hour=7, minute=30),  # Before the day's check-ins, which are Thursday's news.
         "The chiller vendor wants a signature, and copied Groundwork in. It never signs, and it does not "
         "chase someone who is waiting on you.",
         "Suppose that you have signed, and mark the to-do as done.",
         "Groundwork keeps track of whose move it is, so what you owe is not lost in a thread.",
+        step_page(PROJECT, "chillers"),
         partial(_answered, to_do),
         arrives="03",
     ),
@@ -128,10 +133,11 @@ STEPS = (
         "The vendor’s two-tap answer",
         "See it from the other side.",
         START.replace(day=4, hour=9),
-        "Your rules let Groundwork write to routine vendors unasked, so it has asked about the generator. "
-        "Now you play the vendor.",
-        "Open the vendor’s mail, follow its link and give an answer.",
+        "The generator is due next week. Your rules let Groundwork check in with routine vendors unasked, "
+        "and it has. Now you play the vendor.",
+        "Follow the link in the vendor’s mail, and answer.",
         "The vendor needs no account, and never sees your dates. Their answer is news: it approves nothing.",
+        step_page(PROJECT, "generator"),
         _vendor_answered,
     ),
     Step(
@@ -141,6 +147,7 @@ STEPS = (
         "It is Monday again. One mail tells you what moved, why, and what needs you.",
         "Open the digest.",
         "It is built from a tamper-evident record, so each move of the finish leads back to a mail.",
+        project_page(PROJECT, "ledger"),
         _digest_read,
     ),
 )

@@ -69,7 +69,13 @@ def test_on_a_phone_the_five_steps_tick_themselves_off(browser):
             press(page, re.compile(f"Go on to {day}"))
         assert ticks(page) == 3
         press(page, "Open the mail")
-        reply(page, "We will deliver the generator on 10 March.")
+        press(page, re.compile("^http"))
+        page.get_by_label("On track").check()
+        press(page, "Send")
+        press(page, "Back to the inbox")
+        press(page, "See the result")
+        assert "Generator delivery (PO 5107): on track." in words(page)
+        press(page, "Back to the inbox")
         press(page, "Go on to Monday")
         assert ticks(page) == 4
         press(page, "Open the mail")
@@ -91,9 +97,8 @@ def test_a_yes_by_reply_can_be_undone_and_opened_mail_is_no_longer_unread(browse
         assert ticks(page) == 0 and "Undone" in words(page)
         press(page, "Open the mail")
         reply(page, "yes")
-        press(page, "Skip the undo time")
-        press(page, "Projects")
-        assert "26 Jul 2027" in words(page)
+        press(page, "See the result")
+        assert "31 days later" in words(page) and not page.get_by_role("button", name="Undo").count()
 
 
 def test_the_root_is_the_members_own_page_and_a_browser_without_cookies_gets_its_code(browser):

@@ -2,14 +2,21 @@
 
 import os
 import re
+import socket
+import subprocess
+import sys
 from dataclasses import replace
+from urllib.request import HTTPCookieProcessor, build_opener
 
 import pytest
 from starlette.testclient import TestClient
 
+from bot.cli import main
 from bot.demo.hosting import COOKIE, FrontDoor
+from bot.demo.inbox import EXAMPLES
 from bot.demo.limits import HOUR, MEGABYTE, PUBLIC
 from bot.demo.sandboxes import Sandboxes, delete_orphans
+from bot.demo.server import HOST, free_port
 from bot.mail.maildir import MaildirMailbox, MaildirSender
 from bot.workflow.home.jobs import has_claude
 
@@ -145,14 +152,13 @@ def test_starts_and_each_bots_requests_are_capped_in_rate(new_host):
 
 
 def test_a_mail_and_a_home_are_capped_in_size(new_host):
-    host = new_host(home_bytes=6 * MEGABYTE)
-    client = host.visitor()
+    client = new_host(home_bytes=3 * MEGABYTE).visitor()
     too_large = post(client, "inbox/write", {"file": ("a.bin", bytes(MEGABYTE))})
-    assert too_large.status_code == 413 and "can hold 1 MB" in too_large.text
+    assert too_large.status_code == 413 and "can hold 300 KB" in too_large.text
     form = {"content-type": "application/x-www-form-urlencoded"}
     undeclared = iter([b"text=", b"a" * MEGABYTE])
     assert client.post("inbox/write", content=undeclared, headers=form).status_code == 413
-    sent = [post(client, "inbox/write", {"file": ("a.bin", os.urandom(900_000))}) for _ in range(4)]
+    sent = [post(client, "inbox/write", {"file": ("a.bin", os.urandom(290_000))}) for _ in range(3)]
     assert (sent[0].status_code, sent[-1].status_code) == (200, 507)
     assert client.get("inbox").status_code == 200
 
@@ -180,3 +186,29 @@ def test_a_second_press_skips_no_step_and_a_story_gone_astray_can_be_finished(ne
         page = post(client, "inbox/time", after=str(position))
     assert "Now try your own" in page.text
     assert "Tue 9 Mar 2027, 09:00" in post(client, "inbox/time", skip="day").text
+
+
+def test_each_example_is_understood(new_host):
+    client = new_host().visitor()
+    expected = ("Lake Mariner Hall 2", "Protection review", "28 May 2027", "Garden Studio")
+    for text, words in zip(EXAMPLES.values(), expected, strict=True):
+        assert words in post(client, "inbox/write", text=text).text.partition('class="d-body"')[2]
+
+
+def test_the_command_serves_until_it_is_ended_and_leaves_nothing(homes):
+    url = f"http://{HOST}:{free_port()}/try"
+    command = [sys.executable, "-m", "bot", "demo", "--host-at", url]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | {"TMPDIR": str(homes)}) as host:
+        try:
+            assert url.encode() in host.stdout.readline()
+            assert b"Open the mail" in build_opener(HTTPCookieProcessor).open(f"{url}/start", b"").read()
+            assert len(list(homes.iterdir())) == 1
+        finally:
+            host.terminate()
+    assert host.returncode == 0 and not list(homes.iterdir())
+
+
+def test_a_port_that_is_taken_is_named(capsys):
+    with socket.create_server((HOST, 0)) as taken:
+        assert main(["demo", "--serve", "--port", str(taken.getsockname()[1])]) == 1
+    assert "already in use; choose another with --port" in capsys.readouterr().err

@@ -18,6 +18,7 @@ def test_the_story_fits_two_screens_and_plays_in_a_home_of_its_own(capsys, monke
         "DENY: “Never sign.",
         "An automatic reply from you says YES: the chase is still held.",
         "the undo time passes: it is sent.",
+        "“Generator delivery (PO 5107): on track.”",
         "filed under Lake Mariner Hall 2",
         "because of “FW: IR-2291",
         "receipt matches. With another name it does not match.",
