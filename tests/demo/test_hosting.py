@@ -152,14 +152,16 @@ def test_starts_and_each_bots_requests_are_capped_in_rate(new_host):
 
 
 def test_a_mail_and_a_home_are_capped_in_size(new_host):
-    client = new_host(home_bytes=3 * MEGABYTE).visitor()
+    host = new_host(home_bytes=5 * MEGABYTE)
+    client = host.visitor()
     too_large = post(client, "inbox/write", {"file": ("a.bin", bytes(MEGABYTE))})
     assert too_large.status_code == 413 and "can hold 300 KB" in too_large.text
     form = {"content-type": "application/x-www-form-urlencoded"}
     undeclared = iter([b"text=", b"a" * MEGABYTE])
     assert client.post("inbox/write", content=undeclared, headers=form).status_code == 413
-    sent = [post(client, "inbox/write", {"file": ("a.bin", os.urandom(290_000))}) for _ in range(3)]
-    assert (sent[0].status_code, sent[-1].status_code) == (200, 507)
+    assert post(client, "inbox/write", {"file": ("a.bin", bytes(290_000))}).status_code == 200
+    (host.bot_of(client).tour.stage.home / "mail/filler").write_bytes(bytes(5 * MEGABYTE))
+    assert post(client, "inbox/write", text="STATUS").status_code == 507
     assert client.get("inbox").status_code == 200
 
 
