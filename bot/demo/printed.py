@@ -10,7 +10,7 @@ from bot.demo.tour import Tour, touring
 from bot.ledger.checks import Mismatch
 from bot.model.action import ActionKind
 from bot.model.tokens import TOKEN
-from bot.model.wording import count
+from bot.model.wording import count, listed
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Message
@@ -93,7 +93,7 @@ def _vendor_answer(tour: Tour) -> Iterator[str]:
 def _digest(tour: Tour) -> Iterator[str]:
     mail = _mail(tour)
     yield f"“{mail.subject}”"
-    yield from (f"Attached: {file.get_filename()}" for file in mail.files)
+    yield f"Attached: {listed(file.get_filename('') for file in mail.files)}"
 
 
 def _which_project(tour: Tour) -> Iterator[str]:
@@ -175,6 +175,9 @@ def _in_full(mails: Iterable[Mail]) -> Iterator[str]:
     for mail in mails:
         if mail.folder is not Folder.TEAM:
             head = [f"From: {mail.sender}", f"To: {mail.to}", f"Subject: {mail.subject}"]
+            head += (
+                ["(an automatic reply)"] if mail.message["Auto-Submitted"] and not mail.is_from_bot else []
+            )
             head += [f"Attached: {file.get_filename()}" for file in mail.files]
             is_reply = not mail.is_from_bot and "In-Reply-To" in mail.message  # One line, then a long quote.
             lines = mail.text.rstrip().splitlines()[: 1 if is_reply else None]
