@@ -65,6 +65,10 @@ def parties_of(draft):
      "Building permit | City of Marlow | 05-14 | BP-27-118", "City of Marlow | regulator"),
     ("I think the tiles from Tile Barn should be here around the 20th",
      "Tiles | Tile Barn | 04-20", "Tile Barn | binding"),
+    ("Transformer (Vale Energy) - WR# 4455667 - told us 12 weeks on March 1",
+     "Transformer | Vale Energy | 05-24 | WR# 4455667", "Vale Energy | binding"),
+    ("Windows – Clearview – vendor – went in 3/15 – 8-10 wks",
+     "Windows | Clearview | 05-24", "Clearview | routine"),
     ("Acme owes the oven by 31 Feb", "Oven | Acme | -", "Acme | binding"),
 ])  # fmt: skip
 def test_a_typed_line_gives_its_party_class_address_and_date(text, line, party):
@@ -123,10 +127,14 @@ def test_each_quote_is_in_the_mail_and_the_order_of_reading_does_not_matter():
 
 
 def test_a_line_that_could_be_read_either_way_follows_the_others_and_says_so():
-    draft = typed("Building permit - City of Marlow - May 14\nFlooring - Mohawk - May 3")
-    assert lines_of(draft)[1] == "Flooring | Mohawk | 05-03"
+    draft = typed("Building permit - City of Marlow - May 14\nTerrazzo - Mohawk - May 3")
+    assert lines_of(draft)[1] == "Terrazzo | Mohawk | 05-03"
     assert "swap" in draft.line(2).doubt
-    assert lines_of(mend(draft, ["swap 2"], TODAY).draft)[1] == "Mohawk | Flooring | 05-03"
+    assert lines_of(mend(draft, ["swap 2"], TODAY).draft)[1] == "Mohawk | Terrazzo | 05-03"
+
+
+def test_small_talk_is_no_wait():
+    assert not typed("Hi, here's what I'm waiting on. Let me know.\nSorry, can you set this up").kept
 
 
 def test_one_doubtful_line_never_rejects_the_rest():

@@ -98,6 +98,16 @@ def test_a_yes_beside_a_mend_can_be_undone(fresh):
     assert not fresh.ledger("project.added")
 
 
+def test_a_second_thought_mends_the_newest_draft_and_takes_back_a_yes(fresh):
+    first = say(fresh, "NEW Shop\nAcme owes the oven by 12 March\nLux owes the lamps by 19 March")
+    fresh.reply(answer_to(fresh, first, "drop 1"), "yes")
+    newest = answer_to(fresh, first, "Yes, but 2 is due 26 March")
+    fresh.wait(minutes=3)
+    assert not fresh.ledger("project.added")
+    approve(fresh, newest)
+    assert due(fresh, "shop") == {"Lamps": "03-26"}
+
+
 def test_a_corrected_column_and_a_dropped_line_hold_for_the_next_update(fresh):
     shown = say(fresh, "NEW Depot", files=[("log.csv", LOG)])
     approve(fresh, answer_to(fresh, shown, "drop 3, use Rev. Datum instead of Promised"))

@@ -58,9 +58,8 @@ class Sheet:
 def columns_taken(layout: Layout | None) -> list[Block]:
     if layout is None:
         return []
-    dated = [each for each in (*layout.left, *layout.taken) if each.holds_dates] or layout.columns
-    name = dated[0].heading or dated[0].name
-    how = f"If I took one wrongly, reply such as “{name} is the promised date” or “ignore {name}”"
+    name = next((each.heading or each.name for each in layout.left if each.holds_dates), "column F")
+    how = f"To correct that, reply with lines such as “{name} is the promised date” or “ignore {name}”"
     how += f", or “use the tab {layout.other_tabs[0]}”." if layout.other_tabs else "."
     return [Text(f"I read it as {layout.summary}", "strong"), Bullets(layout.lines()), Text(how, "muted")]
 

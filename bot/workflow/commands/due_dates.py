@@ -25,17 +25,19 @@ _NEEDED = "needs?|needed|required|deadline|ros"
 _FORMER = "was|were|originally|not|instead"
 # These open talk about a date wherever they stand. The others are talk only after one of these.
 _OPENERS = (
-    f"{_BEGUN}|{_NEEDED}|{_FORMER}|should|will|is|are|due|expect(?:ed|ing)?|promis(?:ed|es|ing)|eta|they|he|she"
+    f"{_BEGUN}|{_NEEDED}|{_FORMER}|should|will|is|are|due|expect(?:ed|ing)?|promis(?:ed|es|ing)|eta|they|he"
+    f"|she"
     "|supposed|says?|said|told|quoted|hop(?:ing|e|efully)|arriv(?:es?|ing)|ships|coming|scheduled|booked|lead"
     "|estimated?|est|confirmed|targeting|aiming|probably|maybe|approx|now|slipped|pushed|moved|delayed|lands"
 )
 _TALK = (
     f"{_OPENERS}|we|i|it|them|us|me|to|be|been|have|has|had|get|got|hear|back|by|on|in|for|at|of|the|a|an|and"
     "|but|so|out|around|about|roughly|before|until|no|later|than|latest|date|time|here|there|site|ready|done"
-    "|ll|s|re|d|ve|m|am|order|po|deposit|application|app|deliver(?:y|ed|ing)?|ship(?:ping|ped)?|issued?|approved"
-    "|approval|install(?:ed|ing)?|finish(?:ed)?|complete[d]?|come|decision|answer|target|think|thinks|looking"
-    "|like|likely|sometime|some|takes?|within|from|currently|still|would|can|must|fingers|crossed|ish|tbc|tbd"
-    "|yet|waiting|pending|unknown|word|nothing|heard|review|under|asap|overdue|late|already|urgent|or|last"
+    "|ll|s|re|d|ve|m|am|order|po|deposit|application|app|deliver(?:y|ed|ing)?|ship(?:ping|ped)?|issued?"
+    "|approved|approval|install(?:ed|ing)?|finish(?:ed)?|complete[d]?|come|decision|answer|target|think"
+    "|thinks|looking|like|likely|sometime|some|takes?|within|from|currently|still|would|can|must|fingers"
+    "|crossed|ish|tbc|tbd|went|usually|yet|waiting|pending|unknown|word|nothing|heard|review|under|asap"
+    "|overdue|late|already|urgent|or|last"
 )
 _GAP = r"[\s'’.~:?!]"
 _ALL_TALK = re.compile(rf"{_GAP}*(?:(?:{_TALK})\b{_GAP}*+)*+", re.IGNORECASE)
@@ -67,6 +69,9 @@ def split_due(line: str, today: date, country: str) -> tuple[Dated, date | None]
     phrases: list[_Phrase] = []
     for when in find_dates(fold(line)):
         phrases.append(_phrase(line, when, phrases[-1].end if phrases else 0))
+    clock = Clock.of(today, country)
+    if any(each.when.is_length for each in phrases):  # "Went in on 2 April, takes 30 days".
+        phrases = [replace(each, role=_Role.BEGUN) if _is_past(each, clock) else each for each in phrases]
     latest = {each.role: each.when for each in phrases}
     dues = [each for each in phrases if each.role is _Role.DUE]
     dues = dues or [each for each in phrases if each.role is _Role.FORMER]  # "Was due Friday" is overdue.
@@ -76,12 +81,17 @@ def split_due(line: str, today: date, country: str) -> tuple[Dated, date | None]
         if (each.start, each.end) != (each.when.start, each.when.end) or not kept:
             line = f"{line[: each.start]}{f', by {kept}' if kept else ''}, {line[each.end :]}"
     line = re.sub(r"\([ ,]*\)", "", re.sub(r"[ ,]+\)", ")", re.sub(r"\([ ,]+", "(", line)))
-    dated, clock = split_date(line, today, country), Clock.of(today, country)
+    dated = split_date(line, today, country)
     begun = latest[_Role.BEGUN].resolve(clock.looking_back()) if _Role.BEGUN in latest else None
     if due and due.when.is_length and begun:  # A lead time runs from the order.
         dated = replace(dated, days=due.when.resolve(clock.on(begun[1])), is_length=False)
     needed = latest[_Role.NEEDED].resolve(clock) if _Role.NEEDED in latest else None
     return dated, needed and needed[1]
+
+
+def _is_past(phrase: _Phrase, clock: Clock) -> bool:
+    days = phrase.when.resolve(clock)
+    return phrase.role is _Role.DUE and days is not None and days[1] < clock.written
 
 
 def _phrase(line: str, when: When, after: int) -> _Phrase:

@@ -6,29 +6,38 @@ from collections.abc import Iterable
 from bot.model.addresses import domain_of, is_free_mail
 
 THING = re.compile(
-    r"\b(?:deliver(?:y|ies)|permits?|consents?|approvals?|licen[cs]es?|certificates?|inspections?|connections?"
-    r"|drawings?|reports?|surveys?|install(?:ation)?|quotes?|sign-?off|agreements?|meters?|lease|letter|tests?"
-    r"|review|permission|submittals?|plans|circuit|upgrade|easement|wayleave|study|calcs|hook-?up)$",
+    r"\b(?:deliver(?:y|ies)|permits?|consents?|approvals?|licen[cs]es?|certificates?|inspections?"
+    r"|connections?|drawings?|reports?|surveys?|install(?:ation)?|quotes?|sign-?off|agreements?|meters?"
+    r"|lease|letter|tests?|review|permission|submittals?|plans|circuit|upgrade|easement|wayleave|study|calcs"
+    r"|hook-?up)$",
+    re.IGNORECASE,
+)
+# Weaker than THING: a firm may be called "Bright Signs".
+GOODS = re.compile(
+    r"(?:\w+ )?(?:(?:window|door|counter|countertop|cabinet|tile|sign|light|fixture|oven|hood|cooler|freezer"
+    r"|chair|elevator|lift|generator|transformer|panel|pump|boiler|chiller|sprinkler|alarm|appliance|unit)s?"
+    r"|\w+ing|internet|fib(?:er|re)|furniture|millwork|signage|steel|glass|equipment|switchgear|hvac|carpet"
+    r"|concrete)",
     re.IGNORECASE,
 )
 _FIRM = re.compile(
     r"\b(?:city|town|county|borough|village|state|township) of\b|\b(?:&|and) sons?\b"
-    r"|\b(?:inc|llc|llp|ltd|limited|plc|gmbh|co|corp|corporation|company|group|bros|brothers|partners|associates"
-    r"|council|county|authority|department|dept|district|marshal|landlord|properties|estates|realty|holdings"
-    r"|management|bank|utilities|energy|electric|power|gas|water|telecom|communications|networks|supply"
-    r"|supplies|systems|services|solutions|industries|works|engineering|engineers|architects|consulting"
-    r"|contractors|construction|builders|mechanical|manufacturing|studio)\.?$",
+    r"|\b(?:inc|llc|llp|ltd|limited|plc|gmbh|co|corp|corporation|company|group|bros|brothers|partners"
+    r"|associates|council|county|authority|department|dept|district|marshal|landlord|properties|estates"
+    r"|realty|holdings|management|bank|utilities|energy|electric|power|gas|water|telecom|communications"
+    r"|networks|supply|supplies|systems|services|solutions|industries|works|engineering|engineers|architects"
+    r"|consulting|contractors|construction|builders|mechanical|manufacturing|studio)\.?$",
     re.IGNORECASE,
 )
 _CODE = r"(?=[\w/.-]*\d\d)(?=[\w/.-]{3})[A-Za-z0-9]+(?:[/.-][A-Z0-9]+)*"
 REFERENCE = re.compile(
     r"(?:^|[ ,(\[]+)(?:"
-    r"(?P<order>(?:P\.?O\.?|SO|WO) ?#? ?\d{3,}(?:-\d+)*\b)"
+    r"(?P<order>(?:(?:P\.?O\.?|SO|WO) ?#?|[A-Z]{2,3}#) ?\d{3,}(?:-\d+)*\b)"
     rf"|(?i:ref(?:erence)?[.:]?|(?:order|application|case|ticket|job|record|quote|confirmation)? ?"
     rf"(?:no\.|number(?: is)?:?|ref\b\.?|#)) ?#?(?P<bare>{_CODE})"
     r"|(?:(?i:order|ticket|case|job) |#)(?P<number>\d{4,}(?:-\d+)*)\b(?![/.]\d)"
-    r"|(?P<code>[A-Z]{1,5}\d{0,4}-(?:[A-Z]{1,4}-)?\d[\d-]{2,}[A-Z]?|[A-Z]{2,4}\d{5,}|\d\d/\d{4,5}/[A-Z]{2,4})\b"
-    r")[)\]]?"
+    r"|(?P<code>[A-Z]{1,5}\d{0,4}-(?:[A-Z]{1,4}-)?\d[\d-]{2,}[A-Z]?|[A-Z]{2,4}\d{5,}"
+    r"|\d\d/\d{4,5}/[A-Z]{2,4})\b)[)\]]?"
 )
 _NO_FIRM = re.compile(r"(?:co|com|org|net|gov|ac|ci|[a-z]{2})")  # The "co" of acme.co.uk.
 

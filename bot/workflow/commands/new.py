@@ -203,6 +203,16 @@ class NewProject(Change):
     def numbered_lines(self) -> int:
         return len(self.draft.lines) if self.draft else 0
 
+    def successor(self, tx: Tx, item: Item) -> Item | None:
+        """Lines keep their numbers, unless a file has been read in another way."""
+        later = NewProject.pending(tx, Item.addressee == item.addressee, Item.message == item.message)
+        shown = [line.step for line in self.draft.lines] if self.draft else []
+        for each in reversed(later if item.message else []):
+            draft = NewProject.of(each).draft
+            if draft and [line.step for line in draft.lines[: len(shown)]] == shown:
+                return each
+        return None
+
     def yes(self, turn: Turn) -> str:
         if self.draft and self.draft.obstacle:
             raise UserError(self.draft.obstacle)
@@ -222,6 +232,8 @@ class NewProject(Change):
             if mended.is_about_lines:
                 raise UserError(*mended.problems, how_to_mend(draft))
             return None
+        if mended.draft == draft and not (mended.problems or mended.says_yes):  # "1 yes".
+            raise UserError("The draft says that already. To start the project, reply YES alone.")
         said = [*section("Changed", mended.done), *section("Not changed", mended.problems)]
         if mended.says_yes and not mended.may_start:
             said.insert(0, Text("I have not started it yet. If it is right now, reply YES.", "strong"))

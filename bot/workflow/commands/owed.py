@@ -9,6 +9,7 @@ from datetime import date
 from bot.model.errors import UserError
 from bot.workflow.commands.due_dates import is_talk, split_due, without_dates
 from bot.workflow.commands.names import (
+    GOODS,
     REFERENCE,
     THING,
     firm_at,
@@ -85,6 +86,7 @@ _SETTING = _pattern(r"(?P<name>time ?zone|zone|country|holidays) ?[:=] ?(?P<valu
 _CHATTER = _pattern(
     r"(?:hi|hello|dear|thanks|thank you|many thanks|cheers|regards|kind regards|best|best regards)"
     r"\b[\w ,]{0,20}[.!]?"
+    r"|(?:(?:hi|hello|hey)\b[^@]{0,12}[,.!] )?(?:here['’]?s|here (?:is|are)|these are|let me know) [^@:]*"
     r"|(?:please )?(?:see|find|schedule|file|plan)?\b.{0,20}\battached.{0,20}|[^@\d]{0,60}:|\W*"
     r"|(?:who|party)\W+(?:what|item)\W+(?:when|by when|date|due)\W*"
 )
@@ -127,6 +129,7 @@ _SEPARATOR = _pattern(r" ?(?:[|;—→]|(?<!\d)[,:–]|[,:–](?!\d)|->| - | / |
 _LABELS = "routine|vendor|supplier|binding|landlord|utility|lender|regulator"
 _LABEL = _pattern(
     rf"\((?:our |the |a )?({_LABELS})\)|(?<=\w),? (?:is|are) (?:our|the|a) ({_LABELS})\b(?! \w)"
+    r"|(?:,| [-–—|]) (vendor|supplier)(?=,| [-–—|]|$)"
 )
 _VIA = _pattern(r"[ ,(]+via ([^,;|()–—:]+?)(?:\)|(?= - |[,;|–—:]| owes?\b| by\b|$))")
 _LINK = _pattern(
@@ -150,6 +153,7 @@ _SENT_TO = _pattern(
     r",? (?:was |were )?(?P<verb>submitted|filed|ordered|applied for|requested|sent) (?:to|with|from|at) "
     r"(?P<who>[^,;|\d]+?)(?: on | (?=\d)|(?=[,;|])|$)"
 )
+_PROSE = _pattern(r"^(?:hi|hello|hey|thanks|ok|so|well|sorry)$|\b(?:here['’]s|let me|you|please|i['’]ll)\b")
 _WAITING = _pattern(rf"^{_WE}(?:needs?|awaiting|{_WAIT}) ")
 
 
@@ -233,7 +237,10 @@ def _read(
         known = {*known, stems(_SEPARATOR.split(line[: label.start()])[-1])}
     line = without(_CONTACT, without(_VIA, without(_LABEL, line)))
     party = Who(
-        "", tuple(addresses), (label[1] or label[2]).lower() if label else "", _name(via[1]) if via else ""
+        "",
+        tuple(addresses),
+        label[label.lastindex or 0].lower() if label else "",
+        _name(via[1]) if via else "",
     )
     try:
         dated, needed = split_due(line, today, country)
@@ -300,7 +307,7 @@ def _who_and_what(
     for sentence in _SENTENCES if len(parts) > 1 else _ANY_SENTENCE:
         if match := sentence.fullmatch(", ".join(parts)):
             return trimmed(match["who"]), trimmed(match["what"]), False
-    if len(parts) < 2:
+    if len(parts) < 2 or any(map(_PROSE.search, parts[:2])):
         return "", "", False
     parts = [_WAITING.sub("", part) for part in parts]
 
@@ -319,6 +326,7 @@ def _who_and_what(
             is_proper,
             is_theirs,
             is_brand,
+            not GOODS.fullmatch(part),
         )
 
     best = max(map(likeness, parts))

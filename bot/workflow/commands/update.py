@@ -84,7 +84,7 @@ def propose_update(
         return Preview(row.key, title, (Text(words), *read), as_it_is.model_copy(update={"issued": issued}))
     parties = [party_line(terms, party) for party in terms.parties if party not in row.terms.parties]
     is_alien = {step.title for step in stored.loaded.steps}.isdisjoint(step.title for step in issued.steps)
-    alien = f"It has none of the steps of {row.terms.name}. For another project, mail it with NEW."
+    alien = f"It replaces every step of {row.terms.name}. For another project, mail it with NEW."
     blocks = (
         effect_on_finish(request.tx, row, checked(merged.schedule)),
         *([Text(alien, "strong")] if is_alien else []),

@@ -5,7 +5,7 @@ from datetime import date
 
 from bot.gateway import describe, parse_mandate
 from bot.model.forecast import Forecast
-from bot.model.notice import Block, Entries, Pairs, Text
+from bot.model.notice import Block, Bullets, Entries, Pairs, Text
 from bot.model.project import PartyClass
 from bot.model.schedule import ConstraintType, Step
 from bot.model.site import Site
@@ -37,7 +37,8 @@ def card_of(draft: Draft, site: Site, keys: Mapping[int, str], today: date) -> I
     yield from columns_taken(draft.file.layout if draft.file else None)
     shown = {number: steps[key] for number, key in keys.items()}
     if rows := [_kept(draft, number, step, forecast) for number, step in shown.items()]:
-        yield from (Text("It waits on", "strong"), Entries(tuple(rows)))
+        yield Text("It waits on", "strong")
+        yield Entries(tuple(rows)) if any(quote for _, quote in rows) else Bullets(tuple(dict(rows)))
     unshown = (s for s in steps.values() if s.key not in keys.values())
     if more := sum(step.is_open and bool(site.project.party(step.performer)) for step in unshown):
         yield Text(f"And {count(more, 'more wait')} from the file.")
@@ -96,7 +97,7 @@ def _left_out(number: int, line: Line) -> tuple[str, str]:
 
 
 def _evidence(line: Line) -> str:
-    quote = line.quote and f"“{line.quote}” ({line.source or 'you wrote'})"
+    quote = line.quote and f"“{line.quote}”{line.source and f' ({line.source})'}"
     return "\n".join(filter(None, (quote, line.doubt and f"Please check: {line.doubt}")))
 
 

@@ -17,12 +17,12 @@ from bot.model.addresses import domain_of
 from bot.model.errors import UserError
 from bot.model.fact import FactKind
 from bot.model.letter import Forward, Kind, Letter
-from bot.model.project import Party
+from bot.model.project import Party, PartyClass
 from bot.model.schedule import DAY_START
 from bot.model.tokens import redact
 from bot.model.wording import day
 from bot.workflow.commands.names import THING, home_of, references_in
-from bot.workflow.commands.owed import Owed, Who
+from bot.workflow.commands.owed import MAX_LINES, Owed, Who
 from bot.workflow.commands.parties import is_own
 from bot.workflow.commands.starting.adding import with_found
 from bot.workflow.commands.starting.draft import Draft, Line, site_of
@@ -80,6 +80,8 @@ def with_mail(draft: Draft, mails: Iterable[Forward], today: date, *, chosen: bo
         if outside and not (mail.sender in outside and _is_bulk(mail)):
             firms[home_of(outside[0])].append(mail)
     for home, thread in firms.items():
+        if len(draft.lines) >= MAX_LINES:
+            return draft.noting(f"I stopped at {len(draft.lines)} lines. Use only this project's mail.")
         theirs = [each for each in thread if home_of(each.sender) == home]
         addresses = [a for each in thread for a in (each.sender, *each.recipients) if home_of(a) == home]
         larger, party = draft, None
@@ -180,9 +182,8 @@ def _note(waits: list[_Wait], party: Party, mention: Mention) -> None:
     """A new wait, or a newer date for one that is known."""
     mail, title = mention.mail, mention.title
     references = references_in(mention.sentence.text) or references_in(mail.subject)
-    owed = Owed(
-        party.name, title or " ".join(("Order", *references[:1])), mention.days, references=references
-    )
+    kind = "Application" if party.party_class is PartyClass.REGULATOR else "Order"
+    owed = Owed(party.name, title or " ".join((kind, *references[:1])), mention.days, references=references)
     line = _quoting(Line(owed), mention.sentence.quote, mail, mention.doubt)
     if not (wait := _wait_meant(waits, mention, references)):
         is_sure = bool(title != mention.topic or mention.thing or references or THING.search(title))
@@ -269,7 +270,8 @@ def _last_words(
                 lines[at] = replace(_quoting(line, fact.quote, mail), left_out="done already")
             elif fact.kind is FactKind.EXPECTED and fact.earliest and fact.latest:
                 if not draft.project.member(mail.sender):
-                    owed = replace(line.owed, by=(fact.earliest, fact.latest))
+                    references = line.owed.references or references_in(mail.subject)
+                    owed = replace(line.owed, by=(fact.earliest, fact.latest), references=references)
                     lines[at] = _quoting(replace(line, owed=owed, left_out=""), fact.quote, mail)
             elif fact.kind in (FactKind.BLOCKED, FactKind.NOT_BEFORE, FactKind.WAITING, FactKind.UNCLEAR):
                 lines[at] = replace(

@@ -21,8 +21,8 @@ _VAGUE = main_words(
     "my their his her any word progress delay delayed reminder notice info information regarding about "
     "thanks hello hi good bad sorry issue issuance decision approval approved review install installation "
     "change comments plan promise promised arrival record submitted submission copy signed final rest "
-    "balance things submittal weeks days updates questions week day month earliest best slot booking booked "
-    "appointment po no urgent important ready complete yes"
+    "balance things submittal reviews weeks days updates questions week day month earliest best slot "
+    "booking booked appointment po no urgent important ready complete yes"
 )
 # Several things of one party may have these in common.
 _KINDS = stems("permit licence license certificate consent agreement inspection drawing report test service")
