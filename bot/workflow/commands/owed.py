@@ -8,14 +8,18 @@ from datetime import date
 
 from bot.model.errors import UserError
 from bot.workflow.commands.due_dates import is_talk, split_due, without_dates
+from bot.workflow.commands.fields import (
+    PERSON,
+    SEPARATOR,
+    US,
+    fields_of,
+    who_and_what,
+    without_person,
+)
 from bot.workflow.commands.names import (
-    GOODS,
     REFERENCE,
     THING,
     firm_at,
-    is_a_firm,
-    is_at_domain,
-    is_persons_address,
     references_in,
 )
 from bot.workflow.commands.phrases import sentence_case, split_addresses, split_date, stems, trimmed, without
@@ -97,35 +101,7 @@ _TARGET = _pattern(
     r"(?:open|finish|launch|move[ -]in|go[ -]live)|(?:(?:target|grand|store|planned) )?"
     r"(?:opening|handover|completion)(?: day| date)?|(?:finish|target open) date)"
 )
-_US = _pattern(r"we|us|i|me|our team|ourselves|our own work|own work")
-_VERBS = (
-    "deliver|send|issue|provide|supply|install|approve|sign|give|return|ship|connect|confirm|grant|get"
-    "|complete|finish|do|inspect|fit|build|submit|review|release"
-)
 _HANDING = _pattern(r"^(?:deliver|send|issue|provide|supply|give|ship|grant|get|do)s? (?:us |me )?")
-_WE = r"(?:(?:we|i)(?: are| am|['’]re|['’]m)? )?(?:still )?"
-_WILL = r"(?:will|must|should|(?:is|are|has|have|needs?) (?:due |going )?to|to)"
-_WAIT = r"wait(?:ing)? (?:on|for)"
-_SENTENCES = (
-    _pattern(r"(?P<who>.+?) (?:still )?(?:owes?|promised|has promised) (?:us |me )?(?P<what>.+)"),
-    _pattern(rf"{_WE}{_WAIT} (?P<who>.+?) (?:for|to) (?P<what>.+)"),
-    _pattern(rf"{_WE}(?:needs?|awaiting|expect(?:ing)?|{_WAIT}) (?P<what>.+) from (?P<who>.+)"),
-    _pattern(rf"(?P<who>[^:|]+?) {_WILL} (?P<what>(?:{_VERBS})\b.+)"),
-    _pattern(r"(?P<who>we|i) (?:will |then |need to )*(?P<what>\w.+)"),
-)
-_LOOSE_SENTENCES = (
-    _pattern(
-        r"(?P<what>.+?)(?: is| are)?(?: due| expected| owed| coming| ordered)? (?:from|by|(?:is"
-        r"|are) with) (?P<who>.+)"
-    ),
-    _pattern(r"(?P<what>[^()]+) \((?P<who>[^()]+)\)"),
-    _pattern(rf"(?P<who>.+?) (?P<what>(?:{_VERBS})s .+)"),
-    _pattern(r"(?P<who>.+?) (?:is |are )?(?:delivering|sending|supplying|doing|shipping) (?P<what>.+)"),
-    _pattern(r"(?P<who>.+?) (?:says?|said) (?P<what>.+)"),
-)
-_ANY_SENTENCE = (*_SENTENCES, *_LOOSE_SENTENCES)
-# Not within a number ("1,000", "1:50") or within brackets.
-_SEPARATOR = _pattern(r" ?(?:[|;—→]|(?<!\d)[,:–]|[,:–](?!\d)|->| - | / |- |(?<=[a-z]{4})\. )(?![^(]*\)) ?")
 _LABELS = "routine|vendor|supplier|binding|landlord|utility|lender|regulator"
 _LABEL = _pattern(
     rf"\((?:our |the |a )?({_LABELS})\)|(?<=\w),? (?:is|are) (?:our|the|a) ({_LABELS})\b(?! \w)"
@@ -138,11 +114,8 @@ _LINK = _pattern(
 _PHONE = _pattern(
     r"(?:\b(?:tel|ph|phone|cell|mobile)\b[.:]? ?)?\+?(?<![\w-])\(?\d{3,5}\)?[ .-]\d{3}[ .-]?\d{3,4}\b"
 )
-_NAME = r"[A-Z][\w'’-]+(?: [A-Z][\w'’-]+)?"
-_CONTACT = re.compile(rf"(?i:contact(?: is)?|attn|ask for|talk to|speak to|c/o|rep(?: is)?)[.:]? ({_NAME})")
-_PERSON_AT = re.compile(rf"(?P<person>{_NAME}) (?:at|@|from) (?P<firm>.+)")
-_BRACKETED_NAME = re.compile(rf" ?\(({_NAME}),? ?\)")
-_FIELD = _pattern(r"(?:their )?(?:e-?mail|contact|address)(?: is)?")
+_CONTACT = re.compile(rf"(?i:contact(?: is)?|attn|ask for|talk to|speak to|c/o|rep(?: is)?)[.:]? ({PERSON})")
+_PERSON_AT = re.compile(rf"(?P<person>{PERSON}) (?:at|@|from) (?P<firm>.+)")
 _LEGAL_FORM = _pattern(r", (?=(?:inc|llc|ltd|llp|co)\b)")
 _ARTICLE = re.compile(r"^(?!The [A-Z])(?i:the|a|an|our|their) ")  # "The Oven Company" is a name.
 _ASIDE = _pattern(r"^(?:(?:i|we) (?:think|believe|guess|hope)|also|and|oh and|plus|fyi),? ")
@@ -153,8 +126,6 @@ _SENT_TO = _pattern(
     r",? (?:was |were )?(?P<verb>submitted|filed|ordered|applied for|requested|sent) (?:to|with|from|at) "
     r"(?P<who>[^,;|\d]+?)(?: on | (?=\d)|(?=[,;|])|$)"
 )
-_PROSE = _pattern(r"^(?:hi|hello|hey|thanks|ok|so|well|sorry)$|\b(?:here['’]s|let me|you|please|i['’]ll)\b")
-_WAITING = _pattern(rf"^{_WE}(?:needs?|awaiting|{_WAIT}) ")
 
 
 def settings_in(text: str) -> dict[str, str]:
@@ -234,7 +205,7 @@ def _read(
     line = _LEGAL_FORM.sub(" ", without(_PHONE, without(REFERENCE, line)))
     label, via, contact = _LABEL.search(line), _VIA.search(line), _CONTACT.search(line)
     if label:
-        known = {*known, stems(_SEPARATOR.split(line[: label.start()])[-1])}
+        known = {*known, stems(SEPARATOR.split(line[: label.start()])[-1])}
     line = without(_CONTACT, without(_VIA, without(_LABEL, line)))
     party = Who(
         "",
@@ -248,8 +219,8 @@ def _read(
         dated, needed, problem = split_due(without_dates(line), today, country)[0], None, str(error)
     rest = " ".join(" | ".join(filter(None, (dated.before, dated.after))).split())
     links = {each["word"].lower(): trimmed(each["steps"]) for each in _LINK.finditer(rest)}
-    parts, person = _without_person(_parts(trimmed(without(_LINK, rest))), addresses)
-    who, what, is_guess = _who_and_what(parts, known, addresses, thing_first)
+    parts, person = without_person(fields_of(trimmed(without(_LINK, rest))), addresses)
+    who, what, is_guess = who_and_what(parts, known, addresses, thing_first)
     if at := _PERSON_AT.fullmatch(who):
         who, person = at["firm"], at["person"]
     party = replace(party, person=contact[1] if contact else person)
@@ -261,10 +232,10 @@ def _read(
             who, what = firm_at(addresses[0]), name
         elif dated.is_length:
             who, what = "we", name  # "Fit-out, 3 weeks".
-    who, what = _name(who), _name(_HANDING.sub("", what) if not _US.fullmatch(who) else what)
-    if not (who and what) or (is_talk(who) and not _US.fullmatch(who)):
+    who, what = _name(who), _name(_HANDING.sub("", what) if not US.fullmatch(who) else what)
+    if not (who and what) or (is_talk(who) and not US.fullmatch(who)):
         return Typed(text, problem=problem)
-    who = "" if _US.fullmatch(who) else who
+    who = "" if US.fullmatch(who) else who
     after = links.pop("after", "") or links.pop("following", "")
     takes = dated.phrase if dated.is_length and (after or not who) else ""
     earlier = tuple(filter(None, re.split(r", ?(?:and )?| and | & ", after)))
@@ -276,67 +247,6 @@ def _read(
 def _role_last(match: re.Match[str]) -> str:
     """Turns "Landlord (Quay Estates, Pat Doyle)" into the usual order."""
     return f"{match['firm']} ({match['role']})" + (f" contact {match['person']}" if match["person"] else "")
-
-
-def _parts(words: str) -> list[str]:
-    """The fields of a line, less those that name nothing."""
-    parts = [part for part in map(trimmed, _SEPARATOR.split(words)) if part and not _FIELD.fullmatch(part)]
-    named = [part for part in parts if _US.fullmatch(part) or not is_talk(part)]
-    is_whole = len(named) > 1 or any(each.fullmatch(part) for each in _ANY_SENTENCE for part in named)
-    return named if is_whole else parts
-
-
-def _without_person(parts: list[str], addresses: Collection[str]) -> tuple[list[str], str]:
-    """Takes out the "Sam Lee" of "Oven Works: Sam Lee <sam@ovens.example>"."""
-    for at, part in enumerate(parts):
-        bracketed = _BRACKETED_NAME.search(part)
-        if bracketed and is_persons_address(bracketed[1], addresses):
-            return [*parts[:at], without(_BRACKETED_NAME, part), *parts[at + 1 :]], bracketed[1]
-        # In "Sam Lee - survey", Sam is the party.
-        if (at or len(parts) > 2) and is_persons_address(part, addresses):
-            others = [*parts[:at], *parts[at + 1 :]]
-            if len(others) > 1 or not THING.search(others[0]):
-                return others, part
-    return parts, ""
-
-
-def _who_and_what(
-    parts: list[str], known: Collection[frozenset[str]], addresses: Collection[str], thing_first: bool
-) -> tuple[str, str, bool]:
-    """With whether it is a guess which is which."""
-    for sentence in _SENTENCES if len(parts) > 1 else _ANY_SENTENCE:
-        if match := sentence.fullmatch(", ".join(parts)):
-            return trimmed(match["who"]), trimmed(match["what"]), False
-    if len(parts) < 2 or any(map(_PROSE.search, parts[:2])):
-        return "", "", False
-    parts = [_WAITING.sub("", part) for part in parts]
-
-    def likeness(part: str) -> tuple[bool, ...]:
-        """To a party's name. The strongest sign comes first."""
-        is_known = stems(part) in known or bool(_US.fullmatch(part))
-        is_thing = bool(THING.search(part)) and not is_a_firm(part)
-        is_theirs = any(is_at_domain(part, each) for each in addresses)
-        is_proper = all(not word[0].islower() or word in ("of", "and") for word in part.split())
-        is_brand = bool(re.search(r"^[A-Z][a-z]+[A-Z]| & ", part))
-        return (
-            is_known,
-            not is_thing,
-            is_a_firm(part),
-            is_theirs and is_proper,
-            is_proper,
-            is_theirs,
-            is_brand,
-            not GOODS.fullmatch(part),
-        )
-
-    best = max(map(likeness, parts))
-    likeliest = [at for at, part in enumerate(parts) if likeness(part) == best]
-    is_guess = likeliest[:2] == [0, 1]
-    at = int(thing_first) if is_guess else likeliest[0]
-    if not at and (match := _LOOSE_SENTENCES[0].fullmatch(parts[0])):
-        return trimmed(match["who"]), trimmed(match["what"]), False
-    # What follows both the thing and the party is a remark, which the line's quote keeps.
-    return parts[at], ", ".join(parts[:at] or parts[1:]), is_guess
 
 
 def _name(words: str) -> str:
