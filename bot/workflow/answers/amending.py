@@ -14,7 +14,7 @@ from bot.model.letter import Letter
 from bot.model.notice import Text
 from bot.model.tokens import redact
 from bot.store.tables.actions import Purpose
-from bot.store.tables.approvals import Item, Token
+from bot.store.tables.approvals import Item, ItemState, Token
 from bot.store.transaction import Tx
 from bot.workflow.answers.decisions import answer_item
 from bot.workflow.answers.kinds import ask_of
@@ -35,13 +35,18 @@ def amend_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: Se
     lines = without_greeting(letter.own_text).splitlines()
     words = redact("\n".join(remarks_in(lines, writer_of(tx, letter))))
     authority, thread = Authority(tx), incoming.answering
-    for item in meant:
-        if not (is_open(tx, item) and authority.may_approve(item, member)):
+    for shown in meant:
+        item = shown if shown.state is ItemState.OPEN else ask_of(shown).successor(tx, shown)
+        if not (item and authority.may_approve(item, member)):
+            continue
+        if not is_open(tx, item) and item.state is ItemState.OPEN:  # It has expired.
             continue
         turn = Turn(app, tx, item, member, words, incoming.written_at, timedelta())
         try:
-            amended = amend_item(turn, letter, "reply")
+            amended = amend_item(turn, letter, "reply", may_approve=item is shown)
         except UserError as doubt:
+            if item.state is ItemState.ANSWERED:
+                continue  # A no among those words must still stop it.
             problems = [Text(each) for each in ("Nothing has changed.", *doubt.problems)]
             offer(
                 tx, member, Purpose.QUESTION, f"Re: {item.title}", [], problems, answering=thread, named=items
@@ -54,12 +59,15 @@ def amend_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: Se
     return False
 
 
-def amend_item(turn: Turn, letter: Letter, via: str, undo: bool = True) -> Amended | None:
+def amend_item(
+    turn: Turn, letter: Letter, via: str, undo: bool = True, may_approve: bool = True
+) -> Amended | None:
+    """Only a reply to the very draft that it amends `may_approve` the result."""
     if not (amended := ask_of(turn.item).amend(turn, letter)):
         return None
     close(turn.item, "you changed it, and I sent you the new one", turn.member)
     record_answer(turn.tx, turn.item, Verb.EDIT, turn.member, via, turn.words)
-    if not amended.is_approved:
+    if not (amended.is_approved and may_approve):
         return amended
     said = answer_item(turn.app, turn.tx, amended.item, turn.member, Answer(Verb.YES), via, undo)
     return replace(amended, blocks=(Text(said, "strong"), *amended.blocks))

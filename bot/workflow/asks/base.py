@@ -118,6 +118,10 @@ class Ask(BaseModel):
         """
         return None
 
+    def successor(self, tx: Tx, item: Item) -> Item | None:
+        """Once it is no longer open: the unsettled ask that a reply to it can still amend."""
+        return None
+
     def undo_time(self, usual: timedelta) -> timedelta:
         return usual
 

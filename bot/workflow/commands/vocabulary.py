@@ -123,7 +123,7 @@ GROUPS = {
         Command("DRY RUN", "[project]", "write to nobody outside the team", sending.dry_run, holds_back=True),
     ),
     "Change the schedule": (
-        Command("NEW", "name", "start a project from an attached schedule, or lines of who owes what by when",
+        Command("NEW", "name", "start a project from forwarded mail, a schedule or log, or typed lines",
             new, NewProject, "NEW Corner Bakery", takes_lines_below=True, takes_file=True),
         Command("UPDATE", "[project]", "load the attached, re-issued schedule", update, Reissue,
             takes_file=True, openers=("for",)),
