@@ -5,7 +5,7 @@ import re
 import pytest
 
 from bot.workflow.commands.project_changes import TermsChange
-from tests.support.world import LEAD, SECOND, TOWN, VENDOR, text_of
+from tests.support.world import AGENT, LEAD, SECOND, TOWN, VENDOR, text_of
 
 
 @pytest.fixture
@@ -54,16 +54,17 @@ def test_a_yes_sends_only_the_mail_that_it_is_about(world, words, goes):
 @pytest.mark.parametrize(
     ("words", "states"),
     [
-        ("Yes to all", ["queued", "queued"]),
-        ("Both look good, send them", ["queued", "queued"]),
-        ("1 and 2 are fine", ["queued", "queued"]),
-        ("1 looks good, 2 later, I am busy", ["queued", "withdrawn"]),
-        ("Send 1, skip 2", ["queued", "rejected"]),
+        ("Yes to all", ["sent", "sent"]),
+        ("Both look good, send them", ["sent", "sent"]),
+        ("1 and 2 are fine", ["sent", "sent"]),
+        ("1 looks good, 2 later, I am busy", ["sent", "withdrawn"]),
+        ("Send 1, skip 2", ["rejected", "sent"]),
         ("All good, thanks all", ["held", "held"]),
     ],
 )
 def test_several_items_are_answered_in_everyday_words(world, words, states):
     world.reply(two_asks(world), words)
+    world.wait(minutes=3)
     assert sorted(world.states(TOWN) + world.states(VENDOR)) == states
 
 
@@ -149,6 +150,16 @@ def test_a_date_in_a_reply_is_a_guess_too(world):
     world.wait(minutes=3)
     assert "Building permit is expected 11 Apr 2027 to 20 Apr 2027" in question["Subject"]
     assert len(world.ledger("fact.confirmed")) == 1
+
+
+def test_an_order_to_chase_goes_to_the_gateway_after_a_yes(world):
+    world.add(sending="live")
+    question = answer_to(world.mail(LEAD, "Could you give Quay Estates a nudge?"))
+    assert "chase Landlord consent for the flue now" in question["Subject"]
+    asked = len(world.outbox(AGENT))
+    world.reply(question, "Yes")
+    world.wait(minutes=3)
+    assert len(world.outbox(AGENT)) == asked + 1
 
 
 def test_it_is_the_step_of_the_ask_that_is_answered(world):

@@ -51,6 +51,44 @@ def test_an_undone_no_holds_the_same_mail_again(live, first):
     assert len(live.to(TOWN)) == 1
 
 
+@pytest.mark.parametrize("first", [[], ["yes"]])
+@pytest.mark.parametrize("words", ["later", "Later, Friday", "already done", "sent"])
+def test_a_mail_that_was_set_aside_can_be_brought_back(live, first, words):
+    for each in first:
+        live.reply(chase_ask(live), each)
+    answer = answered(live, chase_ask(live), words)
+    assert "2 minutes to undo" in text_of(answer)
+    assert "open again" in text_of(answered(live, answer, "undo"))
+    live.wait(minutes=10)
+    assert (live.states(TOWN), live.ledger("action.sent_by_member")) == (["held"], [])
+    assert "Confirm: " not in text_of(say(live, "STATUS"))
+    live.reply(chase_ask(live), "yes")
+    live.wait(minutes=2)
+    assert len(live.to(TOWN)) == 1
+
+
+@pytest.mark.parametrize("words", ["later", "already done", "sent"])
+def test_setting_a_mail_aside_stops_a_yes_at_once_and_is_final_after_the_undo_time(live, words):
+    live.reply(chase_ask(live), "yes")
+    live.wait(minutes=1)
+    live.reply(chase_ask(live), words)
+    live.wait(seconds=90)
+    live.wait(minutes=5)
+    assert "Too late" in text_of(answered(live, chase_ask(live), "undo"))
+    assert (live.states(TOWN), live.to(TOWN)) == (["withdrawn"], [])
+
+
+def test_sent_can_be_undone_after_a_yes_in_dry_run(world):
+    world.reply(chase_ask(world), "yes")
+    world.wait(minutes=3)
+    assert "Undone" in text_of(answered(world, answered(world, chase_ask(world), "1 sent"), "undo"))
+    world.wait(minutes=3)
+    assert world.ledger("action.sent_by_member") == []
+    world.reply(chase_ask(world), "1 sent")
+    world.wait(minutes=3)
+    assert len(world.ledger("action.sent_by_member")) == 1
+
+
 def test_nobody_else_can_undo_a_no(live):
     chase_ask(live, SECOND)
     live.reply(chase_ask(live), "no")

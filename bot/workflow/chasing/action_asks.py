@@ -77,11 +77,17 @@ class ChaseAsk(ActionAsk):
         hold_steps(turn.tx, row, action.steps, HoldKind.SNOOZED, turn.member, until.date())
 
     def done(self, turn: Turn) -> str:
-        """The words could mean the step or the chase, so the step's new status is shown back."""
+        self.stop_as_done(turn)
+        return self.ask_if_done(turn)
+
+    def stop_as_done(self, turn: Turn) -> None:
         tx, by, action = turn.tx, turn.member, turn.tx.one(Action, turn.item.action)
         close(turn.item, why := f"{by} says that it is done", by)
-        row = stop(tx, action, why, by)
-        hold_steps(tx, row, action.steps, HoldKind.REFUSED, by)
+        hold_steps(tx, stop(tx, action, why, by), action.steps, HoldKind.REFUSED, by)
+
+    def ask_if_done(self, turn: Turn) -> str:
+        """The words could mean the step or the chase, so the step's new status is shown back."""
+        tx, by, row, action = turn.tx, turn.member, turn.row, turn.tx.one(Action, turn.item.action)
         today = today_of(tx, row)
         for step in action.steps:
             fact = Fact(FactKind.DONE, "Already done", by, today, step=step, date=today)

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime, timedelta
 from typing import ClassVar
 
 from sqlmodel import col
 
 from bot.approvals.answers import Verb
-from bot.approvals.items import close
+from bot.approvals.items import UNSETTLED, close, reopen
 from bot.model.action import ActionKind, Author, HeldBy, Proposal, State
 from bot.model.errors import UserError
 from bot.model.notice import Block, Button, Quote, Text
@@ -19,11 +20,12 @@ from bot.outbox.states import current_fingerprint, expiry, move
 from bot.planner.wording import footer
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item, ItemKind
-from bot.store.tables.projects import Hold, HoldKind, ProjectRow
+from bot.store.tables.projects import FactRow, Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.staleness import plan_again
 from bot.workflow.asks.turn import Turn
 from bot.workflow.chasing.action_asks import (
+    NOTED_AS_SENT,
     ChaseAsk,
     stop,
 )
@@ -34,7 +36,9 @@ from bot.workflow.chasing.actions import (
     put_to_gateway,
     recipient_name,
 )
+from bot.workflow.home.app import App
 from bot.workflow.home.jobs import RedraftJob, has_claude, queue_job
+from bot.workflow.statements.confirm_fact import refuse
 
 _QUESTIONS = {
     ActionKind.STATUS_REQUEST: "Chase {who}?",
@@ -46,7 +50,10 @@ _REDRAFTED = (ActionKind.STATUS_REQUEST, ActionKind.PRESS, ActionKind.ESCALATE)
 
 
 class Approval(ChaseAsk):
-    """A yes queues the mail for the end of the undo time, and a no ends it at once."""
+    """A yes queues the mail for the end of the undo time, and a no ends it at once.
+
+    After LATER, ALREADY DONE or SENT it stays held until the undo time is over.
+    """
 
     kind = ItemKind.ACTION
     buttons = (Button("Approve", Verb.YES), Button("No", Verb.NO))
@@ -54,6 +61,8 @@ class Approval(ChaseAsk):
     reminded = True
 
     fingerprint: str  # Of the mail as it was shown.
+    until: datetime | None = None  # Given with LATER.
+    raised: tuple[int, ...] = ()  # The items that ask, after ALREADY DONE, whether the work is.
 
     @classmethod
     def hint(cls, number: int, word: Callable[[str], str]) -> str:
@@ -82,6 +91,34 @@ class Approval(ChaseAsk):
     def drop(self, tx: Tx, item: Item) -> None:
         """The no has stopped the mail already."""
 
+    def later(self, turn: Turn) -> str:
+        self.update(turn.item, until=(until := turn.next_time()))
+        _set_aside(turn, Verb.LATER)
+        return f"Put off until {day(until)}."
+
+    def done(self, turn: Turn) -> str:
+        _set_aside(turn, Verb.DONE)
+        newest, said = turn.tx.last_id(Item), self.ask_if_done(turn)
+        self.update(turn.item, raised=tuple(item.id for item in turn.tx.find(Item, Item.id > newest)))
+        return said
+
+    def sent(self, turn: Turn) -> str:
+        _set_aside(turn, Verb.SENT)
+        return NOTED_AS_SENT
+
+    def settle(self, app: App, tx: Tx, item: Item) -> str:
+        turn = Turn(app, tx, item, item.decided_by, "", tx.now, timedelta())
+        if item.answer == Verb.LATER and self.until:
+            self.put_off(turn, self.until)
+            close(item, f"{turn.member} put it off until {day(self.until)}", turn.member)
+        elif item.answer == Verb.DONE:
+            self.stop_as_done(turn)
+        elif item.answer == Verb.SENT:
+            super().sent(turn)
+        else:
+            return super().settle(app, tx, item)
+        return ""
+
     def qualified(self, turn: Turn) -> str:
         item, action = turn.item, turn.tx.one(Action, turn.item.action)
         if not (has_claude(turn.app) and action.decision.kind in _REDRAFTED):
@@ -99,11 +136,16 @@ class Approval(ChaseAsk):
 
     def undo(self, turn: Turn) -> str:
         tx, item, row, action = turn.tx, turn.item, turn.row, turn.tx.one(Action, turn.item.action)
-        if item.answer == Verb.YES:
-            action.approved_by, action.approved_fingerprint = None, ""
-            action.expires_at = item.expires_at or action.expires_at
-            move(tx, action, State.HELD, f"{turn.member} undid the approval")
-            return super().undo(turn)
+        if item.answer != Verb.NO:
+            _unqueue(turn, "undid the approval")
+            for each in tx.find(Item, UNSETTLED, col(Item.id).in_(self.raised)):
+                close(each, f"{turn.member} took back their word")
+                refuse(tx, row, tx.one(FactRow, each.fact), turn.member)
+            if action.state is State.HELD:
+                return super().undo(turn)
+            reopen(item)  # SENT can follow a mail that has expired, or was only recorded.
+            close(item, f"{turn.member} has not sent it after all")
+            return "Undone. I do not count it as sent."
         refused = (Hold.project == row.key, col(Hold.step).in_(action.steps), Hold.kind == HoldKind.REFUSED)
         has_news = len(tx.find(Hold, *refused)) < len(action.steps)  # News lifts the holds of a no.
         tx.delete(Hold, *refused, Hold.by == turn.member)
@@ -119,8 +161,23 @@ class Approval(ChaseAsk):
         return super().takes_late(tx, item, verb) and (verb is Verb.SENT or not has_left)
 
     def outcome(self, tx: Tx, item: Item) -> str:
+        if item.answer != Verb.YES:
+            return super().outcome(tx, item)
         progress = _progress(tx.one(ProjectRow, item.project), tx.one(Action, item.action))
         return f"{item.decided_by} has approved this. {progress}"
+
+
+def _set_aside(turn: Turn, verb: Verb) -> None:
+    _unqueue(turn, f"answered “{verb}” after the approval")
+    turn.hold(verb)
+
+
+def _unqueue(turn: Turn, why: str) -> None:
+    action = turn.tx.one(Action, turn.item.action)
+    if action.state is State.QUEUED:
+        action.approved_by, action.approved_fingerprint = None, ""
+        action.expires_at = turn.item.expires_at or action.expires_at
+        move(turn.tx, action, State.HELD, f"{turn.member} {why}")
 
 
 def submit(tx: Tx, row: ProjectRow, proposal: Proposal, concern: str = "") -> Action | None:
