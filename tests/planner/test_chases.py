@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from bot.gateway import decide, parse_mandate, preset_text
 from bot.model.fact import Asks, Fact, FactKind
 from bot.model.snapshot import Absence, Thread
+from bot.model.standing import Standing
 from bot.planner.chases import next_step, plan_chases
 from bot.planner.requests import refusal
 from tests.support.snapshots import AGENT, BOSS, JO, LEAD, PROJECT, march, promise, snapshot, wait
@@ -20,24 +21,31 @@ UNANSWERED = {"last_asked": march(3), "last_contact": march(3)}
     [
         ({}, "chase now"),
         ({"planned": march(15)}, "chase on 16 Mar 2027"),
-        ({"promises": (promise(march(19), confirmed=False),)}, "chase on 22 Mar 2027"),
-        ({"promises": (promise(march(19)), promise(march(9), confirmed=False))}, "chase on 22 Mar 2027"),
+        ({"promises": (promise(march(19), confirmed=False),)}, "check in now"),
+        ({"promises": (promise(march(16)), promise(march(9), confirmed=False))}, "chase on 17 Mar 2027"),
         ({"last_heard": march(8)}, "quiet until 16 Mar 2027: they replied"),
         ({"last_heard": march(5)}, "chase now"),
         ({"last_contact": march(12)}, "quiet until 22 Mar 2027: a chase was drafted, or one of you wrote"),
         ({"held_until": march(18)}, "quiet until 18 Mar 2027: snoozed"),
         ({"hands_off": "yours"}, "yours"),
         ({"party": "mute"}, "no address for Quiet Co"),
-        ({"planned": LATER, "float_days": 0}, "chase now"),
+        ({"planned": LATER}, "check in now"),
+        ({"planned": LATER, "since": march(15)}, "check in on 17 Mar 2027"),
         ({"planned": LATER, "float_days": 0, "ready": False}, "chase on 3 May 2027"),
-        ({"planned": LATER}, "chase on 3 May 2027"),
+        ({"planned": LATER, "last_chased": march(3)}, "check in on 14 Apr 2027"),
+        ({"planned": LATER, "last_chased": march(3), "unanswered": 1, **UNANSWERED}, "check in on 17 Mar 2027"),
+        ({"planned": LATER, "standing": Standing.UNCLEAR}, "propose a chase on 3 May 2027"),
+        ({"planned": march(26), "last_chased": march(10)}, "chase on 29 Mar 2027"),
+        ({"planned": march(26), "last_chased": march(10), "float_days": 9}, "check in on 23 Mar 2027"),
+        ({"promises": (promise(LATER, written=march(12)),)}, "check in on 14 Apr 2027"),
+        ({"promises": (promise(date(2027, 9, 1), written=march(12)),)}, "check in on 28 May 2027"),
         ({"unanswered": 2, "escalated": True}, "call Apex Lifts: no reply to 2 chases"),
     ],
 )
 def test_the_plan_and_the_status_line_agree_on_when(changes, words):
     now = snapshot(wait(**changes))
     assert next_step(now, now.waits[0]) == words
-    assert bool(plan_chases(now)) == (words == "chase now")
+    assert bool(plan_chases(now)) == words.endswith(" now")
 
 
 def test_one_mail_a_recipient_with_the_least_float_first():
@@ -48,6 +56,54 @@ def test_one_mail_a_recipient_with_the_least_float_first():
     ]
     assert "Vale Water" in plan[0].body
     assert "@" not in plan[0].body
+
+
+def test_a_mail_covers_the_partys_other_waits_if_they_are_calm_and_under_way():
+    later = {"planned": LATER, "last_chased": march(3)}
+    others = (
+        wait("b", **later),
+        wait("c", **later, ready=False),
+        wait("d", **later, standing=Standing.OUR_MOVE),
+        wait("e", **later, held_until=march(20)),
+    )
+    assert [p.steps for p in plan_chases(snapshot(wait("a"), *others))] == [("a", "b")]
+
+
+def test_a_party_that_slips_is_asked_earlier():
+    waiting = wait(planned=LATER, last_chased=march(3))
+    records = {(0, 0): "14 Apr", (0, 4, 6): "7 Apr", (60,): "31 Mar"}
+    for slips, day in records.items():
+        assert next_step(snapshot(waiting, slips={"lifts": slips}), waiting) == f"check in on {day} 2027"
+
+
+def test_check_ins_are_asks_until_a_project_that_was_live_without_them_approves_one():
+    def planned(*waits):
+        return [(p.steps, bool(p.held_back)) for p in plan_chases(snapshot(*waits, check_ins_agreed=False))]
+
+    assert planned(wait(planned=LATER)) == [(("lift",), True)]
+    assert planned(wait(), wait("b", planned=LATER, last_chased=march(3))) == [(("lift",), False)]
+
+
+def test_each_occasion_has_words_of_its_own_which_the_gateway_takes_for_a_question():
+    def said(kind):
+        words = Fact(kind, "As I said.", JO, march(2))
+        return {"last_words": words, "cause": words, "may_quote": True}
+
+    waits = (
+        wait(),
+        wait(planned=march(31), **said(FactKind.ON_TRACK)),
+        wait(promises=(promise(march(10)),)),
+        wait(unanswered=1, **UNANSWERED),
+        wait(supplied=march(3), **said(FactKind.WAITING)),
+        wait(standing=Standing.BLOCKED, **said(FactKind.BLOCKED)),
+        wait(disputed=True, **said(FactKind.EXPECTED)),
+    )
+    chases = [plan_chases(snapshot(each))[0] for each in waits]
+    assert len({chase.body.split("\n\n")[-2] for chase in chases}) == len(waits)
+    for each, chase in zip(waits, chases, strict=True):
+        assert chase.body.startswith("Hello Jo Park,")
+        assert ("On 2 Mar 2027 you wrote: “As I said.”" in chase.body) == each.may_quote
+        assert decide(parse_mandate(preset_text("standard")), PROJECT, chase).verdict == "allow"
 
 
 def test_mail_about_one_wait_quiets_the_whole_party():

@@ -36,8 +36,8 @@ def wait(step="lift", **changes):
     return replace(Wait(step, f"{step.title()} works", "lifts", (), *dates, 37, True), **changes)
 
 
-def promise(day, confirmed=True, author=JO):
-    return Promise(Fact(FactKind.EXPECTED, "Ready soon.", author, earliest=day, latest=day), confirmed)
+def promise(day, confirmed=True, author=JO, written=None):
+    return Promise(Fact(FactKind.EXPECTED, "Ready soon.", author, written, earliest=day, latest=day), confirmed)
 
 
 def snapshot(*waits, **changes):

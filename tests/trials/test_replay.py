@@ -48,6 +48,20 @@ def test_mail_is_played_in_date_order_and_each_slip_has_the_day_it_was_seen(tmp_
     assert summary["outcome"] == "2026-03-18"
 
 
+def test_each_slip_says_how_long_before_its_date_it_was_first_known(tmp_path, capsys):
+    mail = [
+        ("a.eml", VENDOR, 3, "Your account is on credit hold and the oven cannot ship."),
+        ("b.eml", VENDOR, 5, "We will deliver the oven on 11 March."),
+        ("c.eml", VENDOR, 13, "We will deliver the oven on 17 March."),
+    ]
+    assert main(["replay", str(site := site_with(tmp_path, mail=mail)), "--json"]) == 0
+    rows = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    slips = [(row["was"], row["first_known"], row["days_before"]) for row in rows if row["type"] == "slip"]
+    assert slips == [("2026-03-06", "2026-03-03", 3), *[("2026-03-11", "2026-03-12", -1)] * 2]
+    main(["replay", str(site)])
+    assert "3 days before" in capsys.readouterr().out
+
+
 def test_how_it_ended_never_leaks_backwards(tmp_path, capsys):
     mail = [("a.eml", VENDOR, 3, "Thank you for your order.")]
     later = SCHEDULE.format("done", "2026-03-24", "done", "2026-03-25")
