@@ -6,12 +6,13 @@ import traceback
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.bench import graph, mail, pages, records, running, schedules
+from tests.bench import graph, large, mail, pages, records, running, schedules
 from tests.bench.figures import HEADING, Bench, Figure, hardware
 
 MEASURES = {
     "intake": mail.intake,
     "memory": mail.memory,
+    "large": large.large,
     "graph": graph.graph,
     "import": mail.import_,
     "read": mail.read,

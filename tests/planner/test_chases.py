@@ -33,7 +33,10 @@ UNANSWERED = {"last_asked": march(3), "last_contact": march(3)}
         ({"planned": LATER, "since": march(15)}, "check in on 17 Mar 2027"),
         ({"planned": LATER, "float_days": 0, "ready": False}, "chase on 3 May 2027"),
         ({"planned": LATER, "last_chased": march(3)}, "check in on 14 Apr 2027"),
-        ({"planned": LATER, "last_chased": march(3), "unanswered": 1, **UNANSWERED}, "check in on 17 Mar 2027"),
+        (
+            {"planned": LATER, "last_chased": march(3), "unanswered": 1, **UNANSWERED},
+            "check in on 17 Mar 2027",
+        ),
         ({"planned": LATER, "standing": Standing.UNCLEAR}, "propose a chase on 3 May 2027"),
         ({"planned": march(26), "last_chased": march(10)}, "chase on 29 Mar 2027"),
         ({"planned": march(26), "last_chased": march(10), "float_days": 9}, "check in on 23 Mar 2027"),

@@ -37,7 +37,9 @@ def wait(step="lift", **changes):
 
 
 def promise(day, confirmed=True, author=JO, written=None):
-    return Promise(Fact(FactKind.EXPECTED, "Ready soon.", author, written, earliest=day, latest=day), confirmed)
+    return Promise(
+        Fact(FactKind.EXPECTED, "Ready soon.", author, written, earliest=day, latest=day), confirmed
+    )
 
 
 def snapshot(*waits, **changes):
