@@ -1,5 +1,5 @@
 from bot.gateway import fingerprint, may_move
-from bot.model.action import State
+from bot.model.action import Enclosure, State
 from bot.model.project import Sending
 from tests.support.gateway_site import proposal
 
@@ -23,8 +23,8 @@ def test_a_sent_action_is_never_queued_again():
     assert sources(State.QUEUED) == {State.PROPOSED, State.HELD, State.SENDING, State.UNKNOWN}
 
 
-def hashed(project="p", version="v", sending=Sending.LIVE, attachments=(), **changes):
-    return fingerprint(proposal(**changes), project, version, sending, attachments)
+def hashed(project="p", version="v", sending=Sending.LIVE, **changes):
+    return fingerprint(proposal(**changes), project, version, sending)
 
 
 def test_each_field_and_each_boundary_changes_the_fingerprint():
@@ -40,9 +40,11 @@ def test_each_field_and_each_boundary_changes_the_fingerprint():
         {"project": "q"},
         {"version": "w"},
         {"sending": Sending.DRY_RUN},
-        {"attachments": [b""]},
-        {"attachments": [b"ab"]},
-        {"attachments": [b"a", b"b"]},
+        {"files": (Enclosure("a.pdf", "application/pdf", 1, "0"),)},
+        {"files": (Enclosure("b.pdf", "application/pdf", 1, "0"),)},
+        {"files": (Enclosure("a.pdf", "text/html", 1, "0"),)},
+        {"files": (Enclosure("a.pdf", "application/pdf", 1, "1"),)},
+        {"files": (Enclosure("a.pdf", "application/pdf", 1, "0"),) * 2},
     ]
     assert len({hashed(**change) for change in changes}) == len(changes)
 
