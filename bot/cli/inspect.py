@@ -112,7 +112,8 @@ def _as_json(subject: Subject, result: Forecast, problems: list[str]) -> dict[st
 
 def _layout_as_json(layout: Layout) -> dict[str, object]:
     columns = [asdict(column) for column in layout.columns]
-    return {"kind": layout.kind, "tab": layout.tab, "other_tabs": layout.other_tabs, "columns": columns}
+    tabs = {"tab": layout.tab, "more_tabs": layout.more_tabs, "other_tabs": layout.other_tabs}
+    return {"kind": layout.kind, **tabs, "columns": columns}
 
 
 def _step_as_json(step: Step, result: Forecast) -> dict[str, object]:

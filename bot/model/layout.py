@@ -146,6 +146,7 @@ class Layout:
     tab: str = ""
     other_tabs: tuple[str, ...] = ()
     corrections: Corrections = NO_CORRECTIONS
+    more_tabs: tuple[str, ...] = ()  # Those on which the same log goes on.
 
     @property
     def taken(self) -> tuple[Column, ...]:
@@ -157,6 +158,8 @@ class Layout:
 
     @property
     def summary(self) -> str:
+        if self.more_tabs:
+            return f"a {self.kind}, on the tabs " + listed(f'"{tab}"' for tab in (self.tab, *self.more_tabs))
         return f'a {self.kind}, on the tab "{self.tab}"' if self.other_tabs else f"a {self.kind}"
 
     def column(self, words: str) -> Column | None:

@@ -12,7 +12,7 @@ class Reading:
 
     schedule: Schedule
     file: str
-    rows: Mapping[str, int] = field(default_factory=dict)  # By key.
+    rows: Mapping[str, int | str] = field(default_factory=dict)  # By key.
     problems: tuple[str, ...] = ()
     names_parties: bool = False  # Its performers are meant to be parties' keys.
     names_staff: bool = False  # Its performers are resources or assignees, who may all be our own.

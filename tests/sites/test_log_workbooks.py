@@ -48,7 +48,7 @@ def test_the_current_log_is_read_and_the_other_tabs_are_named(tmp_path):
     assert [*outcomes(schedule)] == ["2027-05-14"]
     assert schedule.layout.summary == 'a procurement log, on the tab "Log"'
     assert schedule.notes == (
-        'plan.xlsx, tab "Old": I read one tab only, so this one is left out.',
+        'plan.xlsx, tab "Old": I left this tab out. To have it read instead, name it.',
         'plan.xlsx, tab "Vendors": I take addresses from this tab.',
     )
     assert schedule.steps[0].contacts == (PAT,)

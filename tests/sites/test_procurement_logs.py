@@ -65,7 +65,9 @@ def test_the_log_is_found_among_tabs_and_its_promise_beats_its_lead_time(tmp_pat
     (schedule,) = read_schedules(path)
     assert finishes(schedule) == [date(2027, 7, 2)]
     assert (schedule.steps[0].performer, schedule.steps[0].references) == ("Brandt", ("PO-6",))
-    assert schedule.notes == ('plan.xlsx, tab "Milestones": I read one tab only, so this one is left out.',)
+    assert schedule.notes == (
+        'plan.xlsx, tab "Milestones": I left this tab out. To have it read instead, name it.',
+    )
 
 
 def test_each_row_goes_by_the_best_date_that_it_has(tmp_path):

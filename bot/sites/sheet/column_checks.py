@@ -144,4 +144,4 @@ def _holds(cells: list[str], targets: list[str]) -> bool:
 
 
 def _reads_as_titles(cells: list[str], rows: int) -> bool:
-    return 2 * len({text for text in cells if any(map(str.isalpha, text))}) > rows
+    return 2 * len({text for text in cells if any(map(str.isalpha, text)) and "@" not in text}) > rows

@@ -22,7 +22,7 @@ class Findings:
         return folded(self.table.heading("performer")) == "performer"
 
     def place(self, number: int) -> str:
-        return f"{self.table.grid.place}, row {number}"
+        return f"{self.table.grid.place}, row {self.table.grid.row_name(number)}"
 
     def problem(self, number: int, message: str) -> None:
         self.problems.append((number, f"{self.place(number)}: {message}"))

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from bot.model.errors import UserError
+from bot.sites.sheet.marks import Marks
 from bot.sites.text import read_text
 
 _SEPARATORS = ",;\t|"
@@ -27,6 +28,19 @@ class Grid:
     may_use_decimal_commas: bool = False
     tab: str = ""
     merge_ends: Mapping[int, list[int]] = field(default_factory=dict)  # By row number: their last columns.
+    marks: Marks = field(default_factory=Marks)
+    origins: Mapping[int, tuple[str, int]] = field(
+        default_factory=dict
+    )  # Of joined tabs: each row's own place.
+
+    @property
+    def tabs(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(tab for tab, _ in self.origins.values())) or (self.tab,)
+
+    def row_name(self, number: int) -> str:
+        """What follows "row" in a message."""
+        tab, own = self.origins.get(number, ("", number))
+        return f'{own} of "{tab}"' if tab else str(own)
 
     def unclear_number(self, text: str) -> str:
         """Why `1.200` cannot be read here; empty for a number that can."""

@@ -20,11 +20,13 @@ from bot.sites.sheet.findings import Findings
 from bot.sites.sheet.grid import Grid
 from bot.sites.sheet.links import LinkReader, add_relations, typed_by_dates
 from bot.sites.sheet.log.reader import items_of, read_log
+from bot.sites.sheet.log.sections import SECTIONS
 from bot.sites.sheet.log.values import Values
 from bot.sites.sheet.outline import with_outline
 from bot.sites.sheet.rows import Row, read_rows
 from bot.sites.sheet.steps import StepReader
 from bot.sites.sheet.tables import filled_timing, layout_of, step_tables
+from bot.sites.sheet.withdrawn import report_marks, without_withdrawn
 from bot.sites.text import folded, some, tidy
 
 # Another script read as Western European, or UTF-8 that was once saved so.
@@ -41,16 +43,20 @@ def read_sheet(path: Path, grids: list[Grid], country: str, corrections: Correct
     rows = read_rows(table, findings)
     rows = items_of(rows, findings) if is_log else rows
     if not rows:
-        raise UserError(*findings.in_order(), f"{table.grid.place}: it has a header but no steps. Add a row.")
-    other_grids = [grid for grid in grids if grid.tab != table.grid.tab]
+        lack = "it has a header but no steps. Add a row."
+        if "title" in table.columns and (filled := table.filled_fields()) and "title" not in filled:
+            lack = f"nothing stands under {table.name(table.columns['title'])}. Name each step there."
+        raise UserError(*findings.in_order(), f"{table.grid.place}: {lack}")
+    other_grids = [grid for grid in grids if grid.tab not in table.grid.tabs]
     add_relations(rows, other_grids, findings)
     if is_log:
         values = Values(rows, findings, country, corrections.day_first)
         steps, data_date = read_log(rows, values, findings), _data_date(table, values.day_first)
     else:
         reader = StepReader(rows, findings, country, corrections.day_first)
-        steps = {row.key: reader.read(row) for row in rows}
+        steps = {row.key: without_withdrawn(reader.read(row), row) for row in rows}
         data_date = reader.moment(rows[0], "data_date", DAY_START) or _data_date(table, reader.day_first)
+    report_marks(rows, steps, findings)
     dated_tabs = {other.grid.tab for other in others}
     steps |= with_directory(steps, [grid for grid in other_grids if grid.tab not in dated_tabs], findings)
     links = _links(rows, steps, findings)
@@ -73,7 +79,7 @@ def read_sheet(path: Path, grids: list[Grid], country: str, corrections: Correct
     return Reading(
         with_workweek(schedule, table.grid.place, findings.is_ours),
         table.grid.place,
-        {row.key: row.number for row in rows},
+        {row.key: table.grid.row_name(row.number) for row in rows},
         tuple(findings.in_order()),
         findings.names_parties,
         folded(table.heading("performer")).startswith(("resource", "assign")),
@@ -88,7 +94,12 @@ def _report_unread(other_tabs: list[Table], findings: Findings) -> None:
         )
     for other in other_tabs:
         if filled_timing(other) - {"predecessors", "successors"}:
-            findings.notes.append(f"{other.grid.place}: I read one tab only, so this one is left out.")
+            findings.notes.append(
+                f"{other.grid.place}: I left this tab out. To have it read instead, name it."
+            )
+    last = len(table.headings) - 1
+    if table.headings[last] == SECTIONS and not table.field_of(last) and last not in table.said:
+        findings.note(f'if the rows between the items name the vendors, say that "{SECTIONS}" is the vendor.')
     if table.last_row:
         findings.note(f"I left out the second table, which begins on row {table.last_row + 1}.")
     for heading in misnamed_as_dates(table) if table.kind is SheetKind.SCHEDULE else ():

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from bot.model.errors import UserError
+from bot.model.layout import SheetKind
 from bot.model.schedule import MAX_STEPS
 from bot.sites.sheet.columns import NAMING_FIELDS, Table
 from bot.sites.sheet.findings import Findings
@@ -28,6 +29,10 @@ class Row:
     extra: tuple[tuple[str, str], ...] = ()
     is_one_cell: bool = False
     key: str = ""
+    is_struck: bool = False
+    is_withdrawn: bool = (
+        False  # Struck out or, in a log, hidden. In a schedule, others may follow a hidden step.
+    )
 
     @property
     def name(self) -> str:
@@ -42,8 +47,13 @@ def read_rows(table: Table, findings: Findings) -> list[Row]:
     sources = [(name, column) for name in table.columns for column in table.columns_of(name)]
     others = [(n, name) for n, name in enumerate(table.headings) if name and n not in used]
     named = [table.columns[name] for name in NAMING_FIELDS if name in table.columns]
+    marks, is_log = table.grid.marks, table.kind is not SheetKind.SCHEDULE
     rows = []
     for number, raw in table.rows():
+        name_at = next((n for n in reversed(named) if raw[n].strip()), -1)
+        is_struck = marks.struck.get((number, name_at)) == ""
+        if marks.struck and not is_struck:
+            raw = [marks.struck.get((number, n), cell) for n, cell in enumerate(raw)]
         if len(raw) > width and "".join(raw[width:]).strip():
             fix = "Put quotes round text with commas or semicolons."
             findings.problem(number, f"it has more cells than the header. {fix}")
@@ -64,7 +74,8 @@ def read_rows(table: Table, findings: Findings) -> list[Row]:
         indent = max(indent // _LEAST_INDENT, table.grid.levels.get(number, 0), *formatted)
         extra = tuple((name, tidy(raw[n])) for n, name in others if raw[n].strip())
         is_one_cell = len(cells) == 1 == sum(bool(cell.strip()) for cell in raw)
-        rows.append(Row(number, cells, raw, indent, extra, is_one_cell))
+        is_withdrawn = is_struck or (is_log and number in marks.hidden)
+        rows.append(Row(number, cells, raw, indent, extra, is_one_cell, "", is_struck, is_withdrawn))
         if len(rows) > MAX_STEPS:
             raise UserError(
                 f"{table.grid.place}: it has more steps than the limit of {MAX_STEPS:,}. Split it."
@@ -114,15 +125,18 @@ def _give_keys(rows: list[Row], findings: Findings) -> None:
     has_links = any("predecessors" in row.cells for row in rows)
     has_titles = "title" in findings.table.columns
     taken: dict[str, int] = {}
-    unkeyed = []
-    for row in rows:
+    unkeyed, origins = [], findings.table.grid.origins
+    for row in sorted(rows, key=lambda row: row.is_withdrawn):  # What replaces a row takes over its key.
         key = row.cells.get(column, "")
+        if origins and has_titles and key.isdecimal() and origins[row.number][0] != findings.table.grid.tab:
+            key = ""  # Each tab counts from 1, so the number may pass to an item of the first.
         if key and key not in taken:
             row.key, taken[key] = key, row.number
             continue
         is_heading = has_titles and "title" not in row.cells  # P6 writes its bands among the keys.
-        if key and (findings.is_ours or (has_links and not is_heading)):
-            findings.problem(row.number, f'the key "{key}" is also on row {taken[key]}. Give each its own.')
+        if key and not row.is_withdrawn and (findings.is_ours or (has_links and not is_heading)):
+            other = findings.table.grid.row_name(taken[key])
+            findings.problem(row.number, f'the key "{key}" is also on row {other}. Give each its own.')
         unkeyed.append(row)
     repeats: dict[str, int] = {}
     for row in unkeyed:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from bot.model.errors import UserError
-from bot.model.layout import Column, Corrections, Layout, Meaning
+from bot.model.layout import Column, Corrections, Layout, Meaning, SheetKind
 from bot.model.wording import listed
 from bot.sites.sheet.column_checks import judged_by_contents, sample, unused_dates
 from bot.sites.sheet.columns import (
@@ -21,6 +21,8 @@ from bot.sites.sheet.corrections import check_meanings, chosen_tabs, columns_cal
 from bot.sites.sheet.grid import Grid, column_letter
 from bot.sites.sheet.log.columns import DATES, as_log
 from bot.sites.sheet.log.header import find_header
+from bot.sites.sheet.log.sections import with_sections
+from bot.sites.sheet.log.tabs import joined, parts_of
 from bot.sites.sheet.log.telling import is_log
 from bot.sites.sheet.log.tiers import on_one_row
 from bot.sites.text import some
@@ -52,6 +54,8 @@ def step_tables(grids: list[Grid], file: str, corrections: Corrections) -> list[
     usable = sorted((table for table in named if _TIMING & table.columns.keys()), key=_score, reverse=True)
     if not any(cell.strip() for grid in grids for row in grid.rows for cell in row):
         raise UserError(f"{file}: the file is empty. Save the schedule again.")
+    if usable and usable[0].kind is not SheetKind.SCHEDULE:
+        usable = _with_whole_log(usable, grids, file, corrections)
     best = next(iter(usable or named or tables), None)
     headings = some([f'"{heading}"' for heading in best.headings if heading], 30) if best else ""
     insisted = () if corrections.are_remembered else corrections.columns
@@ -65,6 +69,19 @@ def step_tables(grids: list[Grid], file: str, corrections: Corrections) -> list[
         "Name the columns in one row, such as key, title, duration, planned_finish, predecessors."
         + (f" Or tell me which of {headings} is the title, and which the promised date." if headings else "")
     )
+
+
+def _with_whole_log(
+    tables: list[Table], grids: list[Grid], file: str, corrections: Corrections
+) -> list[Table]:
+    log, *others = tables
+    parts = parts_of(log, [table for table in others if not _SET_ASIDE.search(table.grid.tab)])
+    if len(parts) > 1:
+        order = [grid.tab for grid in grids]
+        whole = joined(sorted(parts, key=lambda part: order.index(part.grid.tab)), file)
+        # A column that is empty on one tab may be filled on another.
+        log = _as_log(replace(whole, columns=match_columns(whole.headings, STEP_COLUMNS)), corrections)
+    return [with_sections(log, corrections), *(each for each in others if each.grid.tab not in log.grid.tabs)]
 
 
 def filled_timing(table: Table) -> set[str]:
@@ -94,9 +111,12 @@ def _table(grid: Grid, corrections: Corrections) -> Table | None:
     if not plain or len(said) > len(corrected(plain.headings, corrections)):
         plain = whole
     schedule = _as_schedule(plain, corrections)
-    whole = on_one_row(whole)
-    log = as_log(judged_by_contents(whole), corrected(whole.headings, corrections))
+    log = _as_log(on_one_row(whole), corrections)
     return log if is_log(log, schedule) else schedule
+
+
+def _as_log(table: Table, corrections: Corrections) -> Table:
+    return as_log(judged_by_contents(table), corrected(table.headings, corrections))
 
 
 def _as_schedule(table: Table, corrections: Corrections) -> Table:
@@ -143,6 +163,7 @@ def layout_of(table: Table, grids: list[Grid], corrections: Corrections) -> Layo
         table.kind,
         tuple(columns),
         table.grid.tab,
-        tuple(grid.tab for grid in grids if grid.tab != table.grid.tab),
+        tuple(grid.tab for grid in grids if grid.tab not in table.grid.tabs),
         replace(corrections, columns=applied, are_remembered=True),
+        table.grid.tabs[1:],
     )

@@ -6,7 +6,7 @@ import zlib
 from collections import Counter
 from datetime import date, timedelta
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
+from xml.etree.ElementTree import Element, ParseError
 
 import python_calamine as calamine
 from defusedxml import DefusedXmlException
@@ -14,6 +14,7 @@ from defusedxml.ElementTree import fromstring
 
 from bot.model.errors import UserError
 from bot.sites.sheet.grid import Grid
+from bot.sites.sheet.marks import MarkReader, Marks, column_number
 
 MAX_UNPACKED_BYTES = 250_000_000
 MAX_CELLS = 20_000_000  # Empty ones between the filled ones take memory too.
@@ -21,7 +22,7 @@ _FILLED_CELL = re.compile(rb"""r\s*=\s*["']([A-Za-z]{1,7})(\d{1,12})["'][^<>]{0,
 _SHARED_TEXT = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,9})""")
 _GROUPED_ROW = re.compile(rb'<row r="(\d{1,7})"[^<>]{0,300} outlineLevel="(\d)"')
 _STYLED_CELL = re.compile(rb'<c r="([A-Z])(\d{1,7})"[^<>]{0,40} s="(\d{1,6})"')
-_Outline = tuple[dict[int, int], dict[tuple[int, int], int]]
+_Outline = tuple[dict[int, int], dict[tuple[int, int], int], Marks]
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ParseError, DefusedXmlException, KeyError)
 
 
@@ -36,8 +37,11 @@ def read_workbook(path: Path) -> list[Grid]:
             for tab in tabs:
                 sheet = book.get_sheet_by_name(tab, load_merged_cells=True)
                 place = f'{path.name}, tab "{tab}"' if len(tabs) > 1 else path.name
-                outline = outlines.get(tab, ({}, {}))
-                grids.append(Grid(place, _rows(sheet), *outline, tab=tab, merge_ends=_merge_ends(sheet)))
+                levels, indents, marks = outlines.get(tab, ({}, {}, Marks()))
+                ends = _merge_ends(sheet)
+                grids.append(
+                    Grid(place, _rows(sheet), levels, indents, tab=tab, merge_ends=ends, marks=marks)
+                )
             return grids
     except calamine.PasswordError:
         raise UserError(f"{path.name}: the workbook has a password. Save a copy without one.") from None
@@ -49,7 +53,7 @@ def read_workbook(path: Path) -> list[Grid]:
 
 
 def _survey(path: Path) -> dict[str, _Outline]:
-    """Refuses what would fill the memory once opened. Returns each tab's row groups and indents."""
+    """Refuses what would fill the memory once opened. Returns each tab's row groups, indents and marks."""
     too_big = UserError(
         f"{path.name}: it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB. "
         "Save the schedule's tab alone, as .xlsx or .csv."
@@ -63,7 +67,9 @@ def _survey(path: Path) -> dict[str, _Outline]:
         shared = b"".join(map(archive.read, tables))
         lengths = [len(text) for text in re.split(rb"</(?:\w+:)?si>|<si/>", shared)]
         outlines, cells, letters = {}, 0, 0
-        styles = _indenting_styles(archive)
+        has_styles = "xl/styles.xml" in archive.namelist()
+        formats = fromstring(archive.read("xl/styles.xml")) if has_styles else Element("none")
+        styles, marks = _indenting_styles(formats), MarkReader(formats, shared)
         for tab, part in _parts(archive).items():
             xml = archive.read(part)
             cells += _area(xml)
@@ -75,17 +81,15 @@ def _survey(path: Path) -> dict[str, _Outline]:
             uses = Counter(map(int, _SHARED_TEXT.findall(xml)))
             letters += sum(lengths[index] * times for index, times in uses.items() if index < len(lengths))
             groups = {int(row): int(level) for row, level in _GROUPED_ROW.findall(xml)}
-            outlines[tab] = groups, _indents(xml, styles) if styles else {}
+            outlines[tab] = groups, _indents(xml, styles) if styles else {}, marks.read(xml)
     if letters > MAX_UNPACKED_BYTES:
         raise too_big
     return outlines
 
 
-def _indenting_styles(archive: zipfile.ZipFile) -> dict[bytes, int]:
+def _indenting_styles(formats: Element) -> dict[bytes, int]:
     """How far each style that Excel's Increase Indent button made indents, by the style's number."""
-    if "xl/styles.xml" not in archive.namelist():
-        return {}
-    styles = fromstring(archive.read("xl/styles.xml")).iterfind("{*}cellXfs/{*}xf")
+    styles = formats.iterfind("{*}cellXfs/{*}xf")
     return {
         b"%d" % number: int(indent)
         for number, style in enumerate(styles)
@@ -116,9 +120,7 @@ def _parts(archive: zipfile.ZipFile) -> dict[str, str]:
 
 def _area(xml: bytes) -> int:
     filled = _FILLED_CELL.findall(xml)
-    columns, width = {column.upper() for column, _ in filled}, 0
-    for letter in max(columns, key=lambda name: (len(name), name), default=b""):
-        width = width * 26 + letter - ord("A") + 1
+    width = max(map(column_number, {column.upper() for column, _ in filled}), default=0)
     return width * max((int(row) for _, row in filled), default=0)
 
 

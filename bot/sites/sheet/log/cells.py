@@ -25,7 +25,7 @@ _SHAPES = (
     rf"(?P<month>{MONTH})" + _YEAR.format("year"),
     rf"(?P<us_month>{MONTH})(?:[ .]*(?P<dash>[-/'])?(?P<us_day>\d\d?){_ORDINAL}(?!\d)"
     rf"(?:{_UNTIL}(?P<to_day>\d\d?){_ORDINAL}\b(?! ?{MONTH}))?)?" + _YEAR.format("us_year"),
-    r"(?P<pair>\d\d?/\d\d?(?![\d/])|\d\d?\.\d\d?\.(?!\d))",
+    r"(?P<pair>(?<![a-z]{2}/)\d\d?/\d\d?(?![\d/])|\d\d?\.\d\d?\.(?!\d))",
     r"(?P<month_number>\d\d?)[./-](?P<month_year>20\d\d)\b",
 )
 _DATE = re.compile(rf"(?<![\w.])(?:{'|'.join(_SHAPES)})")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.model.layout import Meaning, SheetKind
 from bot.sites.sheet.column_checks import sample
 from bot.sites.sheet.columns import NAMING_FIELDS, Table
-from bot.sites.sheet.contacts import contact_columns
+from bot.sites.sheet.contacts import contact_columns, has_address
 from bot.sites.sheet.keywords import NO
 from bot.sites.sheet.log.cells import holds_dates, holds_spans
 from bot.sites.sheet.log.header import is_header
@@ -96,6 +96,7 @@ def _guesses(table: Table, filled: list[list[str]]) -> Guesses:
             guesses.setdefault(column, Guess(meaning, _LAST_RESORT, is_sure))
     meanings = {guess.meaning for guess in guesses.values()}
     spare = [n for n in range(len(filled)) if n not in guesses and n not in dated]
+    spare = [n for n in spare if not all(map(has_address, filled[n]))]
     titles = (n for n in spare if _is_wordy(filled[n]) and 2 * len({*filled[n]}) > len(filled[n]))
     title = table.columns.get("title", next(titles, None))
     if Meaning.TITLE not in meanings and title is not None:
@@ -148,6 +149,10 @@ def _guess(heading: str, cells: list[str]) -> Guess | None:
     )
     if not is_named_as_text and holds_dates(heading, cells):
         return date
+    if text and text.meaning in (Meaning.LEAD_TIME, Meaning.REVIEW_TIME) and holds_dates("", cells):
+        # "Délai" or "LT" may give the day, and not the length.
+        meaning = Meaning.PROMISED if text.meaning is Meaning.LEAD_TIME else Meaning.DUE_BACK
+        return Guess(meaning, Kind.PROMISED.value, is_sure=False)
     if date and date.event is Event.DELIVER and not text and holds_spans(cells):
         return Guess(Meaning.LEAD_TIME, _LAST_RESORT)  # "Delivery: 6-8 weeks"
     if text:
@@ -213,6 +218,9 @@ def _for_submittals(headings: list[str], guesses: Guesses) -> Iterator[tuple[int
             "(working |calendar )?days|duration", words_of(headings[column])
         ):
             yield column, guess._replace(meaning=Meaning.REVIEW_TIME)
+        elif Meaning.DUE_BACK not in own and _is_due_back(column, headings, guesses):
+            guesses[column] = guess._replace(meaning=Meaning.DUE_BACK, is_sure=False)
+            yield column, guesses[column]
         elif guess.meaning not in _PROCUREMENT:
             yield column, guess
         elif guess.event is Event.RECEIVE and (
@@ -225,6 +233,13 @@ def _for_submittals(headings: list[str], guesses: Guesses) -> Iterator[tuple[int
             # Before the date submitted, "Due" may be about the submittal and not its return.
             guesses[column] = guess._replace(meaning=meaning, is_sure=guess.is_sure and column > sent >= 0)
             yield column, guesses[column]
+
+
+def _is_due_back(column: int, headings: list[str], guesses: Guesses) -> bool:
+    """`Submitted | Due | Returned` is a round of review, even under a heading such as "1st submission"."""
+    around = [guesses[n].meaning if n in guesses else None for n in range(column - 1, column + 2)]
+    is_between = around == [Meaning.SUBMITTED, Meaning.SUBMIT_BY, Meaning.RETURNED]
+    return is_between and "due" in words_of(headings[column])
 
 
 def _best(guesses: Guesses, filled: list[list[str]]) -> dict[Meaning, tuple[int, ...]]:

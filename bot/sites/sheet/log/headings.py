@@ -108,7 +108,10 @@ _TEXTS = [
         (Meaning.TRANSIT, rf".{{0,20}}transit.{{0,20}}|(shipping|freight)_(time|duration|{_UNIT}).{{0,12}}"),
         (Meaning.REVIEW_TIME, rf"(.+_)?(review|approval)_(time|period|duration|(in_)?{_UNIT}).{{0,20}}"),
         (Meaning.REVIEW_TIME, rf"{_UNIT}_(for|to|allowed)(_for)?(_review)?|turn_?around.{{0,20}}"),
-        (Meaning.LEAD_TIME, r"(total|current|revised|confirmed|max*)_lead.{0,30}|lead_(time_)?max.{0,20}"),
+        (
+            Meaning.LEAD_TIME,
+            r"(total|current|revised|confirmed|quoted|est*|max*)_lead.{0,30}|lead_(time_)?max.{0,20}",
+        ),
         (
             Meaning.LEAD_TIME,
             rf"(.+_)?(lead_?times?|lt|l_t)(_.+)?|(.+_)?lead_(in_)?(period|{_UNIT}).{{0,9}}|lead_in",

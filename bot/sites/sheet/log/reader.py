@@ -13,6 +13,7 @@ from bot.sites.sheet.log.orders import read_order
 from bot.sites.sheet.log.submittals import read_submittals
 from bot.sites.sheet.log.values import Values
 from bot.sites.sheet.rows import Row
+from bot.sites.sheet.withdrawn import without_withdrawn
 from bot.sites.text import some
 
 _DITTO = {'"', "''", "〃", "”", "ditto", "same as above", "as above"}
@@ -53,6 +54,7 @@ def read_log(rows: list[Row], values: Values, findings: Findings) -> dict[str, S
         steps = read_submittals(rows, values)
     else:
         steps = [read_order(row, values) for row in rows]
+    steps = [without_withdrawn(step, row) for step, row in zip(steps, rows, strict=True)]
     for column in table.guessed:
         meaning = Meaning(table.field_of(column) or "")
         findings.note(f"I am not sure that {table.name(column)} is the {meaning.label}, but I read it so.")

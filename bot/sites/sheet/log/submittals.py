@@ -9,6 +9,7 @@ from bot.model.schedule import Status, Step
 from bot.sites.sheet.contacts import contacts_in, firm_of
 from bot.sites.sheet.log.headings import as_text
 from bot.sites.sheet.log.items import begun, calendar_days, done, finishing, lasting, undated_step
+from bot.sites.sheet.log.sections import SECTIONS
 from bot.sites.sheet.log.statuses import Stage
 from bot.sites.sheet.log.values import Found, Values
 from bot.sites.sheet.rows import Row
@@ -22,8 +23,9 @@ _SHORTEST_REFERENCE = 5  # Mail quotes "08 71-01", but "12" may be anything.
 
 
 def read_submittals(rows: list[Row], values: Values) -> list[Step]:
-    newest = {_subject(row): row for row in rows}
-    return [_submittal(row, values, is_newest=newest[_subject(row)] is row) for row in rows]
+    live = (row for row in rows if not row.is_withdrawn and values.stage(row) is not Stage.CANCELLED)
+    newest = {_subject(row): row for row in live}
+    return [_submittal(row, values, is_newest=newest.get(_subject(row)) is row) for row in rows]
 
 
 def _subject(row: Row) -> tuple[str, str]:
@@ -97,7 +99,8 @@ def _approval_needed(row: Row, values: Values) -> Found | None:
 def _with_court(step: Step, row: Row, values: Values, is_in_review: bool) -> Step:
     """The row's contact is the submitter's, who owes nothing while the reviewer has the ball."""
     court, reviewer = row.cells.get(Meaning.BALL_IN_COURT, ""), row.cells.get(Meaning.REVIEWER, "")
-    names_submitter = as_text(values.table.heading(Meaning.PERFORMER)) is not None
+    heading = values.table.heading(Meaning.PERFORMER)
+    names_submitter = heading == SECTIONS or as_text(heading) is not None
     if folded(court) in _REVIEWER or (not court and is_in_review):
         court = reviewer or court
     if not court and is_in_review and step.performer and names_submitter:

@@ -81,7 +81,7 @@ class Values:
                 text += f" {row.cells['unit']}"
             unit, doubt = self._unit(column, meaning)
             if not (spans := read_lead_time(text, unit)):
-                self.remark(column, "I cannot read {} as a length of time.", f'"{text}" (row {row.number})')
+                self.remark(column, "I cannot read {} as a length of time.", self._quoted(text, row))
                 continue
             if doubt and read_lead_time(text, _NO_UNIT) != spans:
                 self.remark(column, doubt, f'"{text}"')
@@ -121,8 +121,11 @@ class Values:
             if not is_blank(text := tidy(row.raw[column])):
                 yield column, text
 
+    def _quoted(self, text: str, row: Row) -> str:
+        return f'"{text}" (row {self.table.grid.row_name(row.number)})'
+
     def _read(self, row: Row, meaning: Meaning, column: int, text: str) -> date | None:
-        cell = f'"{text}" (row {row.number})'
+        cell = self._quoted(text, row)
         try:
             dated = read_dated(text, self.day_first, self._near(row, meaning))
         except BadDate as error:
