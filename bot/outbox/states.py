@@ -5,8 +5,7 @@ from zoneinfo import ZoneInfo
 
 from sqlmodel import col
 
-from bot.approvals.answers import Verb
-from bot.approvals.items import close_all
+from bot.approvals.items import NOT_HELD_BACK, close_all
 from bot.gateway import fingerprint, may_move, parse_mandate
 from bot.ledger.records import Value
 from bot.model.action import Proposal, State
@@ -38,7 +37,7 @@ def move(tx: Tx, action: Action, state: State, detail: str = "", **facts: Value)
     about = {"action": action.id, "to": action.recipient, "subject": action.proposal.subject}
     tx.record(action.project, f"action.{state}", **about, detail=detail, **facts)  # type: ignore[arg-type]
     if state in (State.DENIED, State.EXPIRED, State.WITHDRAWN, State.BOUNCED):
-        close_all(tx, f"{state}: {detail}", Item.action == action.id, Item.answer != Verb.NO)
+        close_all(tx, f"{state}: {detail}", Item.action == action.id, NOT_HELD_BACK)
 
 
 def _say_not_sent(tx: Tx, proposal: Proposal, why: str) -> None:

@@ -107,6 +107,18 @@ def test_a_person_decides_about_an_unknown_send(lab, on_lab, word, state, mails)
     assert world.states(VENDOR) == [state] and len(world.to(VENDOR)) == mails
 
 
+def test_sent_about_an_unknown_send_can_be_undone(lab, on_lab):
+    world = on_lab()
+    lab.fail_next("drop", to=VENDOR)
+    world.run()
+    ask = world.last(LEAD, "Send again")
+    for words, state in ((["1 sent", "undo 1"], "unknown"), (["1 sent"], "sent")):
+        for each in words:
+            world.reply(ask, each)
+        world.wait(minutes=3)
+        assert world.states(VENDOR) == [state] and len(world.to(VENDOR)) == 1
+
+
 def test_an_unknown_send_that_turns_up_in_sent_is_sent(lab, on_lab):
     world = on_lab()
     lab.fail_next("drop", to=VENDOR)

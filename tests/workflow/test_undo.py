@@ -89,6 +89,69 @@ def test_sent_can_be_undone_after_a_yes_in_dry_run(world):
     assert len(world.ledger("action.sent_by_member")) == 1
 
 
+def pause_and_resume(world):
+    say(world, "PAUSE")
+    world.wait(minutes=3)
+    say(world, "RESUME")
+
+
+@pytest.mark.parametrize("words", ["Later, 19 March", "already done", "sent"])
+def test_setting_a_mail_aside_holds_though_the_mail_is_withdrawn_in_the_undo_time(live, words):
+    live.reply(chase_ask(live), words)
+    pause_and_resume(live)
+    live.days(3)
+    assert live.states(TOWN) == ["withdrawn"]
+
+
+def test_later_holds_though_the_mail_expires_in_the_undo_time(live):
+    ask = chase_ask(live)
+    live.wait(days=3, hours=7, minutes=59)
+    assert "Put off" in text_of(answered(live, ask, "Later, 31 March"))
+    live.wait(minutes=3)
+    assert "31 Mar" in live.wait_for("permit")["next"]
+
+
+def test_later_holds_though_the_mandate_changes_in_the_undo_time(live):
+    ask = chase_ask(live)
+    live.reply(say(live, "MANDATE supervised"), "yes")
+    live.wait(minutes=1)
+    live.reply(ask, "Later, 31 March")
+    live.wait(seconds=70)
+    live.wait(minutes=3)
+    assert live.states(TOWN) == ["withdrawn"]
+    assert "31 Mar" in live.wait_for("permit")["next"]
+
+
+def test_an_undone_later_does_not_reopen_a_mail_that_was_withdrawn_meanwhile(live):
+    answer = answered(live, chase_ask(live), "Later, 31 March")
+    say(live, "PAUSE")
+    assert "Undone. That mail is no longer waiting" in text_of(answered(live, answer, "undo"))
+    live.wait(minutes=3)
+    say(live, "RESUME")
+    live.days(1)
+    assert live.states(TOWN) == ["withdrawn", "held"]
+
+
+@pytest.mark.parametrize("words", ["later", "already done", "sent"])
+def test_any_answer_to_a_draft_can_be_undone(world, words):
+    draft = world.ask("A chase to Oven Works")
+    before = world.wait_for("oven")["next"]
+    assert "open again" in text_of(answered(world, answered(world, draft, f"2 {words}"), "undo"))
+    world.wait(minutes=10)
+    assert (world.wait_for("oven")["next"], world.ledger("action.sent_by_member")) == (before, [])
+    status = text_of(say(world, "STATUS"))
+    assert "A chase to Oven Works" in status and "Confirm: " not in status
+
+
+def test_later_to_a_date_can_be_undone(live):
+    live.forward(LANDLORD, SLIP)
+    ask = live.ask("Confirm: Landlord consent")
+    assert "open again" in text_of(answered(live, answered(live, ask, "later"), "undo"))
+    live.reply(ask, "yes")
+    live.wait(minutes=3)
+    assert live.wait_for("consent")["forecast"] == date(2027, 4, 23)
+
+
 def test_nobody_else_can_undo_a_no(live):
     chase_ask(live, SECOND)
     live.reply(chase_ask(live), "no")

@@ -49,6 +49,8 @@ class Ask(BaseModel):
     mailed_alone: ClassVar[bool] = False  # With its alternatives, under `subject`, and only once.
     survives_restore: ClassVar[bool] = False  # Only what is safe to answer twice.
 
+    again_at: datetime | None = None  # Given with LATER.
+
     @classmethod
     def of(cls, item: Item) -> Self:
         return cls.model_validate_json(item.payload)
@@ -155,12 +157,13 @@ class Ask(BaseModel):
         return f"{self.buttons[0].answer.upper()} alone once you have dealt with it"
 
     def later(self, turn: Turn) -> str:
-        self.put_off(turn, again := turn.next_time())
-        close(turn.item, f"{turn.member} put it off until {day(again)}", turn.member)
+        self.update(turn.item, again_at=(again := turn.next_time()))
+        self.set_aside(turn, Verb.LATER)
         return f"Put off until {day(again)}."
 
-    def put_off(self, turn: Turn, until: datetime) -> None:
-        ask_again(turn.tx, turn.item, until)
+    def set_aside(self, turn: Turn, verb: Verb) -> None:
+        """Keep an answer that is neither yes nor no until the undo time is over."""
+        turn.hold(verb)
 
     def correct(self, turn: Turn) -> str:
         raise UserError("Only a date that I have read can be corrected in this way.")
@@ -202,6 +205,10 @@ class Ask(BaseModel):
             close(item, f"{item.decided_by} said no", item.decided_by)
             self.drop(tx, item)
             return ""
+        if item.answer == Verb.LATER and self.again_at:
+            self.put_off(tx, item, self.again_at)
+            close(item, f"{item.decided_by} put it off until {day(self.again_at)}", item.decided_by)
+            return ""
         move(item, ItemState.DONE)
         if item.choice:
             close_all(tx, f"{item.decided_by} chose another", Item.choice == item.choice)
@@ -212,3 +219,6 @@ class Ask(BaseModel):
 
     def drop(self, tx: Tx, item: Item) -> None:
         """After a no."""
+
+    def put_off(self, tx: Tx, item: Item, until: datetime) -> None:
+        ask_again(tx, item, until)

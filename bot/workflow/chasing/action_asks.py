@@ -3,8 +3,10 @@
 from datetime import datetime, timedelta
 from typing import ClassVar
 
+from sqlmodel import col
+
 from bot.approvals.answers import Verb
-from bot.approvals.items import close, close_all
+from bot.approvals.items import UNSETTLED, close, close_all, reopen
 from bot.model.action import State
 from bot.model.fact import Fact, FactKind
 from bot.model.notice import Text
@@ -14,19 +16,19 @@ from bot.planner.chases import at_stake
 from bot.planner.timing import date_due
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item, ItemState
-from bot.store.tables.projects import FactState, HoldKind, ProjectRow
+from bot.store.tables.projects import FactRow, FactState, HoldKind, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.base import Ask
 from bot.workflow.asks.staleness import plan_again
 from bot.workflow.asks.turn import Turn
 from bot.workflow.chasing.actions import hold_steps
 from bot.workflow.chasing.snapshots import snapshot_of
+from bot.workflow.home.app import App
 from bot.workflow.home.plans import today_of
+from bot.workflow.statements import confirm_fact
 from bot.workflow.statements.applying import record_fact
-from bot.workflow.statements.confirm_fact import ask_to_confirm
 
 REFUSED = "I will not send it, nor ask again until something changes."
-NOTED_AS_SENT = "Noted as sent. I will leave them five working days to answer."
 
 
 class ActionAsk(Ask):
@@ -41,9 +43,16 @@ class ActionAsk(Ask):
         refuse(tx, tx.one(Action, item.action), item.decided_by)
 
     def sent(self, turn: Turn) -> str:
-        sent_by_hand(turn.tx, turn.tx.one(Action, turn.item.action), turn.member)
-        close_all(turn.tx, f"{turn.member} has sent it", Item.action == turn.item.action)
-        return NOTED_AS_SENT
+        self.set_aside(turn, Verb.SENT)
+        return "Noted as sent. I will leave them five working days to answer."
+
+    def settle(self, app: App, tx: Tx, item: Item) -> str:
+        if item.answer != Verb.SENT:
+            return super().settle(app, tx, item)
+        close(item, why := f"{item.decided_by} has sent it", item.decided_by)
+        sent_by_hand(tx, tx.one(Action, item.action), item.decided_by)
+        close_all(tx, why, Item.action == item.action)
+        return ""
 
     def takes_late(self, tx: Tx, item: Item, verb: Verb) -> bool:
         still_here = item.state is ItemState.DONE and tx.one(Action, item.action).state is State.QUEUED
@@ -55,6 +64,7 @@ class ChaseAsk(ActionAsk):
 
     basis: str = ""  # The schedule, day and target that `stake` rests on.
     stake: str = ""
+    raised: tuple[int, ...] = ()  # The items that ask, after ALREADY DONE, whether the work is.
 
     @classmethod
     def refresh(cls, tx: Tx, row: ProjectRow) -> None:
@@ -71,29 +81,49 @@ class ChaseAsk(ActionAsk):
             item.blocks = (why, Text(stake), *rest) if stake else (why, *rest)
             cls.update(item, basis=basis, stake=stake)
 
-    def put_off(self, turn: Turn, until: datetime) -> None:
-        action = turn.tx.one(Action, turn.item.action)
-        row = stop(turn.tx, action, f"{turn.member} put it off", turn.member)
-        hold_steps(turn.tx, row, action.steps, HoldKind.SNOOZED, turn.member, until.date())
-
     def done(self, turn: Turn) -> str:
-        self.stop_as_done(turn)
-        return self.ask_if_done(turn)
-
-    def stop_as_done(self, turn: Turn) -> None:
-        tx, by, action = turn.tx, turn.member, turn.tx.one(Action, turn.item.action)
-        close(turn.item, why := f"{by} says that it is done", by)
-        hold_steps(tx, stop(tx, action, why, by), action.steps, HoldKind.REFUSED, by)
-
-    def ask_if_done(self, turn: Turn) -> str:
         """The words could mean the step or the chase, so the step's new status is shown back."""
         tx, by, row, action = turn.tx, turn.member, turn.row, turn.tx.one(Action, turn.item.action)
+        self.set_aside(turn, Verb.DONE)
+        raised = []
         today = today_of(tx, row)
         for step in action.steps:
             fact = Fact(FactKind.DONE, "Already done", by, today, step=step, date=today)
-            for item in ask_to_confirm(tx, row, record_fact(tx, row, fact, None, FactState.UNCONFIRMED), by):
+            stored = record_fact(tx, row, fact, None, FactState.UNCONFIRMED)
+            for item in confirm_fact.ask_to_confirm(tx, row, stored, by):
                 item.urgent = True
+                raised.append(item.id)
+        self.update(turn.item, raised=tuple(raised))
         return "I will not send it. If the work itself is finished, please confirm that below."
+
+    def undo(self, turn: Turn) -> str:
+        tx, item = turn.tx, turn.item
+        for each in tx.find(Item, UNSETTLED, col(Item.id).in_(self.raised)):
+            close(each, f"{turn.member} took back their word")
+            confirm_fact.refuse(tx, turn.row, tx.one(FactRow, each.fact), turn.member)
+        if self.is_as_shown(turn):
+            return super().undo(turn)
+        was_sent = item.answer == Verb.SENT  # It can follow a mail that has expired, or was only recorded.
+        reopen(item)
+        close(item, f"{turn.member} took back their answer")
+        return f"Undone. {'I do not count it as sent' if was_sent else 'That mail is no longer waiting'}."
+
+    def is_as_shown(self, turn: Turn) -> bool:
+        """Whether the mail can be asked about again."""
+        return True
+
+    def settle(self, app: App, tx: Tx, item: Item) -> str:
+        if item.answer != Verb.DONE:
+            return super().settle(app, tx, item)
+        by, action = item.decided_by, tx.one(Action, item.action)
+        close(item, why := f"{by} says that it is done", by)
+        hold_steps(tx, stop(tx, action, why, by), action.steps, HoldKind.REFUSED, by)
+        return ""
+
+    def put_off(self, tx: Tx, item: Item, until: datetime) -> None:
+        by, action = item.decided_by, tx.one(Action, item.action)
+        row = stop(tx, action, f"{by} put it off", by)
+        hold_steps(tx, row, action.steps, HoldKind.SNOOZED, by, until.date())
 
     def takes_late(self, tx: Tx, item: Item, verb: Verb) -> bool:
         if verb is not Verb.SENT or item.answer == Verb.SENT:

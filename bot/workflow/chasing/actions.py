@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 
-from bot.approvals.items import close_all
+from bot.approvals.items import NOT_HELD_BACK, close_all
 from bot.gateway import decide, parse_mandate
 from bot.model.action import ActionKind, Author, Decision, HeldBy, Proposal, State, Verdict
 from bot.model.notice import Draft, Text
@@ -95,7 +95,8 @@ def decide_anew(tx: Tx, row: ProjectRow) -> Sequence[Action]:
         if decision.verdict is Verdict.ALLOW and action.state is State.HELD:
             decision = action.decision
         if decision.verdict is not Verdict.ALLOW:
-            close_all(tx, "the mandate changed, so it was decided again", Item.action == action.id)
+            why = "the mandate changed, so it was decided again"
+            close_all(tx, why, Item.action == action.id, NOT_HELD_BACK)
             action.approved_by, action.approved_fingerprint = None, ""
         _rule(tx, row, action, decision, _FIRST_STATE[decision.verdict])
     return waiting

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import datetime, timedelta
 from typing import ClassVar
 
 from sqlmodel import col
 
 from bot.approvals.answers import Verb
-from bot.approvals.items import UNSETTLED, close, reopen
+from bot.approvals.items import close
 from bot.model.action import ActionKind, Author, HeldBy, Proposal, State
 from bot.model.errors import UserError
 from bot.model.notice import Block, Button, Quote, Text
@@ -20,12 +19,11 @@ from bot.outbox.states import current_fingerprint, expiry, move
 from bot.planner.wording import footer
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item, ItemKind
-from bot.store.tables.projects import FactRow, Hold, HoldKind, ProjectRow
+from bot.store.tables.projects import Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.staleness import plan_again
 from bot.workflow.asks.turn import Turn
 from bot.workflow.chasing.action_asks import (
-    NOTED_AS_SENT,
     ChaseAsk,
     stop,
 )
@@ -36,9 +34,7 @@ from bot.workflow.chasing.actions import (
     put_to_gateway,
     recipient_name,
 )
-from bot.workflow.home.app import App
 from bot.workflow.home.jobs import RedraftJob, has_claude, queue_job
-from bot.workflow.statements.confirm_fact import refuse
 
 _QUESTIONS = {
     ActionKind.STATUS_REQUEST: "Chase {who}?",
@@ -61,8 +57,6 @@ class Approval(ChaseAsk):
     reminded = True
 
     fingerprint: str  # Of the mail as it was shown.
-    until: datetime | None = None  # Given with LATER.
-    raised: tuple[int, ...] = ()  # The items that ask, after ALREADY DONE, whether the work is.
 
     @classmethod
     def hint(cls, number: int, word: Callable[[str], str]) -> str:
@@ -73,7 +67,7 @@ class Approval(ChaseAsk):
 
     def yes(self, turn: Turn) -> str:
         tx, row, action = turn.tx, turn.row, turn.tx.one(Action, turn.item.action)
-        if action.state is not State.HELD or self.fingerprint != current_fingerprint(action, row):
+        if not self.is_as_shown(turn):
             raise UserError("It has changed since I asked you.")
         turn.hold(Verb.YES)
         action.approved_by, action.approved_fingerprint = turn.member, self.fingerprint
@@ -91,33 +85,13 @@ class Approval(ChaseAsk):
     def drop(self, tx: Tx, item: Item) -> None:
         """The no has stopped the mail already."""
 
-    def later(self, turn: Turn) -> str:
-        self.update(turn.item, until=(until := turn.next_time()))
-        _set_aside(turn, Verb.LATER)
-        return f"Put off until {day(until)}."
+    def set_aside(self, turn: Turn, verb: Verb) -> None:
+        _unqueue(turn, f"answered “{verb}” after the approval")
+        super().set_aside(turn, verb)
 
-    def done(self, turn: Turn) -> str:
-        _set_aside(turn, Verb.DONE)
-        newest, said = turn.tx.last_id(Item), self.ask_if_done(turn)
-        self.update(turn.item, raised=tuple(item.id for item in turn.tx.find(Item, Item.id > newest)))
-        return said
-
-    def sent(self, turn: Turn) -> str:
-        _set_aside(turn, Verb.SENT)
-        return NOTED_AS_SENT
-
-    def settle(self, app: App, tx: Tx, item: Item) -> str:
-        turn = Turn(app, tx, item, item.decided_by, "", tx.now, timedelta())
-        if item.answer == Verb.LATER and self.until:
-            self.put_off(turn, self.until)
-            close(item, f"{turn.member} put it off until {day(self.until)}", turn.member)
-        elif item.answer == Verb.DONE:
-            self.stop_as_done(turn)
-        elif item.answer == Verb.SENT:
-            super().sent(turn)
-        else:
-            return super().settle(app, tx, item)
-        return ""
+    def is_as_shown(self, turn: Turn) -> bool:
+        action = turn.tx.one(Action, turn.item.action)
+        return action.state is State.HELD and self.fingerprint == current_fingerprint(action, turn.row)
 
     def qualified(self, turn: Turn) -> str:
         item, action = turn.item, turn.tx.one(Action, turn.item.action)
@@ -138,14 +112,7 @@ class Approval(ChaseAsk):
         tx, item, row, action = turn.tx, turn.item, turn.row, turn.tx.one(Action, turn.item.action)
         if item.answer != Verb.NO:
             _unqueue(turn, "undid the approval")
-            for each in tx.find(Item, UNSETTLED, col(Item.id).in_(self.raised)):
-                close(each, f"{turn.member} took back their word")
-                refuse(tx, row, tx.one(FactRow, each.fact), turn.member)
-            if action.state is State.HELD:
-                return super().undo(turn)
-            reopen(item)  # SENT can follow a mail that has expired, or was only recorded.
-            close(item, f"{turn.member} has not sent it after all")
-            return "Undone. I do not count it as sent."
+            return super().undo(turn)
         refused = (Hold.project == row.key, col(Hold.step).in_(action.steps), Hold.kind == HoldKind.REFUSED)
         has_news = len(tx.find(Hold, *refused)) < len(action.steps)  # News lifts the holds of a no.
         tx.delete(Hold, *refused, Hold.by == turn.member)
@@ -165,11 +132,6 @@ class Approval(ChaseAsk):
             return super().outcome(tx, item)
         progress = _progress(tx.one(ProjectRow, item.project), tx.one(Action, item.action))
         return f"{item.decided_by} has approved this. {progress}"
-
-
-def _set_aside(turn: Turn, verb: Verb) -> None:
-    _unqueue(turn, f"answered “{verb}” after the approval")
-    turn.hold(verb)
 
 
 def _unqueue(turn: Turn, why: str) -> None:

@@ -12,17 +12,13 @@ from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.asks.turn import Turn
 from bot.workflow.chasing.action_asks import (
-    NOTED_AS_SENT,
     ChaseAsk,
-    sent_by_hand,
 )
 from bot.workflow.chasing.actions import (
     draft_of,
     recipient_name,
 )
-from bot.workflow.home.app import App
 
 
 class DraftToSend(ChaseAsk):
@@ -34,14 +30,6 @@ class DraftToSend(ChaseAsk):
     @classmethod
     def hint(cls, number: int, word: Callable[[str], str]) -> str:
         return f"{word('sent')} once you have sent it"
-
-    def sent(self, turn: Turn) -> str:
-        turn.hold(Verb.SENT)
-        return NOTED_AS_SENT
-
-    def take_effect(self, app: App, tx: Tx, item: Item) -> str:
-        sent_by_hand(tx, tx.one(Action, item.action), item.decided_by)
-        return ""
 
 
 def offer_draft(tx: Tx, row: ProjectRow, action: Action) -> None:

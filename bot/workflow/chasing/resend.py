@@ -2,6 +2,7 @@
 
 from bot.approvals.answers import Verb
 from bot.model.action import State
+from bot.model.errors import UserError
 from bot.model.notice import Button, Text
 from bot.outbox.states import expiry, move
 from bot.store.tables.actions import Action
@@ -9,7 +10,7 @@ from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.turn import Turn
-from bot.workflow.chasing.action_asks import ActionAsk
+from bot.workflow.chasing.action_asks import REFUSED, ActionAsk
 from bot.workflow.chasing.actions import draft_of, recipient_name
 from bot.workflow.home.app import App
 
@@ -20,10 +21,18 @@ class Resend(ActionAsk):
     reminded = True
 
     def no(self, turn: Turn) -> str:
-        said = super().no(turn)
-        if turn.tx.one(Action, turn.item.action).state is State.QUEUED:  # It could leave in the undo time.
+        self.set_aside(turn, Verb.NO)
+        return REFUSED
+
+    def later(self, turn: Turn) -> str:
+        if _is_queued(turn):
+            raise UserError("It is about to go again. Reply NO to stop it.")
+        return super().later(turn)
+
+    def set_aside(self, turn: Turn, verb: Verb) -> None:
+        super().set_aside(turn, verb)
+        if _is_queued(turn):  # It could leave in the undo time.
             self.settle(turn.app, turn.tx, turn.item)
-        return said
 
     def takes_late(self, tx: Tx, item: Item, verb: Verb) -> bool:
         return super().takes_late(tx, item, verb) and (item.state, verb) != (ItemState.DONE, Verb.UNDO)
@@ -33,6 +42,10 @@ class Resend(ActionAsk):
         action.expires_at = expiry(tx.one(ProjectRow, item.project).terms, tx.now)
         move(tx, action, State.QUEUED, f"{item.decided_by} says to send it again", by=item.decided_by)
         return ""
+
+
+def _is_queued(turn: Turn) -> bool:
+    return turn.tx.one(Action, turn.item.action).state is State.QUEUED
 
 
 def ask_about_unknown(tx: Tx, row: ProjectRow, action: Action) -> None:

@@ -43,7 +43,7 @@ class Change(Ask):
     def expiry(self, tx: Tx, project: str | None) -> datetime | None:
         return expiry(tx.one(ProjectRow, project).terms, tx.now) if project else super().expiry(tx, project)
 
-    def put_off(self, turn: Turn, until: datetime) -> None:
+    def later(self, turn: Turn) -> str:
         raise UserError("Leave it, and it will expire; send the command again when you want it.")
 
     def take_effect(self, app: App, tx: Tx, item: Item) -> str:

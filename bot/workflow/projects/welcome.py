@@ -1,6 +1,6 @@
 """A new member's first mail, with an approval to practise on."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from bot.approvals.answers import Verb
 from bot.model.errors import UserError
@@ -38,7 +38,7 @@ class Practice(Ask):
         super().yes(turn)
         return "That is all there is to it."
 
-    def put_off(self, turn: Turn, until: datetime) -> None:
+    def later(self, turn: Turn) -> str:
         raise UserError("Leave it, and it will expire.")
 
 
