@@ -14,8 +14,9 @@ def decode(data: bytes) -> str:
     """Reads what Excel and Notepad save. Valid UTF-8 is always UTF-8, and no byte is refused."""
     text = data.decode("utf-8", "surrogateescape")
     strays = len(_STRAY.findall(text))
-    if 0 < strays <= len(_SURELY_UTF8.findall(text)) and not data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        # UTF-8 with a few bytes pasted in from elsewhere. Only those are read as Windows-1252.
+    is_utf8 = not strays or strays <= len(_SURELY_UTF8.findall(text))
+    if is_utf8 and not data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        # Any bytes that were pasted in from elsewhere are read as Windows-1252.
         mended = _STRAY.sub(lambda stray: bytes([ord(stray[0]) & 0xFF]).decode("cp1252", "replace"), text)
         return mended.removeprefix("\ufeff")
     from bs4.dammit import UnicodeDammit  # Slow to import.

@@ -8,7 +8,12 @@ from typing import Any
 
 from pydantic import TypeAdapter
 from sqlalchemy import BigInteger, Dialect, Integer, MetaData, Text, TypeDecorator
-from sqlmodel import Field
+from sqlmodel import Field, SQLModel
+
+
+class Table(SQLModel):
+    # Rows are never validated, and building the validators would slow every command's start.
+    model_config = SQLModel.model_config | {"defer_build": True}
 
 
 class JsonText(TypeDecorator[Any]):

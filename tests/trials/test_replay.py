@@ -54,7 +54,8 @@ def test_each_slip_says_how_long_before_its_date_it_was_first_known(tmp_path, ca
         ("b.eml", VENDOR, 5, "We will deliver the oven on 11 March."),
         ("c.eml", VENDOR, 13, "We will deliver the oven on 17 March."),
     ]
-    assert main(["replay", str(site := site_with(tmp_path, mail=mail)), "--json"]) == 0
+    site = site_with(tmp_path, mail=mail)
+    assert main(["replay", str(site), "--json"]) == 0
     rows = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     slips = [(row["was"], row["first_known"], row["days_before"]) for row in rows if row["type"] == "slip"]
     assert slips == [("2026-03-06", "2026-03-03", 3), *[("2026-03-11", "2026-03-12", -1)] * 2]

@@ -1,4 +1,4 @@
-"""Promises 2, 4, 5 and 10 over random weeks of check-ins, answers on the page, and mail that members ask for."""
+"""Promises 2, 4, 5 and 10 over random weeks of check-ins, answers on the page, and members' requests."""
 
 import re
 import shutil

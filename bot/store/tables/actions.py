@@ -3,14 +3,14 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from bot.model.action import Decision, Proposal, State
 from bot.model.notice import Notice
-from bot.store.columns import as_json, as_text, own_id
+from bot.store.columns import Table, as_json, as_text, own_id
 
 
-class Action(SQLModel, table=True):
+class Action(Table, table=True):
     id: int = own_id()
     project: str = Field(index=True)
     proposal: Proposal = as_json(Proposal)
@@ -39,7 +39,7 @@ class Action(SQLModel, table=True):
     copied_to: str = ""  # The member in its Cc.
 
 
-class EnclosedFile(SQLModel, table=True):
+class EnclosedFile(Table, table=True):
     """The bytes of a proposal's `Enclosure`."""
 
     __tablename__ = "enclosed_file"
@@ -62,7 +62,7 @@ class Purpose(StrEnum):
     NEWS = "news"
 
 
-class NoticeRow(SQLModel, table=True):
+class NoticeRow(Table, table=True):
     """Holds no token, as those are minted when it is sent, and no text once it has gone."""
 
     __tablename__ = "notice"

@@ -4,11 +4,11 @@ from datetime import datetime
 from enum import StrEnum
 
 from sqlalchemy import Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from bot.model.notice import Block
 from bot.model.project import Role
-from bot.store.columns import as_json, as_text, own_id
+from bot.store.columns import Table, as_json, as_text, own_id
 
 
 class ItemKind(StrEnum):
@@ -39,7 +39,7 @@ class ItemState(StrEnum):
     CLOSED = "closed"  # Refused, withdrawn or expired: `outcome` says which.
 
 
-class Item(SQLModel, table=True):
+class Item(Table, table=True):
     """One thing that needs a person."""
 
     __table_args__ = (Index("ix_item_project_state", "project", "state"),)
@@ -71,7 +71,7 @@ class Item(SQLModel, table=True):
     shelved: bool = False  # Closed with its project, and to be asked again if that comes back.
 
 
-class Offer(SQLModel, table=True):
+class Offer(Table, table=True):
     """An item as one member's mail numbered it, for good."""
 
     notice: int = own_id()
@@ -87,7 +87,7 @@ class Use(StrEnum):
     CODE = "code"
 
 
-class Token(SQLModel, table=True):
+class Token(Table, table=True):
     hash: str = Field(primary_key=True)
     use: Use = as_text(Use)
     member: str = Field(index=True)
@@ -96,7 +96,7 @@ class Token(SQLModel, table=True):
     attempts: int = 0
 
 
-class Browser(SQLModel, table=True):
+class Browser(Table, table=True):
     """An enrolled browser, known by the hash of its cookie."""
 
     id: int = own_id()
@@ -107,7 +107,7 @@ class Browser(SQLModel, table=True):
     expires_at: datetime
 
 
-class CommandProject(SQLModel, table=True):
+class CommandProject(Table, table=True):
     """A project that a member's command or answer was about. The mail is deleted with the last of them."""
 
     __tablename__ = "command_project"

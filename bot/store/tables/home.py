@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from bot.store.columns import own_id
+from bot.store.columns import Table, own_id
 
 
-class RecordRow(SQLModel, table=True):
+class RecordRow(Table, table=True):
     """Append-only, by triggers. The key allows one successor to each record, so a chain cannot fork."""
 
     __tablename__ = "record"
@@ -23,7 +23,7 @@ class RecordRow(SQLModel, table=True):
     hash: str
 
 
-class Tombstone(SQLModel, table=True):
+class Tombstone(Table, table=True):
     """The last head of a deleted project. Only with one may that project's records be deleted."""
 
     project: str = Field(primary_key=True)
@@ -31,7 +31,7 @@ class Tombstone(SQLModel, table=True):
     hash: str
 
 
-class Spend(SQLModel, table=True):
+class Spend(Table, table=True):
     """One call to Claude."""
 
     id: int = own_id()
@@ -46,7 +46,7 @@ class Spend(SQLModel, table=True):
     dollars: float
 
 
-class Job(SQLModel, table=True):
+class Job(Table, table=True):
     """Work for Claude, done off the main thread."""
 
     id: int = own_id()

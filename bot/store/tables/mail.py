@@ -4,21 +4,21 @@ from datetime import datetime
 from enum import StrEnum
 
 from sqlalchemy import Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from bot.model.letter import Kind
 from bot.model.route_reason import RouteReason
-from bot.store.columns import as_json, as_key, as_text, own_id
+from bot.store.columns import Table, as_json, as_key, as_text, own_id
 
 
-class RawMail(SQLModel, table=True):
+class RawMail(Table, table=True):
     __tablename__ = "raw_mail"
 
     id: int = own_id()
     data: bytes
 
 
-class Arrival(SQLModel, table=True):
+class Arrival(Table, table=True):
     """Raw mail that is safely stored and not yet processed."""
 
     id: int = own_id()
@@ -44,7 +44,7 @@ class Filed(StrEnum):
     DELETED = "deleted"  # Of a deleted project. Only its digest is kept, so that it is never filed again.
 
 
-class Message(SQLModel, table=True):
+class Message(Table, table=True):
     __table_args__ = (Index("ix_message_state_author", "state", "author"),)
 
     id: int = own_id()  # That of its raw mail.
@@ -67,7 +67,7 @@ class Message(SQLModel, table=True):
     weight: int = 0  # The bytes that it counts towards the limits on strangers' mail.
 
 
-class ThreadRef(SQLModel, table=True):
+class ThreadRef(Table, table=True):
     """A Message-ID that belongs to a project's mail."""
 
     __tablename__ = "thread_ref"
@@ -85,7 +85,7 @@ class TouchKind(StrEnum):
     THREAD = "thread"  # The address sent or received this mail about a step.
 
 
-class Touch(SQLModel, table=True):
+class Touch(Table, table=True):
     """One contact with an outside party."""
 
     __table_args__ = (

@@ -4,15 +4,15 @@ from datetime import date, datetime
 from enum import StrEnum
 from zoneinfo import ZoneInfo
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from bot.model.fact import Fact, FactKind
 from bot.model.project import Project
 from bot.model.schedule import ReferenceProject, Schedule
-from bot.store.columns import as_json, as_key, as_text, own_id
+from bot.store.columns import Table, as_json, as_key, as_text, own_id
 
 
-class ProjectRow(SQLModel, table=True):
+class ProjectRow(Table, table=True):
     __tablename__ = "project"
 
     key: str = Field(primary_key=True)
@@ -35,7 +35,7 @@ class ProjectRow(SQLModel, table=True):
         return moment.astimezone(ZoneInfo(self.terms.timezone))
 
 
-class PlanRow(SQLModel, table=True):
+class PlanRow(Table, table=True):
     """The large part of a project."""
 
     __tablename__ = "plan"
@@ -55,7 +55,7 @@ class FactState(StrEnum):
     NOTED = "noted"  # Nothing to confirm.
 
 
-class FactRow(SQLModel, table=True):
+class FactRow(Table, table=True):
     """A newer statement is a new row. This one's state can change, and so can the step that it is about."""
 
     __tablename__ = "fact"
@@ -72,7 +72,7 @@ class FactRow(SQLModel, table=True):
     disputed_by: str = ""  # The member who pushed back on this date.
 
 
-class Movement(SQLModel, table=True):
+class Movement(Table, table=True):
     """One move of the forecast finish."""
 
     id: int = own_id()
@@ -92,7 +92,7 @@ class HoldKind(StrEnum):
     ESCALATED = "escalated"
 
 
-class Hold(SQLModel, table=True):
+class Hold(Table, table=True):
     """A reason not to chase a step."""
 
     project: str = Field(primary_key=True)
@@ -112,7 +112,7 @@ class AbsenceReason(StrEnum):
     STOPPED = "wants no more mail"
 
 
-class AbsenceRow(SQLModel, table=True):
+class AbsenceRow(Table, table=True):
     """An outside address that is away, gone or bouncing, on every project."""
 
     __tablename__ = "absence"
@@ -125,7 +125,7 @@ class AbsenceRow(SQLModel, table=True):
     message: int | None = None
 
 
-class Cover(SQLModel, table=True):
+class Cover(Table, table=True):
     """A member is away, and a deputy answers in their own name."""
 
     member: str = Field(primary_key=True)

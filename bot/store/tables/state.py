@@ -3,21 +3,21 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from bot.model.action import ActionKind
 from bot.model.schedule import Status
-from bot.store.columns import as_json, as_key, as_text, own_id
+from bot.store.columns import Table, as_json, as_key, as_text, own_id
 
 
-class Counter(SQLModel, table=True):
+class Counter(Table, table=True):
     """The last id that a table was given."""
 
     name: str = Field(primary_key=True)
     last_id: int
 
 
-class MailboxCursor(SQLModel, table=True):
+class MailboxCursor(Table, table=True):
     __tablename__ = "mailbox_cursor"
 
     mailbox: str = as_key(primary_key=True)
@@ -28,7 +28,7 @@ class MailboxCursor(SQLModel, table=True):
 Breaks = tuple[tuple[datetime, datetime], ...]
 
 
-class HomeState(SQLModel, table=True):
+class HomeState(Table, table=True):
     """The one row behind `Tx.home`."""
 
     __tablename__ = "home_state"
@@ -64,7 +64,7 @@ class Run:
     last_at: datetime
 
 
-class MemberState(SQLModel, table=True):
+class MemberState(Table, table=True):
     """Behind `Tx.member`. It is shared by all of a member's projects."""
 
     __tablename__ = "member_state"
@@ -81,7 +81,7 @@ class MemberState(SQLModel, table=True):
     unproven_runs: tuple[Run, ...] = as_json(tuple[Run, ...], remember=16, default=())
 
 
-class Alert(SQLModel, table=True):
+class Alert(Table, table=True):
     """A kind of fault that the operator has been told of."""
 
     kind: str = as_key(primary_key=True)
@@ -89,7 +89,7 @@ class Alert(SQLModel, table=True):
     is_open: bool  # They have yet to hear of its end.
 
 
-class DailyCount(SQLModel, table=True):
+class DailyCount(Table, table=True):
     __tablename__ = "daily_count"
 
     name: str = as_key(primary_key=True)
@@ -97,7 +97,7 @@ class DailyCount(SQLModel, table=True):
     used: int = 0
 
 
-class CancelledStep(SQLModel, table=True):
+class CancelledStep(Table, table=True):
     __tablename__ = "cancelled_step"
 
     project: str = Field(primary_key=True)
@@ -105,7 +105,7 @@ class CancelledStep(SQLModel, table=True):
     was: Status = as_text(Status)
 
 
-class DraftedNotice(SQLModel, table=True):
+class DraftedNotice(Table, table=True):
     """When Claude last drafted a notice about a step."""
 
     __tablename__ = "drafted_notice"
@@ -115,7 +115,7 @@ class DraftedNotice(SQLModel, table=True):
     at: datetime
 
 
-class OfferedPermission(SQLModel, table=True):
+class OfferedPermission(Table, table=True):
     __tablename__ = "offered_permission"
 
     project: str = Field(primary_key=True)
@@ -124,7 +124,7 @@ class OfferedPermission(SQLModel, table=True):
     at: datetime
 
 
-class LastSummary(SQLModel, table=True):
+class LastSummary(Table, table=True):
     """When Claude was last asked to sum up a project's week."""
 
     __tablename__ = "last_summary"

@@ -44,7 +44,8 @@ from bot.workflow.filing.refiling import file_thread
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import stored_incoming, written_at
 from bot.workflow.projects.lifecycle import add_site
-from bot.workflow.statements.applying import supersede, unconfirmed
+from bot.workflow.statements.applying import supersede
+from bot.workflow.statements.order import unconfirmed
 
 LONGEST_NAME = 80
 UNNAMED = "New project"

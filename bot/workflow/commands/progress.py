@@ -16,8 +16,9 @@ from bot.workflow.commands.naming import Named, named_step, only_project, own_pr
 from bot.workflow.commands.phrases import Dated, split_date
 from bot.workflow.filing.standing_card import tell_standing
 from bot.workflow.home.plans import today_of
-from bot.workflow.statements.applying import record_fact, unconfirmed
+from bot.workflow.statements.applying import record_fact
 from bot.workflow.statements.confirm_fact import ask_to_confirm
+from bot.workflow.statements.order import unconfirmed
 from bot.workflow.statements.own_word import apply_own_word
 
 LONGEST_NOTE = 10_000

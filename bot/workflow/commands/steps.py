@@ -24,8 +24,8 @@ from bot.workflow.commands.previews import effect_on_finish
 from bot.workflow.commands.project_changes import TermsChange
 from bot.workflow.filing.refiling import schedule_without
 from bot.workflow.home.plans import change_schedule, finish_of, plan_of
-from bot.workflow.statements.applying import unconfirmed
 from bot.workflow.statements.confirm_fact import revive
+from bot.workflow.statements.order import unconfirmed
 
 
 def add(request: Request) -> Preview:

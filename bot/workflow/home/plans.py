@@ -4,11 +4,10 @@ import secrets
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime, time
 from functools import cached_property, lru_cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy.orm import defer
 
-from bot.facts import FactReader
 from bot.model.fact import Fact
 from bot.model.forecast import Forecast
 from bot.model.project import Project
@@ -16,6 +15,9 @@ from bot.model.schedule import ReferenceProject, Schedule, Step
 from bot.schedule import forecast, needed_by, office_of, with_facts
 from bot.store.tables.projects import Movement, PlanRow, ProjectRow
 from bot.store.transaction import Tx
+
+if TYPE_CHECKING:
+    from bot.facts import FactReader
 
 
 class Plan:
@@ -46,7 +48,9 @@ class Plan:
         facts = list(facts)
         return forecast_on(with_facts(self.schedule, facts), today) if facts else self.forecast(today)
 
-    def reader(self, project: Project) -> FactReader:
+    def reader(self, project: Project) -> "FactReader":
+        from bot.facts import FactReader  # Slow to import, and most commands read no mail.
+
         known = self._reader
         if known is None or known[0] != project:
             known = self._reader = project, FactReader(project, self.schedule)

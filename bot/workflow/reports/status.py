@@ -20,7 +20,7 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.chasing.snapshots import snapshot_of
 from bot.workflow.home.plans import needed_by_of, plan_of
-from bot.workflow.statements.applying import unconfirmed
+from bot.workflow.statements.order import unconfirmed
 
 MAX_TROUBLES_NAMED = 10
 MAX_TITLES = 3

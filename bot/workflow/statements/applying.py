@@ -12,7 +12,7 @@ from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.staleness import make_stale, plan_again
 from bot.workflow.home.plans import change_schedule, plan_of, today_of
-from bot.workflow.statements.order import in_order, replaces, said_order
+from bot.workflow.statements.order import replaces, said_order
 from bot.workflow.statements.trouble import end_trouble
 
 
@@ -43,12 +43,6 @@ def record_fact(tx: Tx, row: ProjectRow, fact: Fact, message: int | None, state:
             created_at=tx.now,
         )
     )
-
-
-def unconfirmed(tx: Tx, row: ProjectRow) -> list[FactRow]:
-    """Those tied to a step, in the order in which they were written."""
-    found = tx.find(FactRow, project=row.key, state=FactState.UNCONFIRMED)
-    return in_order(each for each in found if each.step)
 
 
 def set_step(stored: FactRow, step: str | None) -> None:

@@ -5,7 +5,8 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 
 from bot.model.fact import Fact, FactKind, Origin
 from bot.model.project import Project
-from bot.store.tables.projects import FactRow
+from bot.store.tables.projects import FactRow, FactState, ProjectRow
+from bot.store.transaction import Tx
 
 _MINUTE = timedelta(minutes=1)  # A forward prints no seconds.
 _MEANING = ("kind", "earliest", "latest", "date", "back")
@@ -18,6 +19,12 @@ def said_order(stored: FactRow) -> tuple[datetime, int]:
     fact = stored.fact
     at = fact.origin.at if fact.origin else latest_instant(fact.written, stored.created_at)
     return at.astimezone(UTC), stored.id
+
+
+def unconfirmed(tx: Tx, row: ProjectRow) -> list[FactRow]:
+    """Those tied to a step, in the order in which they were written."""
+    found = tx.find(FactRow, project=row.key, state=FactState.UNCONFIRMED)
+    return in_order(each for each in found if each.step)
 
 
 def in_order(facts: Iterable[FactRow]) -> list[FactRow]:
