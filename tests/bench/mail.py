@@ -18,7 +18,7 @@ MAX_MEGABYTES, FLAT = 200, 1.25
 
 
 def _fill(lab, user, count):
-    for raw in mailbox.messages(count):
+    for raw in mailbox.just_written(count):
         lab.deliver(raw, user=user)
     with lab.mail_client(user) as client:
         client.select_folder("INBOX")  # So that neither side waits while Dovecot indexes it.

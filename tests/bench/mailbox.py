@@ -5,6 +5,7 @@ import pickle
 import random
 import re
 import textwrap
+from calendar import month_name
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -15,6 +16,7 @@ from email.utils import format_datetime
 from itertools import islice
 
 from tests.bench.cache import cached
+from tests.support.raw_mail import pdf
 
 BOT = Address("Assistant", "bot", "lab.example")
 FIRST = (
@@ -30,28 +32,43 @@ COMPANIES = (
     "woodgrove", "litware",
 )  # fmt: skip
 TITLES = ("Account Manager", "Head of Finance", "Operations Lead", "Counsel", "Buyer", "CTO")
-TOPICS = (
-    "invoice", "purchase order", "renewal quote", "delivery schedule", "statement of work",
-    "budget forecast", "onboarding plan", "support contract", "audit report", "price list",
+TOPICS = (  # Each company owes one.
+    "switchgear", "generator", "rooftop unit", "transformer", "elevator", "storefront glazing",
+    "fire alarm panel", "steel stair", "fibre circuit",
 )  # fmt: skip
+PAPERS = ("invoice", "purchase order", "renewal quote", "statement of work", "support contract", "price list")
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
 SENTENCES = (
     "Thanks for sending over the {topic} so quickly.",
-    "Could you confirm by {day} whether the {topic} still reflects what we agreed?",
+    "The {topic} reflects what we agreed on {day}.",
     "I spoke with {name} this morning and we’re happy to go ahead at €{number}.",
-    "Our finance team needs reference PO-{number} on the {topic} before they can approve it.",
+    "For your records, the reference on the {topic} is PO-{number}.",
     "There’s a difference of {small}% against last quarter, mostly due to freight costs.",
     "Would {day} at {small}:00 work for a short call to go through the open points?",
     "I have asked {name} to review section {small} and come back with any comments.",
     "The latest version is at https://docs.example.com/d/{number} if you want to take a look.",
-    "We can ship the first {number} units next week, with the remainder {small} days later.",
-    "Apologies for the delay; the {topic} was waiting for a signature from legal.",
+    "It was good to meet {name} and the rest of the team at the site walk.",
+    "Our office has moved to unit {small}, and the phone numbers stay the same.",
     "Please keep {name} in copy, as I will be out of the office from {day}.",
     "If nothing changes on your side, we will treat the {topic} as final.",
 )
+PROMISES = (
+    "The {thing} will be delivered on {date}.",
+    "We now expect the {thing} by {date}, as the factory lost {small} days in testing.",
+    "I am sorry to say that the {thing} has slipped to {date}.",
+    "Our crew should have the {thing} finished in {small} weeks.",
+)
+TROUBLE = (
+    "The {thing} is on hold until our supplier finds a replacement part.",
+    "We cannot release the {thing} until you return the signed drawings.",
+    "We can ship part of the {thing} next week, with the remainder {small} days later.",
+    "There is a problem with the {thing}, and {name} is looking into it.",
+)
+CALM = ("The {thing} is still on track.", "No change on the {thing} from our side.")
+NEWS = {PROMISES: 20, TROUBLE: 5, CALM: 10, (): 65}  # What a mail opens with: its share in a hundred.
 THREAD_LENGTHS = {1: 30, 2: 22, 3: 16, 4: 11, 5: 8, 6: 5, 8: 4, 12: 3, 20: 1}  # length: weight
 OPEN_THREADS = 40
-HTML_SHARE, ATTACHMENT_SHARE, ATTACHMENT_BYTES = 0.85, 0.05, 100_000
+HTML_SHARE, PDF_SHARE, PDF_PAGES, PICTURE_BYTES = 0.85, 0.05, 2, 100_000
 STYLE = "font-family:Calibri,Arial,sans-serif;font-size:11pt;color:#1f1f1f;margin:0 0 8pt"
 SEED = 1
 DISTINCT = 5000  # Writing mail is slower than reading it, so larger mailboxes repeat these.
@@ -77,7 +94,7 @@ def make_person(rng: random.Random, number: int) -> Address:
 def make_paragraph(rng: random.Random) -> str:
     return " ".join(
         sentence.format(
-            topic=rng.choice(TOPICS),
+            topic=rng.choice(PAPERS),
             day=rng.choice(DAYS),
             name=rng.choice(FIRST),
             number=rng.randint(1000, 99999),
@@ -85,6 +102,22 @@ def make_paragraph(rng: random.Random) -> str:
         )
         for sentence in rng.sample(SENTENCES, rng.randint(1, 4))
     )
+
+
+def make_news(rng: random.Random, author: Address) -> list[str]:
+    """What the author says of their own firm's wait, if anything."""
+    [sentences] = rng.choices(list(NEWS), list(NEWS.values()))
+    thing = TOPICS[COMPANIES.index(author.domain.removesuffix(".example"))]
+    date = f"{rng.randint(1, 28)} {rng.choice(month_name[1:])}"
+    details = {"thing": thing, "date": date, "small": rng.randint(2, 17), "name": rng.choice(FIRST)}
+    return [rng.choice(sentences).format(**details)] if sentences else []
+
+
+def make_pdf(rng: random.Random) -> bytes:
+    """Pages of text, and unused bytes that stand for its logo and fonts."""
+    pages = (" ".join(make_paragraph(rng) for _ in range(4)) for _ in range(PDF_PAGES))
+    filler = b"/Filler <%s>" % rng.randbytes(PICTURE_BYTES // 2).hex().encode()
+    return pdf(*(page.encode("ascii", "ignore").decode() for page in pages), trailer=filler)
 
 
 def make_message(rng: random.Random, thread: Thread, date: datetime) -> EmailMessage:
@@ -114,7 +147,7 @@ def make_message(rng: random.Random, thread: Thread, date: datetime) -> EmailMes
         message["In-Reply-To"], message["References"] = thread.ids[-1], " ".join(thread.ids)
 
     greeting = f"Hi {reader.display_name.split()[0]},"
-    paragraphs = [greeting, *(make_paragraph(rng) for _ in range(rng.randint(1, 4)))]
+    paragraphs = [greeting, *make_news(rng, author), *(make_paragraph(rng) for _ in range(rng.randint(1, 3)))]
     phone = f"+1 202 555 01{rng.randint(0, 99):02}"
     signature = ["Best regards,", author.display_name, f"{rng.choice(TITLES)}, {domain}", phone]
     text = "\n\n".join([*(textwrap.fill(p, 72) for p in paragraphs), "\n".join(signature)])
@@ -125,10 +158,9 @@ def make_message(rng: random.Random, thread: Thread, date: datetime) -> EmailMes
     if rng.random() < HTML_SHARE:
         page = f'<html><head><meta charset="utf-8"></head><body>\n{markup}</body></html>'
         message.add_alternative(page, subtype="html", cte="quoted-printable")
-    if rng.random() < ATTACHMENT_SHARE:
-        content = b"%PDF-1.7\n" + rng.randbytes(ATTACHMENT_BYTES - 9)
+    if rng.random() < PDF_SHARE:
         name = f"document-{rng.randint(1000, 9999)}.pdf"
-        message.add_attachment(content, maintype="application", subtype="pdf", filename=name)
+        message.add_attachment(make_pdf(rng), maintype="application", subtype="pdf", filename=name)
     for part in message.walk():
         if part.is_multipart():
             part.set_boundary(f"=_{rng.randbytes(12).hex()}")
@@ -155,7 +187,7 @@ def make_mailbox(count: int) -> Iterator[EmailMessage]:
     for _ in range(count):
         while len(threads) < OPEN_THREADS:
             [length] = rng.choices(list(THREAD_LENGTHS), list(THREAD_LENGTHS.values()))
-            topic, company = rng.choice(TOPICS).capitalize(), rng.choice(COMPANIES).title()
+            topic, company = rng.choice(PAPERS).capitalize(), rng.choice(COMPANIES).title()
             subject = f"{topic} {rng.randint(10000, 99999)} {rng.choice('---–')} {company}"
             threads.append(Thread(subject, rng.sample(people, rng.randint(2, 4)), length))
         thread = rng.choice(threads)
@@ -176,6 +208,14 @@ def messages(count: int) -> Iterator[bytes]:
     originals = pickle.loads(file.read_bytes())
     years_back = reversed(range(-(-count // distinct)))
     return islice((_moved_back(raw, years) for years in years_back for raw in originals), count)
+
+
+def just_written(count: int) -> Iterator[bytes]:
+    """Dated in the last hours, since old mail is history and raises no ask."""
+    now = datetime.now(UTC)
+    for number, raw in enumerate(messages(count)):
+        date = format_datetime(now - timedelta(hours=12) * (1 - number / count))
+        yield re.sub(rb"(?m)^Date: [^\r]*", f"Date: {date}".encode(), raw, count=1)
 
 
 def mostly_short(count: int) -> Iterator[bytes]:

@@ -37,7 +37,7 @@ def network(size):
     ]
 
 
-def write_schedule(file, size, parties=(), overdue=0):
+def write_schedule(file, size, parties=(), overdue=0, now=MONDAY):
     """The first steps are waits, one on each party. Their titles are what the mail talks about."""
     with file.open("w", newline="") as opened:
         sheet = csv.writer(opened)
@@ -45,8 +45,8 @@ def write_schedule(file, size, parties=(), overdue=0):
         for number, (key, days, before) in enumerate(network(size)):
             if number < len(parties):
                 title = mailbox.TOPICS[number] if number < len(mailbox.TOPICS) else f"permit {number}"
-                due = MONDAY.date() + timedelta(-4 if number < overdue else 7 * number)
-                dates = (MONDAY.date() - timedelta(weeks=6), due)
+                due = now.date() + timedelta(-4 if number >= len(parties) - overdue else 7 * (number + 3))
+                dates = (now.date() - timedelta(weeks=6), due)
                 sheet.writerow((key, title.capitalize(), parties[number], "in_progress", "", *dates, ""))
             else:
                 sheet.writerow((key, f"Work {number}", "", "not_started", days, "", "", "; ".join(before)))
@@ -57,7 +57,7 @@ def lead_of(number):
     return f"lead{number}@owner.example" if number else LEAD
 
 
-def write_site(folder, number, in_the_mail, overdue=OVERDUE, mandate="standard"):
+def write_site(folder, number, in_the_mail, overdue=OVERDUE, mandate="standard", now=MONDAY):
     """`in_the_mail`: whether its contacts are the mailbox's people. LEAD is on every team."""
     people = mailbox.make_people(random.Random(mailbox.SEED))
     contacts = {
@@ -70,7 +70,7 @@ def write_site(folder, number, in_the_mail, overdue=OVERDUE, mandate="standard")
         "name": f"Site {number}",
         "timezone": ZONE.key,
         "holidays": "US",
-        "finish": {"step": f"s{STEPS - 1}", "target": "2027-03-01"},
+        "finish": {"step": f"s{STEPS - 1}", "target": str(now.date() + timedelta(weeks=39))},
         "mandate": mandate,
         "team": [
             {"name": "Member", "email": each, "roles": ["approver"] if each == lead_of(number) else []}
@@ -88,21 +88,22 @@ def write_site(folder, number, in_the_mail, overdue=OVERDUE, mandate="standard")
     }
     folder.mkdir(parents=True)
     (folder / "site.yaml").write_text(json.dumps(site))
-    write_schedule(folder / "schedule.csv", STEPS, list(contacts), overdue)
+    write_schedule(folder / "schedule.csv", STEPS, list(contacts), overdue, now)
     return folder
 
 
-def new_world(folder, projects=1, in_the_mail=1, **terms):
+def new_world(folder, projects=1, in_the_mail=1, now=MONDAY, **terms):
     """A home on Maildirs, which commands can open too. The first `in_the_mail` projects share the mail."""
-    world = World(folder, MONDAY, address=BOT, web={"public_url": PUBLIC_URL})
+    world = World(folder, now, address=BOT, web={"public_url": PUBLIC_URL})
     (world.home / "groundwork.toml").write_text(f'address = "{BOT}"\n')
     for number in range(projects):
-        world.add(site=write_site(folder / f"site{number}", number, number < in_the_mail, **terms))
+        world.add(site=write_site(folder / f"site{number}", number, number < in_the_mail, now=now, **terms))
     return world
 
 
 def new_home(folder, projects=1, in_the_mail=1):
-    with closing(new_world(folder, projects, in_the_mail)) as world:
+    """For commands, which run on the real clock."""
+    with closing(new_world(folder, projects, in_the_mail, datetime.now(ZONE))) as world:
         return world.home
 
 
