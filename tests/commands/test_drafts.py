@@ -133,6 +133,37 @@ def test_a_line_that_could_be_read_either_way_follows_the_others_and_says_so():
     assert lines_of(mend(draft, ["swap 2"], TODAY).draft)[1] == "Mohawk | Terrazzo | 05-03"
 
 
+def test_private_mail_in_an_old_mailbox_is_left_out():
+    draft = from_mail([old("Mum <mum@gmail.com>", (4, 1), "Easter", "We will arrive on April 24.")])
+    assert (len(draft.lines), lines_of(draft), parties_of(draft)) == (1, [], [])
+
+
+def test_a_work_request_is_a_reference():
+    mail = old("tom@valepower.example", (4, 1), "New service WR 551902", "We will set the meter on May 3.")
+    assert lines_of(from_mail([mail])) == ["Meter | Valepower | 05-03 | WR 551902"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Landlord sign-off on the flue - Pier Holdings - May 3",
+        "Lease amendment from Pier Holdings by May 3",
+        "Keys from Quay Estates by May 3",
+        "Meter from Vale Gas by May 3",
+        "Drawdown from Marlow Credit Union by May 3",
+        "Health inspection from Tri-District by May 3",
+    ],
+)
+def test_all_vendors_loosens_no_landlord_utility_lender_or_inspector(line):
+    draft = mend(typed(f"{line}\nChairs from Ferrow by June 5"), ["all vendors"], TODAY).draft
+    assert [party.party_class for party in draft.project.parties] == ["binding", "routine"]
+    assert mend(draft, ["1 is a vendor"], TODAY).draft.project.parties[0].party_class == "routine"
+
+
+def test_a_line_that_is_needed_before_another_is_linked_to_it():
+    assert mended("the permit is needed before the oven").draft.line(2).after == (1,)
+
+
 def test_small_talk_is_no_wait():
     assert not typed("Hi, here's what I'm waiting on. Let me know.\nSorry, can you set this up").kept
 

@@ -33,6 +33,34 @@ def due(world, project):
     return {wait["title"]: f"{wait['forecast']:%m-%d}" for wait in waits(world, project).values()}
 
 
+SIGNATURES = [
+    "Dana",
+    "Thx\nD\n\nSent from my iPhone",
+    f"Dana Whitfield\nSenior Project Manager | Harbor Build Group\nM: 617-555-0142\n{LEAD}",
+    "Regards,\nDana Whitfield, PMP\nHarbor Build Group\n200 Atlantic Ave, Suite 4, Boston MA 02110",
+    "Many thanks,\nXiomara Quist\nChief of Staff - Quist & Daughters",
+]
+
+
+@pytest.mark.parametrize("signature", SIGNATURES)
+def test_a_signature_is_no_wait(fresh, signature):
+    for words, files in (("NEW Shop\nOven from Oven Works, June 4", []), ("NEW Mill", [("log.csv", LOG)])):
+        shown = text_of(say(fresh, f"{words}\n\n{signature}", files=files))
+        assert len(re.findall(r"(?m)^- \d+\. ", shown)) == (3 if files else 1), shown
+
+
+def test_nothing_below_a_sign_off_is_lost_in_silence(fresh):
+    below = "Thanks\nSign from Bright Signs, May 3\nTiles - Tile Barn\n\nPS Gas meter from Vale Gas"
+    shown = text_of(say(fresh, f"NEW Shop\nOven from Oven Works, June 4\n{below}"))
+    assert re.findall(r"(?m)^- \d+\. (.+), from", shown) == ["Oven", "Sign", "Gas meter"]
+    assert "I took this for your signature: “Tiles - Tile Barn”" in shown
+
+
+def test_a_signature_does_not_spoil_add(live):
+    shown = say(live, f"ADD\nVale Gas owes the meter by 12 March\n\n{SIGNATURES[2]}")
+    assert "Track Meter?" in shown["Subject"]
+
+
 def test_old_mail_is_a_running_project_after_two_mails(fresh):
     shown = say(fresh, "NEW", files=attached())
     assert "“The compressor is late, so we are now looking at April 23.” (Sam Ortiz, 22 Feb" in text_of(shown)

@@ -13,6 +13,7 @@ from bot.workflow.claude.work import StaleError, Work
 from bot.workflow.commands.base import CommandLine, CommandResult, Preview, Request
 from bot.workflow.commands.mandate import propose_mandate
 from bot.workflow.commands.naming import only_project
+from bot.workflow.commands.signature import writer_of
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming
 from bot.workflow.intake.plain_words import command_to_reword, mandate_words, split_lines
@@ -42,7 +43,9 @@ def _new(work: Work, incoming: Incoming, command: CommandLine) -> None:
 
     letter, app = incoming.letter, work.app
     today = incoming.written_at.astimezone(letter.date.tzinfo if letter.date else UTC).date()
-    read, unread = split_lines(command.below, today)
+    with app.store.read() as tx:
+        writer = writer_of(tx, letter)
+    read, unread = split_lines(command.below, writer, today)
     thread = passages(replace(letter, new_text=""), app.settings.address)
     prose = "\n".join([*unread, *(f"\nFrom {each.author}, {each.written}:\n{each.text}" for each in thread)])
     found = work.ask(lambda claude: claude.waits_from(prose, today)).value

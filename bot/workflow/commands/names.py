@@ -32,7 +32,7 @@ _FIRM = re.compile(
 _CODE = r"(?=[\w/.-]*\d\d)(?=[\w/.-]{3})[A-Za-z0-9]+(?:[/.-][A-Z0-9]+)*"
 REFERENCE = re.compile(
     r"(?:^|[ ,(\[]+)(?:"
-    r"(?P<order>(?:(?:P\.?O\.?|SO|WO) ?#?|[A-Z]{2,3}#) ?\d{3,}(?:-\d+)*\b)"
+    r"(?P<order>(?:(?:P\.?O\.?|SO|WO|WR|SR) ?#?|[A-Z]{2,3}#) ?\d{3,}(?:-\d+)*\b)"
     rf"|(?i:ref(?:erence)?[.:]?|(?:order|application|case|ticket|job|record|quote|confirmation)? ?"
     rf"(?:no\.|number(?: is)?:?|ref\b\.?|#)) ?#?(?P<bare>{_CODE})"
     r"|(?:(?i:order|ticket|case|job) |#)(?P<number>\d{4,}(?:-\d+)*)\b(?![/.]\d)"

@@ -29,10 +29,11 @@ from bot.workflow.commands.change import Change
 from bot.workflow.commands.columns import Sheet, unread_sheet
 from bot.workflow.commands.drafting import checked
 from bot.workflow.commands.names import home_of
-from bot.workflow.commands.owed import Typed, read_lines, settings_in
+from bot.workflow.commands.owed import LONGEST_LINE, Typed, read_lines, settings_in
 from bot.workflow.commands.phrases import slug, trimmed
 from bot.workflow.commands.places import place_of
 from bot.workflow.commands.previews import opened_again, section
+from bot.workflow.commands.signature import lines_below
 from bot.workflow.commands.starting.adding import with_typed
 from bot.workflow.commands.starting.card import card_of, how_to_mend
 from bot.workflow.commands.starting.draft import Draft, site_of
@@ -81,7 +82,10 @@ def propose_project(
         draft = begun  # Mail comes one forward at a time.
     today = _day(written_at(request.letter.date if request.letter else None, tx.now), draft)
     known = [party.name for party in draft.project.parties]
-    lines = read_lines(request.below, today, draft.place.country, known)
+    below, cut_off = lines_below(request)
+    lines = read_lines(below, today, draft.place.country, known)
+    if cut_off:
+        draft = draft.noting(f"I took this for your signature: “{' / '.join(cut_off)[:LONGEST_LINE]}”")
     draft = replace(draft, project=replace(draft.project, target=lines.target or draft.project.target))
     for who in lines.parties:  # The member's names for them come first.
         with suppress(UserError):  # Its line will say what is wrong.
@@ -101,7 +105,11 @@ def propose_project(
 def _is_news(request: Request, mails: Sequence[Forward]) -> bool:
     """As "NEW DATE FROM THE VENDOR" is, above mail from a party that is known."""
     name = request.argument
-    if not mails or request.below or not (name.isupper() or name.islower() or " from " in name):
+    if (
+        not mails
+        or lines_below(request)[0].strip()
+        or not (name.isupper() or name.islower() or " from " in name)
+    ):
         return False
     return bool(request.app.directory(request.tx).parties_of(mails[0].sender))
 

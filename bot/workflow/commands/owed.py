@@ -94,7 +94,6 @@ _CHATTER = _pattern(
     r"|(?:please )?(?:see|find|schedule|file|plan)?\b.{0,20}\battached.{0,20}|[^@\d]{0,60}:|\W*"
     r"|(?:who|party)\W+(?:what|item)\W+(?:when|by when|date|due)\W*"
 )
-_SIGN_OFF = _pattern(r"(?:many )?thanks|thank you|cheers|(?:kind |best )?regards|best|sincerely")
 _TARGET = _pattern(
     r"(?:(?:our |the )?(?:target|deadline|goal)(?: date| finish)?"
     r"|(?:(?:we|i)(?: are|['’]re)? )?(?:(?:want|need|aim|plan|hope|have|\w+ing) to |must )?(?:be )?"
@@ -141,8 +140,6 @@ def read_lines(text: str, today: date, country: str, known: Collection[str] = ()
         raise UserError(f"That is more than {MAX_LINES} lines. Attach them as a workbook or a .csv file.")
     found = Lines()
     for line in lines:
-        if found.owed and _SIGN_OFF.fullmatch(line.strip(" ,.!")):
-            break  # "Dana Ruiz | Project Manager" would read as a wait.
         # "Best Buy, TV, 3 May" looks like a sign-off but for its date.
         if _SETTING.fullmatch(line) or (_CHATTER.fullmatch(line) and not re.search(r"\d", line)):
             continue

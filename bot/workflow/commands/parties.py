@@ -17,6 +17,23 @@ _SIGNS = {
     PartyClass.BINDING: r"binding|landlord|lessor|freeholder|utility|lender|bank|insurer",
     PartyClass.ROUTINE: r"routine|vendors?|suppliers?",
 }
+# Weaker: a vendor may be called "Acme Power", or owe a "gas meter".
+_BINDING_NAME = re.compile(
+    r"\b(?:property manage\w+|leasing|properties|estates|realty|credit union|building society|insurance)\b"
+    r"|\b(?:power|gas|water|energy|utilities|edison)(?: (?:co|company|inc|llc|ltd|plc))?\.?$",
+    re.IGNORECASE,
+)
+_BINDING_WAIT = re.compile(
+    r"\b(?:landlord|lessor|freeholder|lease|consent|easement|wayleave|loan|mortgage|utility|permit|licen[cs]e"
+    r"|(?:health|fire|building|final) inspection|interconnection"
+    r"|(?:gas|water|electric\w*|grid) connection)s?\b",
+    re.IGNORECASE,
+)
+
+
+def may_bind(name: str, waits: Iterable[str] = ()) -> bool:
+    """Whether its name, or what it owes, is like that of a landlord, a utility, a lender or an authority."""
+    return bool(_BINDING_NAME.search(name)) or any(map(_BINDING_WAIT.search, waits))
 
 
 def evident_class(words: str) -> PartyClass | None:

@@ -1,7 +1,10 @@
 """SIGNATURE, and what else is known of how a member signs."""
 
+import re
+
 from bot.approvals.courtesies import without_greeting
-from bot.approvals.signatures import Writer, line_key
+from bot.approvals.signatures import Line, Writer, classify, line_key, opens_with_sign_off
+from bot.facts.dates import find_dates, fold
 from bot.model.errors import UserError
 from bot.model.letter import Letter
 from bot.model.notice import Quote, Text
@@ -11,6 +14,7 @@ from bot.workflow.commands.base import CommandResult, Request
 from bot.workflow.home.members import projects_of
 
 MAX_LINES = 60
+_POSTSCRIPT = re.compile(r"\W*p\.?(?:p\.?)?s\b[.:, -]*", re.IGNORECASE)
 
 
 def writer_of(tx: Tx, letter: Letter) -> Writer:
@@ -21,6 +25,38 @@ def writer_of(tx: Tx, letter: Letter) -> Writer:
     return Writer(
         address, " ".join((*names, letter.sender_name)), taught, " ".join(row.terms.name for row in rows)
     )
+
+
+def without_signature(text: str, writer: Writer) -> tuple[str, list[str]]:
+    """Typed lines less their signature; and the lines that were cut off with it, but are not known as one.
+
+    "Project Manager | Acme" would read as a wait. A postscript, or a line with a date, is kept.
+    """
+    lines = text.splitlines()
+    starts = (at for at in range(len(lines))[-MAX_LINES:] if _opens_a_signature(lines[at:], writer))
+    start = next(starts, len(lines))
+    kept, unknown, is_postscript = lines[:start], [], False
+    for line, kind in zip(lines[start:], classify(lines[start:], writer), strict=True):
+        mark = _POSTSCRIPT.match(line)
+        is_postscript = is_postscript or bool(mark)
+        if kind is Line.REMARK and (is_postscript or find_dates(fold(line))):
+            kept.append(line[mark.end() if mark else 0 :])
+        elif kind is Line.REMARK:
+            unknown.append(line.strip())
+    return "\n".join(kept), unknown
+
+
+def _opens_a_signature(lines: list[str], writer: Writer) -> bool:
+    if not re.search(r"\w", lines[0]):
+        return False
+    kinds = classify(lines, writer)
+    return kinds[0] is not Line.REMARK and (Line.REMARK not in kinds or opens_with_sign_off(lines, writer))
+
+
+def lines_below(request: Request) -> tuple[str, list[str]]:
+    """Those under a command, as `without_signature` gives them."""
+    writer = writer_of(request.tx, request.letter) if request.letter else Writer(request.member)
+    return without_signature(request.below, writer)
 
 
 def signature(request: Request) -> CommandResult:

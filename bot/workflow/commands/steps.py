@@ -22,6 +22,7 @@ from bot.workflow.commands.owed import Owed, Who, read_lines
 from bot.workflow.commands.parties import party_line, with_parties
 from bot.workflow.commands.previews import effect_on_finish
 from bot.workflow.commands.project_changes import TermsChange
+from bot.workflow.commands.signature import lines_below
 from bot.workflow.filing.refiling import schedule_without
 from bot.workflow.home.plans import change_schedule, finish_of, plan_of
 from bot.workflow.statements.confirm_fact import revive
@@ -32,7 +33,7 @@ def add(request: Request) -> Preview:
     rows, words = split_project(own_projects(request), request.argument)
     row = only_project(rows, f"ADD {{}}: {words}")
     known = [name for party in row.terms.parties for name in (party.key, party.name)]
-    lines = read_lines(words or request.below, request.day_written(row), row.terms.holidays, known)
+    lines = read_lines(words or lines_below(request)[0], request.day_written(row), row.terms.holidays, known)
     if problems := [each.problem for each in lines.typed if each.problem]:
         raise UserError(*problems)
     if len(lines.owed) != 1 or not (lines.owed[0].by or lines.owed[0].takes):

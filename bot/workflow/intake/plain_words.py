@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from bot.approvals.signatures import Writer
 from bot.gateway import PRESETS
 from bot.model.letter import Letter
 from bot.store.tables.projects import ProjectRow
@@ -12,6 +13,7 @@ from bot.workflow.commands.mandate import MANDATE_FILES
 from bot.workflow.commands.naming import split_project
 from bot.workflow.commands.owed import MAX_LINES, read_lines
 from bot.workflow.commands.parsing import command_in, parse_command
+from bot.workflow.commands.signature import without_signature, writer_of
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming
 from bot.workflow.home.jobs import RewordJob, has_claude, queue_job
@@ -28,7 +30,8 @@ def queue_rewording(app: App, tx: Tx, incoming: Incoming) -> bool:
     if command is None:
         return False
     if command.name == "NEW" and command_in(letter) and not files_in(letter):
-        project, is_plain = None, bool(letter.forwarded or split_lines(command.below, tx.now.date())[1])
+        unread = split_lines(command.below, writer_of(tx, letter), tx.now.date())[1]
+        project, is_plain = None, bool(letter.forwarded or unread)
     elif command.name == "MANDATE" and not files_in(letter, MANDATE_FILES):
         rows, words = mandate_words(tx, letter, command)
         project = rows[0].key if len(rows) == 1 else None
@@ -45,13 +48,14 @@ def command_to_reword(letter: Letter) -> CommandLine | None:
     return command_in(letter) or (None if letter.forwarded else parse_command(letter.new_text))
 
 
-def split_lines(text: str, today: date) -> tuple[list[str], list[str]]:
+def split_lines(text: str, writer: Writer, today: date) -> tuple[list[str], list[str]]:
     """The lines that the rules can read, and the others."""
+    text, cut_off = without_signature(text, writer)
     lines = text.splitlines()
     if len(lines) > MAX_LINES:
         return lines, []  # NEW refuses them, and says why.
     unread = [line for line in lines if read_lines(line, today, "").unread]
-    return [line for line in lines if line not in unread], unread
+    return [line for line in lines if line not in unread], unread + cut_off
 
 
 def mandate_words(tx: Tx, letter: Letter, command: CommandLine) -> tuple[list[ProjectRow], str]:

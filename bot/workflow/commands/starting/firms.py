@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from bot.model.letter import Forward
 from bot.workflow.commands.names import firm_at, home_of, is_a_firm, is_at_domain, is_persons_address
 from bot.workflow.commands.owed import Who
-from bot.workflow.commands.parties import evident_class
+from bot.workflow.commands.parties import evident_class, may_bind
 from bot.workflow.commands.phrases import stems, trimmed
 
 MAX_CONTACTS = 4
@@ -28,8 +28,6 @@ _JOB = re.compile(
     re.IGNORECASE,
 )
 _A_UNIT = re.compile(r"\w+ (?:Department|Dept|Services|Engineering|Operations|Division)")
-_LANDLORD = re.compile(r"\b(?:property manage\w+|leasing|properties|estates|realty)\b", re.IGNORECASE)
-_UTILITY = re.compile(r"\b(?:power|gas|water|energy|utilities|edison)$", re.IGNORECASE)
 _GOVERNMENT = re.compile(r"\.(?:gov|gouv)(?:\.|$)")
 
 
@@ -100,9 +98,9 @@ def _signature(mail: Forward) -> list[str]:
 
 def _label(name: str, address: str, mails: Sequence[Forward]) -> str:
     """Never "vendor": only a member's word lets mail go to a party unasked."""
-    signed = " ".join(line for each in mails[-3:] for line in _signature(each) if len(line) < 80)
+    signed = (line for each in mails[-3:] for line in _signature(each) if len(line) < 80)
     if _GOVERNMENT.search(address):
         return "regulator"
     if evident_class(name):
         return "binding" if evident_class(name) == evident_class("vendor") else ""
-    return "landlord" if _LANDLORD.search(f"{name} {signed}") else "utility" if _UTILITY.search(name) else ""
+    return "binding" if any(map(may_bind, (name, *signed))) else ""

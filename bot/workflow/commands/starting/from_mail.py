@@ -89,7 +89,8 @@ def with_mail(draft: Draft, mails: Iterable[Forward], today: date, *, chosen: bo
             larger, party = _with_contact(larger, who, party, home)
         assert party is not None
         waits = _waits_of(larger, party, home, thread)
-        sure = [each for each in waits if each.is_sure] or waits
+        is_private = not chosen and "@" in home  # At free mail, small talk is more likely than an order.
+        sure = [each for each in waits if each.is_sure] or ([] if is_private else waits)
         found, explained = _last_words(larger, sure, thread)
         found += (
             replace(each.line, left_out="I cannot tell whether this is a wait of its own")

@@ -76,7 +76,8 @@ _CLASS = _pattern(
 )
 _VIA = _pattern(r"\b(?:reached |goes |go )?(?:via|through) (?P<who>[^,]+)")
 _LINK = _pattern(
-    r"\b(?:(?P<after>after|follows?|depends on|waits for)|before|blocks|holds up) (?P<lines>[^;]+)"
+    r"\b(?:(?P<after>after|follows?|depends on|waits for)|(?:needed )?before|blocks|holds up)"
+    r" (?P<lines>[^;]+)"
 )
 _PERSON = re.compile(r"[A-Z][a-z'’-]+(?: [A-Z][\w'’-]+)?(?=(?: at)?\W*$)")
 _ON_WHOSE_WORD = re.compile(r"[ ,(]+(?:per|according to|says) [A-Z]\w+\)?$")

@@ -15,7 +15,7 @@ from bot.model.project import PartyClass
 from bot.model.wording import day, listed
 from bot.workflow.commands.columns import correction_in, said_of, with_headings_quoted
 from bot.workflow.commands.owed import read_lines, settings_in
-from bot.workflow.commands.parties import evident_class, parties_named, with_party
+from bot.workflow.commands.parties import evident_class, may_bind, parties_named, with_party
 from bot.workflow.commands.phrases import trimmed
 from bot.workflow.commands.places import restated
 from bot.workflow.commands.starting.adding import with_typed
@@ -211,7 +211,14 @@ def _subject(draft: Draft, words: str, by_name: bool = True) -> Subject | None:
 
 def _class_for_all(draft: Draft, label: str, but: str) -> Mend | None:
     """A city, a landlord or a utility is not loosened in passing: that takes its name or its number."""
+    owed = [line.owed for line in draft.lines]
     spared = {*draft.evident, *(each.name for each in draft.project.parties if evident_class(each.name))}
+    spared |= {
+        party.name
+        for party in draft.project.parties
+        if party.party_class is PartyClass.BINDING
+        and may_bind(party.name, (each.what for each in owed if each.who == party.name))
+    }
     for words in filter(None, [but] if numbers_opening(but)[0] else re.split(r", | and ", but)):
         if not (subject := _subject(draft, words)) or subject.rest:
             return None
