@@ -75,6 +75,7 @@ class Letter:
     own_text: str = ""  # All that the sender typed: `new_text` with the signature and postscripts kept.
     unread: tuple[str, ...] = ()  # Each thing that went unread and why, in plain words.
     claimed_author: str = ""  # Who wrote it, according to a list that rewrote From. Never proven.
+    rest: bytes = b""  # The hashes of any text past the limit on size, which `unread` names.
 
     def __post_init__(self) -> None:
         if not self.own_text:
@@ -83,6 +84,11 @@ class Letter:
     @property
     def recipients(self) -> tuple[str, ...]:
         return self.to + self.cc
+
+    @property
+    def unseen_words(self) -> list[str]:
+        """Stands for what was cut off. That may take back an answer or a command, as any remark may."""
+        return ["(the end of your mail, which is too long for me to read)"] if self.rest else []
 
     @property
     def quotable_text(self) -> str:

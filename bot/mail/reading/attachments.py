@@ -2,7 +2,8 @@
 
 import re
 
-from bot.mail.reading.encodings import storable, to_text
+from bot.mail.reading.encodings import storable
+from bot.mail.reading.excerpts import WHY_CUT, excerpt_of
 from bot.mail.reading.html_text import html_to_text
 from bot.mail.reading.isolation import isolated
 from bot.mail.reading.limits import MAX_DOCUMENT_CHARACTERS, Allowance, Unreadable
@@ -33,9 +34,10 @@ def read_attachment(part: Part, allowance: Allowance) -> Attachment:
     if not allowance.with_documents:
         return Attachment(name, part.media_type, data)
     try:
-        pages = _pages(part, name.rpartition(".")[2].lower(), data, allowance)
-        if pages is None:
+        read = _pages(part, name.rpartition(".")[2].lower(), data, allowance)
+        if read is None:
             return Attachment(name, part.media_type, data)
+        pages, unread = read
         if (size := sum(map(len, pages))) > allowance.characters:
             raise Unreadable(
                 f"the files hold more text than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters"
@@ -45,16 +47,19 @@ def read_attachment(part: Part, allowance: Allowance) -> Attachment:
     allowance.characters -= size
     pages = [storable(page).replace("\r\n", "\n").strip() for page in pages]
     if not any(pages):
-        return Attachment(name, part.media_type, data, unread="it holds no text, and may be a scan")
-    blank, unread = [str(number) for number, page in enumerate(pages, start=1) if not page], ""
+        return Attachment(name, part.media_type, data, unread=unread or "it holds no text, and may be a scan")
+    blank = [str(number) for number, page in enumerate(pages, start=1) if not page]
     if data.startswith(b"%PDF") and blank:
         more = f" and {len(blank) - 10} more" if len(blank) > 10 else ""
         unread = f"there is no text on page {', '.join(blank[:10])}{more}, which may be a scan"
     return Attachment(name, part.media_type, data, tuple(pages), unread)
 
 
-def _pages(part: Part, suffix: str, data: bytes, allowance: Allowance) -> list[str] | None:
-    """None for what holds no news. Senders label files carelessly, so content and name outrank the type."""
+def _pages(part: Part, suffix: str, data: bytes, allowance: Allowance) -> tuple[list[str], str] | None:
+    """With why the rest was not read, if any. None for what holds no news.
+
+    Senders label files carelessly, so content and name outrank the type.
+    """
     if "encrypted" in part.media_type or "pkcs7-mime" in part.media_type:
         raise Unreadable("it is encrypted or sealed")
     if data.startswith(b"%PDF"):
@@ -66,12 +71,12 @@ def _pages(part: Part, suffix: str, data: bytes, allowance: Allowance) -> list[s
             raise Unreadable("it is damaged")
         if suffix != "xls" and data.startswith(OLE_SIGNATURE):  # Office wraps an encrypted file in this.
             raise Unreadable("it is protected by a password, or in an old Office format")
-        return list(isolated("documents", _READERS[suffix], data, allowance))
+        return list(isolated("documents", _READERS[suffix], data, allowance)), ""
     if suffix in _NO_NEWS or _NO_NEWS_TYPE.search(part.media_type) or not data:
         return None
     if suffix in _TEXT or part.media_type.startswith(("text/", "message/")):
-        text = to_text(data, part.parameters.get("charset", ""))
-        return [html_to_text(text) if suffix in ("htm", "html") else text]
+        text, rest = excerpt_of(data, part.charset, allowance)
+        return [html_to_text(text) if suffix in ("htm", "html") else text], WHY_CUT if rest else ""
     if suffix in _PICTURES or part.media_type.startswith("image/"):
         if len(data) <= _LARGEST_LOGO:
             return None

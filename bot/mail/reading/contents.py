@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
+from bot.mail.reading.encodings import to_text
+from bot.mail.reading.excerpts import excerpt_of
 from bot.mail.reading.html_text import html_to_text
 from bot.mail.reading.isolation import isolated
 from bot.mail.reading.limits import Allowance, Unreadable
@@ -13,7 +15,9 @@ _BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/richtext")
 _REPORT_TYPES = ("delivery-status", "disposition-notification", "feedback-report")
 _MESSAGE_TYPES = ("message/rfc822", "message/global", "application/vnd.ms-outlook")
 _RICH_TYPES = ("text/html", "multipart/related", "multipart/mixed")
-_UUENCODED_FILE = re.compile(r"^begin [0-7]{3,4} (.{1,200})\n(?:[ -`]{0,62}\n)++end$", re.MULTILINE)
+_UUENCODED_FILE = re.compile(
+    rb"(?m)begin(?<=^begin) [0-7]{3,4} ([^\r\n]{1,200})\r?\n(?:[ -`]{0,62}\r?\n)++end(?=\r?$)"
+)
 
 
 @dataclass(slots=True)
@@ -23,6 +27,7 @@ class Contents:
     files: list[Part] = field(default_factory=list)
     messages: list[tuple[Part, int]] = field(default_factory=list)  # Each with its depth.
     reports: list[str] = field(default_factory=list)  # The fields of a delivery or read report.
+    rest: bytes = b""  # The hashes of what its texts hold past the limit.
 
     def add(self, part: Part, depth: int, wants_text: bool) -> None:
         if part.media_type == "multipart/alternative":
@@ -32,18 +37,18 @@ class Contents:
                 # A report's first part is its notice for people, even if it is named like a file (RFC 6522).
                 is_notice = part.media_type == "multipart/report" and child is part.children[0]
                 if is_notice and child.media_type in _BODY_TYPES:
-                    self.texts.append(_body_text(child))
+                    self.texts.append(self._body_text(child, child.content()))
                 else:
                     self.add(child, depth + 1, wants_text)
         elif _is_body(part, depth):
-            if wants_text and (text := self._without_uuencoded_files(_body_text(part))).strip():
+            if wants_text and (text := self._body_text(part, self._without_uuencoded_files(part))).strip():
                 self.texts.append(text)
         elif part.media_type in _MESSAGE_TYPES or part.filename.lower().endswith((".eml", ".msg")):
             self.messages.append((part, depth + 1))
         elif winmail := _unpacked_winmail(part, self.allowance, depth):
             self.add(winmail, depth + 1, wants_text=not self.texts)
         elif part.media_type.endswith(_REPORT_TYPES):
-            self.reports.append(part.text().replace("\r", ""))
+            self.reports.append(self._text(part, part.content()).replace("\r", ""))
             if part.filename:
                 self.files.append(part)
         else:
@@ -61,15 +66,28 @@ class Contents:
         if text:
             self.texts.append(text)
 
-    def _without_uuencoded_files(self, text: str) -> str:
-        """Scripts and old systems put files straight into the body."""
-        return _UUENCODED_FILE.sub(self._take_file, text) if "\nend" in text else text
+    def _text(self, part: Part, data: bytes) -> str:
+        text, rest = excerpt_of(data, part.charset, self.allowance)
+        self.rest += rest
+        return text
 
-    def _take_file(self, found: re.Match[str]) -> str:
+    def _body_text(self, part: Part, data: bytes) -> str:
+        text = self._text(part, data).replace("\r\n", "\n").replace("\r", "\n")
+        if part.media_type != "text/plain":
+            return html_to_text(text)
+        if part.parameters.get("format", "").lower() == "flowed":
+            return _unflowed(text, deletes_space=part.parameters.get("delsp", "").lower() == "yes")
+        return text
+
+    def _without_uuencoded_files(self, part: Part) -> bytes:
+        """Scripts and old systems put files straight into the body."""
+        return _UUENCODED_FILE.sub(self._take_file, part.content())
+
+    def _take_file(self, found: re.Match[bytes]) -> bytes:
         self.allowance.admit_part(depth=0)
         fields = {"content-transfer-encoding": [b"uuencode"]}
-        self.files.append(Part(fields, found[0].encode(), "application/octet-stream", {"name": found[1]}))
-        return ""
+        self.files.append(Part(fields, found[0], "application/octet-stream", {"name": to_text(found[1])}))
+        return b""
 
 
 def contents_of(message: Part, allowance: Allowance, depth: int) -> Contents:
@@ -103,15 +121,6 @@ def _unpacked_winmail(part: Part, allowance: Allowance, depth: int) -> Part | No
     except Unreadable:
         return None  # It is listed as a file that was not read.
     return parse(mime, allowance, depth + 1)
-
-
-def _body_text(part: Part) -> str:
-    text = part.text().replace("\r\n", "\n").replace("\r", "\n")
-    if part.media_type != "text/plain":
-        return html_to_text(text)
-    if part.parameters.get("format", "").lower() == "flowed":
-        return _unflowed(text, deletes_space=part.parameters.get("delsp", "").lower() == "yes")
-    return text
 
 
 def _unflowed(text: str, deletes_space: bool) -> str:

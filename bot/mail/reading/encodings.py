@@ -1,9 +1,11 @@
 """Bytes to text that can be stored."""
 
 import codecs
+import re
 import string
-from binascii import a2b_base64, a2b_uu
+from binascii import a2b_base64, a2b_qp, a2b_uu
 from contextlib import suppress
+from io import BytesIO
 from itertools import takewhile
 
 import webencodings
@@ -14,6 +16,8 @@ from bot.model.text import decode
 _MAIL_LABELS = ("utf-7", "unicode-1-1-utf-7", "iso-2022-kr", "hz-gb-2312", "cp932", "cp936", "cp949", "cp850")
 _MAIL_ONLY = {label: webencodings.Encoding(label, codecs.lookup(label)) for label in _MAIL_LABELS}
 _NOT_BASE64 = bytes(set(range(256)) - set(f"{string.ascii_letters}{string.digits}+/=".encode()))
+_PADDING = re.compile(b"=")
+_SOME_LINES = re.compile(rb"(?s:.{1,100000}+).*+\n?")
 
 
 def to_text(data: bytes, charset: str = "") -> str:
@@ -33,12 +37,19 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def from_base64(data: bytes) -> bytes:
+def from_quoted_printable(data: bytes | memoryview) -> bytes:
+    """In pieces, since the decoder holds its result twice."""
+    decoded = BytesIO()
+    decoded.writelines(a2b_qp(lines[0]) for lines in _SOME_LINES.finditer(data))
+    return decoded.getvalue()
+
+
+def from_base64(data: bytes | memoryview) -> bytes:
     """Whatever can be decoded, even if it is cut short or was padded line by line."""
-    if b"=" not in data[:-4]:
+    if not _PADDING.search(data, 0, len(data) - 4):
         with suppress(ValueError):
             return a2b_base64(data)
-    letters = data.translate(None, _NOT_BASE64) + b"="
+    letters = bytes(data).translate(None, _NOT_BASE64) + b"="
     decoded, start = bytearray(), 0
     while (end := letters.find(b"=", start)) >= 0:
         lone_letter = (end - start) % 4 == 1  # Too little for a byte.

@@ -9,6 +9,7 @@ from bot.mail.reading.attachments import read_attachment
 from bot.mail.reading.automatic import classify
 from bot.mail.reading.bounces import read_bounce
 from bot.mail.reading.contents import Contents, contents_of
+from bot.mail.reading.excerpts import WHY_CUT
 from bot.mail.reading.forwards import read_body
 from bot.mail.reading.headers import NOBODY, Person, decoded, ids_in, people_in, sent_at
 from bot.mail.reading.isolation import isolated
@@ -48,7 +49,8 @@ def sender_of(raw: bytes) -> str:
 def _from_first_field(raw: bytes) -> bytes:
     if b"\n" not in raw:
         raw = raw.replace(b"\r", b"\n")
-    return _BEFORE_HEADER.sub(b"", raw, count=1)
+    before = _BEFORE_HEADER.match(raw)
+    return raw[before.end() :] if before else raw
 
 
 def _message(raw: bytes, allowance: Allowance, depth: int) -> Part | None:
@@ -72,8 +74,11 @@ def _letter(message: Part, allowance: Allowance, depth: int) -> Letter:
     finished = partial(replace, letter, new_text=new_text, own_text=own_text)
     if letter.kind in (Kind.BOUNCE, Kind.RECEIPT):
         return _report(finished(attachments=tuple(attachments)), message, contents, allowance)
+    rest, body = contents.rest, "the text of an attached message" if depth else "its text"
+    if rest:
+        unread.insert(0, f"The end of {body}: {WHY_CUT}")
     if why := why_body_is_unread(new_text or letter.text):
-        unread.insert(0, f"{'The text of an attached message' if depth else 'Its text'}: {why}")
+        unread.insert(0, f"{body.capitalize()}: {why}")
     for part, inner_depth in contents.messages:
         raw = part.content()
         allowance.admit_attached(len(raw))
@@ -86,9 +91,12 @@ def _letter(message: Part, allowance: Allowance, depth: int) -> Letter:
             forwarded += [_as_forward(attached), *attached.forwarded]
             attachments += attached.attachments
             unread += attached.unread
+            rest += attached.rest
         else:
             unread.append(f"{part.filename or 'A file'}: {why}")
-    return finished(forwarded=tuple(forwarded), attachments=tuple(attachments), unread=tuple(unread))
+    return finished(
+        forwarded=tuple(forwarded), attachments=tuple(attachments), unread=tuple(unread), rest=rest
+    )
 
 
 def _report(letter: Letter, message: Part, contents: Contents, allowance: Allowance) -> Letter:

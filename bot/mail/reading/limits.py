@@ -8,7 +8,8 @@ from bot.model.errors import UserError
 
 MAX_MESSAGE_BYTES = 50 * 1024 * 1024
 MAX_HEADER_BYTES = 1024 * 1024
-MAX_LINES = 5_000_000
+MAX_TEXT_BYTES = 1024 * 1024  # Of one body or text file, with its markup.
+MAX_ALL_TEXT_BYTES = 5 * MAX_TEXT_BYTES  # For all of those in one message.
 MAX_EXAMINED_LINES = 50_000  # Looked at for the opening of an earlier message. The rest are kept as they are.
 MAX_OPENING_CHARACTERS = 400  # Of a banner or an attribution. No pattern sees more, so all stay quick.
 MAX_DEPTH = 30
@@ -31,6 +32,7 @@ class Allowance:
         self.with_documents = with_documents
         self.seconds = MAX_READER_SECONDS
         self.characters = MAX_DOCUMENT_CHARACTERS
+        self.text_bytes = MAX_ALL_TEXT_BYTES
         self.lines = MAX_EXAMINED_LINES
         self.text_is_cut = False  # A limit left earlier messages in a body unread.
         self._parts = -1  # The message itself is none of its parts.

@@ -5,13 +5,12 @@ boundaries, because its parser visits every line in Python and cannot stop at a 
 """
 
 import re
-from binascii import a2b_qp
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from email.utils import decode_params, unquote
 from functools import lru_cache
 
-from bot.mail.reading.encodings import from_base64, from_uuencode, to_text
+from bot.mail.reading.encodings import from_base64, from_quoted_printable, from_uuencode, to_text
 from bot.mail.reading.headers import decoded
 from bot.mail.reading.limits import MAX_HEADER_BYTES, Allowance, Unreadable
 
@@ -28,7 +27,7 @@ _DELIMITER_END = re.compile(rb"(--)?[ \t\r]*+(?:\n|\Z)")
 @dataclass(slots=True)
 class Part:
     fields: dict[str, list[bytes]]  # By lower-case name, topmost first, still folded.
-    body: bytes = b""  # Still in its transfer encoding: most alternatives are never needed.
+    body: bytes | memoryview = b""  # Not yet copied or decoded: most alternatives are never needed.
     media_type: str = "text/plain"
     parameters: Mapping[str, str] = field(default_factory=dict)
     children: list["Part"] = field(default_factory=list)
@@ -55,11 +54,12 @@ class Part:
         if "base64" in encoding:
             return from_base64(self.body)
         if "uue" in encoding:
-            return from_uuencode(self.body)
-        return a2b_qp(self.body) if "quoted" in encoding else self.body
+            return from_uuencode(bytes(self.body))
+        return from_quoted_printable(self.body) if "quoted" in encoding else bytes(self.body)
 
-    def text(self) -> str:
-        return to_text(self.content(), self.parameters.get("charset", ""))
+    @property
+    def charset(self) -> str:
+        return self.parameters.get("charset", "")
 
     def walk(self) -> Iterator["Part"]:
         """This message's parts, without those of messages attached to it."""
@@ -95,7 +95,7 @@ def _parse(raw: bytes, start: int, end: int, allowance: Allowance, depth: int, d
         if part.children:
             return part
         part.media_type = "text/plain"  # The boundary was never found, so keep the whole body as text.
-    part.body = raw[start:end]
+    part.body = memoryview(raw)[start:end]
     return part
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from bot.mail.reading.dates import written_date
 from bot.mail.reading.gateways import without_warning
-from bot.mail.reading.limits import MAX_EXAMINED_LINES, MAX_LINES, MAX_PARTS, Allowance, Unreadable
+from bot.mail.reading.limits import MAX_EXAMINED_LINES, MAX_PARTS, Allowance
 from bot.mail.reading.marks import Opening, is_quoted, next_filled
 from bot.mail.reading.openings import opening_at, unjoined
 from bot.model.letter import DOUBT_LABEL
@@ -45,8 +45,6 @@ class Passage:
 
 
 def lines_of(text: str) -> list[str]:
-    if text.count("\n") >= MAX_LINES:
-        raise Unreadable(f"The message's text has more lines than the limit of {MAX_LINES:,}.")
     lines = text.split("\n")
     if "wrote:" not in text and "-----" not in text:
         return lines

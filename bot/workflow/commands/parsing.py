@@ -83,7 +83,7 @@ def commands_in(first: CommandLine, letter: Letter, writer: Writer) -> tuple[lis
     if remarks and (pause := pause_in(letter)):
         commands += [] if any(_is_same(pause, each) for each in commands) else [pause]
         remarks = [line for line in remarks if not _is_same(parse_command(line), pause)]
-    return commands, [each.unread for each in commands if each.unread] + remarks
+    return commands, [each.unread for each in commands if each.unread] + remarks + letter.unseen_words
 
 
 def command_under_answers(letter: Letter) -> CommandLine | None:

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 from sqlmodel import col, func, select
 
+from bot.mail.reading import read_letter
 from bot.model.addresses import domain_of, is_free_mail
 from bot.model.letter import Letter
 from bot.model.project import Project
 from bot.store.tables.actions import Action
-from bot.store.tables.mail import Message, Touch, TouchKind
+from bot.store.tables.mail import Message, RawMail, Touch, TouchKind
 from bot.store.tables.projects import FactRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.allowances import STRANGERS
-from bot.workflow.home.incoming import Incoming, stored_incoming
+from bot.workflow.home.incoming import IS_QUICK_TO_READ, Incoming
 
 AT_ONCE = timedelta(minutes=15)
 MAX_COMPARED = 3
@@ -55,8 +56,9 @@ def robot_signs(tx: Tx, project: str, party: str, incoming: Incoming) -> RobotSi
     last, words = earlier[-1], _bare_words(incoming.letter)
     is_at_once = last.received_at < asked_at and incoming.written_at - asked_at < AT_ONCE
     news = (FactRow.message == last.id, col(FactRow.step).is_not(None))
+    short = select(RawMail.data).where(col(RawMail.id).in_([each.id for each in earlier]), IS_QUICK_TO_READ)
     return RobotSigns(
-        repeats_itself=any(words == _bare_words(stored_incoming(tx, each).letter) for each in earlier),
+        repeats_itself=any(words == _bare_words(read_letter(raw)) for raw in tx.run(short).scalars().all()),
         is_instant=is_at_once and not tx.first(FactRow, *news),
     )
 

@@ -4,12 +4,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 
+from sqlmodel import func
+
 from bot.mail.reading import read_letter
 from bot.model.letter import Letter
 from bot.model.route_reason import RouteReason
 from bot.model.tokens import redact
 from bot.store.tables.mail import Filed, Message, RawMail
 from bot.store.transaction import Tx
+
+# Of a stored mail, for work that can do without it. A larger one takes too long to read again.
+IS_QUICK_TO_READ = func.length(RawMail.data) <= 500_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +57,7 @@ def digest_of(letter: Letter) -> str:
     """Equal for duplicates: the same Message-ID, sender and body, whatever servers added on the way."""
     identity = letter.message_id or f"{letter.date} {letter.subject}"
     parts = (identity, letter.sender, letter.text.strip(), *(each.text.strip() for each in letter.forwarded))
-    digest = sha256("\0".join(parts).encode())
+    digest = sha256("\0".join(parts).encode() + letter.rest)
     for attachment in letter.attachments:
         digest.update(sha256(attachment.data).digest())
     return digest.hexdigest()

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from itertools import takewhile
 
-from sqlmodel import col, func, select
+from sqlmodel import col, select
 
 from bot.approvals import tokens
 from bot.approvals.answers import Answer, Verb, parse_answers
@@ -22,11 +22,10 @@ from bot.store.tables.mail import Filed, Message, RawMail
 from bot.store.transaction import Condition, Tx
 from bot.workflow.commands.signature import writer_of
 from bot.workflow.home.app import App
-from bot.workflow.home.incoming import Incoming
+from bot.workflow.home.incoming import IS_QUICK_TO_READ, Incoming
 from bot.workflow.intake.pronouns import with_pronouns
 
 MAX_EARLIER_MAILS = 10
-MAX_EARLIER_BYTES = 500_000  # Of one. A larger mail takes too long to read again.
 _SHORTEST_FOOTER = 12  # Words. Fewer may well be typed twice.
 
 
@@ -66,9 +65,9 @@ def notice_cited(tx: Tx, letter: Letter) -> NoticeRow | None:
 def _read(
     tx: Tx, letter: Letter, writer: Writer, notice: NoticeRow | None, thread: list[Letter]
 ) -> list[Answer]:
-    refusals = refusals_in_warnings(letter.text)
+    remarks = [*refusals_in_warnings(letter.text), *letter.unseen_words]
     if not (notice and notice.fingerprint):
-        return parse_answers(letter.own_text, writer, refusals)
+        return parse_answers(letter.own_text, writer, remarks)
     known = Runs()
     for each in thread:
         known |= runs_of(without_insertions(each.text))
@@ -77,7 +76,7 @@ def _read(
             known |= rendering
     subjects = " ".join(each.subject for each in thread)
     typed = typed_in_quote(letter, writer, renderings_in(notice.fingerprint), known, subjects)
-    return parse_answers(letter.own_text, writer, [*typed, *refusals])
+    return parse_answers(letter.own_text, writer, [*typed, *remarks])
 
 
 def _earlier(tx: Tx, incoming: Incoming, which: Condition) -> list[Letter]:
@@ -87,7 +86,7 @@ def _earlier(tx: Tx, incoming: Incoming, which: Condition) -> list[Letter]:
     query = (
         select(RawMail.data)
         .join(Message, col(Message.id) == RawMail.id)
-        .where(*theirs, which, Message.id < incoming.id, func.length(RawMail.data) <= MAX_EARLIER_BYTES)
+        .where(*theirs, which, Message.id < incoming.id, IS_QUICK_TO_READ)
         .order_by(col(Message.id).desc())
     )
     return [read_letter(raw) for raw in tx.run(query.limit(MAX_EARLIER_MAILS)).scalars()]

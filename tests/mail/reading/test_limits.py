@@ -1,11 +1,14 @@
 import dataclasses
+import random
+from binascii import b2a_qp, b2a_uu
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.mail.reading import MAX_MESSAGE_BYTES, Unreadable, read_letter, sender_of
-from bot.mail.reading.limits import MAX_EXAMINED_LINES
+from bot.mail.reading.excerpts import WHY_CUT
+from bot.mail.reading.limits import MAX_ALL_TEXT_BYTES, MAX_EXAMINED_LINES, MAX_TEXT_BYTES
 from tests.support.raw_mail import letter, mail, multipart, part, pdf
 
 FORWARD = (
@@ -65,9 +68,47 @@ def test_oversized_message_is_refused_and_its_sender_known():
     assert sender_of(raw) == "ann@owner.example"
 
 
-def test_endless_lines_are_refused():
-    with pytest.raises(Unreadable, match="limit of 5,000,000"):
-        letter("x" + "\n" * 5_000_000)
+def test_a_text_at_the_limit_is_read_whole():
+    read = letter("x" * MAX_TEXT_BYTES)
+    assert (len(read.text), read.unread, read.rest) == (MAX_TEXT_BYTES, (), b"")
+
+
+@pytest.mark.parametrize("charset", ["utf-8", "utf-16", "iso-2022-jp"])
+@pytest.mark.parametrize(("kind", "form"), [("plain", "{}\n"), ("plain", "{} "), ("html", "<p>{}</p>")])
+def test_a_longer_text_ends_with_a_whole_sentence_and_says_so(kind, form, charset):
+    sentence = "The 窯 comes on 12 March, we hope."
+    text = form.format(sentence) * (MAX_TEXT_BYTES // 30)
+    read = read_letter(multipart(part(text.encode(charset), f"text/{kind}; charset={charset}")))
+    assert read.text.startswith(sentence) and not read.text.replace(sentence, "").strip()
+    assert read.unread == (f"The end of its text: {WHY_CUT}",)
+
+
+def test_many_texts_share_one_limit():
+    texts = [part("x" * MAX_TEXT_BYTES)] * (MAX_ALL_TEXT_BYTES // MAX_TEXT_BYTES)
+    read = read_letter(multipart(*texts, part("Late.", name="a.txt"), part(mail("Late."), "message/rfc822")))
+    assert "Late" not in read.text + read.forwarded[0].text
+    assert read.unread == (f"a.txt: {WHY_CUT}", f"The end of the text of an attached message: {WHY_CUT}")
+
+
+def test_a_long_text_file_keeps_its_bytes_and_its_start_is_read():
+    data = b"Due Friday. " * MAX_TEXT_BYTES
+    [file] = read_letter(multipart(part(data, name="log.txt"))).attachments
+    assert (file.data, file.pages[0][:11], file.unread) == (data, "Due Friday.", WHY_CUT)
+
+
+def test_what_is_embedded_in_a_text_does_not_count_towards_its_limit():
+    picture = f'<img src="data:image/png;base64,{"QUJD" * MAX_TEXT_BYTES}">'
+    read = letter(f"<p>See:</p>{picture}<p>Due Friday.</p>", Content_Type="text/html")
+    assert (read.text, read.unread) == ("See:\n\nDue Friday.", ())
+    lines = b2a_uu(b"x" * 45).replace(b"\n", b"\r\n") * (MAX_TEXT_BYTES // 45)
+    read = letter(b"See:\r\nbegin 644 a.vcf\r\n" + lines + b"`\r\nend\r\nDue Friday.")
+    assert (read.text, read.unread, read.attachments[0].name) == ("See:\n\nDue Friday.", (), "a.vcf")
+
+
+def test_long_quoted_printable_is_decoded_as_a_whole_would_be():
+    data = random.Random(1).randbytes(300_000)
+    raw = mail(b2a_qp(data, istext=False), Content_Type="a/b", Content_Transfer_Encoding="quoted-printable")
+    assert read_letter(raw).attachments[0].data == data
 
 
 def test_oversized_header_is_refused():
