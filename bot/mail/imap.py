@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,6 +22,8 @@ from bot.mail.settings import ImapSettings, MailSettings
 from bot.model.clock import Clock
 
 T = TypeVar("T")
+LARGE_BYTES = 256 * 1024  # A PDF of this size can take a second to read.
+PREVIEW_MESSAGES = 50
 
 
 class ImapMailbox:
@@ -43,7 +45,7 @@ class ImapMailbox:
             nonlocal batches
             # Any other use of the connection may have replaced it or selected another folder.
             if batches is None or self._uses != mine + 1:
-                batches = self._batches(client, reached)
+                batches = self._batches(client, reached, may_preview=batches is None)
             return next(batches, None)
 
         mine = self._uses
@@ -51,7 +53,10 @@ class ImapMailbox:
             reached[batch.folder], mine = batch.position, self._uses
             yield batch
 
-    def _batches(self, client: IMAPClient, positions: Mapping[str, str]) -> Iterator[Batch]:
+    def _batches(
+        self, client: IMAPClient, positions: Mapping[str, str], may_preview: bool
+    ) -> Iterator[Batch]:
+        """A preview moves no cursor. Were it repeated after each fault, the fetch might never end."""
         junk = self._folder_for(client, JUNK)
         # INBOX is read last, so that it is the freshest when a send follows.
         names = [junk, INBOX] if junk else [INBOX]
@@ -66,7 +71,13 @@ class ImapMailbox:
             cursor = self._resume(folder, stored, first_sight=False)
             if cursor.position != stored:
                 yield cursor.batch(name, cursor.last)
-            yield from _read_on(folder, name, cursor, self._clock())
+            new = folder.sizes_after(cursor.last)
+            first = dict(islice(new, PREVIEW_MESSAGES))
+            if may_preview and name == INBOX and _is_worth_a_preview(cursor, first):
+                yield Batch(
+                    name, cursor.position, tuple(folder.read(first, LARGE_BYTES).values()), preview=True
+                )
+            yield from _read_on(folder, name, cursor, chain(first.items(), new), self._clock())
 
     def _resume(self, folder: Folder, stored: str | None, *, first_sight: bool) -> Cursor:
         return Cursor.resume(stored, self._account + folder.validity, folder.newest, first_sight=first_sight)
@@ -135,10 +146,18 @@ class ImapMailbox:
                     raise explain(error) from error
 
 
-def _read_on(folder: Folder, name: str, cursor: Cursor, now: datetime) -> Iterator[Batch]:
+def _is_worth_a_preview(cursor: Cursor, sizes: dict[int, int]) -> bool:
+    """Whether new mail is waiting, both large and small."""
+    is_mixed = len({size > LARGE_BYTES for size in sizes.values()}) > 1
+    return is_mixed and not any(cursor.age_of(min(sizes)))
+
+
+def _read_on(
+    folder: Folder, name: str, cursor: Cursor, new: Iterator[tuple[int, int]], now: datetime
+) -> Iterator[Batch]:
     """Fetches postponed messages again, then new ones. Exchange's placeholders are postponed."""
     again = folder.sizes(sorted(cursor.awaited)).items() if cursor.awaited else ()
-    for sizes in cursor.groups(chain(again, folder.sizes_after(cursor.last))):
+    for sizes in cursor.groups(chain(again, new)):
         awaited = {uid: since for uid, since in cursor.awaited.items() if uid not in sizes}
         messages = []
         for uid, message in folder.read(sizes).items():

@@ -49,17 +49,21 @@ class Folder:
             return {uid: size for each in uids for uid, size in self.sizes([each]).items()}
         return {uid: (answers or {}).get(uid, {}).get(b"RFC822.SIZE") or 0 for uid in uids}
 
-    def read(self, sizes: dict[int, int]) -> dict[int, Fetched]:
-        """These messages by UID, but for any that were deleted meanwhile."""
-        whole = [uid for uid, size in sizes.items() if size <= MAX_MESSAGE_BYTES]
+    def read(self, sizes: dict[int, int], largest: int | None = None) -> dict[int, Fetched]:
+        """These messages by UID, but for any that were deleted meanwhile. Past `largest`, only headers."""
+        largest = largest or MAX_MESSAGE_BYTES
+        whole = [uid for uid, size in sizes.items() if size <= largest]
         answers = self._try_fetch(whole, ["INTERNALDATE", "BODY.PEEK[]"]) or {}
-        found = {uid: _whole(answers.get(uid)) or self._read_alone(uid, size) for uid, size in sizes.items()}
+        found = {
+            uid: _whole(answers.get(uid)) or self._read_alone(uid, size, largest)
+            for uid, size in sizes.items()
+        }
         return {uid: message for uid, message in found.items() if message}
 
-    def _read_alone(self, uid: int, size: int) -> Fetched | None:
+    def _read_alone(self, uid: int, size: int, largest: int) -> Fetched | None:
         """One message that the server cannot give must not hold up the rest, nor vanish unreported."""
         problem = TOO_LARGE
-        if size <= MAX_MESSAGE_BYTES:
+        if size <= largest:
             if message := _whole((self._try_fetch([uid], ["INTERNALDATE", "BODY.PEEK[]"]) or {}).get(uid)):
                 return message
             problem = "the mail server would not hand it over; it is still in the mailbox"

@@ -37,6 +37,8 @@ class Batch:
     history: bool = False  # They were there when the mailbox was first seen.
     rescan: bool = False  # The folder was renumbered, so they may have been read before.
     junk: bool = False
+    # A look ahead of large mail, of which it has only headers. All of it comes again in later batches.
+    preview: bool = False
 
 
 class Mailbox(Protocol):

@@ -154,10 +154,12 @@ class Cycle:
         """Returns whether anything was fetched."""
         has_fetched = False
         try:
-            for _ in fetch_batches(self._app, self._sure_until):
+            for stored in fetch_batches(self._app, self._sure_until):
                 has_fetched = True
-                if not has_room(self._app):
-                    self._process()
+                if stored.goes_first or not has_room(self._app):
+                    self._process(stored.raw)
+                if stored.goes_first:
+                    self._dispatcher.send_notices(self._may_go_on)
                 if not self._may_go_on():
                     break
         except MailError as error:
@@ -170,10 +172,10 @@ class Cycle:
             self._process()
         return has_fetched
 
-    def _process(self) -> None:
+    def _process(self, in_hand: dict[int, bytes] | None = None) -> None:
         if process_ahead_of_flood(self._app):
             self._dispatcher.send_notices(self._may_go_on)
-        process_arrivals(self._app)
+        process_arrivals(self._app, in_hand=in_hand)
 
     def _read_news(self) -> bool:
         is_news = self._is_up_to_date() and self._has_news()

@@ -1,6 +1,8 @@
 """A member's yes that arrives just behind one large mail from a party, through the real daemon."""
 
 import random
+import re
+import shutil
 import statistics
 import subprocess
 import time
@@ -9,22 +11,26 @@ from binascii import b2a_qp
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, timedelta
 from email.utils import format_datetime, make_msgid
+from itertools import islice
 from pathlib import Path
 
 from bot.store.tables.mail import Arrival
 from bot.trials.stage import parsed, text_of, write_reply
+from bot.workflow.asks.open_items import MAX_IN_ONE_MAIL
 from bot.workflow.home.app import open_app
 from bot.workflow.reports.listings import inbox_counts
 from tests.bench import mailbox
-from tests.bench.figures import Figure, within
+from tests.bench.figures import Figure, duration
 from tests.bench.timing import GROUNDWORK, environment, groundwork
 from tests.support import raw_mail
-from tests.support.lab import BOT, dovecot_lab, wait_until
+from tests.support.lab import dovecot_lab, wait_until
+from tests.support.lab_base import free_port
 from tests.support.world import AGENT, LEAD, write_site
 
 MEGABYTES, MAX_SECONDS, MAX_MEGABYTES = 45, 1, 300
 PAGES, LINES_A_PAGE = 500, 45
-_TEXT, _HTML = "text/plain; charset=utf-8", "text/html; charset=utf-8"
+JUST_AFTER_IDLE = 0.6  # Dovecot tells of new mail after 0.5 s.
+HTML, TEXT = "{} MB of HTML", "{} MB of text"
 
 
 def _prose(size, form="{}\r\n\r\n", encode=bytes):
@@ -35,7 +41,7 @@ def _prose(size, form="{}\r\n\r\n", encode=bytes):
 
 def _html(size):
     row = f'<tr><td><p style="{mailbox.STYLE}"><span>{{}}</span></p></td><td><b>Open</b></td></tr>\r\n'
-    return b"<html><body><table>" + _prose(size, row), {"Content_Type": _HTML}
+    return b"<html><body><table>" + _prose(size, row), {"Content_Type": "text/html; charset=utf-8"}
 
 
 def _with_file(name, media_type, data):
@@ -60,8 +66,8 @@ def _before_base64(size):
 # Each gives a body of about this many bytes, and its headers.
 SHAPES = {
     "nothing large": lambda size: (b"Thank you.", {}),
-    "{} MB of HTML": _html,
-    "{} MB of text": lambda size: (_prose(size), {}),
+    HTML: _html,
+    TEXT: lambda size: (_prose(size), {}),
     "{} MB of quoted-printable text": lambda size: (
         _prose(size, encode=b2a_qp),
         {"Content_Transfer_Encoding": "quoted-printable"},
@@ -71,7 +77,7 @@ SHAPES = {
         "drawings.zip", "application/zip", random.Random(mailbox.SEED).randbytes(_before_base64(size))
     ),
     "a {} MB mail with one text file": lambda size: _with_file(
-        "log.txt", _TEXT, _prose(_before_base64(size))
+        "log.txt", "text/plain; charset=utf-8", _prose(_before_base64(size))
     ),
     f"a PDF of {PAGES} full pages": _long_pdf,
 }
@@ -94,66 +100,98 @@ def _site(folder, asks):
     return folder
 
 
+class _Running:
+    """A daemon, with its web server and its reader of documents, that has asked the lead about each chase."""
+
+    def __init__(self, bench, lab, app, pid):
+        self._bench, self._lab, self._app, self._pid, self._filed = bench, lab, app, pid, 0
+        sent = wait_until(lambda: [each for each in lab.messages(LEAD) if b"desk@office" in each], 60)
+        self._ask = parsed(sent[0])
+        offices = dict.fromkeys(re.findall(r"desk@office\d+\.example", text_of(self._ask)))
+        self._chases = enumerate(offices, start=1)
+        self._deliver(AGENT, *_long_pdf(0))
+        self._wait_until_filed()
+
+    def measure(self, shape, runs, gap=0, is_from_the_chased=False):
+        """The median wait for the answer, and the peak memory."""
+        mail, waits = SHAPES[shape](self._bench.size(MEGABYTES << 20)), []
+        for each in _family(self._pid):
+            (each / "clear_refs").write_text("5")  # Forgets its peak so far.
+        for number, office in islice(self._chases, runs):
+            self._deliver(office if is_from_the_chased else AGENT, *mail)
+            time.sleep(gap)
+            seconds, answer = self._say_yes(number)
+            assert ("withdrawn" if is_from_the_chased else "Approved") in answer, answer
+            waits.append(seconds)
+            self._wait_until_filed()
+        # The sum of each process's own peak is at least the peak of their sum.
+        peaks = ((each / "status").read_text().partition("VmHWM:")[2] for each in _family(self._pid))
+        return statistics.median(waits), sum(int(each.split()[0]) for each in peaks) / 1024
+
+    def _deliver(self, sender, body, headers):
+        own = {"From": sender, "Subject": "Records", "Date": format_datetime(datetime.now(UTC))}
+        self._lab.deliver(raw_mail.mail(body, **own, Message_ID=make_msgid(domain="lab.example"), **headers))
+        self._filed += 1
+
+    def _say_yes(self, number):
+        """The seconds from its delivery to its answer, and the answer's text."""
+        yes = write_reply(self._ask, LEAD, f"{number} yes", datetime.now(UTC), {"Authentication-Results": ""})
+        sent, seen = self._lab.accepted, len(self._lab.accepted)
+        self._lab.deliver(yes.as_bytes(), authentic=True)
+        began = time.perf_counter()
+        [answer] = wait_until(
+            lambda: [each for each in sent[seen:] if each.header("In-Reply-To") == yes["Message-ID"]], 120
+        )
+        return time.perf_counter() - began, text_of(parsed(answer.raw))
+
+    def _wait_until_filed(self):
+        def is_done():
+            with self._app.store.read() as tx:
+                return not tx.first(Arrival) and inbox_counts(tx).get("filed") == self._filed
+
+        wait_until(is_done, 120)
+        time.sleep(0.2)  # The pass ends.
+
+
+def _family(pid):
+    """The folders in /proc of this process and all below it."""
+    yield (own := Path(f"/proc/{pid}"))
+    for each in own.glob("task/*/children"):
+        for child in each.read_text().split():
+            yield from _family(child)
+
+
 @contextmanager
-def _daemon(lab, home, asks):
-    """Yields the process, and its mail that asks the lead about each chase."""
-    (home / "groundwork.toml").write_text(lab.toml())
-    groundwork("add", _site(home / "site", asks), home=home)
-    with subprocess.Popen([*GROUNDWORK, "run"], env=environment(home), stderr=subprocess.DEVNULL) as process:
-        try:
-            sent = wait_until(lambda: [each for each in lab.messages(LEAD) if b"desk@office0" in each], 60)
-            yield process, parsed(sent[0])
-        finally:
-            process.terminate()
-
-
-def _peak_megabytes(pid):
-    """The sum of each process's own peak, which is at least the peak of their sum."""
-    own = int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    return own + sum(_peak_megabytes(child) for each in lists for child in each.read_text().split())
-
-
-def _seconds_for_yes(lab, ask, number, body, headers):
-    now, seen = datetime.now(UTC), len(lab.accepted)
-    own = {"From": AGENT, "Subject": "Records", "Date": format_datetime(now)}
-    large = raw_mail.mail(body, **own, Message_ID=make_msgid(domain="agent.example"), **headers)
-    yes = write_reply(ask, LEAD, f"{number} yes", now, {"Authentication-Results": ""})
-    lab.deliver(large, user=BOT)
-    lab.deliver(yes.as_bytes(), user=BOT, authentic=True)
-    began = time.perf_counter()
-    [answer] = wait_until(
-        lambda: [each for each in lab.accepted[seen:] if each.header("In-Reply-To") == yes["Message-ID"]], 300
-    )
-    seconds = time.perf_counter() - began
-    assert "Approved" in text_of(parsed(answer.raw)), text_of(parsed(answer.raw))
-    return seconds
-
-
-def _wait_until_filed(app, count):
-    def is_done():
-        with app.store.read() as tx:
-            return not tx.first(Arrival) and inbox_counts(tx) == {"filed": count, "command": count}
-
-    wait_until(is_done, 300)
-
-
-def measure(bench, shape):
-    """The median wait for the answer, and the peak memory over all runs."""
-    body, headers = SHAPES[shape](bench.size(MEGABYTES << 20))
-    home, waits = bench.folder(), []
-    with dovecot_lab() as lab, _daemon(lab, home, bench.runs + 1) as (process, ask), open_app(home) as app:
-        for number in range(1, bench.runs + 1):
-            time.sleep(0.2)  # It is idle again.
-            waits.append(_seconds_for_yes(lab, ask, number, body, headers))
-            _wait_until_filed(app, number)
-        return statistics.median(waits), _peak_megabytes(process.pid)
+def running(bench, **settings):
+    home = bench.folder()
+    with dovecot_lab() as lab:
+        (home / "groundwork.toml").write_text(
+            lab.toml(web={"port": free_port()}, undo_seconds=600, **settings)
+        )
+        groundwork("add", _site(home / "site", MAX_IN_ONE_MAIL), home=home)
+        daemon = subprocess.Popen([*GROUNDWORK, "run"], env=environment(home), stderr=subprocess.DEVNULL)
+        with daemon, open_app(home) as app:
+            try:
+                yield _Running(bench, lab, app, daemon.pid)
+            finally:
+                daemon.terminate()
+    shutil.rmtree(home)
 
 
 def large(bench):
-    for shape in SHAPES:
-        seconds, megabytes = measure(bench, shape)
-        name = shape.format(f"{MEGABYTES * bench.scale:g}")
-        yield within(f"From delivery of a yes to its answer, behind {name}", seconds, MAX_SECONDS)
-        bar = f"at most {MAX_MEGABYTES} MB"
-        yield Figure("Peak memory in that", f"{megabytes:.0f} MB", "", bar, megabytes <= MAX_MEGABYTES)
+    """One ask has twenty items to say yes to, so the shapes that no bar names are tried once."""
+    size, runs = f"{MEGABYTES * bench.scale:g}", min(bench.runs, 3)
+    cases = [(shape, "", {"runs": runs if shape in (HTML, TEXT) else 1}) for shape in SHAPES]
+    cases += [
+        (HTML, " that is already being fetched", {"runs": runs, "gap": JUST_AFTER_IDLE}),
+        (HTML, " from the party to be chased", {"runs": runs, "is_from_the_chased": True}),
+    ]
+    with running(bench) as daemon:
+        for shape, case, terms in cases:
+            seconds, megabytes = daemon.measure(shape, **terms)
+            yield Figure(
+                f"From a yes to its answer, and peak memory, behind {shape.format(size)}{case}",
+                f"{duration(seconds)}, {megabytes:.0f} MB",
+                bar=f"under {MAX_SECONDS} s, at most {MAX_MEGABYTES} MB",
+                met=seconds < MAX_SECONDS and megabytes <= MAX_MEGABYTES,
+            )

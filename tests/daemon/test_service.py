@@ -165,7 +165,7 @@ def test_a_hung_loop_fails_health_and_silences_the_heartbeat(lab, install, on_a_
         try:
             hung = []
             monkeypatch.setattr(
-                "bot.workflow.cycle.process_arrivals", lambda _: hung.append(1) or released.wait()
+                "bot.workflow.cycle.process_arrivals", lambda *_, **__: hung.append(1) or released.wait()
             )
             daemon.wake()
             wait_until(lambda: hung)

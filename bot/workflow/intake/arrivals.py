@@ -1,7 +1,7 @@
 """Processes stored mail in batches. A message that raises, or kills the process, is set aside whole."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -54,8 +54,9 @@ def process_ahead_of_flood(app: App) -> bool:
     return is_flood
 
 
-def process_arrivals(app: App, which: Condition = True) -> None:
-    while batch := _take_batch(app, which):
+def process_arrivals(app: App, which: Condition = True, in_hand: Mapping[int, bytes] | None = None) -> None:
+    """`in_hand` is raw mail that need not be read from the store, by id."""
+    while batch := _take_batch(app, which, in_hand or {}):
         try:
             _process_each(app, batch)
         except UNAVAILABLE:
@@ -63,7 +64,7 @@ def process_arrivals(app: App, which: Condition = True) -> None:
             raise
 
 
-def _take_batch(app: App, which: Condition) -> list[_Pending]:
+def _take_batch(app: App, which: Condition, in_hand: Mapping[int, bytes]) -> list[_Pending]:
     """Attempts are counted before the work, to find a message that crashes the process each time."""
     with app.store.read() as tx:
         if not tx.first(Arrival):
@@ -82,7 +83,8 @@ def _take_batch(app: App, which: Condition) -> list[_Pending]:
         ids = [arrival.id for arrival in arrivals]
         counted = col(Arrival.id).in_(set(ids) - app.uncounted)
         tx.run(update(Arrival).where(counted).values(attempts=Arrival.attempts + 1))
-        raw = dict(tx.run(select(RawMail.id, RawMail.data).where(col(RawMail.id).in_(ids))).all())
+        stored = select(RawMail.id, RawMail.data).where(col(RawMail.id).in_(set(ids) - in_hand.keys()))
+        raw = {**in_hand, **dict(tx.run(stored).all())}
     app.uncounted.clear()
     return [_Pending(arrival, raw[arrival.id]) for arrival in arrivals]
 

@@ -1,22 +1,30 @@
-"""Moves new mail from the mailbox into the store. Nothing is parsed here, so nothing can block it."""
+"""Moves new mail from the mailbox into the store. No message, however odd, can block it."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from sqlalchemy import update
 
 from bot.mail.ports import Fetched
-from bot.store.tables.mail import Arrival, RawMail
+from bot.store.raw_mail import store_raw
+from bot.store.tables.mail import Arrival
 from bot.store.tables.state import HomeState, MailboxCursor
 from bot.store.transaction import Tx
 from bot.workflow.home.app import App
+from bot.workflow.intake.ahead import answers_ahead
 from bot.workflow.intake.mail_age import CLOCK_SKEW
 
 NEVER = datetime(9000, 1, 1, tzinfo=UTC)
 _SET_FETCHED_AT = update(HomeState)  # Each pass sets it, and this is quicker than loading the row.
 
 
-def fetch_batches(app: App, sure_until: datetime | None = None) -> Iterator[None]:
+class Stored(NamedTuple):
+    raw: dict[int, bytes]  # By id, until the next batch. Reading it back would take as much memory again.
+    goes_first: bool  # Members' answers, with large mail still to be fetched.
+
+
+def fetch_batches(app: App, sure_until: datetime | None = None) -> Iterator[Stored]:
     """Stores each batch with its cursor, in one transaction, and yields if it held mail. Raises MailError.
 
     If the clock has been in doubt since `sure_until`, no mail written since then is taken for old.
@@ -32,9 +40,10 @@ def fetch_batches(app: App, sure_until: datetime | None = None) -> Iterator[None
             seen_to = max(last_read - CLOCK_SKEW, restored or last_read - CLOCK_SKEW)
         # A move to another server can give old mail a new time of arrival, so its own date counts too.
         obey_after = seen_to if batch.rescan else None
+        messages, raw = answers_ahead(app, batch.messages) if batch.preview else batch.messages, {}
         with app.store.write() as tx:
-            for fetched in batch.messages:
-                keep_raw(
+            for fetched in messages:
+                number = keep_raw(
                     tx,
                     fetched,
                     batch.history,
@@ -43,18 +52,19 @@ def fetch_batches(app: App, sure_until: datetime | None = None) -> Iterator[None
                     rescan=batch.rescan,
                     junk=batch.junk,
                 )
+                raw[number] = fetched.raw
             tx.put(MailboxCursor(mailbox=mailbox, folder=batch.folder, position=batch.position))
-        if batch.messages:
-            yield
+        if raw:
+            yield Stored(raw, batch.preview)
+            raw.clear()
     with app.store.write() as tx:
         if not tx.run(_SET_FETCHED_AT, fetched_at=tx.now).rowcount:
             tx.home.fetched_at = tx.now
 
 
-def keep_raw(tx: Tx, fetched: Fetched, history: bool, **fields: datetime | bool | None) -> None:
-    """`fields` are further columns of its Arrival."""
-    number, arrived = tx.next_id(RawMail), min(fetched.received, tx.now)
-    tx.append(RawMail, id=number, data=fetched.raw)
+def keep_raw(tx: Tx, fetched: Fetched, history: bool, **fields: datetime | bool | None) -> int:
+    """Returns its id. `fields` are further columns of its Arrival."""
+    number, arrived = store_raw(tx, fetched.raw), min(fetched.received, tx.now)
     tx.append(
         Arrival,
         id=number,
@@ -65,3 +75,4 @@ def keep_raw(tx: Tx, fetched: Fetched, history: bool, **fields: datetime | bool 
         history=history,
         **fields,
     )
+    return number
