@@ -25,7 +25,7 @@ _PIECES = {
     "weekday": _WEEKDAY,
     "named": rf"(?:(?:{_WEEKDAY}|sat|sun)\.?,? \(?(?:the )?)?",
     "th": "(?:st|nd|rd|th)",
-    "year": r"(?:,? (?P<year>20\d\d)\b)?",
+    "year": r"(?:,? '?(?P<year>20\d\d|(?<=')\d\d)\b)?",
     "to": r"(?: ?[-/] ?| (?:to|and|or|through|thru|until|till) (?:the )?)",
     "part": r"(?:early|mid(?:dle)?|later?|end|close|beginning|start|(?:first|second|1st|2nd|latter) half"
     r"|(?:first|second|third|fourth|last|final|1st|2nd|3rd|4th) week)",
@@ -72,6 +72,12 @@ _FORMS: tuple[tuple[Callable[[Parts, Clock], Range], str], ...] = (
     (means.iso, r"<named>(?P<year>20\d\d)[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)"),
     (means.numeric, r"<named>(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)[-/.](?P<year>(?:20)?\d\d)\b(?![./]\d)"),
     (means.named_month, r"<named>(?P<day>\d\d?)[-/]?(?P<month><month>)[-/]?(?P<year>(?:20)?\d\d)\b"),
+    (  # "On 12 March 27". After any other word the 12 may end a name, as in "hall 12 March 27".
+        means.named_month,
+        r"(?:(?<=\bon )|(?<=\bby )|(?<=\bto )|(?<=\bis )|(?<=\bbe )|(?<=\bfor )|(?<=\bdue )|(?<=until )"
+        r"|(?<=\beta )|(?<=: ))<named>(?P<day>\d\d?)<th>? (?P<month><month>) (?P<year>[23]\d)"
+        r"(?=[.,;)]?$|[.,;)] )",
+    ),
     (
         means.named_month,
         r"<named>(?P<day>\d\d?)<th>?(?:<to><named>(?P<last>\d\d?)<th>?)?(?: day)?(?: of |\. |[ -])?"

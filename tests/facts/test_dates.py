@@ -73,3 +73,15 @@ def test_words_that_name_no_one_date_give_none(words):
 )
 def test_a_written_date_reads_back(day, form):
     assert read_date(day.strftime(form), WEDNESDAY, "GB") == (day, day)
+
+
+@pytest.mark.parametrize(
+    "words", ["12 Mar 28", "12th March 28.", "Sun 12 Mar '28", "March 12, ’28", "12 Mar 28, at noon"]
+)
+def test_a_year_of_two_digits_is_no_day(words):
+    assert read_date(words, WEDNESDAY, "US") == (date(2028, 3, 12),) * 2
+
+
+@pytest.mark.parametrize(("words", "day"), [("hall 2 March 28", 28), ("12 March 28 pallets", 12)])
+def test_another_number_beside_a_date_is_no_year(words, day):
+    assert read_date(words, WEDNESDAY, "US") == (date(2027, 3, day),) * 2

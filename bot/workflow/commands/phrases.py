@@ -10,7 +10,7 @@ from itertools import count
 from pydantic import TypeAdapter, ValidationError
 
 from bot.facts import read_date
-from bot.facts.dates import find_dates, fold
+from bot.facts.dates import When, find_dates, fold
 from bot.facts.meanings import Clock
 from bot.facts.tokenizer import stem
 from bot.model.errors import UserError
@@ -27,6 +27,8 @@ _BEFORE_A_DATE = re.compile(
     r"|no later than)){0,5}(?:[\s,:;(]|[-=]+>|\s>)*$",
     re.IGNORECASE,
 )
+_ODD_YEAR = re.compile(r",? (\d{4,6})[ .]*")
+_A_DAY_BEFORE = re.compile(r"(?<!\S)(?:0?[1-9]|[12]\d|3[01]) $")
 # Outlook writes `a@b.example<mailto:a@b.example>` for what was typed once.
 _MAILTO = re.compile(r" ?[<(\[]mailto:[^\s>)\]]{1,254}[>)\]]", re.IGNORECASE)
 _ADDRESS = re.compile(r"[<(\[]?(?:mailto:)?([^\s<>()\[\],;:|]{1,64}@[^\s<>()\[\],;:|]{1,190})[>)\]]?")
@@ -52,6 +54,7 @@ def split_date(words: str, today: date, country: str, *, past: bool = False) -> 
         days = when.resolve(clock.looking_back() if past else clock)
         if days is None:
             raise UserError(f"No calendar has “{phrase}”. Write a date such as 12 March.")
+        _refuse_a_doubtful_year(words, when, today)
         before, after = _lead_in(words[: when.start]), words[when.end :]
         if after.startswith(")") and before.count("(") > before.count(")"):
             before += ")"  # "oven (gas, by 12 March)".
@@ -60,6 +63,20 @@ def split_date(words: str, today: date, country: str, *, past: bool = False) -> 
     if not past and (days := read_date(last, today, country)):  # A month alone.
         return Dated(_lead_in(before), days, last)
     return Dated(trimmed(words))
+
+
+def _refuse_a_doubtful_year(words: str, when: When, today: date) -> None:
+    """A member's date can apply at once, so one that may be another year's or day's gets a question."""
+    if when.parts.get("year") or not (when.parts.get("month") and when.parts.get("day")):
+        return
+    phrase = words[when.start : when.end]
+    if year := _ODD_YEAR.fullmatch(words, when.end):
+        raise UserError(f"I cannot read {year[1]} as a year. Write a date such as 12 March {today.year}.")
+    may_be_a_year = phrase[-2:].isdigit() and abs(int(when.parts["day"]) - today.year % 100) <= 1
+    if may_be_a_year and (number := _A_DAY_BEFORE.search(words, 0, when.start)):
+        raise UserError(
+            f"“{number[0]}{phrase}” can be read in two ways. Write the date with its year in full."
+        )
 
 
 def _lead_in(words: str) -> str:
