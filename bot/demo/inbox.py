@@ -53,10 +53,13 @@ class Inbox:
             route("/inbox/{number:int}/{file:int}", self._download, "GET"),
         ]
 
-    def banner(self) -> Markup:
+    def banner(self, above: str) -> Markup:
         """Above each of the product's own pages, as the way back."""
         prefix = urlsplit(self._tour.stage.app.settings.public_url).path
-        return fill("banner.html", prefix=prefix, tour=self._tour, progress=self._tour.progress())
+        address = LEAD if above == "enrol.html" else ""
+        return fill(
+            "banner.html", prefix=prefix, tour=self._tour, progress=self._tour.progress(), address=address
+        )
 
     def _render(self, visit: Visit, template: str, title: str, **values: object) -> Response:
         tour, now = self._tour, self._tour.stage.clock.now

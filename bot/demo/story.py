@@ -123,7 +123,7 @@ STEPS = (
         START.replace(day=3, hour=7, minute=30),  # Before the day's check-ins, which are Thursday's news.
         "The chiller vendor wants a signature, and copied Groundwork in. It never signs, and it does not "
         "chase someone who is waiting on you.",
-        "Suppose that you have signed, and mark the to-do as done.",
+        "Suppose that you have signed, and answer the to-do with Done.",
         "Groundwork keeps track of whose move it is, so what you owe is not lost in a thread.",
         step_page(PROJECT, "chillers"),
         partial(_answered, to_do),

@@ -19,7 +19,7 @@ from bot.web.drawing import HELPERS
 from bot.web.policy import HEADERS, SCRIPT, STYLE
 from bot.workflow.home.app import App
 
-Banner = Callable[[], Markup]  # What stands above every page, such as the demo's way back.
+Banner = Callable[[str], Markup]  # What stands above a page, by its template, such as the demo's way back.
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +101,8 @@ class Visit:
         content = Markup(environment(package).get_template(template).render(shared | values))
         layout = environment(__package__).get_template("layout.html")
         frame = {"wide": wide, "rest_at": rest_at, "outsider": outsider, "style": STYLE, "script": SCRIPT}
-        page = layout.render(shared | frame, content=content, banner=self._entrance.banner)
+        banner = self._entrance.banner(template) if self._entrance.banner else ""
+        page = layout.render(shared | frame, content=content, banner=banner)
         return HTMLResponse(page, status, HEADERS)
 
     def set_cookie(self, response: Response, cookie: str) -> Response:

@@ -8,7 +8,6 @@ from urllib.request import Request, urlopen
 import pytest
 
 from bot.demo import limits, story
-from bot.demo.post import LEAD
 from bot.demo.sandboxes import Sandboxes
 from bot.demo.server import HOST, free_port, served
 from tests.support.browser import chromium
@@ -105,7 +104,9 @@ def test_the_root_is_the_members_own_page_and_a_browser_without_cookies_gets_its
     with started(browser) as page:
         page.context.clear_cookies()
         page.goto("")
-        page.get_by_label("Your mail address").fill(LEAD)
+        page.get_by_label("Your mail address").fill(
+            re.search(r"Your address here is (\S+),", page.inner_text("body"))[1]
+        )
         press(page, "Mail me a code")
         inbox = page.context.new_page()
         inbox.goto("inbox")
