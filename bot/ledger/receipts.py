@@ -9,7 +9,9 @@ from typing import Any
 from bot.ledger.checks import Mismatch
 from bot.ledger.records import Head, Record, canonical
 
-_HEAD = re.compile(r"ledger:([\w.-]{1,64}):(\d+):(\w*)", re.ASCII)
+# The line is over 72 characters long, so a mail program may break it, and quote both parts.
+_BREAK = r"[ \t]{0,4}\r?\n[ \t>]{0,20}"
+_HEAD = re.compile(rf"ledger:([\w.-]{{1,64}}):(\d+):((?:\w(?:{_BREAK})?){{63}}\w\b|\w*)", re.ASCII)
 _HASH = re.compile("[0-9a-f]{64}")
 _LAST_SEQ = 2**31 - 1
 
@@ -21,7 +23,8 @@ def head_line(head: Head) -> str:
 def heads_in(text: str) -> list[Head]:
     """A damaged head is a mismatch, so that a whole one beside it cannot vouch for it."""
     heads = []
-    for key, seq, digest in _HEAD.findall(text):
+    for key, seq, broken in _HEAD.findall(text):
+        digest = re.sub(_BREAK, "", broken)
         if len(seq) > 10 or not 0 < int(seq) <= _LAST_SEQ or not _HASH.fullmatch(digest):
             raise Mismatch(f"a ledger head of {key} is damaged or cut short")
         heads.append(Head(key, int(seq), digest))

@@ -88,6 +88,11 @@ class Proposal:
     is_check_in: bool = False  # No date has passed.
     asked_by: str = ""  # The member whose command it is.
 
+    @property
+    def is_their_request(self) -> bool:
+        """No mail at all: a party's request to pay or sign, proposed only so that its denial is on record."""
+        return self.kind in (ActionKind.PAY, ActionKind.SIGN) and self.author is Author.TEMPLATE
+
 
 @dataclass(frozen=True, slots=True)
 class Decision:

@@ -20,7 +20,7 @@ from bot.workflow.pages.access import NoSuchPage, NotEnrolled, View, enrolled_me
 from bot.workflow.pages.summary import home_of
 from bot.workflow.reports.history import moves_of
 from bot.workflow.reports.mails import file_name
-from bot.workflow.reports.verifying import check_pasted
+from bot.workflow.reports.verifying import NotChecked, check_pasted
 
 MAX_MOVES = 100
 LONGEST_SEARCH = 100
@@ -98,9 +98,9 @@ def _check(visit: Visit, view: View) -> object:
     if not visit.is_post:
         return None
     try:
-        return {"match": check_pasted(view.tx, visit.field("receipt"), view.row.key), "mismatch": ""}
+        return {"match": check_pasted(view.tx, visit.field("receipt"), view.row.key)}
     except Mismatch as mismatch:
-        return {"match": None, "mismatch": str(mismatch)}
+        return {"match": None, "mismatch": str(mismatch), "was_checked": not isinstance(mismatch, NotChecked)}
 
 
 def _timeline(visit: Visit, view: View) -> object:

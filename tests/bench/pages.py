@@ -22,6 +22,7 @@ PAGES = {
     "Outbox": "/p/site0/outbox",
     "Ledger": "/p/site0/ledger",
     "Ledger, filtered": "/p/site0/ledger?show=mail&find=permit",
+    "Ledger, searched": "/p/site0/ledger?find=permit",
 }
 
 

@@ -2,8 +2,10 @@
 
 import re
 
+import pytest
+
 from tests.support.browser import Visitor, words_of
-from tests.support.world import ENGINEER, LEAD, SECOND, TOWN, VENDOR
+from tests.support.world import ENGINEER, LEAD, SECOND, TOWN, VENDOR, forward_of
 
 CALM = "key,title,status,duration,planned_start\nopen,Opening,not_started,1,{}\n"
 
@@ -25,7 +27,7 @@ def test_projects_come_worst_first_and_trouble_is_never_on_target(world, lead):
 
 def test_a_pending_slip_and_a_request_to_sign_are_on_home_and_on_the_project(world, lead, slip):
     world.mail(TOWN, "Please sign and return the declaration by 12 March.", subject="BP-27-118")
-    assert "24 May 2027 if confirmed" in words_of(lead.get("/"))
+    assert "24 May 2027 if confirmed 11 days to spare 10 days late if confirmed" in words_of(lead.get("/"))
     assert "If confirmed 24 May 2027 21 days later, and past the target" in words_of(lead.get("/p/cafe"))
     for path in ("/", "/p/cafe"):
         assert "Town Hall asks us to sign by 12 Mar 2027" in words_of(lead.get(path))
@@ -83,3 +85,25 @@ def test_an_archived_project_can_be_reached_and_promises_nothing(world, lead):
     assert "Finish 3 May 2027" in words and not re.search("(?i)chase (on|now|is about)", words)
     assert words_of(lead.get("/p/cafe/steps")).endswith(before.partition("All Open")[2])
     assert "<button" not in lead.get("/p/cafe/step?key=oven").text
+
+
+def test_mail_that_belongs_to_no_project_can_be_dismissed(world, lead, other):
+    world.mail(LEAD, forward_of("joe@roofers.example", "The trusses come on 10 April.", "Elm St"), subject="")
+    assert world.to(LEAD, "Which project is this mail about")
+    for key in ("cafe", "mill"):
+        lead.press(lead.get(f"/p/{key}"), "Not this project")
+    world.wait(minutes=3)
+    assert "File under" not in words_of(lead.get("/")) and world.inbox()[-1]["project"] is None
+
+
+@pytest.mark.parametrize("first", [[], ["Approve"]])
+def test_in_a_dry_run_a_chase_can_be_marked_as_sent_by_hand(new_world, public_url, first):
+    world = new_world(web={"public_url": public_url})
+    world.add()
+    lead = Visitor(world).enrol()
+    page = lead.get("/p/cafe/step?key=permit")
+    for label in (*first, "I sent it"):
+        page = lead.press(page, label)
+    world.wait(minutes=3)
+    assert [row["body"]["to"] for row in world.ledger("action.sent_by_member")] == [TOWN]
+    assert "Sent by a member" in words_of(lead.get("/p/cafe/outbox"))

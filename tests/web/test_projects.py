@@ -62,13 +62,15 @@ def test_a_receipt_from_the_page_matches_and_an_altered_one_does_not(lead):
 
 
 def test_what_is_no_receipt_does_not_match(lead):
-    for text in ["", "hello", "{", "[" * 5000, '{"project": "cafe"}', "</textarea><b>"]:
+    for text in ["", "hello", "[" * 5000, "</textarea><b>"]:
+        assert "Not checked" in check(lead, text)
+    for text in ["{", '{"project": "cafe"}']:
         assert "No match" in check(lead, text)
 
 
 def test_the_box_checks_no_other_projects_receipts(world, other):
     receipt = json.dumps(world.ledger(project="mill")[0])
-    assert "No match" in check(Visitor(world).enrol(ENGINEER), receipt)
+    assert "Not checked" in check(Visitor(world).enrol(ENGINEER), receipt)
 
 
 def test_a_schedules_text_stays_text(world, lead):
@@ -152,6 +154,8 @@ def test_a_date_that_was_typed_in_new_is_the_waits_date(world, lead):
     world.reply(world.last(LEAD), "yes")
     world.wait(minutes=3)
     assert "12 Mar 2027 in the schedule" in words_of(lead.get("/p/deli"))
+    world.wait(days=14)
+    assert "Not started Overdue was due 12 Mar 2027" in words_of(lead.get("/p/deli/steps"))
 
 
 def test_the_timeline_has_every_open_step_with_today_the_target_and_the_finish(world, lead):
@@ -187,6 +191,9 @@ def test_ledger_rows_are_sentences_that_can_be_filtered_and_lead_somewhere(world
     assert moved.startswith("The finish moved 21 days later, to 24 May 2027: Oven delivery expected")
     assert rows("find=RENT+%00+5%25") == [f"{LEAD} noted: “the rent rises by 5%”"]
     assert not rows("show=mail&find=rent")
+    for words in ("oven delivery", "23 Apr", "Town Hall", "21 days later", "the operator", TOWN):
+        saying = [each for each in rows("") if all(w in each.lower() for w in words.lower().split())]
+        assert rows(f"find={words}") == saying != []
     links = set(
         re.findall(r'class="sentence">[^<]+<a class="link" href="([^"]+)', lead.get("/p/cafe/ledger").text)
     )
@@ -197,10 +204,11 @@ def test_ledger_rows_are_sentences_that_can_be_filtered_and_lead_somewhere(world
 def test_the_ledger_line_of_a_mail_is_checked(world, lead, other):
     mail = text_of(world.last(LEAD, "Chase Town Hall?"))
     line = re.search(r"ledger:\S+", mail)[0]
-    for text in (line, f"> {line}\r\n", mail):
+    for text in (line, f"> {line}\r\n", mail, f"> {line[:70]}\r\n> {line[70:]}\r\nBye"):
         assert "Match The ledger is unaltered up to record" in check(lead, text)
-    for text in (line[:-1], line[:-8] + "0" * 8, line.replace(":cafe:", ":mill:")):
+    for text in (line[:-1], line[:-8] + "0" * 8, f"{line[:-1]}\n{line}"):
         assert "No match" in check(lead, text)
+    assert "Not checked" in check(lead, line.replace(":cafe:", ":mill:"))
 
 
 def test_in_a_dry_run_no_page_says_that_a_chase_will_go(new_world, public_url):
@@ -212,3 +220,19 @@ def test_in_a_dry_run_no_page_says_that_a_chase_will_go(new_world, public_url):
     assert "Dry run, will not be sent" in words_of(lead.get("/p/cafe/outbox"))
     for part in PARTS:
         assert not re.search("(?i)to go|not sent yet", words_of(lead.get(f"/p/cafe{part}")))
+
+
+def test_a_request_to_sign_is_never_told_as_a_mail_of_ours(world, lead):
+    world.mail(TOWN, "Please sign and return the declaration by 12 March.", subject="BP-27-118")
+    [number] = [row["id"] for row in world.outbox() if row["state"] == "denied"]
+    for part in ("outbox", f"outbox/{number}"):
+        words = words_of(lead.get(f"/p/cafe/{part}"))
+        assert f"Asked by {TOWN}" in words and "Left to a person" in words
+    words = words_of(lead.get("/p/cafe/ledger?find=sign"))
+    assert "Only a person can do that. See their request" in words and "Drafted" not in words
+
+
+def test_an_archived_timeline_does_not_call_its_last_day_today(world, lead):
+    world.mail(LEAD, "ARCHIVE cafe")
+    world.wait(days=2)
+    assert "Archived, 1 Mar 2027 Target" in words_of(lead.get("/p/cafe/timeline"))

@@ -23,7 +23,11 @@ def test_it_shows_the_standing_the_promises_and_the_conversation(world, lead, sl
     page = lead.get(OVEN)
     words = words_of(page)
     assert "Oven delivery Late" in words and "Baseline 26 Feb 2027" in words
-    assert re.search("23 Apr 2027 replaced by newer word .* 30 Apr 2027 7 days later not confirmed", words)
+    assert re.search(
+        "23 Apr 2027 56 days later than the baseline replaced by newer word .* "
+        "30 Apr 2027 7 days later not confirmed",
+        words,
+    )
     assert re.findall("<mark>(.*?)</mark>", page.text, re.S) == [
         "The oven will now be delivered on 30 April.",
         SLIP,
@@ -91,10 +95,53 @@ def test_a_snooze_ends_on_an_approvers_yes(world, lead):
 
 def test_a_bad_date_changes_nothing_and_says_why(world, lead):
     before, page = world.ledger(), lead.get(OVEN)
-    for date in ["", "soon", "2027-02-30", "2026-01-01", "0001-01-01", "9999-12-31"]:
+    for date in [
+        "",
+        "soon",
+        "2027-02-30",
+        "2026-01-01",
+        "0001-01-01",
+        "0027-06-01",
+        "2207-06-01",
+        "9999-12-31",
+    ]:
         for label in ("Set new date", "Snooze"):
             assert "Nothing has changed" in words_of(lead.press(page, label, date=date))
     assert world.ledger() == before
+
+
+def test_done_in_a_mistyped_year_changes_nothing(world, lead):
+    for date in ("0027-02-01", "1927-02-01", "2207-02-01"):
+        assert "cannot be the year" in words_of(lead.press(lead.get(OVEN), "Mark done", date=date))
+    assert not world.ledger("fact.told")
+
+
+@pytest.mark.parametrize("date", ["1 June 27", "1 June 2207", "June 1, 20277"])
+def test_by_mail_too_a_doubtful_year_gets_a_question(world, date):
+    world.mail(LEAD, f"EXPECT oven {date}")
+    assert "year" in text_of(world.last(LEAD)) and not world.ledger("fact.told")
+
+
+def test_the_first_day_that_a_date_box_offers_is_taken(world, lead):
+    for name, label in (("snooze", "Snooze"), ("expect", "Set new date")):
+        page = lead.get(CONSENT)
+        first = re.search(rf'id="{name}"[^>]* min="([^"]+)', page.text)[1]
+        assert "Nothing has changed" not in words_of(lead.press(page, label, date=first))
+
+
+@pytest.mark.parametrize(
+    ("words", "ask"),
+    [
+        ("CHASE consent", "consent for the flue again?"),
+        ("Please hold off on the landlord consent", "Do you mean"),
+        ("CANCEL consent", "Cancel Landlord consent"),
+    ],
+)
+def test_an_ask_about_one_step_is_on_its_page_and_links_there(world, lead, words, ask):
+    world.mail(LEAD, "SNOOZE consent")
+    world.mail(LEAD, words)
+    assert ask in words_of(lead.get(CONSENT)) and ask not in words_of(lead.get(OVEN))
+    assert CONSENT in text_of(world.last(LEAD, ask))
 
 
 def test_a_page_that_was_left_open_changes_no_finished_step_or_archived_project(world, lead):
@@ -159,7 +206,7 @@ def test_chase_now_goes_through_the_gateway(world, lead):
 def test_a_date_that_was_pushed_back_on_shows_as_disputed(world, lead, slip):
     lead.press(lead.get(OVEN), "Push back")
     world.wait(minutes=3)
-    assert "23 Apr 2027 not confirmed disputed" in words_of(lead.get(OVEN))
+    assert "23 Apr 2027 56 days later than the baseline not confirmed disputed" in words_of(lead.get(OVEN))
     assert f"{LEAD} pushed back on a date: Oven delivery expected" in words_of(lead.get("/p/cafe/ledger"))
 
 

@@ -47,6 +47,7 @@ class Rehearsed:
     acts_at_once: bool
     title: str
     blocks: tuple[Block, ...]
+    step: str = ""
 
 
 class _RollBack(Exception):
@@ -67,7 +68,7 @@ def rehearse(app: App, member: str, project: str, line: str) -> Rehearsed:
                 found = replace(found, acts_at_once=True)
                 for item in result.items:
                     if item.kind is OwnWord.kind:  # What it would do to the finish.
-                        found = replace(found, blocks=item.blocks)
+                        found = replace(found, blocks=item.blocks, step=item.step)
             raise _RollBack
     except _RollBack:
         return found
@@ -77,7 +78,14 @@ def restate(app: App, tx: Tx, member: str, message: int, command: Rehearsed) -> 
     if not command.acts_at_once:
         return _run(app, tx, member, command.line, message)
     item = Restated(line=command.line).open(
-        tx, command.project, command.title, *command.blocks, message=message, addressee=member, mail_at=None
+        tx,
+        command.project,
+        command.title,
+        *command.blocks,
+        step=command.step,
+        message=message,
+        addressee=member,
+        mail_at=None,
     )
     return CommandResult(item.title, (), (item,), shows_back=True)
 

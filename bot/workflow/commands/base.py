@@ -88,6 +88,7 @@ class Preview:
     blocks: tuple[Block, ...]
     change: Change
     weighty: bool = False
+    step: str = ""  # The one that it is about, whose page then shows it.
 
 
 @dataclass(frozen=True, slots=True)

@@ -85,7 +85,7 @@ def chase_step(tx: Tx, row: ProjectRow, step: Step) -> CommandResult | Preview:
         return _tracked(tx, row, step.key)
     words = f"I am leaving it alone because {listed(holds)}. With a yes I chase it again, under the mandate."
     change = LiftHolds(step=step.key, holds=holds)
-    return Preview(row.key, f"Chase {step.title} again?", (Text(words),), change)
+    return Preview(row.key, f"Chase {step.title} again?", (Text(words),), change, step=step.key)
 
 
 def _tracked(tx: Tx, row: ProjectRow, key: str) -> CommandResult:

@@ -26,6 +26,7 @@ def _show_back(request: Request, preview: Preview) -> CommandResult:
         *preview.blocks,
         *asker,
         message=request.message,
+        step=preview.step,
         addressee="" if row else request.member,
         weighty=preview.weighty,
         mail_at=None if is_theirs else tx.now,

@@ -116,7 +116,8 @@ def _propose_status(
 ) -> Preview:
     schedule = _with_status(request.tx, row, step.key, status)
     change = StatusChange(step=step.key, title=step.title, was=step.status, status=status)
-    return Preview(row.key, title, (Text(words), effect_on_finish(request.tx, row, schedule)), change)
+    blocks = (Text(words), effect_on_finish(request.tx, row, schedule))
+    return Preview(row.key, title, blocks, change, step=step.key)
 
 
 def _done_facts(tx: Tx, row: ProjectRow, key: str) -> Sequence[FactRow]:

@@ -39,7 +39,8 @@ class WhichProject(Ask):
 
     def subject(self, alternatives: int) -> str:
         numbers = listed(map(str, range(1, alternatives + 1)), "or") if alternatives > 1 else "Yes or no"
-        return f"{numbers}? Which project is “{self.mail_subject}” about"
+        mail = f"“{self.mail_subject}”" if self.mail_subject else "this mail"
+        return f"{numbers}? Which project is {mail} about"
 
     def yes(self, turn: Turn) -> str:
         super().yes(turn)
@@ -77,7 +78,7 @@ def ask_which_project(tx: Tx, filer: Filer, incoming: Incoming, options: Sequenc
     excerpt = redact(" ".join(words[: 2 * _EXCERPT].split()))
     quote = Quote(
         excerpt[:_EXCERPT] + ("…" if len(excerpt) > _EXCERPT else ""),
-        f"{incoming.author}: {incoming.subject}",
+        ": ".join(filter(None, (incoming.author, incoming.subject))),
     )
     for key in options:
         project = filer.directory.projects[key]

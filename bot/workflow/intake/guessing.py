@@ -49,6 +49,7 @@ class Guess:
     line: str
     project: str = ""
     meaning: str = ""  # To say yes to. Without one, the command only tells, or shows its change back itself.
+    step: str = ""
 
 
 def guess_at(tx: Tx, incoming: Incoming) -> Guess | None:
@@ -75,7 +76,9 @@ def guess_at(tx: Tx, incoming: Incoming) -> Guess | None:
 def act_on(app: App, tx: Tx, incoming: Incoming, guess: Guess) -> None:
     member, line = incoming.letter.sender, guess.line.strip()
     how = Text(f"I read your words as the command {line}. HELP lists the others.", "muted")
-    command = Rehearsed(line, guess.project, bool(guess.meaning), f"Do you mean: {guess.meaning}?", ())
+    command = Rehearsed(
+        line, guess.project, bool(guess.meaning), f"Do you mean: {guess.meaning}?", (), guess.step
+    )
     try:
         said = restate(app, tx, member, incoming.id, command)
     except UserError as error:
@@ -123,7 +126,9 @@ def _news(words: str, named: Named, incoming: Incoming) -> Guess | None:
         return None
     typed, shown = _when(name, today, ahead, behind)
     meaning = _MEANINGS[name].format(step=step.title, date=shown)
-    return Guess(f"{name} {row.key} {step.key} {'NOW' if name == 'CHASE' else typed}", row.key, meaning)
+    return Guess(
+        f"{name} {row.key} {step.key} {'NOW' if name == 'CHASE' else typed}", row.key, meaning, step.key
+    )
 
 
 def _when(

@@ -32,6 +32,7 @@ _COMMANDS = {
     "chase": ("CHASE", ""),
     "chase_now": ("CHASE", "NOW"),
 }
+_YEARS = range(2000, 2100)  # Those that a command reads.
 _CHANGED = "Newer word has come since you opened the page. Read it, and answer again."
 
 
@@ -49,7 +50,7 @@ class Outcome:
 def answer(app: App, cookie: str, number: int, word: str, version: str) -> Outcome:
     with app.store.write() as tx:
         member, item = enrolled_member(tx, cookie), tx.get(Item, number)
-        if not (item and is_offered(item, word) and Authority(tx).may_stop(item, member)):
+        if not (item and is_offered(tx, item, word) and Authority(tx).may_stop(item, member)):
             raise NoSuchPage
         if version != version_of(item):
             return _refusal(_CHANGED)
@@ -80,9 +81,13 @@ def command(app: App, cookie: str, project: str, key: str, button: str, typed_da
 
 def _spelt_out(typed: str) -> str:
     try:
-        return day(date.fromisoformat(typed.strip()))
+        when = date.fromisoformat(typed.strip())
     except ValueError:
         raise UserError("Pick a date, or write one as year-month-day, such as 2027-03-12.") from None
+    # A browser takes a typed 27 for the year 27, and the command would read that as the 27th.
+    if when.year not in _YEARS:
+        raise UserError(f"{when.year} cannot be the year. Check all four of its digits.")
+    return day(when)
 
 
 def _refusal(*problems: str) -> Outcome:

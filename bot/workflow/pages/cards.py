@@ -11,7 +11,8 @@ from bot.approvals.answers import Verb
 from bot.approvals.authority import Authority
 from bot.approvals.causes import cause_of, steps_of
 from bot.model.notice import Block, Button, Link
-from bot.store.tables.approvals import Item, ItemState
+from bot.model.project import Sending
+from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.answers.decisions import can_answer, may_undo, outcome_of, too_late
@@ -45,8 +46,16 @@ class Cards:
     undoable: Sequence[Card]  # The member's own answers, newest first.
 
 
-def is_offered(item: Item, answer: str) -> bool:
-    return any(button.answer == answer for button in (*ask_of(item).offered(), UNDO))
+def is_offered(tx: Tx, item: Item, answer: str) -> bool:
+    return any(each.answer == answer for each in (*ask_of(item).offered(), *_for_replies(tx, item), UNDO))
+
+
+def _for_replies(tx: Tx, item: Item) -> tuple[Button, ...]:
+    """Answers that a mail takes as a reply, and without which a page could not settle the ask."""
+    if item.kind is ItemKind.FILING:
+        return (Button("Not this project", Verb.NO),)
+    row = tx.get(ProjectRow, item.project) if item.kind is ItemKind.ACTION else None
+    return (Button("I sent it", Verb.SENT),) if row and row.terms.sending is Sending.DRY_RUN else ()
 
 
 def version_of(item: Item) -> str:
@@ -56,12 +65,14 @@ def version_of(item: Item) -> str:
 
 def card_of(tx: Tx, item: Item, member: str, wanted: str = "", said: str = "") -> Card:
     """`wanted` is the answer in the link that was opened, and `said` what an answer has just come to."""
-    buttons = tuple(b for b in ask_of(item).offered() if can_answer(tx, item, Verb(b.answer)))
+    offered = (*ask_of(item).offered(), *_for_replies(tx, item))
+    buttons = tuple(b for b in offered if can_answer(tx, item, Verb(b.answer)))
     if not (item.state is ItemState.OPEN and buttons):
         undo = (UNDO,) if _can_undo(tx, item, member) else ()
         said = said or (too_late if wanted == Verb.UNDO and not undo else outcome_of)(tx, item)
         # A NO during the undo time stops it too; otherwise that is offered as Undo.
-        buttons = tuple(b for b in buttons if b.answer == wanted) or undo
+        by_hand = tuple(b for b in buttons if b.answer == Verb.SENT and item.answer == Verb.YES)
+        buttons = tuple(b for b in buttons if b.answer == wanted) or (*undo, *by_hand)
     row = tx.get(ProjectRow, item.project) if item.project else None
     ends = item.effective_at if item.state is ItemState.ANSWERED else None
     return Card(

@@ -66,7 +66,7 @@ def _find(tx: Tx, click: Click) -> tuple[Offer, Item] | Refusal:
         return Refusal.NOT_ENROLLED  # Before all else, so that a link tells nothing about its items.
     offer = next((o for o in tx.find(Offer, notice=token.notice) if str(o.number) == click.number), None)
     item = offer and tx.get(Item, offer.item)
-    if not offer or not item or (click.answer and not is_offered(item, click.answer)):
+    if not offer or not item or (click.answer and not is_offered(tx, item, click.answer)):
         return Refusal.DEAD_LINK
     if item.project and tx.get(ProjectRow, item.project) is None:
         return Refusal.DEAD_LINK

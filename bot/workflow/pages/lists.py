@@ -19,7 +19,7 @@ from bot.workflow.pages.paging import Paging
 from bot.workflow.pages.steps import WaitLine, wait_lines
 from bot.workflow.pages.summary import Summary
 from bot.workflow.reports.conversation import Chase, chase_of
-from bot.workflow.reports.history import Event, Move, events_of, moves_of
+from bot.workflow.reports.history import Event, Move, events_of, moves_of, records_saying
 from bot.workflow.reports.mails import Mail, files_of, mail_of
 from bot.workflow.reports.status import missed_date
 
@@ -123,13 +123,14 @@ def enclosed_file(view: View, action: int, number: int) -> Attachment:
 def ledger(view: View, topic: str, words: str, page: int) -> Ledger:
     tx, row = view.tx, view.row
     head = tx.head(row.key)
-    text = col(RecordRow.type) + col(RecordRow.body)
-    where: list[Condition] = [text.icontains(each, autoescape=True) for each in words.split()]
+    where: list[Condition] = []
     if topic in TOPICS:
         where.append(or_(*(col(RecordRow.type).startswith(start) for start in TOPICS[topic])))
     # Records are numbered without gaps, so with no filter a page costs the same however long the chain is.
     numbers: Sequence[int] = range(head.seq, 0, -1)
-    if where:
+    if words.strip():
+        numbers = records_saying(tx, row, tx.records(row.key, *where), words)[::-1]
+    elif where:
         found = select(RecordRow.seq).where(RecordRow.project == row.key, *where)
         numbers = sorted(tx.run(found).scalars(), reverse=True)
     paging = Paging.over(len(numbers), RECORDS_A_PAGE, page)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from bot.model.fact import FactKind
@@ -80,6 +80,10 @@ class StepPage:
     promises: Sequence[Reading]  # Oldest first.
     entries: Sequence[Entry]
     paging: Paging
+
+    @property
+    def tomorrow(self) -> date:
+        return self.today + timedelta(days=1)
 
 
 FILTERS: dict[str, Callable[[StepLine], object]] = {

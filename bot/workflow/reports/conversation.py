@@ -67,6 +67,8 @@ def chase_of(row: ProjectRow, action: Action) -> Chase:
     fate = "sent by a member" if by_hand else _FATES[action.state]
     if action.state is State.QUEUED and row.terms.sending is Sending.DRY_RUN:
         fate = "dry run, will not be sent"
+    if action.proposal.is_their_request:
+        fate = "left to a person"
     return Chase(action, action.asked_at or action.created_at, fate, by_hand or action.state is State.SENT)
 
 

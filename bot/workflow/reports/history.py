@@ -9,6 +9,7 @@ from typing import Any
 from bot.approvals.causes import cause_of, filed_mail
 from bot.ledger.receipts import receipt
 from bot.ledger.records import Record
+from bot.model.action import Proposal
 from bot.model.fact import Fact
 from bot.model.notice import Link
 from bot.model.pages import action_page, mail_page, record_page, step_page
@@ -49,10 +50,35 @@ def events_of(tx: Tx, row: ProjectRow, records: Iterable[Record]) -> list[Event]
     events = []
     for record in records:
         body = json.loads(record.body or "{}")
-        words = sentence(record.type, _names(tx, row, body) | body)
+        words = _words(tx, row, record.type, body)
         at = datetime.fromisoformat(record.at)
         events.append(Event(record.seq, at, words, _cause(tx, row, body), json.dumps(receipt(record))))
     return events
+
+
+def records_saying(tx: Tx, row: ProjectRow, records: Iterable[Record], words: str) -> list[int]:
+    """The numbers of those whose sentence has every word. A record's own body may hold only keys."""
+    wanted = words.casefold().split()
+    bodies = [(record, json.loads(record.body or "{}")) for record in records]
+    # The session keeps a row only while it is held, and would fetch each of these by itself.
+    _held = [
+        tx.find(table, project=row.key)
+        for table, names in ((Action, {"action"}), (FactRow, {"fact"}), (Item, {"item", "items"}))
+        if any(not names.isdisjoint(body) for _, body in bodies)
+    ]
+    told = ((record.seq, _words(tx, row, record.type, body).casefold()) for record, body in bodies)
+    return [seq for seq, text in told if all(word in text for word in wanted)]
+
+
+def _words(tx: Tx, row: ProjectRow, record_type: str, body: Body) -> str:
+    if record_type == "action.proposed" and (request := _their_request(tx, body)):
+        return request.why
+    return sentence(record_type, _names(tx, row, body) | dict(body))
+
+
+def _their_request(tx: Tx, body: Body) -> Proposal | None:
+    action = tx.get(Action, body["action"]) if body.get("action") else None
+    return action.proposal if action and action.proposal.is_their_request else None
 
 
 def moves_of(tx: Tx, row: ProjectRow, limit: int) -> list[Move]:
@@ -113,7 +139,8 @@ def _cause(tx: Tx, row: ProjectRow, body: Body) -> Link | None:
     if message := filed_mail(tx, row.key, body.get("message") or (stored.message if stored else None)):
         return Link("Read the mail", mail_page(row.key, message.id))
     if body.get("action"):
-        return Link("See our mail", action_page(row.key, body["action"]))
+        label = "See their request" if _their_request(tx, body) else "See our mail"
+        return Link(label, action_page(row.key, body["action"]))
     steps = (body.get("step"), stored and stored.fact.about, *_keys(body.get("steps")))
     if step := next((key for key in steps if key in plan_of(tx, row).steps), None):
         return Link("Open the step", step_page(row.key, step))

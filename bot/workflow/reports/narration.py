@@ -124,6 +124,8 @@ def sentence(record_type: str, body: Mapping[str, Any]) -> str:
 def _in_words(name: str, value: Any) -> Any:
     if name in _DATES and _ISO_DATE.fullmatch(str(value)):
         return day(date.fromisoformat(value[:10]))
+    if (name, value) == ("by", "operator"):
+        return "The operator"
     if name == "answer":
         return value.replace("_", " ")
     return "; ".join(map(str, value)) if isinstance(value, list) else value

@@ -24,6 +24,10 @@ class Match:
         return self.words
 
 
+class NotChecked(Mismatch):
+    """It is nothing that this project's ledger could speak to, so it is no sign of tampering."""
+
+
 def check_ledgers(tx: Tx, project: str | None = None) -> list[Head]:
     """Every chain that has records or should have, or just that one."""
     keys = [project] if project else sorted({*tx.chains(), *(row.key for row in tx.find(ProjectRow))})
@@ -55,7 +59,7 @@ def check_receipt(tx: Tx, text: str, only_project: str | None = None) -> Match:
         raise Mismatch("this is no receipt: a receipt is one JSON object, from { to }")
     for record in records:
         if only_project and record.project != only_project:
-            raise Mismatch("this receipt is not from this project")
+            raise NotChecked("this receipt is not from this project: check it on its own project's page")
         check_record(record)
         check_against_live(tx, record.head)
     first, *others = records
@@ -99,10 +103,10 @@ def check_pasted(tx: Tx, text: str, project: str) -> Match:
         return check_receipt(tx, text, project)
     heads = heads_in(text)
     if not heads:
-        raise Mismatch("this is neither a mail's “ledger:” line nor a receipt, which runs from { to }")
+        raise NotChecked("this is neither a mail's “ledger:” line nor a receipt, which runs from { to }")
     own = [head for head in heads if head.project == project]
     if not own:
-        raise Mismatch("this “ledger:” line is not from this project")
+        raise NotChecked("this “ledger:” line is not from this project: check it on its own project's page")
     others = " Check the other projects' lines on their own pages." if own != heads else ""
     return Match(_check_heads(tx, own)[0].removeprefix(f"{project}: ") + others, False)
 
