@@ -162,3 +162,14 @@ def test_a_log_without_titles_is_refused_and_says_why(tmp_path):
         ("Vendor,Email,ETA\nVolt,al@volt.example,2027-07-06\n", "is the title"),
     ):
         assert why in " ".join(problems_of(sheet, tmp_path, text))
+
+
+def test_item_numbers_are_no_titles(tmp_path):
+    text = "Purch.Doc.,Item,Short Text,Vendor,Deliv. Date\n45001,10,Valve,Valvex,2027-05-14\n"
+    (step,) = sheet(tmp_path, text).steps
+    assert (step.title, step.references) == ("Valve", ("45001",))
+
+
+def test_a_submittal_that_was_issued_is_with_the_reviewer(tmp_path):
+    text = "Title,Originator,Reviewer,Date Issued,Response Due\nDampers,Mechserv,KPA,2027-02-01,2027-02-15\n"
+    assert vendors(sheet(tmp_path, text)) == ["KPA"]

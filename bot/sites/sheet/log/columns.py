@@ -46,6 +46,7 @@ _SHARED = {*NAMING_FIELDS, "performer", "status", "references", "percent"}
 _SHARED |= {"predecessors", "successors", "link_type", "lag", "unit"}
 _ABOUT_APPROVAL = re.compile(r"submit|approv|review|response|disposition|drawing|action|outcome|result")
 _ABOUT_OTHER_THINGS = re.compile(r"pay|invoic|budget|cost|quot|bid|rag|install|warrant|float|slack|late")
+_ISSUED = re.compile(r"(date )?(of )?issued?( date| on)?")
 _EVENT_NAMES: dict[Event | None, str] = {
     Event.OTHER: "install",
     Event.SHIP: "ship",
@@ -67,6 +68,9 @@ def as_log(table: Table, said: Mapping[int, tuple[Meaning, str]]) -> Table:
     if kind is SheetKind.SUBMITTALS:
         verdicts = (n for n, cells in enumerate(filled) if _are_verdicts(table.headings[n], cells))
         guesses |= {n: Guess(Meaning.STATUS) for n in verdicts if n not in said}
+        if all(guess.meaning is not Meaning.SUBMITTED for guess in guesses.values()):
+            issued = (n for n, heading in enumerate(table.headings) if _ISSUED.fullmatch(words_of(heading)))
+            guesses = {n: Guess(Meaning.SUBMITTED, is_sure=False) for n in issued} | guesses
     fit = _for_submittals if kind is SheetKind.SUBMITTALS else _for_orders
     chosen = _best(dict(fit(table.headings, guesses)), filled)
     columns = {meaning.value: found[0] for meaning, found in chosen.items()}
@@ -97,10 +101,15 @@ def _guesses(table: Table, filled: list[list[str]]) -> Guesses:
     meanings = {guess.meaning for guess in guesses.values()}
     spare = [n for n in range(len(filled)) if n not in guesses and n not in dated]
     spare = [n for n in spare if not all(map(has_address, filled[n]))]
-    titles = (n for n in spare if _is_wordy(filled[n]) and 2 * len({*filled[n]}) > len(filled[n]))
-    title = table.columns.get("title", next(titles, None))
+    wordy = [n for n in spare if _is_wordy(filled[n]) and 2 * len({*filled[n]}) > len(filled[n])]
+    title = table.columns.get("title", next(iter(wordy), None))
     if Meaning.TITLE not in meanings and title is not None:
         guesses[title] = Guess(Meaning.TITLE, is_sure="title" in table.columns)
+    named = [n for n, guess in guesses.items() if guess.meaning is Meaning.TITLE and filled[n]]
+    if named and not any(map(str.isalpha, "".join(cell for n in named for cell in filled[n]))):
+        # "Item" holds the numbers, and the names stand under a heading that is not known.
+        guesses |= {n: Guess(Meaning.TITLE, is_sure=False) for n in wordy[:1]}
+        guesses |= {n: Guess(Meaning.NUMBER, _LAST_RESORT) for n in named if wordy}
     if Meaning.LEAD_TIME not in meanings and Meaning.ORDERED in meanings:
         for column in spare:
             if holds_spans(filled[column]) and not _ABOUT_OTHER_THINGS.search(words_of(headings[column])):

@@ -69,14 +69,14 @@ _EVENTS = _patterns(
         Event.ORDER: "order(ed)? po purchased? released? award(ed)? buyout placed *bestell(t|ung|datum) "
         "beauftragt commandee? pedido orden ordine encomenda compra bestel(d|datum)",
         Event.RECEIVE: "receiv* receipt recd rcvd recvd grn wareneingang reception recu recibido recepcion",
-        Event.SITE: "(on|job)?site job dock ros roj ras baustelle chantier obra cantiere",
+        Event.SITE: "(on|job)?site job dock ros roj ras baustelle chantier obra cantiere bouw(plaats)?",
     }
 )
 _KINDS = _patterns(
     {
         Kind.REQUIRED: "requir* reqd? request* need* ros roj ras rdd deadline must wanted no_later drop_dead "
         "benotigt bedarf* wunsch* spatest* requise? besoin souhaitee? limite requerid[ao] necesari[ao] "
-        "necesidad necessari[ao] richiesta benodigd* gewenste?",
+        "necesidad necessari[ao] richiesta (be)?nodig* gewenste?",
         Kind.ORIGINAL: "orig* baseline initial first previous prev old prior contract(ual|ed)? ursprunglich*",
         Kind.PLANNED: "plan(ned)? sched* target due by programmed? soll geplant* prevue? previsao "
         "previst[ao] gepland*",
@@ -139,10 +139,10 @@ _TEXTS = [
             Meaning.STATUS,
             r"(.+_)?(status|statut|estado|stato|etat)(_.+)?|stage|(review_)?(action|response|result)",
         ),
-        (Meaning.REFERENCES, rf"(our_)?(po|p_o|purchase_order|order|so|sales_order|rfq)(_{_NUMBER})?"),
+        (Meaning.REFERENCES, rf"(our_)?(po|p_o|purch*_(order|doc*)|order|so|sales_order|rfq)(_{_NUMBER})?"),
         (
             Meaning.REFERENCES,
-            rf"bestell(nummer|_nr|ung)|({_NUMBER}_)?(de_)?(commande|pedido|ordine|orden|oc)",
+            rf"bestell(nummer|_nr|ung)|({_NUMBER}_)?(de_)?(commande|pedido|ordine|orden|oc|bc)",
         ),
         (Meaning.NUMBER, rf"(submittal|sub|transmittal|document|doc|log)_{_NUMBER}"),
         (Meaning.NUMBER, rf"(item|line|package|pkg|tag|equipment)_{_NUMBER}|pos|position|tag|equipment_tag"),
@@ -194,7 +194,7 @@ _IDIOMS = [
         "previous": "last_weeks?",
         "revised": "re_?promised? (delayed|slipped|moved)_to",
         "forecast": "f_cast",
-        "promised": "^(vendor|supplier)_(date|says)$ guaranteed",
+        "promised": "^(vendor|supplier|they)_(date|says?|said)$ guaranteed",
         "": r"(as_of|updated)(_\d+)+",
     }.items()
 ]

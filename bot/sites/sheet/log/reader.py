@@ -67,6 +67,11 @@ def read_log(rows: list[Row], values: Values, findings: Findings) -> dict[str, S
         names = listed([table.name(n) for field in sources for n in table.columns_of(field)], "or")
         lack = f"date to come under {names}" if names else "column of dates to come"
         findings.note(f"with no {lack}, I count no time for {some(undated, 20)}.")
+        needs = [
+            table.name(n) for field in (Meaning.APPROVE_BY, Meaning.DEADLINE) for n in table.columns_of(field)
+        ]
+        if needs and not names:
+            findings.note(f"I read {listed(needs)} as when we need each item, not when it will come.")
     return {step.key: step for step in steps}
 
 
