@@ -178,6 +178,13 @@ def test_every_project_has_a_line_at_the_top_worst_first(new_world):
     assert "== Gym ==" not in text_of(mail)
 
 
+def test_our_own_overdue_work_is_not_on_time(new_world):
+    world = new_world()
+    world.add(schedule="key,title,status,planned_finish\nopen,Opening,in_progress,2027-02-26\n")
+    world.add("gym", name="Gym", schedule=QUIET)
+    assert "Quay Cafe 1 step of ours overdue; Gym on time" in digest(world, ENGINEER)["Subject"]
+
+
 def test_twelve_projects_are_all_counted_in_the_subject_and_the_mail_is_not_clipped(new_world):
     world = new_world(web={"public_url": "https://bot.owner.example"})
     for number in range(12):

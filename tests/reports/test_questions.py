@@ -52,6 +52,16 @@ def answer_of(world, question, *arguments):
         ("What if the oven is 2 weeks later than planned?", "2 Apr"),
         ("WHAT IF oven slips another week", "26 Mar"),
         ("WHAT IF oven slips 2 to 3 weeks", "9 Apr"),
+        ("WHAT IF oven slips 2w", "2 Apr"),
+        ("WHAT IF oven +10d", "29 Mar"),
+        ("WHAT IF oven is 3wd late", "24 Mar"),
+        ("WHAT IF oven slips 1.5 weeks", "30 Mar"),
+        ("WHAT IF oven slips a week and a half", "30 Mar"),
+        ("WHAT IF oven slips half a week", "23 Mar"),
+        ("WHAT IF oven slips 2 weeks and 3 days", "5 Apr"),
+        ("WHAT IF oven slips twenty one days", "9 Apr"),
+        ("What if we get the oven a week early?", "12 Mar"),
+        ("What if the oven doesn't come until May 3?", "3 May"),
         ("WHAT IF oven comes on 3 May", "3 May"),
         ("WHAT IF oven slips to May 3 for cafe", "3 May"),
         ("WHAT IF oven arrives in 2 weeks", "15 Mar"),
@@ -67,8 +77,34 @@ def test_what_if_reads_a_slip_a_gain_or_a_date(cafe, words, comes):
 def test_what_if_asks_about_words_that_it_cannot_place(cafe):
     for words in ("", "oven slips", "oven 2 weeks", "oven slips a week early", "oven slips a week or not"):
         assert "Write it as one of these" in told(cafe, f"WHAT IF {words}")
+    for words in ("oven slips -1 week", "oven slips 2m"):
+        assert "Write it as one of these" in told(cafe, f"WHAT IF {words}")
     assert "I know no step" in told(cafe, "WHAT IF oven never slips 2 weeks")
     assert "19 Feb 2027, which has passed" in told(cafe, "WHAT IF oven is 4 weeks early")
+
+
+def test_a_slip_counts_from_the_later_day_that_the_party_has_given(cafe):
+    cafe.mail(VENDOR, "We will deliver the oven on 9 April.", subject="PO 4410")
+    assert "from 9 Apr 2027 (unconfirmed) to 23 Apr 2027" in told(cafe, "WHAT IF oven slips 2 weeks")
+
+
+def test_a_wait_that_misses_its_required_date_is_never_on_time(new_world):
+    world = new_world()
+    rows = "oven,Oven delivery,ovens,2027-04-09,2027-04-01\nopen,Opening,,2027-05-03,\n"
+    world.add(schedule=f"key,title,performer,planned_finish,deadline\n{rows}")
+    for question in ("DIGEST", "STATUS", "RECOVER"):
+        assert "1 wait due after we need it" in say(world, question)["Subject"]
+    assert "to meet a required date:\n\n- Oven delivery (Oven Works). Forecast 9 Apr" in told(
+        world, "RECOVER"
+    )
+
+
+@pytest.mark.parametrize(
+    ("words", "until"),
+    [("LOOKAHEAD 10 days", "15 Mar"), ("LOOKAHEAD a month", "5 Apr"), ("4 week lookahead please", "29 Mar")],
+)
+def test_the_lookahead_rounds_up_to_whole_weeks(cafe, words, until):
+    assert say(cafe, words)["Subject"].startswith(f"Lookahead to {until} 2027")
 
 
 def test_what_if_takes_several_steps_and_changes_nothing(cafe):
@@ -163,7 +199,7 @@ def test_the_lookahead_has_what_is_due_what_we_owe_and_our_own_work(cafe):
     assert "Landlord consent" not in answer
     for words in ("LOOKAHEAD 6", "Look ahead six weeks", "lookahead 6 cafe", "LOOKAHEAD Quay Cafe 6 weeks"):
         assert "Landlord consent" in told(cafe, words)
-    for words in ("LOOKAHEAD 0", "LOOKAHEAD 99", "LOOKAHEAD 10 days"):
+    for words in ("LOOKAHEAD 0", "LOOKAHEAD 99", "LOOKAHEAD 10 years"):
         assert "as in: LOOKAHEAD 6" in told(cafe, words)
 
 

@@ -1,5 +1,7 @@
 """STATUS, PAUSE and RESUME."""
 
+from dataclasses import replace
+
 from bot.model.errors import UserError
 from bot.model.notice import Block, Heading, Scores, Text
 from bot.model.wording import listed
@@ -9,8 +11,7 @@ from bot.workflow.commands.naming import own_projects
 from bot.workflow.commands.questions import status_of_party
 from bot.workflow.home.members import named_projects
 from bot.workflow.projects.lifecycle import set_paused
-from bot.workflow.reports.glance import Glance, subject_for
-from bot.workflow.reports.status import status_of
+from bot.workflow.reports.glance import Glance, subject_for, worst_first
 from bot.workflow.reports.wait_lists import status_blocks
 
 
@@ -18,8 +19,8 @@ def status(request: Request) -> CommandResult:
     if request.argument and not named_projects(own_projects(request), request.argument):
         return status_of_party(request)
     tx, rows, url = request.tx, request.projects(), request.app.settings.public_url
-    glances = [Glance(status_of(tx, row), row.baseline_finish) for row in rows]
-    glances.sort(key=lambda glance: glance.gravity, reverse=True)
+    ranked = worst_first((Glance.of(tx, row) for row in rows), lambda glance: glance)
+    glances = [replace(glance, last_week=None) for glance in ranked]  # The week's move is for the digest.
     keys = {row.key for row in rows}
     items = [item for item in open_items_for(tx, request.member) if item.project in keys]
     shown = tuple(items[:MAX_IN_ONE_MAIL])

@@ -11,16 +11,18 @@ from bot.model.project import Party
 from bot.model.wording import NUMBER_WORDS, listed
 from bot.store.tables.projects import ProjectRow
 from bot.workflow.commands.base import CommandResult, Request
+from bot.workflow.commands.lengths import in_weeks, spelt_out
 from bot.workflow.commands.naming import MAX_CHOICES, Named, named_step, own_projects, split_project
 from bot.workflow.commands.parties import parties_named
 from bot.workflow.commands.phrases import split_date, trimmed
 from bot.workflow.home.members import named_project
-from bot.workflow.home.plans import forecast_of
 from bot.workflow.reports.questions import lookahead as ahead
 from bot.workflow.reports.questions import wording
 from bot.workflow.reports.questions.party import party_status
 from bot.workflow.reports.questions.recovery import recovery
+from bot.workflow.reports.questions.what_if import expected_day
 from bot.workflow.reports.questions.what_if import what_if as suppose
+from bot.workflow.reports.status import status_of
 
 _NUMBER = rf"\d{{1,4}}|{'|'.join(NUMBER_WORDS)}"
 _WEEKS = re.compile(rf"(?:for )?(?:the )?(?:next )?(?<![\w-])({_NUMBER})(?:[ -]?(?:weeks?|wks?|w)\b|$)", re.I)
@@ -37,6 +39,13 @@ _PLAIN = (
 _HOW = rf"(?P<later>{_LATER})|(?P<earlier>{_EARLIER})"
 _LAST_WORD = re.compile(rf" (?:{_HOW}|{_PLAIN})$", re.IGNORECASE)
 _AFTER = re.compile(rf"(?:{_HOW})(?: than (?:planned|expected|promised|forecast))?|instead|", re.IGNORECASE)
+_WE_GET = re.compile(r"^(?:we|i|they) (?:only )?(?:get|got|receive|have|deliver|issue) ", re.IGNORECASE)
+_NOT_UNTIL = re.compile(
+    r" (?:does|do|is|are|wo|will) ?n['’o]?t (?:be )?"
+    r"(?:come|coming|arrive|land|ready|done|here|delivered|issued)(?: in)? (?:un)?till? ",
+    re.IGNORECASE,
+)
+_MINUS = re.compile(r" -\d")  # "Slips -1 week" may mean either way.
 _FORMS = (
     "Write it as one of these:",
     "WHAT IF oven slips 2 weeks",
@@ -59,6 +68,7 @@ def lookahead(request: Request) -> CommandResult:
     words, weeks = trimmed(request.argument), ahead.DEFAULT_WEEKS
     rows = own_projects(request)
     is_name = any(words.casefold() in (row.key, row.terms.name.casefold()) for row in rows)
+    words = words if is_name else in_weeks(words)
     found = _WEEKS.search(words) or re.match(rf"({_NUMBER})(?= )", words, re.IGNORECASE)
     if found and not is_name:
         number = found[1].lower()
@@ -79,6 +89,7 @@ def recover(request: Request) -> CommandResult:
 
 def what_if(request: Request) -> CommandResult:
     rows, words = split_project(own_projects(request), trimmed(request.argument))
+    words = spelt_out(words)
     clauses = _AND.split(words)
     if not all(
         split_date(each, request.day_written(rows[0]), rows[0].terms.holidays).days for each in clauses
@@ -92,10 +103,11 @@ def what_if(request: Request) -> CommandResult:
 
 
 def _supposed(request: Request, rows: Sequence[ProjectRow], words: str) -> tuple[Named, date]:
-    """A length of time counts from the step's forecast finish. Words that are left over get a question."""
+    """A length of time counts from when the step is now expected. Words that are left over get a question."""
+    words = _NOT_UNTIL.sub(" comes on ", _WE_GET.sub("", words))
     dated = split_date(words, request.day_written(rows[0]), rows[0].terms.holidays)
     after = _AFTER.fullmatch(dated.after)
-    if dated.days is None or after is None:
+    if dated.days is None or after is None or _MINUS.search(words):
         raise UserError(*_FORMS)
     name, ways = dated.before, {after.lastgroup}
     while last := _LAST_WORD.search(name):
@@ -105,7 +117,7 @@ def _supposed(request: Request, rows: Sequence[ProjectRow], words: str) -> tuple
     named = named_step(request, name, rows=rows)
     start, phrase = request.day_written(named.row), dated.phrase
     if dated.is_length and ways:
-        start = forecast_of(request.tx, named.row).times[named.step.key].finish.date()
+        start = expected_day(status_of(request.tx, named.row), named.step.key)
         phrase += " ago" if "earlier" in ways else ""
     is_from_now = re.search(r"\b(?:in|within) ", words[len(name) :], re.IGNORECASE)
     days = split_date(phrase, start, named.row.terms.holidays).days

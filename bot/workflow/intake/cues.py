@@ -45,6 +45,7 @@ _ASKS = re.compile(
     r"\?|^(?:(?:so|and|ok|just|please|quick (?:one|question))\W+)*(?:what|whats|where|when|why|who|which|how"
     r"|hows|is|are|has|have (?:we|they|you)|did|do (?:we|i|you)|does|will|can we|any|anything|suppose|update"
     r"|status|(?:give|send|show|tell|remind|catch) me|i (?:need|want|would like) an?|i'd like)\b"
+    r"|^(?:[\w-]+ ){0,3}(?:look[ -]?ahead|recovery plan)(?:,? (?:please|pls))?\W*$"
 )
 _SUPPOSED = re.compile(
     r"\b(?:if|suppose|supposing|assuming) (?P<it>[^,?]+?)(?:[,?]|\.?$| (?:what|when|how|do|can) )"

@@ -3,40 +3,38 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from enum import IntEnum
+from enum import Enum, auto
 
 from bot.approvals import browsers
 from bot.store.tables.approvals import Browser
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.home.plans import due_date, needed_by_of, plan_of
 from bot.workflow.pages.access import View
 from bot.workflow.pages.cards import Cards, cards_of
-from bot.workflow.reports.status import Status, status_of
+from bot.workflow.reports.glance import Glance, worst_first
+from bot.workflow.reports.status import Status
 
 
-class Health(IntEnum):
-    """Worst first."""
-
-    PAST_TARGET = 0
-    AT_RISK = 1  # Something is blocked, ours to move, unclear or overdue, or a slip awaits a yes.
-    ON_TARGET = 2
-    NO_TARGET = 3
-    FINISHED = 4
+class Health(Enum):
+    PAST_TARGET = auto()
+    AT_RISK = auto()
+    ON_TARGET = auto()
+    NO_TARGET = auto()
+    FINISHED = auto()
 
 
 @dataclass(frozen=True, slots=True)
 class Summary:
     row: ProjectRow
-    status: Status
-    overdue: int  # Open steps whose date has passed.
+    glance: Glance
 
     @classmethod
     def of(cls, view: View) -> "Summary":
-        tx, row = view.as_of, view.row
-        status, steps = status_of(tx, row), plan_of(tx, row).steps
-        due = (due_date(steps[key], status.forecast) for key in needed_by_of(tx, row))
-        return cls(row, status, sum(each < status.snapshot.today for each in due))
+        return cls(view.row, Glance.of(view.as_of, view.row))
+
+    @property
+    def status(self) -> Status:
+        return self.glance.status
 
     @property
     def finish(self) -> date:
@@ -58,7 +56,7 @@ class Summary:
             return Health.FINISHED
         if (self.margin or 0) < 0:
             return Health.PAST_TARGET
-        if self.status.troubles or self.overdue or self.status.finish_if_confirmed > self.finish:
+        if self.glance.is_at_risk:
             return Health.AT_RISK
         return Health.NO_TARGET if self.margin is None else Health.ON_TARGET
 
@@ -76,14 +74,9 @@ def home_of(tx: Tx, member: str, cookie: str) -> Home:
     rows = [row for row in tx.find(ProjectRow) if row.terms.member(member)]
     projects = [Summary.of(View(tx, member, row, tx)) for row in rows if not row.archived]
     return Home(
-        sorted(projects, key=_worst_first),
+        worst_first(projects, lambda each: each.glance),
         [row for row in rows if row.archived],
         cards_of(tx, member),
         browsers.enrolled(tx, member),
         browsers.browser_at(tx, cookie),
     )
-
-
-def _worst_first(each: Summary) -> tuple[Health, int, date]:
-    latest = max(each.finish, each.status.finish_if_confirmed)
-    return each.health, ((each.row.terms.target or date.max) - latest).days, latest

@@ -1,16 +1,23 @@
-"""Every project in one line, worst first: for the top of a mail, and for its subject."""
+"""Every project in one line, worst first: for the top of a mail, its subject, and the home page."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
-from typing import Literal
+from datetime import date, timedelta
+from typing import Literal, TypeVar
 
 from bot.model.notice import Score
 from bot.model.pages import project_page
+from bot.model.snapshot import Wait
 from bot.model.wording import count, day, movement
 from bot.outbox.notices import LONGEST_SUBJECT
-from bot.workflow.reports.status import Status, missed_date, trouble_label
+from bot.store.tables.projects import Movement, ProjectRow
+from bot.store.transaction import Tx
+from bot.workflow.home.plans import due_date, needed_by_of, plan_of
+from bot.workflow.reports.status import Status, missed_date, status_of, trouble_label
+from bot.workflow.reports.timeline import finish_on
+
+Ranked = TypeVar("Ranked")
 
 _MAX_NAMED = 6
 _COUNTED = {"late": "late", "watch": "to watch", "calm": "on time"}
@@ -20,7 +27,16 @@ _COUNTED = {"late": "late", "watch": "to watch", "calm": "on time"}
 class Glance:
     status: Status
     baseline: date  # Stands in for a target, where there is none.
-    last_week: date | None = None
+    last_week: date | None
+    own_overdue: int  # Steps of our own whose date has passed.
+
+    @classmethod
+    def of(cls, tx: Tx, row: ProjectRow) -> "Glance":
+        status, steps = status_of(tx, row), plan_of(tx, row).steps
+        today, waits = status.snapshot.today, {wait.step for wait in status.waits}
+        own = (due_date(steps[key], status.forecast) for key in needed_by_of(tx, row) if key not in waits)
+        last_week = finish_on(row, tx.find(Movement, project=row.key), today - timedelta(weeks=1))
+        return cls(status, row.baseline_finish, last_week, sum(due < today for due in own))
 
     @property
     def name(self) -> str:
@@ -45,6 +61,18 @@ class Glance:
         return sum(bool(missed_date(wait, today)) for wait in self.status.calm)
 
     @property
+    def behind(self) -> list[str]:
+        """What is wrong, though no party has said so. The worst comes first."""
+        today, calm = self.status.snapshot.today, {wait.step for wait in self.status.calm}
+        missing = sum(wait.step in calm and not missed_date(wait, today) for wait in too_late(self.status))
+        signs = {
+            f"{count(self.overdue, 'wait')} overdue": self.overdue,
+            too_late_count(missing): missing,
+            f"{count(self.own_overdue, 'step')} of ours overdue": self.own_overdue,
+        }
+        return [words for words, number in signs.items() if number]
+
+    @property
     def slipped(self) -> int:
         return (self.status.snapshot.finish - self.last_week).days if self.last_week else 0
 
@@ -52,12 +80,16 @@ class Glance:
     def tone(self) -> Literal["late", "watch", "calm"]:
         if self.days_late > 0 and not self.status.is_finished:
             return "late"
-        return "watch" if self.status.troubles or self.overdue or self.slipped > 0 else "calm"
+        return "watch" if self.is_at_risk or self.slipped > 0 else "calm"
+
+    @property
+    def is_at_risk(self) -> bool:
+        return bool(self.status.troubles or self.behind or self._may_slip)
 
     @property
     def gravity(self) -> tuple[int, ...]:
         late = self.days_late if self.tone == "late" else 0
-        signs = (len(self.status.troubles_by_cause), self.overdue, max(self.slipped, 0))
+        signs = (len(self.status.troubles_by_cause), self.overdue, self.is_at_risk, max(self.slipped, 0))
         return late, *signs, not self.status.is_finished, self.days_late
 
     @property
@@ -82,11 +114,8 @@ class Glance:
         return (
             self._lateness("late")
             or (f"{len(self.status.troubles)} waits to watch" if len(trouble) > 1 else "".join(trouble))
-            or (
-                f"{count(self.overdue, 'wait')} overdue"
-                if self.overdue
-                else f"{count(self.slipped, 'day')} later"
-            )
+            or next(iter(self.behind), "")
+            or (f"{count(self.slipped, 'day')} later" if self.slipped > 0 else "later if confirmed")
         )
 
     @property
@@ -97,14 +126,14 @@ class Glance:
         moved = movement(self.last_week, finish) if self.last_week and is_told else ""
         late = self._lateness("past target" if self.status.snapshot.project.target else "behind plan")
         dates = filter(None, (f"{self.status.finishes} {day(finish)}", moved, late))
-        return "; ".join([*self.trouble_counts, ", ".join(dates)])
+        return "; ".join([*(self.trouble_counts or self.behind[:1]), ", ".join(dates)])
 
     def score(self, public_url: str, in_full: bool) -> Score:
         """It reassures only after it has named all that is in trouble."""
         status, finish = self.status, self.status.snapshot.finish
         names_all = in_full or len(status.troubles_by_cause) <= 1
         trouble = [status.warning] if names_all else self.trouble_counts
-        trouble += [f"{count(self.overdue, 'wait')} overdue"] if self.overdue else []
+        trouble += self.behind
         may_reassure = names_all and not self._may_slip
         dates = [self._dated(finish, may_reassure)]
         if days := self.slipped:
@@ -128,6 +157,20 @@ class Glance:
             return f"{day(finish)}, {count(days, 'day')} {'past the target' if has_target else 'behind plan'}"
         margin = f"{count(-days, 'day')} before" if days else "on"
         return f"{day(finish)}, {margin} the target" if has_target and may_reassure else day(finish)
+
+
+def too_late(status: Status) -> list[Wait]:
+    """The waits that miss a required date. Once the target is missed, they cannot be told from the rest."""
+    is_late = status.snapshot.finish > (status.snapshot.project.target or date.max)
+    return [] if is_late else [wait for wait in status.waits if wait.float_days < 0]
+
+
+def too_late_count(number: int) -> str:
+    return f"{count(number, 'wait')} due after we need {'it' if number == 1 else 'them'}"
+
+
+def worst_first(projects: Iterable[Ranked], glance: Callable[[Ranked], Glance]) -> list[Ranked]:
+    return sorted(projects, key=lambda each: glance(each).gravity, reverse=True)
 
 
 def subject_for(opening: str, glances: Sequence[Glance], needs: int) -> str:

@@ -20,7 +20,7 @@ from bot.workflow.reports.digest.deeds import tally
 from bot.workflow.reports.digest.promised_days import promised_days
 from bot.workflow.reports.digest.tables import workbook_of
 from bot.workflow.reports.digest.week import Week
-from bot.workflow.reports.glance import subject_for
+from bot.workflow.reports.glance import subject_for, worst_first
 from bot.workflow.reports.verifying import ledger_heads
 from bot.workflow.reports.wait_lists import page_link
 
@@ -60,7 +60,7 @@ class Digests:
     def for_member(self, member: str, rows: Sequence[ProjectRow]) -> Digest:
         tx, keys = self._tx, [row.key for row in rows]
         self._weeks |= {row.key: Week(tx, row) for row in rows if row.key not in self._weeks}
-        weeks = sorted((self._weeks[key] for key in keys), key=lambda week: week.glance.gravity, reverse=True)
+        weeks = worst_first((self._weeks[key] for key in keys), lambda week: week.glance)
         glances, items = [week.glance for week in weeks], self._items(member, keys)
         shown, files = items[:MAX_ITEMS], self._attachments(weeks)
         lead = (

@@ -18,10 +18,9 @@ from bot.workflow.reports.digest.blind_spots import project_blind_spots, unheard
 from bot.workflow.reports.digest.deeds import MISHAPS, WEEK, Deed, deeds, this_week
 from bot.workflow.reports.digest.summary import summary_blocks
 from bot.workflow.reports.explaining import movement_lines
-from bot.workflow.reports.glance import Glance
+from bot.workflow.reports.glance import Glance, too_late
 from bot.workflow.reports.owing import owed_by_us, owed_line
-from bot.workflow.reports.status import MAX_TITLES, dates_line, last_words, missed_date, status_of
-from bot.workflow.reports.timeline import finish_on
+from bot.workflow.reports.status import MAX_TITLES, dates_line, last_words, missed_date
 from bot.workflow.reports.wait_lists import wait_entries
 
 DUE_SOON = timedelta(weeks=2)
@@ -31,12 +30,10 @@ LINES_ALONE, LINES_AMONG_OTHERS = 5, 3  # In each part.
 class Week:
     def __init__(self, tx: Tx, row: ProjectRow) -> None:
         self._tx, self.row = tx, row
-        self.status = status_of(tx, row)
+        self.glance = Glance.of(tx, row)
+        self.status = self.glance.status
         self._today = self.status.snapshot.today
         self._moves = tx.find(Movement, project=row.key)
-        self.glance = Glance(
-            self.status, row.baseline_finish, finish_on(row, self._moves, self._today - WEEK)
-        )
 
     def blocks(self, public_url: str, is_alone: bool, carded: Collection[int]) -> Iterator[Block]:
         """`carded` are the items that the mail shows already."""
@@ -72,13 +69,9 @@ class Week:
     @cached_property
     def _in_trouble(self) -> list[Sequence[Wait]]:
         """After the troubled: the overdue, and those that miss a deadline of their own."""
-        status = self.status
-
-        def is_behind(wait: Wait) -> bool:
-            is_too_late = wait.float_days < 0 and not self._is_late
-            return is_too_late or bool(missed_date(wait, self._today))
-
-        return [*status.troubles_by_cause, *([wait] for wait in status.calm if is_behind(wait))]
+        status, missing = self.status, {wait.step for wait in too_late(self.status)}
+        behind = (wait for wait in status.calm if wait.step in missing or missed_date(wait, self._today))
+        return [*status.troubles_by_cause, *([wait] for wait in behind)]
 
     @cached_property
     def _troubled_steps(self) -> set[str]:

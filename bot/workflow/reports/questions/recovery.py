@@ -10,6 +10,7 @@ from bot.schedule import needed_by, office_calendar, with_facts
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.home.plans import forecast_on, plan_of
+from bot.workflow.reports.glance import too_late
 from bot.workflow.reports.questions.what_if import expected_on
 from bot.workflow.reports.status import DueWait, Position, status_of
 
@@ -37,6 +38,7 @@ class Recovery:
     finish: date  # If they do. It is after `goal` only if no dates for the waits can meet that.
     own_work: tuple[Stretch, ...]  # Our own steps that then stand in the way.
     tightest: tuple[DueWait, ...]  # The other waits that have the least room to slip.
+    too_late: tuple[DueWait, ...]  # Those that do not hold up the goal, but miss a required date.
 
 
 def recovery(tx: Tx, row: ProjectRow) -> Recovery:
@@ -51,7 +53,8 @@ def recovery(tx: Tx, row: ProjectRow) -> Recovery:
         if step.is_open and step.key not in waits and not plan.schedule.is_finish_marker(step)
     )
     sooner = (Sooner(status.due(waits[key]), dates[key]) for key in sorted(dates, key=dates.__getitem__))
-    tightest = status.waits[:MAX_TIGHTEST]
+    missing = {wait.step: wait for wait in too_late(status) if wait.step not in dates}
+    tightest = status.waits[: MAX_TIGHTEST + len(missing)]
     if status.snapshot.finish > goal:
         others = (key for key in waits if key not in dates)
         tightest = [waits[key] for key in others if (then.times[key].float_minutes or 0) < MINUTES_PER_DAY]
@@ -61,7 +64,8 @@ def recovery(tx: Tx, row: ProjectRow) -> Recovery:
         tuple(sooner),
         then.finish.date(),
         tuple(own_work),
-        tuple(map(status.due, tightest)),
+        tuple(status.due(wait) for wait in tightest if wait.step not in missing),
+        tuple(map(status.due, missing.values())),
     )
 
 

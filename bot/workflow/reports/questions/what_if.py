@@ -10,7 +10,7 @@ from bot.model.wording import day
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.home.plans import needed_by_of, plan_of
-from bot.workflow.reports.status import Position, status_of, supposed_facts
+from bot.workflow.reports.status import Position, Status, status_of, supposed_facts
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +21,7 @@ class Shift:
     after: date
     needed_by: date  # As things stand.
     supposed: date | None = None  # Earlier than `after` if the steps before it rule that day out.
+    unconfirmed: date | None = None  # A day after `before` that the party has given.
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,12 @@ class WhatIf:
 
 def expected_on(dates: Mapping[str, date]) -> list[Fact]:
     return [Fact(FactKind.EXPECTED, "", step=key, earliest=when, latest=when) for key, when in dates.items()]
+
+
+def expected_day(status: Status, key: str) -> date:
+    """The step's forecast or, as that is what a manager has in mind, a later day that its party has given."""
+    said = (status.due(wait).on for wait in status.waits if wait.step == key)
+    return max([status.forecast.times[key].finish.date(), *said])
 
 
 def what_if(tx: Tx, row: ProjectRow, dates: Mapping[str, date]) -> WhatIf:
@@ -52,7 +59,9 @@ def what_if(tx: Tx, row: ProjectRow, dates: Mapping[str, date]) -> WhatIf:
 
     def shift(key: str) -> Shift:
         before, after = (each.times[key].finish.date() for each in (status.forecast, then))
-        return Shift(key, plan.title(key), before, after, needed_by[key], dates.get(key))
+        given = expected_day(status, key) if key in dates else before
+        unconfirmed = given if given > before else None
+        return Shift(key, plan.title(key), before, after, needed_by[key], dates.get(key), unconfirmed)
 
     others = (k for k in needed_by if k not in dates and not plan.schedule.is_finish_marker(plan.steps[k]))
     moved = sorted((each for each in map(shift, others) if each.after != each.before), key=lambda s: s.after)

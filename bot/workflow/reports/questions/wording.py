@@ -8,6 +8,7 @@ from bot.model.notice import Block, Bullets, Heading, Notice, Pairs, Text
 from bot.model.snapshot import Promise
 from bot.model.wording import count, day, listed, movement, span
 from bot.notices.lists import capped, section
+from bot.workflow.reports.glance import too_late_count
 from bot.workflow.reports.owing import owed_line
 from bot.workflow.reports.questions.lookahead import Lookahead, OwnStep
 from bot.workflow.reports.questions.party import PartyStatus
@@ -102,7 +103,8 @@ def _supposed_line(shift: Shift, today: date) -> str:
             f"{shift.title} waits on earlier steps, which rule out {day(shift.supposed)}. I count it as "
             f"{day(shift.after)}. {needed}"
         )
-    return f"{shift.title} would move from {day(shift.before)} to {day(shift.after)}. {needed}"
+    before = f"{day(shift.unconfirmed)} (unconfirmed)" if shift.unconfirmed else day(shift.before)
+    return f"{shift.title} would move from {before} to {day(shift.after)}. {needed}"
 
 
 def recovery_notice(answers: Sequence[Recovery], public_url: str = "") -> Notice:
@@ -121,6 +123,8 @@ def _verdict(answer: Recovery) -> str:
         return f"the waits alone cannot meet {goal}"
     if answer.sooner:
         return f"{count(len(answer.sooner), 'wait')} must come sooner to meet {goal}"
+    if answer.too_late:
+        return too_late_count(len(answer.too_late))
     if now.finish_if_confirmed > answer.goal:
         return f"it misses {goal} if the unconfirmed dates hold"
     return f"what must hold to meet {goal}"
@@ -140,7 +144,7 @@ def _recovery(answer: Recovery, public_url: str) -> Iterator[Block]:
         yield Text(f"If these dates are met and nothing else slips, it finishes {day(answer.finish)}.")
     elif now.finish_if_confirmed > answer.goal:
         yield Text(f"To meet {goal}, each wait must come by the day that it is needed.")
-    else:
+    elif not answer.too_late:
         yield Text("On today's dates, no wait has to come sooner.")
     if answer.sooner:
         entries = {
@@ -152,6 +156,8 @@ def _recovery(answer: Recovery, public_url: str) -> Iterator[Block]:
             for each in answer.sooner
         }
         yield from (Heading("Must come sooner", minor=True), linked_entries(now.key, entries, public_url))
+    lines = [f"{each.label}. {dates_line(each, now.today)}" for each in answer.too_late]
+    yield from section("Must come sooner, to meet a required date", lines, MAX_LINES)
     lines = [f"{each.label}. {dates_line(each, now.today)}" for each in answer.tightest]
     yield from section(
         "Must not slip further" if now.finish > answer.goal else "Least room", lines, MAX_LINES
