@@ -130,7 +130,7 @@ def test_sections_that_may_be_trades_are_vendors_only_if_the_user_says_so(tmp_pa
 
     assert vendors(unsure := read("Marlow,,", "")) == ["", "", ""]
     assert 'say that "Section rows" is the vendor' in " ".join(unsure.notes)
-    assert vendors(read("Marlow,,", "the vendor")) == ["Marlow", "Marlow", "Brightline"]
+    assert vendors(read("Marlow,,", "the vendors")) == ["Marlow", "Marlow", "Brightline"]
     assert vendors(read("Marlow Inc,,", "ignore")) == ["", "", ""]
 
 

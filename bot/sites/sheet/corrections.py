@@ -38,7 +38,9 @@ def read_meaning(words: str) -> Meaning | None:
     ):
         return usual
     guess = as_text(words) or as_date(words)
-    return guess.meaning if guess and guess.is_sure and guess.meaning else usual
+    if guess and guess.is_sure and guess.meaning:
+        return guess.meaning
+    return usual or (read_meaning(words[:-1]) if re.search("[^s]s$", words) else None)
 
 
 def unknown_meaning(words: str) -> str:
