@@ -53,6 +53,7 @@ def answer_of(world, question, *arguments):
         ("WHAT IF oven slips another week", "26 Mar"),
         ("WHAT IF oven slips 2 to 3 weeks", "9 Apr"),
         ("WHAT IF oven slips 2w", "2 Apr"),
+        ("whatif oven slips 1 week", "26 Mar"),
         ("WHAT IF oven +10d", "29 Mar"),
         ("WHAT IF oven is 3wd late", "24 Mar"),
         ("WHAT IF oven slips 1.5 weeks", "30 Mar"),

@@ -21,7 +21,7 @@ def test_projects_come_worst_first_and_trouble_is_never_on_target(world, lead):
         "Early",
     ]
     assert "1 Jun 2027 18 days late Target 14 May 2027 Past target" in words
-    assert "11 days to spare Target 14 May 2027 At risk 2 steps are overdue" in words
+    assert "11 days to spare Target 14 May 2027 At risk 2 waits overdue" in words
     assert "1 day to spare Target 14 May 2027 On target" in words
 
 

@@ -12,7 +12,11 @@ from bot.workflow.commands.vocabulary import BY_NAME
 
 LONGEST_ARGUMENT = 400
 MAX_OBEYED = 2000  # Characters. A request for proof quotes this many, so no later command is obeyed.
-_SPELLINGS = BY_NAME | {"NEW PROJECT": BY_NAME["NEW"], "LOOK AHEAD": BY_NAME["LOOKAHEAD"]}
+_SPELLINGS = BY_NAME | {
+    "NEW PROJECT": BY_NAME["NEW"],
+    "LOOK AHEAD": BY_NAME["LOOKAHEAD"],
+    "WHATIF": BY_NAME["WHAT IF"],
+}
 _NAMES = "|".join(name.replace(" ", "[ -]") for name in sorted(_SPELLINGS, key=len, reverse=True))
 _LINE = re.compile(
     rf"(?P<asking>(?:can|could) you )?(?:(?:please|pls),? )?(?P<typed>(?P<name>(?a:{_NAMES}))(?![\w'’-]):?)"
