@@ -28,9 +28,9 @@ class _Template(NamedTuple):
 _TEMPLATES = {
     Occasion.FIRST: _Template(
         "I am keeping track of the open items on {project}, and have {these} down as being with you:",
-        "Could you confirm that it is in hand, and tell me when {expect} it to be complete?"
+        "Could you confirm that it is under way, and tell me when {expect} it to be complete?"
         " If you need anything from us, please say.",
-        "Could you confirm that each is in hand, and tell me when you expect it to be complete?"
+        "Could you confirm that each is under way, and tell me when you expect it to be complete?"
         " If you need anything from us, please say.",
     ),
     Occasion.CHECK_IN: _Template(

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import pytest
@@ -100,7 +100,12 @@ def test_a_plan_for_another_version_is_discarded(fake):
 
 def test_only_a_chase_that_the_rules_would_send_stays_a_template(fake):
     assert planned(fake).value.proposals[0].author == "template"
-    assert planned(fake, snapshot(wait(planned=march(30)))).value.proposals[0].author == "model"
+    assert (
+        planned(fake, snapshot(wait(planned=date(2027, 6, 1), last_chased=march(1))))
+        .value.proposals[0]
+        .author
+        == "model"
+    )
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ def test_history_notes_and_the_teams_own_words_stay_on_the_machine(bot, fake):
 
 def test_the_planner_is_asked_only_on_news_or_when_a_chase_is_due(bot, fake):
     bot.wait(hours=1)
-    bot.days(2)
+    bot.days(1)
     assert len(fake.asked("Suggestions")) == 1
     bot.deliver(write_mail(VENDOR, "One."))
     bot.mail(VENDOR, "Two.")

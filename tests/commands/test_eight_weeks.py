@@ -103,8 +103,8 @@ def test_eight_weeks_by_mail_alone(new_world, tmp_path):
     an_absence_a_leaver_and_a_shared_contact(world)
     a_holiday_a_call_and_a_new_schedule(world, tmp_path)
 
-    # Nobody who has answered, left or gone away was chased.
-    assert chased_on(world, VENDOR) == [date(2027, 3, 4)]
+    # Nobody who has left or gone away was chased, and the vendor's promises got only check-ins.
+    assert chased_on(world, VENDOR) == [date(2027, 3, 4), date(2027, 3, 15), date(2027, 4, 6)]
     assert chased_on(world, TOWN) == []
     assert chased_on(world, AGENT) == [date(2027, 4, 6)]
     assert world.outbox(AGENT)[-1]["approved_by"] == SECOND

@@ -12,6 +12,7 @@ from zipfile import ZipFile
 import pytest
 
 from bot.cli import main
+from bot.planner.chases import FIRST_CHECK_IN
 from tests.support.commanding import do, say, told, waits
 from tests.support.fake_claude import API_KEY, FakeClaude, moves
 from tests.support.postgres import ADMIN
@@ -360,3 +361,17 @@ def test_a_backup_that_the_release_wrote_restores(groundwork, tmp_path):
     assert [(row["finish"][:10], row["paused"]) for row in listed("status")] == [
         (about("claude")["finishes"]["cafe"], True)
     ]
+
+
+def test_the_first_check_in_on_a_project_that_was_live_is_an_ask(old_home):
+    home = old_home("holds")
+    do(home, "ADD Shelf Works (vendor) desk@shelves.example owes the shelving by 30 June")
+    home.days(4)
+    [first] = home.outbox("desk@shelves.example")
+    assert (first["state"], first["clause"]) == ("held", FIRST_CHECK_IN)
+
+    home.reply(home.last(LEAD, FIRST_CHECK_IN), "YES ALL")
+    home.wait(minutes=3)
+    do(home, "ADD Lamp Works (vendor) desk@lamps.example owes the lamps by 30 June")
+    home.days(5)
+    assert home.states("desk@shelves.example") == home.states("desk@lamps.example") == ["sent"]

@@ -154,7 +154,7 @@ def test_a_chase_holds_nothing_private_and_inherits_no_recipient(new_world):
     [chase] = world.outside
     assert (chase["To"], chase["Cc"], chase["Subject"]) == (VENDOR, None, "Re: PO 4410")
     assert chase["References"] == "<theirs@ovens.example>"
-    assert not any(word in text_of(chase) for word in ("Private", "2027", "float", "coffee"))
+    assert not any(word in text_of(chase) for word in ("Private", "26 Feb", "14 May", "float", "coffee"))
 
 
 def test_a_departure_stops_mail_to_that_address_on_every_project(live):
