@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import time
 import traceback
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +12,6 @@ from tests.bench.figures import HEADING, Bench, Figure, hardware
 
 MEASURES = {
     "intake": mail.intake,
-    "memory": mail.memory,
     "large": large.large,
     "graph": graph.graph,
     "import": mail.import_,
@@ -49,7 +49,7 @@ def main(arguments=None):
     """Fails if a measure could not be taken. A missed bar is shown, and is no failure."""
     options = _options(arguments)
     scale, runs = (0.1, 1) if options.quick else (1, 3)
-    has_failed = False
+    has_failed, began = False, time.monotonic()
     print(f"{hardware()}\n\n{HEADING}", flush=True)
     with TemporaryDirectory(prefix="groundwork-bench-") as root:
         bench = Bench(Path(root), options.scale or scale, options.runs or runs, not options.no_peers)
@@ -63,6 +63,7 @@ def main(arguments=None):
                 has_failed = True
         for world in bench.homes.values():
             world.close()
+    print(f"\nIt took {time.monotonic() - began:.0f} s.")
     return int(has_failed)
 
 

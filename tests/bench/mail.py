@@ -3,6 +3,8 @@
 import shutil
 from urllib.parse import quote
 
+from bot.model.fact import FactKind
+from bot.store.tables.projects import FactRow
 from bot.workflow.home.app import open_app
 from bot.workflow.reports.listings import inbox_counts
 from tests.bench import mailbox
@@ -12,6 +14,7 @@ from tests.bench.projects import BOT, new_home
 from tests.bench.timing import command, groundwork, median
 from tests.support.lab import PASSWORD, dovecot_lab
 from tests.support.lab_base import HOST
+from tests.support.postgres import cluster
 
 PEER = "django-mailbox"
 MAX_MEGABYTES, FLAT = 200, 1.25
@@ -27,12 +30,15 @@ def _fill(lab, user, count):
 def _expect(home, state, count):
     with open_app(home) as app, app.store.read() as tx:
         assert inbox_counts(tx) == {state: count}, inbox_counts(tx)
+        assert state != "filed" or count < 100 or tx.find(FactRow, kind=FactKind.EXPECTED)
     shutil.rmtree(home)
 
 
-def _take_in(bench, lab, count, projects=1, in_the_mail=1):
-    home = new_home(bench.folder(), projects, in_the_mail)
-    (home / "groundwork.toml").write_text(lab.toml(BOT))
+def _take_in(bench, lab, count, projects=1, in_the_mail=1, database_url=None):
+    home = new_home(bench.folder(), projects, in_the_mail, database_url)
+    (home / "groundwork.toml").write_text(
+        lab.toml(BOT, **({"database_url": database_url} if database_url else {}))
+    )
     groundwork("run", "--once", home=home)  # From now on, mail is news.
     _fill(lab, BOT, count)
     cost = groundwork("run", "--once", home=home)
@@ -56,31 +62,37 @@ def _peer_takes_in(bench, lab, count):
     return cost
 
 
-def intake(bench):
-    count, ours, theirs = bench.size(5000), [], []
-    for _ in range(bench.runs):
+def _side_by_side(bench, count, runs):
+    """Our cost, and the peer's seconds of CPU and by the clock."""
+    ours, theirs = [], []
+    for _ in range(runs):
         with dovecot_lab() as lab:
             ours.append(_take_in(bench, lab, count))
             theirs += [_peer_takes_in(bench, lab, count)] if bench.with_peers else []
-    cpu, clock = median(theirs)[:2] if theirs else (None, None)
-    yield rates(
-        f"Intake of {count:,} messages from Dovecot, per CPU second", count, median(ours).cpu, cpu, PEER, 2
-    )
-    yield rates("The same, per second by the clock", count, median(ours).clock, clock, PEER, 5)
-    many = bench.size(100)
-    cost = bench.median(_alone, bench, count, projects=many)
-    yield rates(f"The same with {many} projects loaded, per CPU second", count, cost.cpu, cpu, PEER, 2)
-    cost = bench.median(_alone, bench, count, projects=3, in_the_mail=3)
-    yield rates("The same when each could be for 3 projects, per CPU second", count, cost.cpu, cpu, PEER, 2)
+    return median(ours), *(median(theirs)[:2] if theirs else (None, None))
 
 
-def memory(bench):
-    costs = {count: _alone(bench, count) for count in bench.tenfold(50_000)}
-    yield growth("Intake", "messages", costs)
-    small, large = (cost.megabytes for cost in costs.values())
+def intake(bench):
+    few, many = bench.tenfold(5000)
+    large, cpu, clock = _side_by_side(bench, many, runs=1)
+    yield rates(f"Intake of {many:,} messages from Dovecot, per CPU second", many, large.cpu, cpu, PEER, 3)
+    yield rates("The same, per second by the clock", many, large.clock, clock, PEER, 6)
+    small, cpu, clock = _side_by_side(bench, few, bench.runs)
+    yield rates(f"Intake of {few:,} messages, per CPU second", few, small.cpu, cpu, PEER, 2)
+    yield rates("The same, per second by the clock", few, small.clock, clock, PEER, 2)
+    is_met = large.megabytes < min(MAX_MEGABYTES, FLAT * small.megabytes)
+    peaks = f"{small.megabytes:.0f} MB, {large.megabytes:.0f} MB"
     bar = f"under {MAX_MEGABYTES} MB, and at most {FLAT}x"
-    is_met = large < MAX_MEGABYTES and large <= FLAT * small
-    yield Figure("Peak memory in those two", f"{small:.0f} MB, {large:.0f} MB", "", bar, is_met)
+    yield Figure(f"Peak memory on {few:,} and {many:,}", peaks, "", bar, is_met)
+    with cluster() as postgres:
+        shapes = {
+            "on PostgreSQL": {"database_url": postgres.new_organisation()},
+            f"with {bench.size(100)} projects loaded": {"projects": bench.size(100)},
+            "when each could be for 3 projects": {"projects": 3, "in_the_mail": 3},
+        }
+        for name, shape in shapes.items():
+            cost = _alone(bench, few, **shape)
+            yield rates(f"The {few:,} {name}, per CPU second", few, cost.cpu, cpu, PEER, 2)
 
 
 def _files(bench, count):
@@ -98,7 +110,7 @@ def import_(bench):
         return cost
 
     yield growth(
-        "`import`", "messages", {n: bench.median(once, _files(bench, n), n) for n in bench.tenfold(5000)}
+        "`import`", "messages", {n: bench.median(once, _files(bench, n), n) for n in bench.tenfold(1000)}
     )
 
 

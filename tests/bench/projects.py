@@ -92,18 +92,18 @@ def write_site(folder, number, in_the_mail, overdue=OVERDUE, mandate="standard",
     return folder
 
 
-def new_world(folder, projects=1, in_the_mail=1, now=MONDAY, **terms):
+def new_world(folder, projects=1, in_the_mail=1, now=MONDAY, database_url=None, **terms):
     """A home on Maildirs, which commands can open too. The first `in_the_mail` projects share the mail."""
-    world = World(folder, now, address=BOT, web={"public_url": PUBLIC_URL})
+    world = World(folder, now, address=BOT, web={"public_url": PUBLIC_URL}, database_url=database_url)
     (world.home / "groundwork.toml").write_text(f'address = "{BOT}"\n')
     for number in range(projects):
         world.add(site=write_site(folder / f"site{number}", number, number < in_the_mail, now=now, **terms))
     return world
 
 
-def new_home(folder, projects=1, in_the_mail=1):
+def new_home(folder, projects=1, in_the_mail=1, database_url=None):
     """For commands, which run on the real clock."""
-    with closing(new_world(folder, projects, in_the_mail, datetime.now(ZONE))) as world:
+    with closing(new_world(folder, projects, in_the_mail, datetime.now(ZONE), database_url)) as world:
         return world.home
 
 

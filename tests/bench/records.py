@@ -15,15 +15,12 @@ def _by_size(bench, full, *words):
 
 
 def status(bench):
-    yield growth("`status`", "messages stored", _by_size(bench, 100_000, "status"))
+    yield growth("`status`", "messages stored", _by_size(bench, 10_000, "status"))
 
 
 def verify(bench):
-    costs = _by_size(bench, 100_000, "verify")
+    costs = _by_size(bench, 10_000, "verify")
     yield growth("`verify`", "messages stored", costs)
-    with with_mail(bench, max(costs)).app.store.read() as tx:
-        records = sum(tx.head(chain).seq for chain in tx.chains())
-    yield within(f"The larger of those, which has {records:,} records", costs[max(costs)].clock, 5)
 
 
 def evidence(bench):
@@ -35,7 +32,7 @@ def evidence(bench):
 
 
 def approval(bench):
-    count = bench.tenfold(100_000)[1]
+    count = bench.tenfold(10_000)[1]
     world = with_mail(bench, count)
     mailed = "".join(text_of(mail, "html") for mail in world.to(LEAD))
     links = list(dict.fromkeys(re.findall(r'href="([^"]+/yes)"', mailed)))

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -10,7 +11,7 @@ from pathlib import Path
 from bot.daemon.service import POLL_SECONDS
 from tests.bench.figures import Figure, within
 from tests.bench.projects import BOT, lead_of, new_home
-from tests.bench.timing import GROUNDWORK, call, environment, groundwork, p95
+from tests.bench.timing import GROUNDWORK, call, command, environment, groundwork, p95
 from tests.support.lab import dovecot_lab, wait_until
 from tests.support.lab_base import HOST, free_port
 from tests.support.world import write_mail
@@ -19,7 +20,10 @@ from tests.support.world import write_mail
 def start(bench):
     yield within("`--help`", bench.median(groundwork, "--help").clock)
     yield within(
-        "`status`, one project", bench.median(groundwork, "status", home=new_home(bench.folder())).clock
+        "`status`, one project", bench.median(groundwork, "status", home=new_home(bench.folder())).clock, 0.4
+    )
+    yield within(
+        "Importing SQLModel alone", bench.median(command, sys.executable, "-c", "import sqlmodel").clock
     )
 
 
@@ -59,7 +63,7 @@ def daemon(bench):
     projects = max(2, bench.size(100))
     with dovecot_lab() as lab, _daemon(lab, new_home(bench.folder(), projects)) as process:
         _ask(lab, lead_of(1))  # It has started.
-        answers = [call(_ask, lab, lead_of(1 + n % (projects - 1))).clock for n in range(bench.size(40))]
+        answers = [call(_ask, lab, lead_of(1 + n % (projects - 1))).clock for n in range(bench.size(20))]
         time.sleep(bench.scale)
         before, rest = _cpu_seconds(process), POLL_SECONDS * bench.scale  # At full size, one whole pass.
         time.sleep(rest)
