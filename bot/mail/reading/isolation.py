@@ -76,6 +76,7 @@ def serve() -> None:
         signal.setitimer(signal.ITIMER_REAL, 0)
         pickle.dump(answer, answers)
         answers.flush()
+        del data, answer  # The next document may be days away.
 
 
 def _attempt(module: str, function: str, data: bytes) -> tuple[object, str]:
