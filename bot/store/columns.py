@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import BigInteger, Dialect, Integer, MetaData, Text, TypeDecorator
+from sqlalchemy import BigInteger, Dialect, Integer, MetaData, Text, TypeDecorator, text
 from sqlmodel import Field, SQLModel
 
 
@@ -88,6 +88,12 @@ def widen_integers(metadata: MetaData) -> None:
 
 def as_key(**options: Any) -> Any:
     return Field(sa_type=KeyText, **options)
+
+
+def as_revision(table: str) -> Any:
+    """Each write of a row gives it the highest number in its table, so that a `Mirror` can find it."""
+    highest = text(f"(SELECT coalesce(max(revision), 0) + 1 FROM {table})")
+    return Field(default=None, index=True, sa_column_kwargs={"default": highest, "onupdate": highest})
 
 
 def own_id() -> Any:

@@ -1,9 +1,10 @@
 """The database and its transactions. Writers take turns, so no use case has a race to think about."""
 
+from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from sqlalchemy import URL
 from sqlalchemy.exc import InterfaceError, OperationalError
@@ -12,6 +13,7 @@ from sqlmodel import Session
 from bot.model.clock import Clock
 from bot.store import sqlite
 from bot.store.migrate import migrate
+from bot.store.mirror import KEPT
 from bot.store.transaction import Tx
 from bot.store.urls import database_url, is_postgresql
 
@@ -30,6 +32,7 @@ class Store:
 
     def __init__(self, home: Path, url: str | None, clock: Clock) -> None:
         self.clock = clock
+        self._kept: dict[object, Any] = {}  # By its mirrors.
         where = database_url(url) if url else URL.create("sqlite", database=str(home / sqlite.FILE_NAME))
         if not is_postgresql(where):
             self.engine, self._writer = sqlite.connect(where)
@@ -49,7 +52,7 @@ class Store:
     @contextmanager
     def read(self) -> Iterator[Tx]:
         """One consistent view, which blocks nobody."""
-        with Session(self.engine) as session:
+        with Session(self.engine, info={KEPT: self._kept}) as session:
             yield Tx(session, self.clock())
 
     @contextmanager
@@ -58,13 +61,15 @@ class Store:
 
         Lift the fence only to record what has happened already.
         """
-        with Session(self._writer, expire_on_commit=False) as session:
+        kept = ChainMap({}, self._kept)
+        with Session(self._writer, expire_on_commit=False, info={KEPT: kept}) as session:
             session.connection()  # Wait for our turn before reading the clock.
             if fenced:
                 self.mailbox_lock.fence()
             tx = Tx(session, self.clock(), writes=True)
             yield tx
             tx.commit()
+            self._kept.update(kept.maps[0])
 
     def close(self) -> None:
         self.mailbox_lock.release()

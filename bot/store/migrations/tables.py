@@ -37,10 +37,14 @@ def create_table(
     op.create_table(name, *org, *own, sa.PrimaryKeyConstraint(*leading, *key))
     for is_unique, each in ((False, indexes), (True, unique)):
         for index, indexed in (each or {}).items():
-            op.create_index(index, name, [*leading, *indexed], unique=is_unique)
+            add_index(index, name, indexed, is_unique)
     if org:
         op.execute(f'ALTER TABLE "{name}" ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY')
         op.execute(f'CREATE POLICY own_rows ON "{name}" USING (org = session_user::text)')
+
+
+def add_index(name: str, table: str, columns: Sequence[str], unique: bool = False) -> None:
+    op.create_index(name, table, ["org", *columns] if _is_postgresql() else list(columns), unique=unique)
 
 
 def add_column(table: str, name: str, kind: Any, default: str | None = None) -> None:

@@ -3,16 +3,23 @@
 from datetime import datetime
 from enum import StrEnum
 
+from sqlalchemy import Index
 from sqlmodel import Field
 
 from bot.model.action import Decision, Proposal, State
 from bot.model.notice import Notice
-from bot.store.columns import Table, as_json, as_text, own_id
+from bot.store.columns import Table, as_json, as_revision, as_text, own_id
 
 
 class Action(Table, table=True):
+    __table_args__ = (
+        Index("ix_action_project_state", "project", "state"),
+        Index("ix_action_project_revision", "project", "revision"),
+    )
+
     id: int = own_id()
-    project: str = Field(index=True)
+    revision: int = as_revision("action")
+    project: str
     proposal: Proposal = as_json(Proposal)
     recipient: str = Field(index=True)
     party: str  # The recipient's, or else the first on the route to the performer.

@@ -42,7 +42,11 @@ class ItemState(StrEnum):
 class Item(Table, table=True):
     """One thing that needs a person."""
 
-    __table_args__ = (Index("ix_item_project_state", "project", "state"),)
+    __table_args__ = (
+        Index("ix_item_project_state", "project", "state"),
+        Index("ix_item_project_created_at", "project", "created_at"),
+        Index("ix_item_decided_by_effective_at", "decided_by", "effective_at"),
+    )
 
     id: int = own_id()
     kind: ItemKind = as_text(ItemKind)

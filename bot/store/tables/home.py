@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from sqlalchemy import Index
 from sqlmodel import Field
 
 from bot.store.columns import Table, own_id
@@ -11,6 +12,7 @@ class RecordRow(Table, table=True):
     """Append-only, by triggers. The key allows one successor to each record, so a chain cannot fork."""
 
     __tablename__ = "record"
+    __table_args__ = (Index("ix_record_project_type_at", "project", "type", "at"),)
 
     project: str = Field(primary_key=True)
     seq: int = own_id()

@@ -45,7 +45,10 @@ class Filed(StrEnum):
 
 
 class Message(Table, table=True):
-    __table_args__ = (Index("ix_message_state_author", "state", "author"),)
+    __table_args__ = (
+        Index("ix_message_state_author", "state", "author"),
+        Index("ix_message_project_received_at", "project", "received_at"),
+    )
 
     id: int = own_id()  # That of its raw mail.
     digest: str = Field(unique=True, index=True)
@@ -55,11 +58,11 @@ class Message(Table, table=True):
     author: str = as_key()  # The sender; of a forward, the claimed author.
     subject: str
     kind: Kind = as_text(Kind)
-    written_at: datetime
+    written_at: datetime = Field(index=True)
     received_at: datetime
     history: bool
     state: Filed = as_text(Filed)
-    project: str | None = Field(index=True)
+    project: str | None
     reason: str  # For people to read.
     reason_code: RouteReason = as_text(RouteReason, default=RouteReason.NOT_ROUTED)
     unread: tuple[str, ...] = as_json(tuple[str, ...], remember=16)  # What could not be read, and why.
@@ -90,6 +93,7 @@ class Touch(Table, table=True):
 
     __table_args__ = (
         Index("ix_touch_latest", "project", "kind", "party", "at"),
+        Index("ix_touch_address", "project", "kind", "party", "address", "at"),
         Index("ix_touch_thread", "project", "kind", "step", "address", "message"),
     )
 

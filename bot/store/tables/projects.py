@@ -4,12 +4,13 @@ from datetime import date, datetime
 from enum import StrEnum
 from zoneinfo import ZoneInfo
 
+from sqlalchemy import Index
 from sqlmodel import Field
 
 from bot.model.fact import Fact, FactKind
 from bot.model.project import Project
 from bot.model.schedule import ReferenceProject, Schedule
-from bot.store.columns import Table, as_json, as_key, as_text, own_id
+from bot.store.columns import Table, as_json, as_key, as_revision, as_text, own_id
 
 
 class ProjectRow(Table, table=True):
@@ -59,10 +60,16 @@ class FactRow(Table, table=True):
     """A newer statement is a new row. This one's state can change, and so can the step that it is about."""
 
     __tablename__ = "fact"
+    __table_args__ = (
+        Index("ix_fact_project_state", "project", "state"),
+        Index("ix_fact_project_revision", "project", "revision"),
+        Index("ix_fact_message_project", "message", "project"),
+    )
 
     id: int = own_id()
-    project: str = Field(index=True)
-    message: int | None = Field(default=None, index=True)
+    revision: int = as_revision("fact")
+    project: str
+    message: int | None = None
     kind: FactKind = as_text(FactKind)
     step: str | None
     fact: Fact = as_json(Fact)

@@ -6,7 +6,7 @@ from bot.model.errors import UserError
 from bot.model.fact import Fact, FactKind
 from bot.model.wording import day
 from bot.store.tables.approvals import Item, ItemKind
-from bot.store.tables.projects import FactRow, FactState, ProjectRow
+from bot.store.tables.projects import FactState, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.staleness import plan_again
 from bot.workflow.chasing.absences import note_stop
@@ -16,14 +16,14 @@ from bot.workflow.filing.fact_batch import TO_CONFIRM
 from bot.workflow.filing.standing_card import tell_standing
 from bot.workflow.home.plans import finish_of, plan_of
 from bot.workflow.statements.applying import confirm_told
-from bot.workflow.statements.order import in_order
+from bot.workflow.statements.stories import Said, stories_of
 
 
-def said_about(tx: Tx, row: ProjectRow, facts: Iterable[Fact]) -> list[FactRow]:
+def said_about(tx: Tx, row: ProjectRow, facts: Iterable[Fact]) -> list[Said]:
     """All that has been said about their steps, oldest first."""
-    steps = {step for fact in facts for step in fact.steps}
-    known = tx.find(FactRow, FactRow.state != FactState.REFUSED, project=row.key)
-    return in_order(each for each in known if not steps.isdisjoint(each.fact.steps))
+    stories = stories_of(tx, row)
+    known = {each.order: each for fact in facts for step in fact.steps for each in stories[step].said}
+    return [each for _, each in sorted(known.items()) if each.state is not FactState.REFUSED]
 
 
 def basis_of(tx: Tx, row: ProjectRow, facts: Sequence[Fact]) -> str:

@@ -149,6 +149,6 @@ def _card(
     if any(fact.kind in TO_CONFIRM for fact in facts):  # "Unchanged" beside trouble would reassure.
         yield effect_on_finish(tx, row, with_facts(plan_of(tx, row).schedule, facts))
     others = [each for each in said_about(tx, row, facts) if each.message != message.id]
-    if others and said_order(others[-1])[0] > message.written_at:
+    if others and others[-1].order[0] > message.written_at:
         yield Text("There is newer word, which a yes would overrule:", "strong")
         yield quotation(others[-1].fact)

@@ -1,12 +1,13 @@
 """Gathers what is stored about a project into the snapshot that planners and reports read."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
 
-from sqlalchemy import bindparam
-from sqlmodel import col, func, select
+from sqlalchemy import bindparam, union_all
+from sqlmodel import col, select
 
 from bot.approvals.items import UNSETTLED
 from bot.gateway import is_inert
@@ -16,15 +17,16 @@ from bot.model.notice import Quote
 from bot.model.project import Sending
 from bot.model.route_reason import RouteReason
 from bot.model.schedule import Status, Step, StepKind
-from bot.model.snapshot import Absence, Promise, Snapshot, Thread, Wait
-from bot.planner.record import slips_of
-from bot.planner.standing import Statement, standing_of
+from bot.model.snapshot import Absence, Snapshot, Thread, Wait
+from bot.planner.standing import Statement
 from bot.schedule import office_of
+from bot.store.newest import newest_of_each
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.mail import Message, Touch, TouchKind
-from bot.store.tables.projects import AbsenceRow, FactRow, FactState, Hold, HoldKind, ProjectRow
+from bot.store.tables.projects import AbsenceRow, FactState, Hold, HoldKind, ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.chasing.past_actions import IN_HAND, past_actions_of
 from bot.workflow.home.plans import (
     due_date,
     finish_of,
@@ -34,19 +36,11 @@ from bot.workflow.home.plans import (
     plan_of,
     today_of,
 )
-from bot.workflow.statements.order import in_order
-from bot.workflow.statements.trouble import TROUBLE
+from bot.workflow.statements.stories import Said, stories_of
 
-_IN_HAND = {
-    State.HELD: "a chase awaits approval",
-    State.QUEUED: "a chase is about to go",
-    State.SENDING: "a chase is going now",
-    State.UNKNOWN: "a chase may or may not have gone",
-}
 LONGEST_QUOTE = 240
 _LINK_OR_ADDRESS = re.compile(r"://|www\.|@")  # Forged mail could plant one, for us to send on.
 _WORTH_QUOTING = set(FactKind) - {FactKind.UNCLEAR, FactKind.REMARK, FactKind.STOP}
-_STARTS_QUIET_TIME = (State.RECORDED, State.EXPIRED, State.SENT)
 _HANDS_OFF = {
     HoldKind.NEVER: "never chased, says {by}",
     HoldKind.MINE: "{by} is chasing this",
@@ -55,24 +49,20 @@ _HANDS_OFF = {
 
 _RECENTLY_CHASED = select(Action.recipient).where(
     Action.created_at > bindparam("since"),
-    col(Action.state).in_((*_IN_HAND, State.RECORDED, State.SENT)),
+    col(Action.state).in_((*IN_HAND, State.RECORDED, State.SENT)),
 )
-_LAST_TOUCHES = (
-    select(Touch.kind, Touch.party, Touch.address, func.max(Touch.at).label("last"))
-    .where(Touch.project == bindparam("project"), col(Touch.kind).in_((TouchKind.HEARD, TouchKind.WRITTEN)))
-    .group_by(Touch.kind, Touch.party, Touch.address)
-    .order_by("last")
+_HEARD, _WRITTEN = (
+    newest_of_each(Touch, {"kind": kind}, ("party", "address"), "at")
+    for kind in (TouchKind.HEARD, TouchKind.WRITTEN)
 )
+_LAST_TOUCHES = union_all(
+    *(select(each.c.kind, each.c.party, each.c.address, each.c.at) for each in (_HEARD, _WRITTEN))
+).order_by("at")
 _SUPPLIED = select(Item.fact, Item.effective_at).where(
     Item.kind == ItemKind.TODO, Item.state == ItemState.DONE
 )
 _SENDERS = select(Message.id, Message.sender).where(Message.reason_code != RouteReason.ANSWER_PAGE)
-_NEWEST_MAIL = (
-    select(Touch.step, Touch.address, func.max(Touch.message).label("message"))
-    .where(Touch.project == bindparam("project"), Touch.kind == TouchKind.THREAD)
-    .group_by(Touch.step, Touch.address)
-    .subquery()
-)
+_NEWEST_MAIL = newest_of_each(Touch, {"kind": TouchKind.THREAD}, ("step", "address"), "message")
 _LATEST_THREADS = (
     select(Message.subject, Message.root, Message.message_id)
     .add_columns(_NEWEST_MAIL.c.step, _NEWEST_MAIL.c.address)
@@ -96,10 +86,10 @@ def snapshot_of(tx: Tx, row: ProjectRow) -> Snapshot:
         waits=tuple(waits),
         absences={each.address: Absence(each.back, each.stand_in) for each in tx.find(AbsenceRow)},
         recent_chases=_recent_chases(tx, [c.email for party in row.terms.parties for c in party.contacts]),
-        last_written=history.last_written,
+        last_written={to: row.local(at).date() for to, at in history.actions.last_written.items()},
         last_heard=history.last_heard,
         slips=history.slips(),
-        check_ins_agreed=history.has_approved_check_in or not row.predates_check_ins,
+        check_ins_agreed=history.actions.has_approved_check_in or not row.predates_check_ins,
     )
 
 
@@ -124,58 +114,20 @@ class _History:
         self._touched = {(kind, party): at for kind, party, _, at in touches}
         self.last_heard = {who: self._day(at) for kind, _, who, at in touches if kind is TouchKind.HEARD}
         self._threads = self._latest_threads(tx)
-        self._actions: dict[str, list[Action]] = defaultdict(list)
-        self._busy: set[str] = set()  # Parties: one mail at a time, whichever steps it covers.
-        self.last_written: dict[str, date] = {}
-        self.has_approved_check_in = False
-        for action in tx.find(Action, Action.state != State.DENIED, project=row.key):
-            self._read_action(action)
-        self._promises: dict[str | None, list[Promise]] = defaultdict(list)
-        self._said: dict[str, list[Statement]] = defaultdict(list)
-        self._last_words: dict[str, FactRow] = {}
-        self._disputed: set[str | None] = set()
-        self._read_facts(tx)
-        last = [each for step, each in self._last_words.items() if step in self._needed_by]
+        self.actions, self._stories = past_actions_of(tx, row), stories_of(tx, row)
+        items = tx.find(Item, UNSETTLED, project=row.key)
+        self._to_do = frozenset(item.fact for item in items if item.fact)
+        self._unread_mail = [item for item in items if item.outsider and not item.fact]
+        stories = (each for each in self._stories.by_step.items() if each[0] in self._needed_by)
+        self._last_words = {step: story.last_words(row.terms) for step, story in stories}
+        last = [each for each in self._last_words.values() if each]
         self._senders = dict(tx.among(_SENDERS, col(Message.id), [each.message for each in last]))
-        owed = [each.id for each in last if each.kind in (FactKind.WAITING, FactKind.REQUEST)]
+        owed = [each.id for each in last if each.fact.kind in (FactKind.WAITING, FactKind.REQUEST)]
         self._supplied = dict(tx.among(_SUPPLIED, col(Item.fact), owed))
         self._holds: dict[str, dict[HoldKind, Hold]] = defaultdict(dict)
         for hold in tx.find(Hold, project=row.key):
             if hold.kind is HoldKind.SNOOZED or (hold.until or date.max) > self._day(tx.now):
                 self._holds[hold.step][hold.kind] = hold
-
-    def _read_action(self, action: Action) -> None:
-        for step in action.steps:
-            self._actions[step].append(action)
-        if action.state in _IN_HAND:
-            self._busy.add(action.party)
-        if action.asked_at:
-            self.last_written[action.recipient] = self._day(action.asked_at)
-            self.has_approved_check_in |= action.proposal.is_check_in and bool(action.approved_by)
-            if not action.steps:  # A member's own words, passed on.
-                written = TouchKind.WRITTEN, action.party
-                self._touched[written] = max(action.asked_at, self._touched.get(written, action.asked_at))
-
-    def _read_facts(self, tx: Tx) -> None:
-        items = tx.find(Item, UNSETTLED, project=self._row.key)
-        to_do = {item.fact for item in items}
-        self._unread_mail = [item for item in items if item.outsider and not item.fact]
-        for each in in_order(tx.find(FactRow, project=self._row.key)):
-            fact, is_unconfirmed = each.fact, each.state is FactState.UNCONFIRMED
-            if each.kind in (FactKind.EXPECTED, FactKind.NOT_BEFORE) and each.state is not FactState.REFUSED:
-                confirmed = each.state in (FactState.CONFIRMED, FactState.NOTED)
-                self._promises[each.step].append(Promise(fact, confirmed, each.message, (fact.author,)))
-                is_disputed = each.disputed_by and each.state is not FactState.SUPERSEDED
-                (self._disputed.add if is_disputed else self._disputed.discard)(each.step)
-            if fact.from_stranger and each.state is not FactState.CONFIRMED:
-                continue
-            for step in fact.steps:
-                if each.message and not self._row.terms.member(fact.author):
-                    self._last_words[step] = each
-                # Trouble stands again if the word that ended it proves to be misread.
-                is_replaced = each.state is FactState.SUPERSEDED and each.kind not in TROUBLE
-                if not (is_replaced or each.state is FactState.REFUSED):
-                    self._said[step].append(Statement(fact, is_unconfirmed or each.id in to_do, each.message))
 
     def _unread(self, route: Sequence[str]) -> Iterator[Statement]:
         """Their mail that is not filed, or not wholly read, is unclear until a member has dealt with it."""
@@ -188,14 +140,15 @@ class _History:
 
     def slips(self) -> dict[str, tuple[int, ...]]:
         found: dict[str, tuple[int, ...]] = {}
-        for key, promises in self._promises.items():
-            if promises and (step := self._plan.steps.get(key or "")):
+        office = office_of(self._row.terms)
+        for key, story in sorted(self._stories.by_step.items()):
+            if story.promises and (step := self._plan.steps.get(key)):
                 finished = step.actual_finish if step.status is Status.DONE else None
-                slips = slips_of(promises, finished and finished.date(), office_of(self._row.terms))
-                found[step.performer] = (*found.get(step.performer, ()), *slips)
+                slips = story.slips(finished and finished.date(), office)
+                found[step.performer] = found.get(step.performer, ()) + slips
         return found
 
-    def _may_quote(self, words: FactRow) -> bool:
+    def _may_quote(self, words: Said) -> bool:
         """Only from their own mail: inside a forward, a member's remark can pass for the party's words."""
         fact = words.fact
         is_theirs = self._senders.get(words.message) == fact.author and not fact.source
@@ -209,20 +162,15 @@ class _History:
             self._routes[step.performer],
             self._holds[step.key],
         )
-        actions = self._actions[step.key]
+        chases, story = self.actions[step.key], self._stories[step.key]
         heard = _latest(self._touched.get((TouchKind.HEARD, party)) for party in route)
-        asked = [action.asked_at for action in actions if action.asked_at]
         written = [self._touched.get((TouchKind.WRITTEN, party)) for party in route]
-        quieted = [action.changed_at for action in actions if action.state in _STARTS_QUIET_TIME]
-        promises = self._promises[step.key]
+        written += (self.actions.last_told.get(party) for party in route)
         # A date that a member heard by phone, or that a portal sent, answers a chase too.
-        word = promises[-1].fact.written if promises else None
-        unanswered = [
-            at for at in asked if not (heard and at <= heard) and not (word and self._day(at) < word)
-        ]
-        standing, cause = standing_of(
-            [*self._said[step.key], *self._unread(route)], due_date(step, self._forecast)
-        )
+        word = story.promises[-1].fact.written if story.promises else None
+        unheard = chases.asked[bisect_right(chases.asked, heard) :] if heard else chases.asked
+        unanswered = [at for at in unheard if not (word and self._day(at) < word)]
+        standing, cause = story.standing(due_date(step, self._forecast), self._to_do, self._unread(route))
         before = [each for link in step.links if (each := self._plan.steps.get(link.predecessor))]
         begun = (step.actual_start or step.planned_start, *(each.actual_finish for each in before))
         words = self._last_words.get(step.key)
@@ -239,27 +187,22 @@ class _History:
             ready=step.status is Status.IN_PROGRESS or not any(each.is_open for each in before),
             starts=times.start.date(),
             since=max((at.date() for at in begun if at), default=date.min),
-            promises=tuple(promises),
+            promises=story.promises,
             standing=standing,
             last_words=words.fact if words else cause if cause and not cause.author else None,
             may_quote=bool(words and self._may_quote(words)),
             cause=cause,
-            disputed=step.key in self._disputed,
+            disputed=story.is_disputed,
             supplied=(at := self._supplied.get(words.id) if words else None) and self._day(at),
             last_heard=heard and self._day(heard),
-            last_contact=(at := _latest([*written, *quieted, *asked])) and self._day(at),
-            last_chased=(at := _latest([*quieted, *asked])) and self._day(at),
-            last_asked=(at := _latest(asked)) and self._day(at),
+            last_contact=(at := _latest([*written, chases.last])) and self._day(at),
+            last_chased=chases.last and self._day(chases.last),
+            last_asked=self._day(chases.asked[-1]) if chases.asked else None,
             unanswered=len(unanswered),
             escalated=HoldKind.ESCALATED in holds,
             held_until=holds[HoldKind.SNOOZED].until if HoldKind.SNOOZED in holds else None,
             hands_off=self._hands_off(step, route[0]),
-            threads=self._threads[step.key]
-            | {
-                a.recipient: _thread(a)
-                for a in actions
-                if a.state is State.SENT and not (heard and a.changed_at < heard)
-            },
+            threads=self._threads[step.key] | chases.threads_since(heard),
         )
 
     def _hands_off(self, step: Step, first_hop: str) -> str:
@@ -267,10 +210,10 @@ class _History:
             if hold := self._holds[step.key].get(kind):
                 member = self._row.terms.member(hold.by)
                 return words.format(by=member.name if member else hold.by)
-        if own := next((a for a in self._actions[step.key] if a.state in _IN_HAND), None):
-            is_dry = own.state is State.QUEUED and self._row.terms.sending is Sending.DRY_RUN
-            return "a chase is drafted, and a dry run sends none" if is_dry else _IN_HAND[own.state]
-        return "waiting on another chase to the same party" if first_hop in self._busy else ""
+        if state := self.actions[step.key].in_hand:
+            is_dry = state is State.QUEUED and self._row.terms.sending is Sending.DRY_RUN
+            return "a chase is drafted, and a dry run sends none" if is_dry else IN_HAND[state]
+        return "waiting on another chase to the same party" if first_hop in self.actions.busy else ""
 
     def _day(self, moment: datetime) -> date:
         return self._row.local(moment).date()
@@ -280,10 +223,6 @@ class _History:
         for subject, root, own_id, step, address in tx.run(_LATEST_THREADS, project=self._row.key):
             threads[step][address] = Thread(subject, tuple(dict.fromkeys((root, own_id))))
         return threads
-
-
-def _thread(action: Action) -> Thread:
-    return Thread(action.proposal.subject, (*action.proposal.references, action.message_id))
 
 
 def _latest(moments: Iterable[datetime | None]) -> datetime | None:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
-from sqlmodel import col, exists, or_
+from sqlalchemy import bindparam, union
+from sqlmodel import col, select
 
 from bot.approvals.items import UNSETTLED, close
 from bot.model.fact import Fact, FactKind, Origin
@@ -32,6 +33,7 @@ from bot.workflow.statements.order import (
     replaces,
     said_order,
 )
+from bot.workflow.statements.stories import Story, stories_of
 from bot.workflow.statements.trouble import TROUBLE, OpenTrouble
 from bot.workflow.statements.urgency import Urgency, time_card, urgency_of
 
@@ -41,17 +43,28 @@ MAX_FROM_ONE_MAIL = 500
 STRANGER_HEEDED_ONCE_IN = timedelta(days=30)
 _ZONES_APART = timedelta(days=2)
 
+_OURS = select(FactRow.id).where(FactRow.project == bindparam("project"))
+_RECENT_MAIL = select(Message.id).where(Message.written_at >= bindparam("since"))
+_MAY_MATTER = union(  # Apart, since each has its own index.
+    _OURS.where(FactRow.state == FactState.UNCONFIRMED),
+    _OURS.where(col(FactRow.message).in_(_RECENT_MAIL)),
+    _OURS.where(col(FactRow.message).is_(None), col(FactRow.step).is_(None)),
+    select(FactRow.id).where(FactRow.id > bindparam("last")),  # Their mail may not be kept yet.
+)
+_LATELY = select(FactRow).where(col(FactRow.id).in_(_MAY_MATTER)).order_by(col(FactRow.id))
+
 
 class FactBatch:
     """One project's facts from a batch of mail. Only what still stands at `finish` is put to a member."""
 
     def __init__(self, tx: Tx, row: ProjectRow) -> None:
         self._tx, self._row = tx, row
-        self._last_item = tx.last_id(Item)
+        self._last_item, self._last_fact = tx.last_id(Item), tx.last_id(FactRow)
         self.allowances = Allowances(tx, row)
         self._trouble = OpenTrouble(tx, row)
         self._known: dict[str | None, list[FactRow]] = defaultdict(list)  # By step.
         self._known_since: datetime | None = None
+        self._told: dict[str, Story] = {}  # Steps whose words without a mail are still to be looked up.
         self._unasked: dict[int, tuple[FactRow, Source]] = {}
         self._superseded: dict[int, FactRow] = {}  # Those asked about earlier, each with what replaced it.
         self._may_wait: set[int] = set()  # Mails from a party that is over its allowance.
@@ -105,13 +118,18 @@ class FactBatch:
         if self._known_since is None or since < self._known_since:
             # Mail comes only roughly in the order of its dates, so a second look goes further back.
             self._known_since = since - _ZONES_APART if self._known_since else since
-            too_old = Message.written_at < self._known_since
-            is_recent = ~exists().where(col(Message.id) == FactRow.message, too_old)  # type: ignore[arg-type]
-            matters = or_(FactRow.state == FactState.UNCONFIRMED, is_recent)
             self._known.clear()
-            for each in self._tx.find(FactRow, FactRow.project == self._row.key, matters):
-                self._known[each.fact.about].append(each)
-        return self._known[fact.about]
+            self._told = dict(stories_of(self._tx, self._row).by_step)
+            which = {"project": self._row.key, "since": self._known_since, "last": self._last_fact}
+            for each in self._tx.session.scalars(_LATELY, which):
+                if each.project == self._row.key:
+                    self._known[each.fact.about].append(each)
+        known = self._known[fact.about]
+        if story := self._told.pop(fact.about or "", None):
+            told = {each.id for each in story.said if each.message is None and each.fact.step}
+            if missing := told - {each.id for each in known}:
+                known += self._tx.find(FactRow, col(FactRow.id).in_(missing))
+        return known
 
     def _placed(self, fact: Fact, source: Source) -> Fact:
         """A party's words that name no step may be about any wait that goes through them."""

@@ -5,18 +5,19 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pydantic_core import to_json
-from sqlalchemy import Text, type_coerce
+from sqlalchemy import ColumnElement, Text, type_coerce
 from sqlmodel import col, select
 
 from bot.model.action import State
 from bot.model.project import Sending
 from bot.store.tables.actions import Action
 from bot.store.tables.mail import Message, ThreadRef
-from bot.store.tables.projects import FactRow, ProjectRow
+from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.reports.mails import Mail, Reading, mail_of, reading_of
-from bot.workflow.statements.order import in_order
+from bot.workflow.statements.stories import stories_of
 
+_MAILS = select(Message.written_at, Message.id, Message.project)
 _FATES = {
     State.PROPOSED: "proposed, not sent",
     State.DENIED: "not allowed, not sent",
@@ -74,13 +75,14 @@ def chase_of(row: ProjectRow, action: Action) -> Chase:
 
 def conversation_of(tx: Tx, row: ProjectRow, step: str, start: int = 0, limit: int = 20) -> Conversation:
     """`limit` entries from the `start`th newest on, as each mail has to be parsed."""
-    facts = in_order(each for each in tx.find(FactRow, project=row.key) if step in each.fact.steps)
+    facts = stories_of(tx, row)[step].said
     numbers = [number for number in {each.message for each in facts} | _threaded(tx, row, step) if number]
-    mails = select(Message.written_at, Message.id).where(Message.project == row.key)
-    chases = [chase_of(row, each) for each in tx.find(Action, project=row.key) if step in each.steps]
+    mails = tx.among(_MAILS, col(Message.id), numbers)
+    actions = tx.find(Action, _may_hold(Action.steps, step), project=row.key)
+    chases = [chase_of(row, each) for each in actions if step in each.steps]
     words = [Word(each.created_at, reading_of(tx, row, each)) for each in facts if not each.message]
     found: list[tuple[datetime, int | Entry]] = [(each.at, each) for each in chases]
-    found += sorted(map(tuple, tx.among(mails, col(Message.id), numbers)))
+    found += sorted((at, number) for at, number, project in mails if project == row.key)
     found += [(each.at, each) for each in words]
     found.sort(key=lambda pair: pair[0])  # Within one moment, an answer stays after its chase.
     newest = [each for _, each in reversed(found)][start : start + limit]
@@ -90,6 +92,10 @@ def conversation_of(tx: Tx, row: ProjectRow, step: str, start: int = 0, limit: i
 
 def _threaded(tx: Tx, row: ProjectRow, step: str) -> set[int]:
     """The mails that name the step, or that follow one which does."""
-    may_hold = type_coerce(ThreadRef.steps, Text).contains(to_json(step).decode(), autoescape=True)
-    query = select(ThreadRef.message, ThreadRef.steps).where(ThreadRef.project == row.key, may_hold)
-    return {message for message, steps in tx.run(query) if step in steps}
+    query = select(ThreadRef.message, ThreadRef.steps).filter_by(project=row.key)
+    found = tx.run(query.where(_may_hold(ThreadRef.steps, step)))
+    return {message for message, steps in found if step in steps}
+
+
+def _may_hold(steps: object, step: str) -> ColumnElement[bool]:
+    return type_coerce(steps, Text).contains(to_json(step).decode(), autoescape=True)

@@ -5,16 +5,15 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import pairwise
 
-from bot.model.fact import FactKind
 from bot.model.notice import Block, Pairs, Text
 from bot.model.schedule import Status
 from bot.model.wording import day, movement
 from bot.schedule import finish_range
 from bot.store.tables.mail import Message
-from bot.store.tables.projects import FactRow, FactState, Movement, ProjectRow
+from bot.store.tables.projects import Movement, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.home.plans import Plan, forecast_of, plan_of
-from bot.workflow.statements.order import in_order
+from bot.workflow.statements.stories import stories_of
 
 
 def movement_lines(tx: Tx, row: ProjectRow, movements: Sequence[Movement]) -> list[str]:
@@ -53,11 +52,11 @@ def how_sure(tx: Tx, row: ProjectRow) -> Iterator[Block]:
 def _slips_of(tx: Tx, row: ProjectRow, plan: Plan) -> dict[str, list[int]]:
     """By party, the days by which each date that it gave was missed: by the next date, or by the finish."""
     dates: dict[str, list[date]] = defaultdict(list)
-    standing = FactRow.state != FactState.REFUSED
-    for each in in_order(tx.find(FactRow, standing, project=row.key, kind=FactKind.EXPECTED)):
-        key, latest = each.step or "", each.fact.latest
-        if key in plan.steps and latest and latest not in dates[key][-1:]:
-            dates[key].append(latest)
+    stories = stories_of(tx, row)
+    said = (each for key in plan.steps for each in stories[key].dates() if each.promise)
+    for fact in (each.fact for each in sorted(said, key=lambda each: each.order)):
+        if fact.step and fact.latest and fact.latest not in dates[fact.step][-1:]:
+            dates[fact.step].append(fact.latest)
     slips: dict[str, list[int]] = defaultdict(list)
     for key, given in dates.items():
         step = plan.steps[key]

@@ -13,6 +13,7 @@ from bot.store.tables.mail import Filed, Message, RawMail
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.statements.applying import titles_of
+from bot.workflow.statements.stories import Said
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +59,7 @@ class Mail:
     is_relayed: bool  # An assistant passed it on, so nothing shows that its sender wrote it.
 
 
-def reading_of(tx: Tx, row: ProjectRow, stored: FactRow) -> Reading:
+def reading_of(tx: Tx, row: ProjectRow, stored: FactRow | Said) -> Reading:
     words = statement(stored.fact, titles_of(tx, row, stored.fact))
     return Reading(stored.fact, words, stored.state, stored.decided_by, stored.disputed_by, stored.message)
 

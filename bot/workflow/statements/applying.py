@@ -13,6 +13,7 @@ from bot.store.transaction import Tx
 from bot.workflow.asks.staleness import make_stale, plan_again
 from bot.workflow.home.plans import change_schedule, plan_of, today_of
 from bot.workflow.statements.order import replaces, said_order
+from bot.workflow.statements.stories import stories_of
 from bot.workflow.statements.trouble import end_trouble
 
 
@@ -53,12 +54,12 @@ def confirm(tx: Tx, row: ProjectRow, stored: FactRow, by: str, step: str | None 
     """Returns False, and changes no date, if newer word on the step has been confirmed already."""
     plan = plan_of(tx, row)
     set_step(stored, step or stored.step)
-    settled = tx.find(FactRow, FactRow.step == stored.step, project=row.key, state=FactState.CONFIRMED)
-    for other in settled if stored.kind is FactKind.EXPECTED else ():
-        if other.kind is stored.kind and said_order(other) > said_order(stored):
-            supersede(stored)
-            tx.record(row.key, "fact.superseded", fact=stored.id, by_fact=other.id)
-            return False
+    settled = stories_of(tx, row)[stored.step or ""].dates(FactState.CONFIRMED)
+    newer = [each.id for each in settled if each.order > said_order(stored)]
+    if newer and stored.kind is FactKind.EXPECTED:
+        supersede(stored)
+        tx.record(row.key, "fact.superseded", fact=stored.id, by_fact=min(newer))
+        return False
     stored.state, stored.decided_by = FactState.CONFIRMED, by
     said = statement(stored.fact, plan.title(stored.step))
     tx.record(row.key, "fact.confirmed", fact=stored.id, message=stored.message, statement=said, by=by)

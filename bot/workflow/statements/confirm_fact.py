@@ -23,7 +23,8 @@ from bot.workflow.asks.turn import Turn
 from bot.workflow.home.app import App
 from bot.workflow.home.plans import due_date, plan_of, today_of
 from bot.workflow.statements.applying import confirm, record_fact, set_step
-from bot.workflow.statements.order import in_order, said_order
+from bot.workflow.statements.order import said_order
+from bot.workflow.statements.stories import Story, stories_of
 
 MAX_CANDIDATES = 4
 MAX_RIVALS = 3
@@ -132,17 +133,13 @@ def describe(tx: Tx, row: ProjectRow, items: Sequence[Item]) -> None:
     """Write on each item what was said, what it would do to the finish, and who says otherwise."""
     if not items:
         return
-    is_standing = col(FactRow.state).in_((FactState.UNCONFIRMED, FactState.CONFIRMED))
-    on_these_steps = col(FactRow.step).in_({item.step for item in items})
-    standing = in_order(
-        tx.find(FactRow, on_these_steps, is_standing, project=row.key, kind=FactKind.EXPECTED)
-    )
+    stories = stories_of(tx, row)
     with tx.session.no_autoflush:  # Or each item would be written before the next is read.
         for item in items:
-            _describe(tx, row, item, standing)
+            _describe(tx, row, item, stories[item.step])
 
 
-def _describe(tx: Tx, row: ProjectRow, item: Item, standing: Sequence[FactRow]) -> None:
+def _describe(tx: Tx, row: ProjectRow, item: Item, story: Story) -> None:
     plan, today = plan_of(tx, row), today_of(tx, row)
     step, ask = item.step, ConfirmFact.of(item)
     fact = replace(tx.one(FactRow, item.fact).fact, step=step)
@@ -176,7 +173,7 @@ def _describe(tx: Tx, row: ProjectRow, item: Item, standing: Sequence[FactRow]) 
         blocks.append(Text("I am not sure which step this is about: confirm one, or none.", "muted"))
     if fact.from_stranger:
         blocks.append(Text("The sender is not on the project, so check before you confirm.", "muted"))
-    if rivals := _rivals(fact, standing)[-MAX_RIVALS:]:
+    if rivals := _rivals(fact, story)[-MAX_RIVALS:]:
         blocks += [Text("Another source says otherwise:"), *(quotation(rival) for rival in rivals)]
     item.title = f"Confirm: {statement(fact, plan.title(step))}?"
     item.blocks, item.urgent = tuple(blocks), new > old and not ask.may_wait
@@ -186,9 +183,9 @@ def _describe(tx: Tx, row: ProjectRow, item: Item, standing: Sequence[FactRow]) 
     ConfirmFact.update(item, basis=_basis(row), is_slip=is_slip)
 
 
-def _rivals(fact: Fact, standing: Sequence[FactRow]) -> list[Fact]:
+def _rivals(fact: Fact, story: Story) -> list[Fact]:
     """The standing word of each other source on the same step, where it differs."""
-    latest = {each.fact.author: each.fact for each in standing if each.step == fact.step}
+    latest = {each.fact.author: each.fact for each in story.dates(FactState.UNCONFIRMED, FactState.CONFIRMED)}
     others = (each for author, each in latest.items() if author != fact.author)
     return [
         each

@@ -39,7 +39,7 @@ _LATELY = (
     RecordRow.at > bindparam("since"),
     col(RecordRow.type).in_(bindparam("types")),
 )
-_RECORDS = select(RecordRow.seq, RecordRow.type, RecordRow.body).where(*_LATELY).order_by(col(RecordRow.seq))
+_RECORDS = select(RecordRow.seq, RecordRow.type, RecordRow.body).where(*_LATELY)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,8 @@ class Deed:
 
 def this_week(tx: Tx, row: ProjectRow, *types: str) -> list[tuple[int, str, dict[str, Any]]]:
     found = tx.run(_RECORDS, project=row.key, since=timestamp(tx.now - WEEK), types=list(types))
-    return [(seq, kind, json.loads(body or "{}")) for seq, kind, body in found]
+    # Sorted here: asked to do it, SQLite would read the whole ledger in order.
+    return [(seq, kind, json.loads(body or "{}")) for seq, kind, body in sorted(found)]
 
 
 def deeds(tx: Tx, row: ProjectRow) -> list[Deed]:

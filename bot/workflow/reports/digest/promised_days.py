@@ -3,30 +3,26 @@
 from collections.abc import Iterator
 from datetime import date
 
-from bot.model.fact import FactKind
 from bot.model.pages import step_page
 from bot.model.schedule import Step, Tool
 from bot.model.snapshot import Wait
 from bot.model.wording import span
 from bot.notices.calendar import Day
 from bot.notices.statements import quotation
-from bot.store.tables.projects import FactRow, ProjectRow
+from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.home.app import App
 from bot.workflow.home.plans import plan_of
 from bot.workflow.reports.digest.deeds import WEEK
 from bot.workflow.reports.status import Status, quoted
+from bot.workflow.statements.stories import Story, stories_of
 
 
 def promised_days(app: App, tx: Tx, row: ProjectRow, status: Status) -> Iterator[Day]:
     """A day that an earlier file may have held, and that no longer stands, is given as cancelled."""
     schedule, revision, url = plan_of(tx, row).schedule, tx.head(row.key).seq, app.settings.public_url
     waits = {wait.step: wait for wait in status.waits}
-    once_said = {
-        each.step: each.fact.latest
-        for each in tx.find(FactRow, project=row.key, kind=FactKind.EXPECTED)
-        if not each.fact.from_stranger
-    }
+    stories = stories_of(tx, row)
     for step in schedule.steps:
         if (party := row.terms.party(step.performer)) is None:
             continue
@@ -39,15 +35,22 @@ def promised_days(app: App, tx: Tx, row: ProjectRow, status: Status) -> Iterator
         if step.key in waits and (found := _day_of(waits[step.key], step, planned)):
             on, label, details = found
             yield Day(*entry, on, f"{label}: {what}", details, url and url + step_page(row.key, step.key))
-        elif (was := once_said.get(step.key) or planned) and was >= status.snapshot.today - WEEK:
+        elif (was := _once_said(stories[step.key]) or planned) and was >= status.snapshot.today - WEEK:
             yield Day(*entry, was, f"No longer due: {what}", is_cancelled=True)
+
+
+def _once_said(story: Story) -> date | None:
+    last = max((s for s in story.dates() if not s.fact.from_stranger), key=lambda s: s.id, default=None)
+    return last.fact.latest if last else None
 
 
 def _day_of(wait: Wait, step: Step, planned: date | None) -> tuple[date, str, str] | None:
     """With what kind of date it is, and its source. Anyone can write, so a stranger's must be confirmed."""
-    promises = [each for each in wait.promises if each.confirmed or not each.fact.from_stranger]
-    if promises and (fact := promises[-1].fact).earliest:
-        doubt = ", disputed" if wait.disputed else "" if promises[-1].confirmed else ", unconfirmed"
+    last = next(
+        (each for each in reversed(wait.promises) if each.confirmed or not each.fact.from_stranger), None
+    )
+    if last and (fact := last.fact).earliest:
+        doubt = ", disputed" if wait.disputed else "" if last.confirmed else ", unconfirmed"
         label = ("Promised" if fact.latest else "Not before") + doubt
         dates = (
             f"{span(fact.earliest, fact.latest)}. " if fact.latest and fact.latest != fact.earliest else ""

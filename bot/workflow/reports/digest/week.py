@@ -33,7 +33,7 @@ class Week:
         self.glance = Glance.of(tx, row)
         self.status = self.glance.status
         self._today = self.status.snapshot.today
-        self._moves = tx.find(Movement, project=row.key)
+        self._moves = tx.find(Movement, Movement.at > tx.now - 2 * WEEK, project=row.key)
 
     def blocks(self, public_url: str, is_alone: bool, carded: Collection[int]) -> Iterator[Block]:
         """`carded` are the items that the mail shows already."""
