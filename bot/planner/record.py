@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from statistics import mean, median
+from statistics import median
 
 from bot.model.snapshot import Promise
 from bot.model.wording import count
@@ -23,7 +23,7 @@ class Record:
     @property
     def days_slipped(self) -> int:
         """The mean of the promises that were not kept."""
-        return round(mean([days for days in self.slips if days] or [0]))
+        return round(sum(self.slips) / max(1, len(self.slips) - self.kept))
 
     @property
     def days_to_answer(self) -> float | None:

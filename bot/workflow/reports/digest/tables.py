@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from operator import ne
 
 from bot.model.snapshot import Wait
 from bot.notices.workbook import Cell, Sheet, as_workbook
@@ -45,8 +45,8 @@ def _waits(week: Week) -> Iterator[Sequence[Cell]]:
 
 
 def _times_moved(wait: Wait) -> int:
-    dates = (wait.baseline, *(promise.fact.latest for promise in wait.promises))
-    return sum(before != after for before, after in pairwise(dates))
+    dates = [promise.fact.latest for promise in wait.promises]
+    return sum(map(ne, [wait.baseline, *dates], dates))
 
 
 def _project(week: Week) -> Sequence[Cell]:
