@@ -1,17 +1,19 @@
 """The same work on one project when it is young, a year old, and buried in mail. In CPU time."""
 
+import gc
 import re
 import statistics
+import time
 from collections import defaultdict
 from contextlib import ExitStack, closing
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
+from bot.cli import _OBJECTS_BETWEEN_COLLECTIONS
 from bot.store.urls import database_url
 from bot.workflow.cycle import run_cycle
 from tests.bench.figures import Figure, duration
-from tests.bench.timing import call
 from tests.support.browser import Visitor
 from tests.support.old_project import PROMISES, THINGS, OldProject
 from tests.support.postgres import cluster
@@ -26,11 +28,14 @@ QUESTIONS = {
     "WHAT IF": f"WHAT IF {THINGS[0]} slips 2 weeks",
     "RECOVER": "RECOVER",
 }
+AFTER_A_START = "The first look after a start"
 PAGES = {"The project's page": "/p/works", "A wait's page": f"/p/works/step?key={THINGS[0]}"}
 
 
 def history(bench):
     with ExitStack() as stack:
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # As the daemon runs.
         ages = {dated: stack.enter_context(closing(each)) for dated, each in _ages(bench)}
         server = stack.enter_context(cluster())
         moved = {
@@ -64,8 +69,10 @@ def figures(engine, ages, runs, server_cpu):
     for _ in range(runs):
         for dated, project in ages.items():
             for name, work in a_week_of_work(project):
-                before = server_cpu(project)
-                seconds[name][dated].append(call(work).cpu + server_cpu(project) - before)
+                seconds[name][dated].append(_cpu(work, partial(server_cpu, project)))
+            seconds[AFTER_A_START][dated].append(
+                _cpu(partial(_start_afresh, project), partial(server_cpu, project))
+            )
     sizes = ", ".join(f"{dated:,}" for dated in ages)
     for name, by_age in seconds.items():
         young, *older = costs = [statistics.median(each) for each in by_age.values()]
@@ -74,13 +81,24 @@ def figures(engine, ages, runs, server_cpu):
         yield Figure(f"{name} on {engine}, after {sizes} dated mails", ours, "", *bar)
 
 
+def _cpu(work, server_cpu):
+    theirs, ours = server_cpu(), time.process_time()
+    work()
+    return time.process_time() - ours + server_cpu() - theirs
+
+
+def _start_afresh(project):
+    project.app.store._kept.clear()
+    project.status("works")
+
+
 def a_week_of_work(project, dated=A_WEEK):
     """Yields each piece of work for the caller to do, and then checks that it had its effect."""
     one_pass = partial(run_cycle, project.app)
     project.live_a_week(dated)
     yield "Monday's pass", one_pass
     assert any("Weekly digest" in mail["Subject"] for mail in project.run())
-    for number in range(3):
+    for number in range(5):
         project.clock.now += timedelta(minutes=1)
         project.deliver(project.news(PROMISES, number, project.clock.now))
         yield "A new mail", one_pass

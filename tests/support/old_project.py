@@ -13,7 +13,7 @@ from bot.workflow.answers.console import settle
 from bot.workflow.intake.importing import import_mail
 from bot.workflow.operations.moving import move
 from tests.support.browser import PUBLIC_URL
-from tests.support.world import BOT, LEAD, ZONE, World
+from tests.support.world import BOT, LEAD, ZONE, World, write_mail
 
 START = datetime(2026, 1, 5, 9, tzinfo=ZONE)  # A Monday.
 THINGS = (
@@ -119,7 +119,9 @@ class OldProject(World):
         self.clock.now = monday + timedelta(weeks=1)
 
     def _answer(self, sent):
-        """Half of the chases get a reply, and the lead confirms the dates that have waited longest."""
+        """Half of the chases get a reply. The lead gives a date, and confirms those that waited longest."""
+        thing, day = self._random.choice(THINGS), self.clock.now + timedelta(weeks=5)
+        self.deliver(write_mail(LEAD, f"EXPECT {thing} {day:%Y-%m-%d}", at=self.clock.now))
         for chase in [mail for mail in sent if recipient_of(mail) != LEAD][::2]:
             self.deliver(write_reply(chase, recipient_of(chase), "We are on track.", self.clock.now, {}))
         with self.app.store.read() as tx:
