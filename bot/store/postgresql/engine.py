@@ -29,6 +29,7 @@ _CLIENT = {
 _SERVER = (
     "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 3; SET tcp_keepalives_count = 3; "
     "SET tcp_user_timeout = 15000; SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET jit = off; "
+    "SET random_page_cost = 1.1; "  # At its default, a few dozen rows are found by reading ten thousand.
     "SET synchronous_commit = on"  # A claim must outlive a power cut.
 )
 _READ_ONLY, _PAST_A_LIMIT = "25006", "54"  # SQLSTATE, and a class of them.

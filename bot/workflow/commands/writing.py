@@ -32,7 +32,7 @@ from bot.workflow.commands.phrases import stems
 from bot.workflow.filing.passing_on import files_of
 from bot.workflow.home.members import named_projects
 from bot.workflow.home.plans import plan_of
-from bot.workflow.statements.order import in_order
+from bot.workflow.statements.stories import stories_of
 
 LONGEST_MESSAGE = 10_000
 _LONGEST_NAME = 8  # Words.
@@ -75,16 +75,19 @@ def push_back(request: Request) -> CommandResult:
 
 def _slips(request: Request, row: ProjectRow) -> Iterator[FactRow]:
     """The newest date of each open step, where it is later than the one before it."""
-    plan, dates = plan_of(request.tx, row), col(FactRow.kind).in_((FactKind.EXPECTED, FactKind.NOT_BEFORE))
-    before, newest = dict(plan.baseline), {}
-    for each in in_order(request.tx.find(FactRow, dates, project=row.key)):
-        said = each.fact.latest or each.fact.earliest
-        if said and each.step in before and each.state is not FactState.SUPERSEDED:
-            if said != before[each.step]:
-                newest[each.step] = each if said > before[each.step] else None
-            if each.state is FactState.CONFIRMED:
-                before[each.step] = said
-    return (each for key, each in newest.items() if each and key in plan.steps and plan.steps[key].is_open)
+    plan, stories = plan_of(request.tx, row), stories_of(request.tx, row)
+    for step in (step for step in plan.schedule.steps if step.is_open and step.key in plan.baseline):
+        before, newest = plan.baseline[step.key], None
+        for each in stories[step.key].said:
+            said = each.fact.latest or each.fact.earliest
+            is_date = each.fact.step and each.fact.kind in (FactKind.EXPECTED, FactKind.NOT_BEFORE)
+            if said and is_date and each.state is not FactState.SUPERSEDED:
+                if said != before:
+                    newest = each if said > before else None
+                if each.state is FactState.CONFIRMED:
+                    before = said
+        if newest:
+            yield request.tx.one(FactRow, newest.id)
 
 
 def tell(request: Request) -> CommandResult:

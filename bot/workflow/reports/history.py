@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
-from sqlmodel import col, select
+from sqlmodel import select
 
 from bot.approvals.causes import cause_of, filed_mail
 from bot.ledger.receipts import receipt
@@ -86,8 +86,10 @@ def _their_request(tx: Tx, body: Body) -> Proposal | None:
 def moves_of(tx: Tx, row: ProjectRow, limit: int) -> list[Move]:
     """The latest, newest first."""
     runs: list[tuple[Record, Body]] = []
-    moved = select(RecordRow.seq).filter_by(project=row.key, type="finish.moved").correlate(None)
-    for record in tx.records(row.key, col(RecordRow.seq).in_(moved)):  # So that the index on type is used.
+    moved = select(RecordRow.seq, RecordRow.at, RecordRow.body).filter_by(
+        project=row.key, type="finish.moved"
+    )
+    for record in sorted(tx.run(moved)):  # Asked to sort them, the database would read the whole ledger.
         body = json.loads(record.body or "{}")
         is_drift = not (body.get("message") or body.get("fact"))
         if is_drift and runs and runs[-1][1]["cause"] == body["cause"]:
