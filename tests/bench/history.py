@@ -8,11 +8,14 @@ from collections import defaultdict
 from contextlib import ExitStack, closing
 from datetime import timedelta
 from functools import partial
+from itertools import cycle
 from pathlib import Path
+from unittest.mock import patch
 
 from bot.cli import _OBJECTS_BETWEEN_COLLECTIONS
 from bot.store.urls import database_url
 from bot.workflow.cycle import run_cycle
+from bot.workflow.home import plans
 from tests.bench.figures import Figure, duration
 from tests.support.browser import Visitor
 from tests.support.old_project import PROMISES, THINGS, OldProject
@@ -28,7 +31,6 @@ QUESTIONS = {
     "WHAT IF": f"WHAT IF {THINGS[0]} slips 2 weeks",
     "RECOVER": "RECOVER",
 }
-AFTER_A_START = "The first look after a start"
 PAGES = {"The project's page": "/p/works", "A wait's page": f"/p/works/step?key={THINGS[0]}"}
 
 
@@ -64,15 +66,17 @@ def _server_cpu(server, project):
 
 
 def figures(engine, ages, runs, server_cpu):
-    """The ages take turns, a week at a time, so that a busy spell of the machine falls on all of them."""
+    """The ages take turns at each piece of work, so that a busy spell of the machine falls on all of them."""
     seconds = defaultdict(lambda: defaultdict(list))
-    for _ in range(runs):
-        for dated, project in ages.items():
-            for name, work in a_week_of_work(project):
-                seconds[name][dated].append(_cpu(work, partial(server_cpu, project)))
-            seconds[AFTER_A_START][dated].append(
-                _cpu(partial(_start_afresh, project), partial(server_cpu, project))
-            )
+    turns = [(dated, project, _weeks_of_work(project, runs), {}) for dated, project in ages.items()]
+    for dated, project, pieces, its_plans in cycle(turns):
+        with patch.object(plans, "_plans", its_plans):  # They share a key, and would push each other out.
+            if (piece := next(pieces, None)) is None:
+                break
+            name, work = piece
+            theirs, ours = server_cpu(project), time.process_time()
+            work()
+            seconds[name][dated].append(time.process_time() - ours + server_cpu(project) - theirs)
     sizes = ", ".join(f"{dated:,}" for dated in ages)
     for name, by_age in seconds.items():
         young, *older = costs = [statistics.median(each) for each in by_age.values()]
@@ -81,15 +85,11 @@ def figures(engine, ages, runs, server_cpu):
         yield Figure(f"{name} on {engine}, after {sizes} dated mails", ours, "", *bar)
 
 
-def _cpu(work, server_cpu):
-    theirs, ours = server_cpu(), time.process_time()
-    work()
-    return time.process_time() - ours + server_cpu() - theirs
-
-
-def _start_afresh(project):
-    project.app.store._kept.clear()
-    project.status("works")
+def _weeks_of_work(project, weeks):
+    for _ in range(weeks):
+        yield from a_week_of_work(project)
+        project.app.store._kept.clear()
+        yield "The first look after a start", partial(project.status, "works")
 
 
 def a_week_of_work(project, dated=A_WEEK):
