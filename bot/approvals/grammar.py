@@ -150,6 +150,8 @@ def _slips(word: str) -> Iterator[str]:
     for at in range(1, len(word)):
         yield word[: at - 1] + word[at] + word[at - 1] + word[at + 1 :]
         yield word[: at + 1] + word[at:]
+        if word[at - 1] == word[at]:  # A double letter is typed once, or the next is doubled instead.
+            yield from (word[:at] + word[at + 1 :], word[:at] + word[at + 1 : at + 2] + word[at + 1 :])
         if len(word) > 4:  # A shorter word less a letter is mostly another word.
             yield word[:at] + word[at + 1 :]
         if len(word) > 6 and at < len(word) - 1:  # Not the last: "approver".

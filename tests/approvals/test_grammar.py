@@ -2,7 +2,6 @@
 
 import random
 import re
-from pathlib import Path
 
 import pytest
 
@@ -10,7 +9,7 @@ from bot.approvals.answers import Topic, Verb, parse_answers
 from bot.approvals.banners import refusals_in_warnings
 from bot.approvals.signatures import Writer
 from bot.mail.reading import read_letter
-from tests.support.replies import NOTICE
+from tests.support.replies import NOTICE, replies
 from tests.support.world import write_mail
 
 JORDAN = Writer("jordan.reyes@northgate.example", "Jordan Reyes")
@@ -20,11 +19,6 @@ WARNINGS = (
     "CAUTION: This email originated from outside of Northgate. Do not click links or open attachments.",
     "ZjQcmQRYFpfptBannerStart\nThis Message Is From an External Sender\nZjQcmQRYFpfptBannerEnd",
 )
-
-
-def replies(name):
-    lines = (Path(__file__).parent / "replies" / name).read_text(encoding="utf-8").splitlines()[1:]
-    return [line.replace("⏎", "\n") for line in lines]
 
 
 def sends(text):

@@ -1,5 +1,7 @@
 """Signatures as companies write them, and replies that hide a sentence among them."""
 
+from pathlib import Path
+
 from hypothesis import strategies as st
 
 NOTICE = """\
@@ -43,3 +45,9 @@ def unforeseen_replies(draw):
     index = draw(st.integers(0, len(lines) - 1))
     lines[index] += draw(st.sampled_from(["\n", "\n\n", ". ", ", ", " - "])) + sentence
     return "\n".join(lines)
+
+
+def replies(name):
+    """Those in a file of tests/approvals/replies."""
+    lines = (Path(__file__).parents[1] / "approvals/replies" / name).read_text(encoding="utf-8").splitlines()
+    return [line.replace("⏎", "\n") for line in lines[1:]]
