@@ -46,6 +46,7 @@ _HELD_UP = re.compile(
     re.IGNORECASE,
 )
 _TO_US = re.compile(r"\b(?:please|kindly|your?)\b")
+_SALUTATION = re.compile(r"\w+(?: \w+)?,")  # On a line of its own: "Hi Ana," or "Best regards,".
 _STAGES = frozenset({"ship", "start", "en route"})
 _AFFIRMING = REASSURING | {"DAY", "group:good", "no:trouble", "no:slip"}
 _KINDS = {"blocked": FactKind.BLOCKED, "our_move": FactKind.WAITING}
@@ -233,6 +234,8 @@ def _passage(text: str, heart: Sentence) -> str:
     first = last = middle = sentences.index(heart)
     words = heart.quote
     for at in sorted(range(len(sentences)), key=lambda at: (abs(at - middle), -at)):
+        if _SALUTATION.fullmatch(sentences[at].quote):
+            continue
         wider = f"{words} {sentences[at].quote}" if at > last else f"{sentences[at].quote} {words}"
         if at in (first - 1, last + 1) and len(wider) <= MAX_QUOTE and "".join(wider.split()) in source:
             first, last, words = min(first, at), max(last, at), wider

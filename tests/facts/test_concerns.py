@@ -245,3 +245,9 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join))
 def test_any_words_give_a_short_quote_from_the_mail(body):
     assert all(len(fact.quote) <= MAX_QUOTE for fact in read(body) if fact.kind is FactKind.UNCLEAR)
+
+
+def test_a_quote_leaves_out_the_greeting_and_the_signature():
+    words = "Things are a bit up in the air over here. I will say more when I can."
+    [fact] = read(f"Hi Ana,\n\n{words}\n\nBest regards,\nJo Park\nSales Manager")
+    assert fact.quote == words
