@@ -74,6 +74,7 @@ class Outcome:
     result: Result
     detail: str = ""
     outage: bool = False  # The way out is at fault, so no other message would go either.
+    too_large: bool = False  # It failed for its size, so a smaller one may go.
 
 
 @dataclass(frozen=True, slots=True)

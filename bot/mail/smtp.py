@@ -21,7 +21,7 @@ from bot.mail.compose import ascii_domain
 from bot.mail.headers import addresses_in, is_one_address
 from bot.mail.ports import KeepDraft, Outcome, Result, Sender
 from bot.mail.settings import MailSettings, SmtpSettings
-from bot.mail.status_codes import Blame, blame
+from bot.mail.status_codes import Blame, blame, is_too_large
 
 T = TypeVar("T")
 
@@ -144,7 +144,9 @@ class SmtpSender(Sender):
             return Outcome(Result.SENT, said)
         if (fault := blame(said)) in (Blame.OUR_ACCOUNT, Blame.DELAY):
             return Outcome(Result.RETRY, said, outage=fault is Blame.OUR_ACCOUNT)
-        return Outcome(Result.FAILED if code // 100 == 5 else Result.UNKNOWN, said)
+        if code // 100 != 5:
+            return Outcome(Result.UNKNOWN, said)
+        return Outcome(Result.FAILED, said, too_large=is_too_large(said))
 
     async def _connect(self) -> SMTP:
         try:

@@ -37,3 +37,10 @@ def blame(status_or_reply: str) -> Blame:
     if _RECIPIENT.fullmatch(status) and not _ABOUT_THE_SENDER.search(status_or_reply):
         return Blame.RECIPIENT
     return Blame.UNKNOWN
+
+
+def is_too_large(reply: str) -> bool:
+    """With another status, 552 may mean a full mailbox."""
+    found = _CODE.match(reply)
+    assert found
+    return found["status"] in ("5.2.3", "5.3.4") if found["status"] else found["reply"] == "552"

@@ -89,10 +89,17 @@ def _within_size(notice: Notice, megabytes: int) -> Notice:
     """With files that the way out cannot take, the words would never arrive either."""
     if sum(len(each.base64) for each in notice.files) * 3 // 4 <= megabytes << 20:
         return notice
+    return _without_files(notice, f"I can attach only {megabytes} MB to a mail")
+
+
+def lighten(row: NoticeRow) -> None:
+    """After a server has refused its size. It stays due, and goes without its files."""
+    row.notice = _without_files(row.notice, "The mail server found this mail too large")
+
+
+def _without_files(notice: Notice, why: str) -> Notice:
     names = redact(listed(each.name for each in notice.files))
-    words = (
-        f"I can attach only {megabytes} MB to a mail, so I left out {names}. Ask whoever runs me for a copy."
-    )
+    words = f"{why}, so I left out {names}. Ask whoever runs me for a copy."
     return replace(notice, blocks=(*notice.blocks, Text(words, "strong")), files=())
 
 

@@ -300,7 +300,7 @@ def test_mail_goes_only_if_its_header_names_the_one_recipient(lab, sender, to):
 def test_the_largest_mail_goes_and_a_larger_is_refused_with_the_cause(lab, sender):
     assert sender.send(RAW.ljust(2_999_900, b"x"), TO).result is Result.SENT
     outcome = sender.send(RAW.ljust(3_000_001, b"x"), TO)
-    assert outcome.result is Result.FAILED and "2 MB of attachments" in outcome.detail
+    assert outcome.result is Result.FAILED and outcome.too_large and "2 MB of attachments" in outcome.detail
 
 
 def test_our_own_id_is_added_to_the_references_and_the_body_is_left_alone(lab, sender):

@@ -4,9 +4,11 @@ import sys
 import pytest
 from pydantic import ValidationError
 
+from bot.mail.connect import open_mailbox, open_sender
 from bot.mail.settings import MailSettings
 
 BOT = "groundwork@owner.example"
+SERVER = {"host": "127.0.0.1", "password": "hush"}
 
 
 def test_gmail_needs_only_an_app_password():
@@ -44,6 +46,22 @@ def test_a_plain_server_has_no_limits_and_keeps_no_copy():
     settings = MailSettings(address=BOT, smtp={"host": "mail.owner.example", "port": 465, "password": 1234})
     assert (settings.per_minute, settings.per_day, settings.keeps_sent) == (None, None, False)
     assert settings.smtp.implicit_tls
+
+
+@pytest.mark.parametrize(
+    ("given", "mailbox", "sender"),
+    [
+        ({}, "Maildir", "Maildir"),
+        ({"imap": SERVER}, "Imap", "Maildir"),
+        ({"smtp": SERVER}, "Maildir", "Smtp"),
+        ({"imap": SERVER, "smtp": SERVER}, "Imap", "Smtp"),
+        ({"provider": "gmail", "imap": SERVER, "smtp": SERVER}, "Imap", "Smtp"),
+    ],
+)
+def test_settings_that_name_no_transport_keep_their_route(tmp_path, given, mailbox, sender):
+    settings = MailSettings(address=BOT, **given)
+    assert type(open_mailbox(settings, tmp_path)).__name__ == f"{mailbox}Mailbox"
+    assert type(open_sender(settings, tmp_path)).__name__ == f"{sender}Sender"
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,22 @@ def test_the_phase_of_a_fault_decides_the_outcome(lab, sender, fault, at, result
     assert sender.send(mail("b"), TO).result is Result.SENT
 
 
+@pytest.mark.parametrize(
+    ("fault", "at", "too_large"),
+    [
+        ("552 Too much", "mail", True),
+        ("552 5.3.4 Message size exceeds fixed limit", "mail", True),
+        ("554 5.2.3 Too long", "body", True),
+        ("552 5.2.2 Mailbox full", "rcpt", False),
+        ("550 5.1.1 No such user", "rcpt", False),
+    ],
+)
+def test_a_refusal_says_whether_a_smaller_mail_may_go(lab, sender, fault, at, too_large):
+    lab.fail_next(fault, at)
+    outcome = sender.send(mail("a"), TO)
+    assert (outcome.result, outcome.too_large) == (Result.FAILED, too_large)
+
+
 @pytest.mark.parametrize(("at", "result"), [("data", Result.RETRY), ("body", Result.UNKNOWN)])
 def test_a_stall_is_unknown_only_after_the_body(lab, tmp_path, at, result):
     lab.fail_next("stall", at)

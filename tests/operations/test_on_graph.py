@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bot.mail.graph.sender import GraphSender
+from bot.mail.settings import MailSettings
 from bot.workflow.home.settings import load_settings
 from tests.support.graph_lab import graph_lab
 from tests.support.lab import as_toml
@@ -163,6 +164,24 @@ def test_a_members_mail_goes_without_files_that_graph_cannot_take(bot, size, arr
     assert ("I left out oven.raw" in " ".join(text_of(passed_on).split())) is not arrives
 
 
+def test_a_members_mail_that_the_server_finds_too_large_goes_once_without_its_files(lab, bot):
+    bot.run()
+    lab.server.max_request_bytes = 500_000
+    bot.mail(VENDOR, "Here is a picture.", files=[("oven.raw", b"x" * 500_000)])
+    bot.wait(minutes=1)
+    [passed_on] = bot.to(LEAD, "wrote to me alone")
+    assert "too large, so I left out oven.raw" in " ".join(text_of(passed_on).split())
+    assert not list(passed_on.iter_attachments()) and not bot.to(OPERATOR, "undelivered")
+
+
+def test_a_digest_goes_without_its_workbook_and_a_pack_is_refused_if_too_large(bot, monkeypatch):
+    bot.run()
+    monkeypatch.setattr(MailSettings, "max_file_megabytes", 0)
+    [digest], [refusal] = bot.mail(LEAD, "DIGEST"), bot.mail(LEAD, "EVIDENCE")
+    assert re.search(r"I left out \S+\.xlsx", " ".join(text_of(digest).split()))
+    assert "too large to mail" in " ".join(text_of(refusal).split())
+
+
 def test_the_largest_file_goes_once_with_the_lead_in_copy_and_a_larger_is_refused_at_once(lab, tmp_path):
     with closing(GraphWorld(lab, tmp_path, copy_lead=True)) as world:
         world.add(sending="live")
@@ -220,6 +239,7 @@ def test_init_chooses_graph_and_doctor_finds_all_well(lab, set_up, groundwork, t
             lambda lab: lab.exchange.bounces.update({BOT.replace("@", "+doctor@"): "550 5.1.10 No"}),
             "plus addr",
         ),
+        (lambda lab: setattr(lab.server, "scope", LEAD), "reading: .*mailbox that `address` names"),
         (lambda lab: {"secret": "wrong-hush"}, "token: .*secret has not expired"),
         (lambda lab: {"address": "bot@other.example"}, "reading: .*main address of a mailbox"),
     ],

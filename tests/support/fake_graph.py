@@ -43,6 +43,8 @@ class GraphServer(ThreadingHTTPServer):
         self.tls, self.exchange, self.tokens = tls, exchange, tokens
         self.url = self.links_to = f"https://{HOST}:{self.server_port}"
         self.permissions = {"Mail.ReadWrite", "Mail.Send"}
+        self.scope = None  # The one mailbox that the app has been given, if it is limited.
+        self.max_request_bytes = MAX_REQUEST_BYTES
         self.max_page = 1000
         self.latency = 0
         self.faults = defaultdict(deque)  # By route, or by route and recipient.
@@ -82,7 +84,9 @@ class GraphServer(ThreadingHTTPServer):
             raise Fault(401, "InvalidAuthenticationToken")
         if not request.owner.endswith(f"@{TENANT}"):
             raise Fault(404, "ErrorInvalidUser")
-        if len(request.body) > MAX_REQUEST_BYTES:
+        if self.scope not in (None, request.owner):
+            raise Fault(403, "ErrorAccessDenied")
+        if len(request.body) > self.max_request_bytes:
             raise Fault(413, "RequestEntityTooLarge")
         self.exchange.settle()
         for method, pattern, name, permission in _ROUTES:

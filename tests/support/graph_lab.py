@@ -115,6 +115,7 @@ def main():
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with graph_lab(root) as lab, suppress(KeyboardInterrupt):
         lab.tokens.roles = sorted(lab.server.permissions) if options.tenant_wide else []
+        lab.server.scope = None if options.tenant_wide else BOT
         lab.server.permissions -= set(options.deny)
         lab.exchange.sent_delay = timedelta(seconds=3)
         for address, _, fault in (each.partition("=") for each in options.fail):

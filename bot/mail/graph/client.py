@@ -35,8 +35,8 @@ _MAX_JSON_BYTES = 32 * 2**20
 _GUIDE = "see deploy/microsoft-365.md"
 _ADVICE = {
     401: f"Check the tenant under [oauth], and that the app has been given the mailbox: {_GUIDE}.",
-    403: "The app needs Mail.ReadWrite and Mail.Send on this mailbox, and a new permission can take two "
-    f"hours to work: {_GUIDE}.",
+    403: "The app needs Mail.ReadWrite and Mail.Send on the mailbox that `address` names, and a new "
+    f"permission can take two hours to work: {_GUIDE}.",
     404: "Check that `address` is the main address of a mailbox in Exchange Online.",
 }
 

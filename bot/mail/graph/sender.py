@@ -15,9 +15,11 @@ from bot.mail.headers import addresses_in, header_block, header_of, is_one_addre
 from bot.mail.ports import Draft, KeepDraft, MailError, Outcome, Result, Sender
 
 MAX_BYTES = 3_000_000  # Graph takes 4 MB a request, and base64 adds a third.
-_TOO_LARGE = (
+_TOO_LARGE = Outcome(
+    Result.FAILED,
     "The mail is too large for Microsoft Graph, which takes about 2 MB of attachments. "
-    "Send the files yourself, or a link to them."
+    "Send the files yourself, or a link to them.",
+    too_large=True,
 )
 _NOTHING_WAS_DONE = (400, 401, 403, 413, 429)
 _REFERENCES = re.compile(rb"(?im)^references:.*(?:\n[ \t].*)*\n")
@@ -36,7 +38,7 @@ class GraphSender(Sender):
         if not is_one_address(to) or [each.lower() for each in addresses_in(raw, "To")] != [to.lower()]:
             return Outcome(Result.FAILED, f"{to!r} is not the one address that the mail is to.")
         if len(raw) > MAX_BYTES:
-            return Outcome(Result.FAILED, _TOO_LARGE)
+            return _TOO_LARGE
         try:
             draft = self._make_draft(raw)
         except MailError as error:
@@ -101,7 +103,7 @@ def _unclear(error: MailError) -> str:
 def _not_sent(error: MailError) -> Outcome:
     status = error.status if isinstance(error, Refused) else None
     if status in (400, 413):
-        return Outcome(Result.FAILED, _TOO_LARGE if status == 413 else str(error))
+        return _TOO_LARGE if status == 413 else Outcome(Result.FAILED, str(error))
     # A 500 may be this message's own, and must not hold up the others.
     return Outcome(Result.RETRY, str(error), outage=status != 500)
 

@@ -152,6 +152,9 @@ def _settle_notice(app: App, number: int, outcome: Outcome, tx: Tx) -> None:
     row = tx.get(NoticeRow, number)
     if row is None or row.due_at is None:
         return
+    if outcome.too_large and row.notice.files:
+        notices.lighten(row)
+        return
     notices.settle(tx, row, outcome)
     if outcome.result is Result.FAILED:
         notice_refused(tx, app.settings, row, outcome.detail)
