@@ -104,7 +104,8 @@ def _check(visit: Visit, view: View) -> object:
 
 
 def _timeline(visit: Visit, view: View) -> object:
-    return {"steps": steps.timeline(view, _page(visit)), "moves": moves_of(view.tx, view.row, MAX_MOVES)}
+    moves = moves_of(view.tx, view.row, MAX_MOVES, view.member)
+    return {"steps": steps.timeline(view, _page(visit)), "moves": moves}
 
 
 def _view(visit: Visit, tx: Tx) -> View:

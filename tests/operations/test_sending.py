@@ -107,6 +107,21 @@ def test_a_person_decides_about_an_unknown_send(lab, on_lab, word, state, mails)
     assert world.states(VENDOR) == [state] and len(world.to(VENDOR)) == mails
 
 
+def test_an_unknown_send_is_asked_about_only_while_its_step_is_open(lab, on_lab):
+    world = on_lab()
+    lab.fail_next("drop", to=VENDOR)
+    world.run()
+    world.mail(LEAD, "DONE oven")
+    done = world.last(LEAD, "Oven delivery done")
+    world.reply(world.last(LEAD, "Send again"), "1 yes")
+    assert "no longer open" in text_of(world.last(LEAD))
+    world.reply(done, "undo")
+    world.wait(minutes=3)
+    world.reply(world.last(LEAD, "I cannot tell whether this went"), "1 yes")
+    world.wait(minutes=3)
+    assert world.states(VENDOR) == ["sent"] and len(world.to(VENDOR)) == 2
+
+
 def test_sent_about_an_unknown_send_can_be_undone(lab, on_lab):
     world = on_lab()
     lab.fail_next("drop", to=VENDOR)

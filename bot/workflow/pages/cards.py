@@ -1,7 +1,7 @@
 """An item as a page shows it to one member, with the answers that they can give now."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from hashlib import sha256
 
@@ -37,6 +37,7 @@ class Card:
     undo_seconds: float | None  # How much longer Undo works, if that is known.
     weighty: bool
     urgent: bool
+    alternatives: "tuple[Card, ...]" = ()  # The other projects that its mail may be about.
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +82,7 @@ def card_of(tx: Tx, item: Item, member: str, wanted: str = "", said: str = "") -
         title=item.title,
         project=(row.key, row.terms.name) if row else None,
         blocks=item.blocks,
-        cause=cause_of(tx, item),
+        cause=cause_of(tx, item, member),
         said=said,
         buttons=buttons,
         undo_seconds=(ends - tx.now).total_seconds() if ends else None,
@@ -93,6 +94,11 @@ def card_of(tx: Tx, item: Item, member: str, wanted: str = "", said: str = "") -
 def cards_of(tx: Tx, member: str, project: str | None = None, step: str | None = None) -> Cards:
     """On all of the member's projects, on one, or about one step of it."""
     needed = [need.item for need in needs_of(tx, member, project) if step is None or step in need.steps]
+    chosen = {item.choice for item in tx.find(Item, state=ItemState.ANSWERED, answer=Verb.YES) if item.choice}
+    questions: dict[str | int, list[Item]] = {}
+    for item in needed:
+        if item.choice not in chosen:
+            questions.setdefault(item.choice or item.id, []).append(item)
     is_recent = col(Item.effective_at) > tx.now - _LONGEST_UNDO
     is_answered = col(Item.state).in_((ItemState.ANSWERED, ItemState.DONE))
     authority = Authority(tx)
@@ -103,10 +109,15 @@ def cards_of(tx: Tx, member: str, project: str | None = None, step: str | None =
         if _can_undo(tx, item, member) and authority.may_stop(item, member)
     ]
     return Cards(
-        [card_of(tx, item, member) for item in needed[:MAX_CARDS]],
-        len(needed),
+        [_one_card(tx, items, member) for items in list(questions.values())[:MAX_CARDS]],
+        len(questions),
         [card_of(tx, item, member) for item in undoable[::-1][:MAX_CARDS]],
     )
+
+
+def _one_card(tx: Tx, alternatives: Sequence[Item], member: str) -> Card:
+    first, *others = (card_of(tx, item, member) for item in alternatives)
+    return replace(first, alternatives=tuple(others))
 
 
 def _can_undo(tx: Tx, item: Item, member: str) -> bool:

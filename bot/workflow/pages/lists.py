@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlmodel import col, func, or_, select
 
-from bot.approvals.causes import filed_mail
+from bot.approvals.causes import readable_mail
 from bot.ledger.receipts import head_line
 from bot.model.letter import Attachment
 from bot.store.tables.actions import Action, EnclosedFile
@@ -63,6 +63,7 @@ class ChasePage:
 @dataclass(frozen=True, slots=True)
 class MailPage:
     mail: Mail
+    is_filed: bool
     steps: dict[str, str]
 
 
@@ -79,7 +80,8 @@ def overview(view: View, page: int) -> Overview:
     today = status.snapshot.today
     waits = sorted(status.waits, key=lambda wait: (wait.standing.is_calm, not missed_date(wait, today)))
     paging = Paging.over(len(waits), WAITS_A_PAGE, page)
-    cards, moves = cards_of(view.tx, view.member, view.row.key), moves_of(view.tx, view.row, LATEST_MOVES)
+    cards = cards_of(view.tx, view.member, view.row.key)
+    moves = moves_of(view.tx, view.row, LATEST_MOVES, view.member)
     return Overview(summary, cards, moves, wait_lines(view, status, paging.of(waits)), paging)
 
 
@@ -96,12 +98,16 @@ def chase_page(view: View, number: int) -> ChasePage:
     action = _action(view, number)
     # A body is canonical JSON, in which a quotation mark inside a text is escaped.
     records = list(tx.records(row.key, col(RecordRow.body).contains(f'"action":{number},')))
-    return ChasePage(chase_of(row, action), _titles(view, action.steps), events_of(tx, row, records))
+    return ChasePage(
+        chase_of(row, action), _titles(view, action.steps), events_of(tx, row, records, view.member)
+    )
 
 
 def mail_page(view: View, number: int) -> MailPage:
-    mail = mail_of(view.tx, view.row, _message(view, number), whole=True)
-    return MailPage(mail, _titles(view, [step for each in mail.readings for step in each.fact.steps]))
+    message = _message(view, number)
+    mail = mail_of(view.tx, view.row, message, whole=True)
+    steps = [step for each in mail.readings for step in each.fact.steps]
+    return MailPage(mail, bool(message.project), _titles(view, steps))
 
 
 def attached_file(view: View, message: int, number: int) -> Attachment:
@@ -135,7 +141,7 @@ def ledger(view: View, topic: str, words: str, page: int) -> Ledger:
         numbers = sorted(tx.run(found).scalars(), reverse=True)
     paging = Paging.over(len(numbers), RECORDS_A_PAGE, page)
     records = list(tx.records(row.key, col(RecordRow.seq).in_(list(paging.of(numbers)))))
-    return Ledger(events_of(tx, row, records[::-1]), head_line(head), paging)
+    return Ledger(events_of(tx, row, records[::-1], view.member), head_line(head), paging)
 
 
 def ledger_at(view: View, seq: int) -> Ledger:
@@ -153,7 +159,7 @@ def _action(view: View, number: int) -> Action:
 
 
 def _message(view: View, number: int) -> Message:
-    if (message := filed_mail(view.tx, view.row.key, number)) is None:
+    if (message := readable_mail(view.tx, view.row.key, number, view.member)) is None:
         raise NoSuchPage
     return message
 

@@ -17,13 +17,21 @@ from bot.workflow.statements.stories import stories_of
 
 
 def movement_lines(tx: Tx, row: ProjectRow, movements: Sequence[Movement]) -> list[str]:
+    return [line for line, _ in movements_told(tx, row, movements)]
+
+
+def movements_told(tx: Tx, row: ProjectRow, movements: Sequence[Movement]) -> list[tuple[str, int | None]]:
+    """Each line, with the mail behind it."""
     moves: list[tuple[Movement, date]] = []  # With the finish before each. Daily slips are merged.
     for move in movements:
         drifts_on = moves and not move.message and moves[-1][0].cause == move.cause
         moves.append((move, moves.pop()[1] if drifts_on else move.before))
     return [
-        f"{day(row.local(move.at))}: {movement(before, move.after)}, to {day(move.after)}. "
-        f"{move.cause[:1].upper()}{move.cause[1:]}{_mail(tx, row, move)}."
+        (
+            f"{day(row.local(move.at))}: {movement(before, move.after)}, to {day(move.after)}. "
+            f"{move.cause[:1].upper()}{move.cause[1:]}{_mail(tx, row, move)}.",
+            move.message,
+        )
         for move, before in moves
     ]
 
@@ -32,7 +40,8 @@ def _mail(tx: Tx, row: ProjectRow, move: Movement) -> str:
     message = tx.get(Message, move.message) if move.message else None
     if message is None or message.project not in (row.key, None):
         return ""
-    return f" (mail {message.id}, “{message.subject}”, {day(row.local(message.written_at))})"
+    written = day(row.local(message.written_at))
+    return f" (mail from {message.author or message.sender}, “{message.subject}”, {written})"
 
 
 def how_sure(tx: Tx, row: ProjectRow) -> Iterator[Block]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlmodel import select
 
-from bot.approvals.causes import cause_of, filed_mail
+from bot.approvals.causes import cause_of, readable_mail
 from bot.ledger.receipts import receipt
 from bot.ledger.records import Record
 from bot.model.action import Proposal
@@ -48,13 +48,15 @@ class Move:
     cause: Link
 
 
-def events_of(tx: Tx, row: ProjectRow, records: Iterable[Record]) -> list[Event]:
+def events_of(tx: Tx, row: ProjectRow, records: Iterable[Record], member: str = "") -> list[Event]:
     events = []
     for record in records:
         body = json.loads(record.body or "{}")
         words = _words(tx, row, record.type, body)
         at = datetime.fromisoformat(record.at)
-        events.append(Event(record.seq, at, words, _cause(tx, row, body), json.dumps(receipt(record))))
+        events.append(
+            Event(record.seq, at, words, _cause(tx, row, body, member), json.dumps(receipt(record)))
+        )
     return events
 
 
@@ -83,7 +85,7 @@ def _their_request(tx: Tx, body: Body) -> Proposal | None:
     return action.proposal if action and action.proposal.is_their_request else None
 
 
-def moves_of(tx: Tx, row: ProjectRow, limit: int) -> list[Move]:
+def moves_of(tx: Tx, row: ProjectRow, limit: int, member: str = "") -> list[Move]:
     """The latest, newest first."""
     runs: list[tuple[Record, Body]] = []
     moved = select(RecordRow.seq, RecordRow.at, RecordRow.body).filter_by(
@@ -95,10 +97,10 @@ def moves_of(tx: Tx, row: ProjectRow, limit: int) -> list[Move]:
         if is_drift and runs and runs[-1][1]["cause"] == body["cause"]:
             body["before"] = runs.pop()[1]["before"]
         runs.append((record, body))
-    return [_move(tx, row, record, body) for record, body in runs[::-1][:limit]]
+    return [_move(tx, row, record, body, member) for record, body in runs[::-1][:limit]]
 
 
-def _move(tx: Tx, row: ProjectRow, record: Record, body: Body) -> Move:
+def _move(tx: Tx, row: ProjectRow, record: Record, body: Body, member: str) -> Move:
     stored = _fact(tx, body)
     if stored is None and body.get("message"):  # Older records name only the mail.
         confirmed = tx.find(FactRow, message=body["message"], project=row.key, state=FactState.CONFIRMED)
@@ -109,7 +111,7 @@ def _move(tx: Tx, row: ProjectRow, record: Record, body: Body) -> Move:
         date.fromisoformat(body["after"]),
         body["cause"],
         stored.fact if stored else None,
-        _cause(tx, row, body) or Link("See it in the ledger", record_page(row.key, record.seq)),
+        _cause(tx, row, body, member) or Link("See it in the ledger", record_page(row.key, record.seq)),
     )
 
 
@@ -139,9 +141,10 @@ def _names(tx: Tx, row: ProjectRow, body: Body) -> dict[str, str]:
     return names
 
 
-def _cause(tx: Tx, row: ProjectRow, body: Body) -> Link | None:
+def _cause(tx: Tx, row: ProjectRow, body: Body, member: str) -> Link | None:
     stored = _fact(tx, body)
-    if message := filed_mail(tx, row.key, body.get("message") or (stored.message if stored else None)):
+    number = body.get("message") or (stored.message if stored else None)
+    if message := readable_mail(tx, row.key, number, member):
         return Link("Read the mail", mail_page(row.key, message.id))
     if body.get("action"):
         label = "See their request" if _their_request(tx, body) else "See our mail"
@@ -150,7 +153,7 @@ def _cause(tx: Tx, row: ProjectRow, body: Body) -> Link | None:
     if step := next((key for key in steps if key in plan_of(tx, row).steps), None):
         return Link("Open the step", step_page(row.key, step))
     item = _item(tx, body)
-    return cause_of(tx, item) if item else None
+    return cause_of(tx, item, member) if item else None
 
 
 def _keys(steps: object) -> list[str]:

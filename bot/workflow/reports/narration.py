@@ -46,7 +46,7 @@ WORDINGS = {
     "action.sending": Wording("Began to send the mail to {to}"),
     "hold.set": Wording("{by} held back the chasing of {title} ({kind})[ until {until}]"),
     "hold.lifted": Wording("{by} let {title} be chased again"),
-    "chasing.quieted": Wording("No chases until {until}, as a backup was restored"),
+    "chasing.quieted": Wording("No chases until {until}, as the operator restored a backup"),
     "mail.filed": Wording(
         "Filed a mail from {sender}[: “{subject}”]", "{origin}: “{subject}” (mail/{message:06}{suffix})."
     ),
@@ -90,7 +90,9 @@ WORDINGS = {
     "assistant.proposed": Wording("{client}, the assistant of {member}, made a proposal ({what})[: {ask}]"),
     "model.summarised": Wording("Claude summed up the week"),
     "model.failed": Wording("Claude could not be used: {why}"),
-    "home.restored": Wording("A backup of {gap_from} was restored, so records after it may be missing"),
+    "home.restored": Wording(
+        "The operator restored a backup of {gap_from}, so records after it may be missing"
+    ),
 }
 _OPTIONAL = re.compile(r"\[([^]]*)\]")
 _FIELD = re.compile(r"\{(\w+)")
@@ -125,7 +127,7 @@ def _in_words(name: str, value: Any) -> Any:
     if name in _DATES and _ISO_DATE.fullmatch(str(value)):
         return day(date.fromisoformat(value[:10]))
     if (name, value) == ("by", "operator"):
-        return "The operator"
+        return "The operator, at the command line,"
     if name == "answer":
         return value.replace("_", " ")
     return "; ".join(map(str, value)) if isinstance(value, list) else value

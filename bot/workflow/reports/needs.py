@@ -20,4 +20,4 @@ class Need:
 def needs_of(tx: Tx, member: str, project: str | None = None) -> list[Need]:
     """Most pressing first, on all of their projects or on that one."""
     items = (item for item in open_items_for(tx, member) if project in (None, item.project))
-    return [Need(item, steps_of(tx, item), cause_of(tx, item)) for item in items if is_open(tx, item)]
+    return [Need(item, steps_of(tx, item), cause_of(tx, item, member)) for item in items if is_open(tx, item)]

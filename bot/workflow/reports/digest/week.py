@@ -4,10 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import date, timedelta
 from functools import cached_property
 
+from bot.approvals.causes import filed_mail
 from bot.model.fact import FactKind
-from bot.model.notice import Block, Heading, Text
+from bot.model.notice import Block, Heading, Link, Text
+from bot.model.pages import mail_page
 from bot.model.snapshot import Wait
-from bot.model.wording import count, listed
+from bot.model.wording import count, day, listed
 from bot.notices.lists import section
 from bot.planner.record import Record
 from bot.planner.timing import Reason
@@ -17,7 +19,7 @@ from bot.workflow.chasing.records import records_of
 from bot.workflow.reports.digest.blind_spots import project_blind_spots, unheard_from
 from bot.workflow.reports.digest.deeds import MISHAPS, WEEK, Deed, deeds, this_week
 from bot.workflow.reports.digest.summary import summary_blocks
-from bot.workflow.reports.explaining import movement_lines
+from bot.workflow.reports.explaining import movements_told
 from bot.workflow.reports.glance import Glance, too_late
 from bot.workflow.reports.owing import owed_by_us, owed_line
 from bot.workflow.reports.status import MAX_TITLES, dates_line, last_words, missed_date
@@ -55,6 +57,7 @@ class Week:
         ]
         yield from section("What we owe", owed, limit)
         yield from section("What changed", self.changes, limit)
+        yield from self._mail_links(public_url, limit) if public_url else ()
         yield from section("Due in two weeks", self._due_soon(), LINES_AMONG_OTHERS)
         yield from section("Mail that went wrong", [d.words for d in self.deeds if d.fate in MISHAPS], limit)
         unheard = unheard_from(self.status) if is_alone else ()
@@ -77,8 +80,19 @@ class Week:
     def _troubled_steps(self) -> set[str]:
         return {wait.step for waits in self._in_trouble for wait in waits}
 
-    @cached_property
+    def _mail_links(self, public_url: str, limit: int) -> Iterator[Link]:
+        for number in dict.fromkeys(number for _, number in self._changes[:limit]):
+            if mail := filed_mail(self._tx, self.row.key, number):
+                written = day(self.row.local(mail.written_at))
+                label = f"Read the mail of {written} from {mail.author or mail.sender}"
+                yield Link(label, public_url + mail_page(self.row.key, mail.id))
+
+    @property
     def changes(self) -> list[str]:
+        return [line for line, _ in self._changes]
+
+    @cached_property
+    def _changes(self) -> list[tuple[str, int | None]]:
         """Moves of the finish, other confirmed word, and harmless words that only the bot was sent."""
         tx, row = self._tx, self.row
         moves = [move for move in self._moves if move.at > tx.now - WEEK + timedelta(hours=1)]
@@ -87,14 +101,14 @@ class Week:
         told = {body.get("fact") for _, kind, body in records if kind != "fact.confirmed"}
         confirmed = (body for _, _, body in records if body.get("fact") not in told)
         remarks = {
-            wait.last_words: f"{self.status.party_name(wait)} wrote: {last_words(wait)}"
+            wait.last_words: (f"{self.status.party_name(wait)} wrote: {last_words(wait)}", None)
             for wait in self.status.waits
             if wait.last_words and wait.last_words.kind is FactKind.REMARK
             if wait.step not in self._troubled_steps
             if (wait.last_words.written or self._today) >= self._today - WEEK
         }
-        news = [f"{body['statement']}." for body in confirmed]
-        return [*reversed(movement_lines(tx, row, moves)), *reversed(news), *remarks.values()]
+        news = [(f"{body['statement']}.", body.get("message")) for body in confirmed]
+        return [*reversed(movements_told(tx, row, moves)), *reversed(news), *remarks.values()]
 
     @cached_property
     def deeds(self) -> list[Deed]:
