@@ -1,9 +1,9 @@
 """Chases by rules: what is due today, gathered into one proposal a recipient."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from bot.model.action import ActionKind, Author, Proposal
+from bot.model.action import ActionKind, Author, Proposal, Verdict
 from bot.model.project import Party
 from bot.model.snapshot import Snapshot, Wait
 from bot.model.wording import count, day, listed
@@ -66,8 +66,13 @@ def next_rung(snapshot: Snapshot, timing: Timing, waits: Sequence[Wait]) -> list
     return proposals
 
 
-def next_step(snapshot: Snapshot, wait: Wait, timing: Timing | None = None) -> str:
-    """A few words on what the bot will do about a wait, and when."""
+def next_step(
+    snapshot: Snapshot,
+    wait: Wait,
+    timing: Timing | None = None,
+    judge: Callable[[Proposal], Verdict] | None = None,
+) -> str:
+    """A few words on what the bot will do about a wait, and when. `judge` gives the mandate's verdict."""
     timing = timing or Timing(snapshot)
     move = timing.move(wait)
     if move.on is None:
@@ -80,11 +85,18 @@ def next_step(snapshot: Snapshot, wait: Wait, timing: Timing | None = None) -> s
     }
     if move.reason in quiet and not timing.is_due(move):
         return f"quiet until {day(move.on)}: {quiet[move.reason]}"
-    return planned_move(timing, move)
+    if not (judge and move.to):
+        return planned_move(timing, move)
+    proposal = _chase(replace(snapshot, waits=(wait,)), timing, move.to, [move])
+    if (verdict := judge(proposal)) is Verdict.DENY:
+        return "not chased: the mandate forbids it"
+    return planned_move(timing, move, asks_first=verdict is Verdict.ASK or bool(proposal.held_back))
 
 
-def planned_move(timing: Timing, move: Move) -> str:
+def planned_move(timing: Timing, move: Move, asks_first: bool = False) -> str:
     verb = "check in" if move.is_check_in else "chase"
+    if asks_first:
+        verb = "propose a check-in" if move.is_check_in else "propose a chase"
     verb = verb if move.wait.standing.is_calm else "propose a chase"
     verb = verb if move.wait.unanswered < CHASES_BEFORE_ESCALATING else "suggest a call"
     return f"{verb} on {day(move.on)}" if move.on and not timing.is_due(move) else f"{verb} now"

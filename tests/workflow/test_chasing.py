@@ -193,6 +193,16 @@ def test_no_token_reaches_the_ledger_the_listings_or_the_stored_notices(live):
     assert token not in repr(stored)
 
 
+def test_the_status_says_propose_where_the_mandate_asks_first(new_world):
+    world = new_world()
+    later = "{0},{0},{1},not_started,,2027-03-08,2027-03-12,consent,\n"
+    world.add(
+        sending="live", schedule=SCHEDULE + later.format("flue", "ovens") + later.format("visit", "town")
+    )
+    assert world.wait_for("flue")["next"] == "chase on 5 Apr 2027"
+    assert world.wait_for("visit")["next"] == "propose a chase on 5 Apr 2027"
+
+
 def test_nobody_is_chased_for_a_step_that_waits_on_a_later_promise(new_world):
     world = new_world()
     world.add(schedule=SCHEDULE + "flue,Flue fitting,ovens,not_started,,2027-03-08,2027-03-12,consent,\n")

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+from bot.gateway import decide, parse_mandate
+from bot.model.action import Proposal, Verdict
 from bot.model.fact import Fact, FactKind
 from bot.model.forecast import Forecast
 from bot.model.notice import Pairs
@@ -66,6 +68,7 @@ class Status:
     is_finished: bool
     paused: bool
     archived: bool
+    mandate: str
 
     @property
     def finish_if_confirmed(self) -> date:
@@ -145,7 +148,10 @@ class Status:
     def next_step(self, wait: Wait) -> str:
         if self.archived:
             return "nothing: the project is archived"
-        return "paused" if self.paused else next_step(self.snapshot, wait, self.timing)
+        return "paused" if self.paused else next_step(self.snapshot, wait, self.timing, self._verdict)
+
+    def _verdict(self, proposal: Proposal) -> Verdict:
+        return decide(parse_mandate(self.mandate), self.snapshot.project, proposal).verdict
 
     def party_name(self, wait: Wait) -> str:
         party = self.snapshot.project.party(wait.party)
@@ -164,6 +170,7 @@ def status_of(tx: Tx, row: ProjectRow) -> Status:
         is_finished,
         row.paused,
         row.archived,
+        row.mandate,
     )
 
 
