@@ -100,7 +100,7 @@ def test_the_subject_gives_the_date_the_movement_and_the_count(world):
     )
     for words in (
         "Finishes 24 May 2027, 10 days past the target, slipped 21 days this week.",
-        f"(mail from {VENDOR}, “Fwd: Update”",
+        f"(mail from {LANDLORD}, “Fwd: Update”",
         "Promised 23 Apr 2027; needed by 15 Apr 2027",
         "asks us to sign by 5 Mar 2027: 3 days overdue",
         "ledger:cafe:",
