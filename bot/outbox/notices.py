@@ -108,7 +108,8 @@ def _with_causes(tx: Tx, row: NoticeRow, public_url: str) -> Notice:
     items = {offer.number: tx.get(Item, offer.item) for offer in tx.find(Offer, notice=row.id)}
 
     def linked(block: Block) -> Block:
-        if isinstance(block, Card) and (item := items.get(block.number)) and (link := cause_of(tx, item)):
+        item = items.get(block.number) if isinstance(block, Card) else None
+        if isinstance(block, Card) and item and (link := cause_of(tx, item, row.recipient)):
             return replace(block, blocks=(*block.blocks, replace(link, url=public_url + link.url)))
         return block
 
