@@ -86,6 +86,7 @@ class Proposal:
     labels: tuple[str, ...] = ()  # What a template's text calls each of its steps.
     files: tuple[Enclosure, ...] = ()
     is_check_in: bool = False  # No date has passed.
+    is_push_back: bool = False
     asked_by: str = ""  # The member whose command it is.
 
     @property

@@ -32,6 +32,7 @@ class Said:
 
     on: date
     quote: str = ""  # Empty unless it may be repeated to them.
+    is_understood: bool = True  # If not, it may have been on another matter.
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,4 +61,3 @@ class Brief:
     items: tuple[Item, ...]
     thread: Thread | None = None  # Mail that the recipient sent or received.
     last_written: date | None = None  # By us to them, on this project.
-    last_heard: date | None = None

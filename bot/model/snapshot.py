@@ -15,6 +15,7 @@ class Promise:
     confirmed: bool
     message: int | None = None  # The stored mail; None for what a member heard.
     seen_by: tuple[str, ...] = ()  # Who sent or received that mail; a chase may repeat the date to them.
+    disputed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +45,8 @@ class Wait:
     promises: tuple[Promise, ...] = ()  # Oldest first; refused ones are left out.
     standing: Standing = Standing.NO_WORD
     last_words: Fact | None = None  # The party's own.
-    may_quote: bool = False  # Whether a chase may repeat those words to their author.
+    last_news: Fact | None = None  # The same, passing over remarks, which may be on any matter.
+    may_quote: bool = False  # Whether a chase may repeat that news to its author.
     cause: Fact | None = None  # The words that its standing rests on.
     disputed: bool = False  # A member has pushed back on their newest date.
     supplied: date | None = None  # When we gave them what they last asked for.
@@ -77,6 +79,5 @@ class Snapshot:
     absences: Mapping[str, Absence] = field(default_factory=dict)  # By address.
     recent_chases: Mapping[str, int] = field(default_factory=dict)  # By address: 7 days, all projects.
     last_written: Mapping[str, date] = field(default_factory=dict)  # By address: mail that really went.
-    last_heard: Mapping[str, date] = field(default_factory=dict)  # By address.
     slips: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # By party, as in its record.
     check_ins_agreed: bool = True  # False if it went live before there were any, until one is approved.

@@ -34,7 +34,6 @@ def brief_for(snapshot: Snapshot, recipient: str, steps: Iterable[str]) -> Brief
         items=tuple(_item(snapshot, wait, recipient, onward[wait.party]) for wait in waits),
         thread=next((wait.threads[recipient] for wait in waits if recipient in wait.threads), None),
         last_written=snapshot.last_written.get(recipient),
-        last_heard=snapshot.last_heard.get(recipient),
     )
 
 
@@ -66,15 +65,16 @@ def _item(snapshot: Snapshot, wait: Wait, recipient: str, onward: tuple[str, ...
 
 
 def _own_words(wait: Wait, recipient: str) -> Said | None:
-    words = wait.last_words
+    words = wait.last_news
     if not (words and words.written and words.author == recipient):
         return None
-    return Said(words.written, " ".join(words.quote.split()) if wait.may_quote else "")
+    quote = " ".join(words.quote.split()) if wait.may_quote else ""
+    return Said(words.written, quote, words.kind is not FactKind.UNCLEAR)
 
 
 def _reported_hold(wait: Wait) -> bool:
     """Not if only a member has said that it is blocked: that is their private note."""
-    words, cause = wait.last_words, wait.cause
+    words, cause = wait.last_news, wait.cause
     if not (wait.standing is Standing.BLOCKED and words and cause):
         return False
     return words.kind is FactKind.BLOCKED or words.quote == cause.quote

@@ -7,7 +7,8 @@ from bot.model.action import ActionKind, Author, Enclosure, Proposal
 from bot.model.errors import UserError
 from bot.model.project import Member, Party
 from bot.model.snapshot import Snapshot, Wait
-from bot.model.wording import day, span
+from bot.model.standing import Standing
+from bot.model.wording import day, listed, span
 from bot.planner import wording
 from bot.planner.brief import brief_for
 from bot.planner.chases import proposal_to, proposals_for
@@ -45,6 +46,7 @@ def push_back(snapshot: Snapshot, wait: Wait, by: str) -> Proposal:
         body=wording.push_back(brief_for(snapshot, to, [wait.step]), old, new),
         quote=said.quote,
         held_back="I never push back without a yes.",
+        is_push_back=True,
         asked_by=by,
     )
 
@@ -66,13 +68,19 @@ def message(
     to, author = _recipient(snapshot, party, named), by.name or by.email
     if named and to != named:
         raise UserError(f"I do not write to {named} any more. CONTACT and the address lifts that.")
+    why = f"{author} wants to tell {party.name} this. Please read it as they will."
+    if owed := [w.title for w in snapshot.waits if w.party == party.key and w.standing is Standing.OUR_MOVE]:
+        why += (
+            f" If it is what they are waiting for on {listed(owed)}, tick off that to-do as well:"
+            " only then do I follow it up."
+        )
     return Proposal(
         kind=ActionKind.MESSAGE,
         to=to,
         subject=f"{snapshot.project.name}: a message from {author}",
         body=wording.message(brief_for(snapshot, to, ()), author, words),
         author=Author.MEMBER,
-        why=f"{author} wants to tell {party.name} this. Please read it as they will.",
+        why=why,
         files=files,
         asked_by=by.email,
     )

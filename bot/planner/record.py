@@ -51,9 +51,10 @@ def slips_of(promises: Sequence[Promise], finished: date | None, office: OfficeC
     """The outcome of each confirmed promise about one step. A later date breaks it, as a late finish does.
 
     A date that has merely passed is not counted: the work may be done, and nobody has said so.
+    A disputed date is: nobody doubts that they gave it.
     """
     standing: date | None = None
-    for fact in (each.fact for each in promises if each.confirmed):
+    for fact in (each.fact for each in promises if each.confirmed or each.disputed):
         said = fact.latest or fact.earliest  # "Not before" can break a promise, and makes none.
         if standing and said and (late := office.days_between(standing, said)) > 0:
             yield late

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from bot.model.fact import Fact, FactKind
-from bot.model.project import Party
+from bot.model.project import Party, Sending
 from bot.model.snapshot import Absence, Snapshot, Wait
 from bot.model.standing import Standing
 from bot.planner.record import Record
@@ -94,6 +94,7 @@ class Timing:
         self._snapshot = snapshot
         project = snapshot.project
         self._office = office_of(project)
+        self.is_live = project.sending is Sending.LIVE
         routes = {key: project.route(key) for key in {wait.party for wait in snapshot.waits}}
         # A route that goes round in a circle has no first hop.
         self.hops = {key: route[0] for key, route in routes.items() if route and not route[0].reached_via}
@@ -150,13 +151,14 @@ class Timing:
         """The next day on which to ask before the date. Word from them, or a chase, stands in for one."""
         if not (wait.ready or _has_promise(wait)):
             return None
-        last = max(_last_word(wait), wait.last_chased or _NEVER)
         patience = QUIET_DAYS + 1 if wait.float_days <= SHORT_FLOAT else LONG_SILENCE
         if wait.standing is Standing.BLOCKED or wait.disputed:
-            return self._after(last, patience)
+            return self._after(max(_last_word(wait), wait.last_chased or _NEVER), patience)
         if not wait.standing.is_calm:
             return None
-        if wait.supplied and wait.supplied >= (wait.last_chased or _NEVER):
+        chased = self._last_chase(wait)
+        last = max(_last_word(wait), chased)
+        if wait.supplied and wait.supplied >= chased:
             return wait.supplied
         record = Record(self._snapshot.slips.get(wait.party, ()))
         main = self._after(due, -MAIN_CHECK_IN - min(record.days_slipped, MAX_EARLIER))
@@ -170,11 +172,15 @@ class Timing:
         on = min((each for each in days if each > self._after(last, STILL_FRESH)), default=None)
         return on and max(on, self._after(self._snapshot.watching_since, SETTLING_IN))
 
+    def _last_chase(self, wait: Wait) -> date:
+        """A dry run drafts each check-in once. On a live project, one that never went is still owed."""
+        return (wait.last_asked if self.is_live else wait.last_chased) or _NEVER
+
     def _early(self, wait: Wait, main: date) -> list[date]:
         """Soon after the work can begin; or, once they have given word, halfway to the main check-in."""
         if (word := _last_word(wait)) == _NEVER:
             begun = self._after(max(wait.since, self._snapshot.watching_since), SETTLING_IN)
-            return [] if wait.last_chased else [begun]
+            return [begun] if self._last_chase(wait) == _NEVER else []
         days_left = self._office.days_between(word, main)
         return [self._after(word, days_left // 2)] if days_left >= 2 * LONG_LEAD else []
 

@@ -62,6 +62,9 @@ _TEMPLATES = {
         "Have you been able to look at an earlier date? What is the earliest that can be done for each?",
     ),
 }
+# Their words would be untrue of an item with another occasion.
+_PARTICULAR = (Occasion.SUPPLIED, Occasion.HOLD, Occasion.DISPUTED)
+_ALSO = ("Could you also tell me where this stands?", "Could you also tell me where these stand?")
 _STILL_HOLDS = "Does that date still hold? If anything is in the way, it helps us to know early."
 _SECOND_TRY = "A one-line answer is plenty. If someone else looks after {these}, could you point me to them?"
 
@@ -74,14 +77,14 @@ def subject(brief: Brief) -> str:
 
 
 def chase(brief: Brief) -> str:
-    first, *others = brief.items
     occasion = max((item.occasion for item in brief.items), key=list(Occasion).index)
+    aside = [item for item in brief.items if occasion in _PARTICULAR and item.occasion is not occasion]
+    first, *others = (item for item in brief.items if item not in aside)
     template = _TEMPLATES[occasion]
     question = template.questions if others else template.question
     if occasion is Occasion.CHECK_IN and first.promised and not others:
         question = _STILL_HOLDS
-    if brief.standing is Rung.USUAL and _unanswered_since(brief):
-        question = f"{question}\n\n{_SECOND_TRY}"
+    is_second_try = brief.standing is Rung.USUAL and _unanswered_since(brief)
     performer = first.onward[-1] if first.onward else ""
     words = {
         "project": brief.project_name,
@@ -92,8 +95,10 @@ def chase(brief: Brief) -> str:
     parts = (
         _last_exchange(brief),
         template.opening.format(**words),
-        _items(brief.items),
+        _items([first, *others]),
         question.format(**words),
+        f"{_ALSO[len(aside) > 1]}\n\n{_items(aside)}" if aside else "",
+        _SECOND_TRY.format(these="these" if others or aside else "this") if is_second_try else "",
     )
     return framed(brief, "\n\n".join(filter(None, parts)))
 
@@ -144,7 +149,8 @@ def _unanswered_since(brief: Brief) -> date | None:
 
 
 def _last_exchange(brief: Brief) -> str:
-    asked, written, heard = _unanswered_since(brief), brief.last_written, brief.last_heard
+    asked, written = _unanswered_since(brief), brief.last_written
+    heard = max((item.said.on for item in brief.items if item.said and item.said.is_understood), default=None)
     if asked and written and asked <= written:
         return f"I have seen no reply to my message of {day(written)}. My apologies if I have missed one."
     if asked and brief.standing is not Rung.STAND_IN:

@@ -90,7 +90,7 @@ def test_check_ins_are_asks_until_a_project_that_was_live_without_them_approves_
 def test_each_occasion_has_words_of_its_own_which_the_gateway_takes_for_a_question():
     def said(kind):
         words = Fact(kind, "As I said.", JO, march(2))
-        return {"last_words": words, "cause": words, "may_quote": True}
+        return {"last_words": words, "last_news": words, "cause": words, "may_quote": True}
 
     waits = (
         wait(),
@@ -182,3 +182,11 @@ def test_the_gateway_reads_every_template_as_a_plain_question():
 def test_only_a_request_to_sign_or_pay_becomes_an_action(asks):
     action = refusal(Fact(FactKind.REQUEST, "Please do.", JO, asks=asks), PROJECT)
     assert (action and (action.kind, action.to)) == (None if asks is Asks.PROVIDE else (asks.value, JO))
+
+
+def test_words_about_a_hold_do_not_cover_an_item_that_has_none():
+    words = Fact(FactKind.BLOCKED, "We are on credit hold.", JO, march(1))
+    held = wait("a", standing=Standing.BLOCKED, last_news=words, cause=words)
+    (chase,) = plan_chases(snapshot(held, wait("b")))
+    hold, rest = chase.body.split("Could you also tell me where this stands?")
+    assert "A works" in hold and "B works" not in hold and "B works" in rest

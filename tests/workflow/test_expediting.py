@@ -136,3 +136,63 @@ def test_a_partys_record_gives_each_figure_with_its_sample(cafe):
     record = "Kept 0 of 1 promise; 1 slipped, by 5 working days. Answered 1 of my 1 mail, in 2 working days."
     assert record in told(cafe, "STATUS Oven Works")
     assert "Kept 1 of 1 promise. Answered 0 of my 1 mail." in told(cafe, "STATUS Letting Agent")
+
+
+def test_a_check_in_that_a_dry_run_only_drafted_goes_once_it_is_live(new_world):
+    world = new_world()
+    world.add(schedule=SCHEDULE)
+    world.days(3)
+    assert world.states(VENDOR) == ["recorded"]
+    (preview,) = world.mail(LEAD, "GO LIVE")
+    assert "for Oven delivery. Next: check in on 11 Mar 2027" in text_of(preview)
+    world.reply(preview, "yes")
+    world.days(7)
+    (first,) = world.to(VENDOR)
+    assert first["Date"].datetime.date() == date(2027, 3, 11)
+    assert "have this down as being with you" in text_of(first)
+
+
+def test_a_check_in_that_expired_is_asked_again_after_the_quiet_time(cafe):
+    cafe.days(16)
+    assert cafe.states(TOWN) == ["expired", "held"]
+
+
+def test_the_preview_does_not_say_that_a_blocked_wait_is_chased_unasked(new_world):
+    world = new_world()
+    world.add(schedule=SCHEDULE)
+    say(world, "BLOCKED oven")
+    unasked, after_a_yes = told(world, "GO LIVE").split("Would be chased only after a yes")
+    assert "Oven delivery" not in unasked and "Oven delivery" in after_a_yes
+
+
+def test_mail_on_another_matter_does_not_displace_their_words(cafe):
+    cafe.days(2)
+    cafe.reply(cafe.last(VENDOR), "The oven will be delivered on 23 April.")
+    cafe.days(2)
+    cafe.mail(VENDOR, "Please note our office is moving to Unit 4 next month.", subject="New address")
+    say(cafe, "CHASE oven NOW")
+    body = cafe.outbox(VENDOR)[-1]["body"]
+    assert "On 3 Mar 2027 you wrote: “The oven will be" in body and "5 Mar" not in body
+
+
+def test_a_disputed_slip_is_asked_about_as_one_and_counts_in_the_record(cafe):
+    cafe.mail(VENDOR, "The oven will be delivered on 23 April.", subject="PO 4410")
+    cafe.mail(VENDOR, "The oven will now be delivered on 4 June.", subject="PO 4410")
+    assert "Ask Oven Works for an earlier date?" in told(cafe, "PUSH BACK oven")
+    assert "Kept 0 of 1 promise; 1 slipped, by 29 working days" in told(cafe, "STATUS Oven Works")
+
+
+def test_tell_says_that_their_request_stays_open(cafe):
+    cafe.mail(VENDOR, "We are still waiting on your drawings.", subject="PO 4410")
+    assert "on Oven delivery, tick off that to-do" in told(cafe, "TELL Oven Works here are the drawings")
+
+
+def test_a_lead_known_only_by_address_takes_the_name_on_their_mail(new_world):
+    world = new_world(starters=[LEAD])
+    for name, sender in (("Alpha", LEAD), ("Beta", f"Maria Lopez <{LEAD}>")):
+        text = f"NEW {name}\nOven Works (vendor) {VENDOR} owes the oven by 23 April"
+        world.mail(LEAD, text, headers={"From": sender})
+        world.reply(world.last(LEAD, f"Start {name}?"), "yes")
+        world.wait(minutes=3)
+    world.days(2)
+    assert world.outbox(VENDOR)[-1]["body"].endswith("assistant to Maria Lopez\n")

@@ -188,6 +188,8 @@ def _ask_if_held(tx: Tx, row: ProjectRow, action: Action) -> None:
     question = _QUESTIONS.get(decision.kind, "Write to {who}?")
     if proposal.is_check_in and decision.kind is ActionKind.STATUS_REQUEST:
         question = "Check in with {who}?"
+    if proposal.is_push_back:
+        question = "Ask {who} for an earlier date?"
     Approval(fingerprint=action.fingerprint).open(
         tx,
         row.key,

@@ -87,7 +87,6 @@ def snapshot_of(tx: Tx, row: ProjectRow) -> Snapshot:
         absences={each.address: Absence(each.back, each.stand_in) for each in tx.find(AbsenceRow)},
         recent_chases=_recent_chases(tx, [c.email for party in row.terms.parties for c in party.contacts]),
         last_written={to: row.local(at).date() for to, at in history.actions.last_written.items()},
-        last_heard=history.last_heard,
         slips=history.slips(),
         check_ins_agreed=history.actions.has_approved_check_in or not row.predates_check_ins,
     )
@@ -112,15 +111,15 @@ class _History:
         self._routes = {p.key: [hop.key for hop in row.terms.route(p.key)] for p in row.terms.parties}
         touches = tx.run(_LAST_TOUCHES, project=row.key).all()
         self._touched = {(kind, party): at for kind, party, _, at in touches}
-        self.last_heard = {who: self._day(at) for kind, _, who, at in touches if kind is TouchKind.HEARD}
         self._threads = self._latest_threads(tx)
         self.actions, self._stories = past_actions_of(tx, row), stories_of(tx, row)
         items = tx.find(Item, UNSETTLED, project=row.key)
         self._to_do = frozenset(item.fact for item in items if item.fact)
         self._unread_mail = [item for item in items if item.outsider and not item.fact]
-        stories = (each for each in self._stories.by_step.items() if each[0] in self._needed_by)
+        stories = [each for each in self._stories.by_step.items() if each[0] in self._needed_by]
         self._last_words = {step: story.last_words(row.terms) for step, story in stories}
-        last = [each for each in self._last_words.values() if each]
+        self._last_news = {step: story.last_words(row.terms, but=FactKind.REMARK) for step, story in stories}
+        last = [each for each in self._last_news.values() if each]
         self._senders = dict(tx.among(_SENDERS, col(Message.id), [each.message for each in last]))
         owed = [each.id for each in last if each.fact.kind in (FactKind.WAITING, FactKind.REQUEST)]
         self._supplied = dict(tx.among(_SUPPLIED, col(Item.fact), owed))
@@ -173,7 +172,7 @@ class _History:
         standing, cause = story.standing(due_date(step, self._forecast), self._to_do, self._unread(route))
         before = [each for link in step.links if (each := self._plan.steps.get(link.predecessor))]
         begun = (step.actual_start or step.planned_start, *(each.actual_finish for each in before))
-        words = self._last_words.get(step.key)
+        words, news = self._last_words.get(step.key), self._last_news.get(step.key)
         return Wait(
             step=step.key,
             title=step.title,
@@ -190,7 +189,8 @@ class _History:
             promises=story.promises,
             standing=standing,
             last_words=words.fact if words else cause if cause and not cause.author else None,
-            may_quote=bool(words and self._may_quote(words)),
+            last_news=news.fact if news else None,
+            may_quote=bool(news and self._may_quote(news)),
             cause=cause,
             disputed=story.is_disputed,
             supplied=(at := self._supplied.get(words.id) if words else None) and self._day(at),

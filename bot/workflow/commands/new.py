@@ -132,7 +132,8 @@ def _blank(request: Request, name: str) -> Draft:
         raise UserError("Only a member of a project, or an address in the `starters` setting, can start one.")
     _check_name(name, theirs)
     place = place_of(member, theirs, (letter and letter.date) or request.tx.now, settings_in(request.below))
-    known = next((each.name for row in theirs if (each := row.terms.member(member))), "")
+    names = (each.name for row in theirs if (each := row.terms.member(member)))
+    known = next((name for name in names if name != member), "")  # An address stands in for a missing name.
     lead = Member(known or (letter and letter.sender_name) or member, member, (Role.APPROVER,))
     project = Project("", name, (lead,), timezone=place.zone, holidays=place.country)
     return Draft(project, place, request.app.settings.address)

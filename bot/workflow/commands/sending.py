@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bot.approvals.items import close
 from bot.gateway import decide, parse_mandate
@@ -11,17 +12,18 @@ from bot.model.notice import Block, Draft, Text
 from bot.model.project import Party, Sending
 from bot.model.snapshot import Wait
 from bot.model.wording import listed
-from bot.planner.chases import proposal_to
+from bot.planner.chases import next_step, planned_move, proposal_to
+from bot.planner.timing import Timing
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.chasing.snapshots import snapshot_of
 from bot.workflow.commands.base import CommandResult, Preview, Request
 from bot.workflow.commands.change import Change
 from bot.workflow.commands.naming import only_project, own_projects
 from bot.workflow.commands.previews import basis, section
 from bot.workflow.home.members import named_projects
 from bot.workflow.projects.lifecycle import set_sending
-from bot.workflow.reports.status import status_of
 
 _HEADINGS = {
     Verdict.ALLOW: "Would be chased without asking you",
@@ -44,9 +46,10 @@ def go_live(request: Request) -> CommandResult | Preview:
 
 def _preview(tx: Tx, row: ProjectRow) -> Iterator[Block]:
     """What the gateway says to a chase for each wait, and the text of the first that would go unasked."""
-    status, mandate = status_of(tx, row), parse_mandate(row.mandate)
+    snapshot = replace(snapshot_of(tx, row), project=replace(row.terms, sending=Sending.LIVE))
+    timing, mandate = Timing(snapshot), parse_mandate(row.mandate)
     by_hop: dict[Party, list[Wait]] = defaultdict(list)
-    for wait in status.waits:
+    for wait in sorted(snapshot.waits, key=lambda wait: wait.float_days):
         by_hop[row.terms.route(wait.party)[0]].append(wait)
     lines: dict[Verdict, list[str]] = defaultdict(list)
     samples = []
@@ -56,11 +59,16 @@ def _preview(tx: Tx, row: ProjectRow) -> Iterator[Block]:
             lines[Verdict.DENY].append(f"{hop.name}: I have no address")
             continue
         for wait in waits:
-            proposal = proposal_to(status.snapshot, ActionKind.STATUS_REQUEST, address, [wait], "")
+            move = timing.move(wait)
+            to = move.to or address
+            proposal = proposal_to(snapshot, ActionKind.STATUS_REQUEST, to, [wait], "")
             verdict = decide(mandate, row.terms, proposal).verdict
-            lines[verdict].append(f"{hop.name} ({address}), for {wait.title}. Next: {status.next_step(wait)}")
+            if verdict is Verdict.ALLOW and proposal.held_back:
+                verdict = Verdict.ASK
+            then = planned_move(timing, move) if move.on else next_step(snapshot, wait, timing)
+            lines[verdict].append(f"{hop.name} ({to}), for {wait.title}. Next: {then}")
             if verdict is Verdict.ALLOW:
-                samples.append(Draft(address, proposal.subject, proposal.body))
+                samples.append(Draft(to, proposal.subject, proposal.body))
     for verdict, heading in _HEADINGS.items():
         yield from section(heading, lines[verdict])
     if samples:

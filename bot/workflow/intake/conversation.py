@@ -151,7 +151,7 @@ def explain_commands(tx: Tx, incoming: Incoming) -> None:
     if tokens.cited_by(incoming.letter):
         words += (
             " To answer an ask, write YES, NO, DONE, LATER or EDIT and the new text; for several items, "
-            "“1 yes, 2 no”."
+            "“1 yes, 2 no”. To dispute a later date, write PUSH BACK."
         )
     hint(tx, incoming, words)
 

@@ -54,17 +54,17 @@ class Story:
 
     @property
     def is_disputed(self) -> bool:
-        newest = next((each for each in reversed(self.said) if each.promise), None)
-        return bool(newest and newest.disputed_by and newest.state is not FactState.SUPERSEDED)
+        return bool(self.promises) and self.promises[-1].disputed
 
     def dates(self, *states: FactState) -> list[Said]:
         """The days that were promised for this very step, in these states or in any."""
         dated = (each for each in self.said if each.fact.kind is FactKind.EXPECTED and each.fact.step)
         return [each for each in dated if not states or each.state in states]
 
-    def last_words(self, project: Project) -> Said | None:
+    def last_words(self, project: Project, but: FactKind | None = None) -> Said | None:
         """An outsider's."""
-        mailed = (each for each in reversed(self.said) if each.message and each.is_heeded)
+        heeded = (each for each in reversed(self.said) if each.is_heeded and each.fact.kind is not but)
+        mailed = (each for each in heeded if each.message)
         return next((each for each in mailed if not project.member(each.fact.author)), None)
 
     def standing(
@@ -97,6 +97,8 @@ def _said(stored: Any) -> Said:
     is_refused = state is FactState.REFUSED
     # Trouble stands again if the word that ended it proves to be misread.
     is_replaced = state is FactState.SUPERSEDED and fact.kind not in TROUBLE
+    is_disputed = bool(stored.disputed_by) and state is not FactState.SUPERSEDED
+    promise = Promise(fact, is_settled, message, (fact.author,), is_disputed)
     stands = is_heeded and not (is_refused or is_replaced)
     return Said(
         stored.id,
@@ -107,7 +109,7 @@ def _said(stored: Any) -> Said:
         stored.disputed_by,
         stored.created_at,
         said_order(stored),
-        Promise(fact, is_settled, message, (fact.author,)) if is_promise and not is_refused else None,
+        promise if is_promise and not is_refused else None,
         is_heeded,
         Statement(fact, state is FactState.UNCONFIRMED, message) if stands else None,
     )
