@@ -7,7 +7,7 @@ import traceback
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.bench import graph, history, large, mail, pages, records, running, schedules
+from tests.bench import graph, history, large, mail, mcp, pages, records, running, schedules
 from tests.bench.figures import HEADING, Bench, Figure, hardware
 
 MEASURES = {
@@ -26,6 +26,7 @@ MEASURES = {
     "evidence": records.evidence,
     "approval": records.approval,
     "pages": pages.pages,
+    "mcp": mcp.mcp,
     "history": history.history,
     "daemon": running.daemon,
     "start": running.start,

@@ -1,13 +1,12 @@
 """Each page of a large project, with a slip that awaits a yes."""
 
-import json
 from contextlib import closing
 
 from bot.workflow.home import plans
 from bot.workflow.intake.importing import import_mail
 from tests.bench import mailbox
 from tests.bench.figures import within
-from tests.bench.projects import new_world, write_schedule, write_site
+from tests.bench.projects import new_world, write_sized_site
 from tests.bench.timing import call
 from tests.support.browser import Visitor, words_of
 
@@ -26,20 +25,10 @@ PAGES = {
 }
 
 
-def _site(folder, size):
-    """A twenty-fifth of its steps are waits."""
-    terms = json.loads((write_site(folder, 0, True) / "site.yaml").read_text())
-    terms["finish"]["step"] = f"s{size - 1}"
-    (folder / "site.yaml").write_text(json.dumps(terms))
-    parties = [party["key"] for party in terms["parties"]]
-    write_schedule(folder / "schedule.csv", size, [parties[n % len(parties)] for n in range(size // 25)], 5)
-    return folder, terms["parties"][0]["contacts"][0]["email"]
-
-
 def pages(bench):
     size, mails = bench.size(5000), bench.size(1000)
     with closing(new_world(bench.folder(), projects=0)) as world:
-        site, vendor = _site(world.folder / "site", size)
+        site, vendor = write_sized_site(world.folder / "site", size)
         world.add(site=site)
         import_mail(world.app, mailbox.mostly_short(mails), lambda done, of: None)
         world.mail(vendor, f"The {mailbox.TOPICS[0]} will now be delivered on 14 December.", subject="Delay")

@@ -92,6 +92,16 @@ def write_site(folder, number, in_the_mail, overdue=OVERDUE, mandate="standard",
     return folder
 
 
+def write_sized_site(folder, size, now=MONDAY):
+    """A twenty-fifth of its steps are waits."""
+    terms = json.loads((write_site(folder, 0, True, now=now) / "site.yaml").read_text())
+    terms["finish"]["step"] = f"s{size - 1}"
+    (folder / "site.yaml").write_text(json.dumps(terms))
+    parties = [party["key"] for party in terms["parties"]]
+    write_schedule(folder / "schedule.csv", size, [parties[n % len(parties)] for n in range(size // 25)], 5, now)
+    return folder, terms["parties"][0]["contacts"][0]["email"]
+
+
 def new_world(folder, projects=1, in_the_mail=1, now=MONDAY, database_url=None, **terms):
     """A home on Maildirs, which commands can open too. The first `in_the_mail` projects share the mail."""
     world = World(folder, now, address=BOT, web={"public_url": PUBLIC_URL}, database_url=database_url)
