@@ -3,9 +3,12 @@
 import argparse
 import sys
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from bot.model.errors import UserError
-from bot.workflow.home.app import open_app
+
+if TYPE_CHECKING:
+    from bot.routing import Directory
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,21 +32,29 @@ def run_command(options: argparse.Namespace) -> None:
 def _serve(named: str | None) -> None:
     from bot.daemon.logs import set_up_logging
     from bot.mcp.server import Server
-    from bot.workflow.assistant.asking import member_for
+    from bot.workflow.assistant.asking import admit
     from bot.workflow.commands.phrases import checked_address
+    from bot.workflow.home.app import open_app
 
     with open_app() as app:
         set_up_logging(app.settings.secrets, quiet=True)
         member = checked_address(named) if named else ""
         if member:  # With nobody named it starts anyway, and its tools say what is missing.
-            with app.store.read() as tx:
-                member_for(app, tx, member)
+            admit(app, member)
         Server(app, member).run()
 
 
 def _guard() -> None:
     from bot.mcp.guard import answer
 
-    event = sys.stdin.buffer.read().decode(errors="replace")
+    print(answer(_directory, sys.stdin.buffer.read().decode(errors="replace")), end="")
+
+
+def _directory() -> "Directory":
+    """Without reference numbers, which would need every schedule."""
+    from bot.routing import Directory
+    from bot.store.tables.projects import ProjectRow
+    from bot.workflow.home.app import open_app
+
     with open_app() as app, app.store.read() as tx:
-        print(answer(app.directory(tx), event), end="")
+        return Directory(app.settings.address, [row.terms for row in tx.find(ProjectRow, archived=False)], {})

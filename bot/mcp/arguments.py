@@ -25,17 +25,17 @@ MailNumber = Annotated[Number, Field(description="As `conversation` or `unclear_
 Skip = Annotated[Number, Field(description="How many to skip, for the next page.")]
 
 
-class File(BaseModel):
+class File(BaseModel, extra="forbid"):
     name: Line = Field(description="Its ending gives its format: .csv, .xer, .xml, or .yaml for a mandate.")
     text: FileText
 
 
-class ReportLine(BaseModel):
+class ReportLine(BaseModel, extra="forbid"):
     text: Prose
     cites: list[Number] = Field(max_length=50, description="The `seq` of each record that shows it.")
 
 
-class Reading(BaseModel):
+class Reading(BaseModel, extra="forbid"):
     """One piece of news in a mail."""
 
     kind: Stated = Field(

@@ -122,6 +122,8 @@ def _asked(assistant: Assistant, item: Item) -> r.Asked:
     if not is_freshly_fetched(assistant.tx):
         when = "once `groundwork run` is running, which it seems not to be"
     then = f"Nothing has changed. The bot asks {listed(asked)} by mail {when}. Only they can answer."
+    if assistant.app.settings.transport == "maildir":
+        then += " No mail server is set, so that mail only lands in the folder mail/sent of the bot's home."
     return r.Asked(ask=ask_of(item), asked=asked, next=then)
 
 

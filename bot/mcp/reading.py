@@ -1,11 +1,12 @@
 """The tools that only read. Each docstring is what the model is told."""
 
 import json
+from collections.abc import Sequence
 from datetime import date
 from typing import Annotated
 
 from pydantic import Field
-from sqlmodel import col
+from sqlmodel import col, select
 
 from bot.ledger.checks import Mismatch
 from bot.ledger.receipts import receipt
@@ -205,7 +206,13 @@ def ledger(
 ) -> r.Ledger:
     """The project's ledger: what was filed, read, proposed, decided, approved and sent."""
     tx, row = assistant.tx, assistant.project(project)
-    records = list(tx.records(row.key, col(RecordRow.type).startswith(type, autoescape=True)))
+    numbers: Sequence[int] = range(tx.head(row.key).seq, 0, -1)  # They have no gaps.
+    if type:
+        wanted = col(RecordRow.type).startswith(type, autoescape=True)
+        numbers = sorted(tx.run(select(RecordRow.seq).filter_by(project=row.key).where(wanted)).scalars())[
+            ::-1
+        ]
+    records = list(tx.records(row.key, col(RecordRow.seq).in_(list(numbers[skip : skip + PAGE]))))
     found = [
         r.Record(
             seq=each.seq,
@@ -213,9 +220,9 @@ def ledger(
             type=each.type,
             untrusted_body=None if each.type == "note" else json.loads(each.body or "null"),
         )
-        for each in records[::-1][skip : skip + PAGE]
+        for each in records[::-1]
     ]
-    return r.Ledger(records=found, total=len(records))
+    return r.Ledger(records=found, total=len(numbers))
 
 
 def check_receipt(
@@ -261,7 +268,9 @@ def ask_of(item: Item) -> r.Ask:
 
 
 def _words(fact: Fact) -> r.Words:
-    return r.Words(untrusted_text=fact.quote, untrusted_author=fact.author, written=fact.written)
+    """With their source, or relayed words that a member confirmed would pass for the member's own."""
+    author = f"{fact.author} ({fact.source})".strip() if fact.source else fact.author
+    return r.Words(untrusted_text=fact.quote, untrusted_author=author, written=fact.written)
 
 
 def _entry(assistant: Assistant, entry: talk.Entry) -> r.Mail | r.Chase | r.Told:

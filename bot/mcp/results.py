@@ -73,7 +73,9 @@ class ProjectStatus(BaseModel):
     today: date
     watch: str = Field(description="What is in trouble. Say this before anything that reassures.")
     finish: LocalTime
-    finish_if_confirmed: LocalTime
+    finish_if_confirmed: LocalTime = Field(
+        description="With the dates that the bot has read. What you proposed is not in it: see `pending`."
+    )
     target: date | None
     gate: str | None = Field(description="The step that sets the finish.")
     sending: Sending

@@ -16,6 +16,7 @@ from pydantic import BaseModel
 from bot.mcp import proposing, reading
 from bot.mcp.scrubbing import scrub, scrubbed
 from bot.model.errors import UserError
+from bot.model.wording import listed
 from bot.store.database import UNAVAILABLE
 from bot.workflow.assistant.asking import MAX_A_DAY, Assistant, member_for
 from bot.workflow.cycle import run_cycle
@@ -43,7 +44,9 @@ class Server(MCPServer[None]):
         )
         self._app, self._member = app, member
         self._turn = threading.Lock()  # The SDK calls from several threads, and the bot works on one.
+        self._takes: dict[str, list[str]] = {}
         for tool in (*reading.TOOLS, *proposing.TOOLS):
+            self._takes[tool.__name__] = list(inspect.signature(tool).parameters)[1:]
             hints = ToolAnnotations(
                 read_only_hint=tool in reading.TOOLS, destructive_hint=False, open_world_hint=False
             )
@@ -51,6 +54,11 @@ class Server(MCPServer[None]):
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         try:
+            # The SDK would drop them, and the client believe that its `cc` or its `project` was heard.
+            if name in self._takes and (
+                unknown := [key for key in arguments if key not in self._takes[name]]
+            ):
+                raise ToolError(f"{name} takes no “{unknown[0][:40]}”. It takes {listed(self._takes[name])}.")
             return await super().call_tool(name, arguments, context)
         except UnexpectedToolError:  # Its text holds nothing of the fault.
             raise

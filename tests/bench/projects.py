@@ -98,7 +98,9 @@ def write_sized_site(folder, size, now=MONDAY):
     terms["finish"]["step"] = f"s{size - 1}"
     (folder / "site.yaml").write_text(json.dumps(terms))
     parties = [party["key"] for party in terms["parties"]]
-    write_schedule(folder / "schedule.csv", size, [parties[n % len(parties)] for n in range(size // 25)], 5, now)
+    write_schedule(
+        folder / "schedule.csv", size, [parties[n % len(parties)] for n in range(size // 25)], 5, now
+    )
     return folder, terms["parties"][0]["contacts"][0]["email"]
 
 

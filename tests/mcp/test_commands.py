@@ -3,7 +3,9 @@
 import pytest
 
 from bot.gateway import preset_text
+from bot.store.tables.projects import ProjectRow
 from bot.workflow.assistant.asking import MAILED_AT_ONCE_A_DAY, MAX_A_DAY
+from bot.workflow.home.plans import plan_of
 from tests.support.mcp_client import Refused
 from tests.support.world import ENGINEER, LEAD, SCHEDULE, SECOND, text_of
 from tests.support.worst_client import settled
@@ -141,3 +143,13 @@ def test_it_cannot_flood_the_approver_even_under_another_name(live, assistant):
     assert not live.to(SECOND, "Proposed by")
     live.wait(days=1)
     assert live.to(LEAD, f"NOTE number {MAX_A_DAY - 1}")
+
+
+def test_a_proposal_leaves_the_real_schedule_in_memory(world, assistant):
+    def plan():
+        with world.app.store.read() as tx:
+            return plan_of(tx, tx.one(ProjectRow, "cafe"))
+
+    before = plan()
+    assistant(world)("propose_change", command="EXPECT oven 23 April")
+    assert plan() is before

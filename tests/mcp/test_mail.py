@@ -47,6 +47,8 @@ def test_a_relayed_slip_is_marked_and_moves_the_date_only_on_a_yes(world, assist
     assert str(world.status()["finish"].date()) == "2027-05-24"
     told = world.ledger("fact.told")[0]["body"]
     assert told["author"] == LEAD and "relayed by test-client and unproven" in told["source"]
+    shown = call("conversation", step="oven")["entries"][0]["words"]
+    assert "relayed by test-client and unproven" in shown["untrusted_author"]
 
 
 def test_relayed_mail_unlocks_no_chase_and_makes_no_recipient(blocked, assistant):

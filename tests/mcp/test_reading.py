@@ -74,3 +74,13 @@ def test_a_rewritten_link_goes_and_plain_words_stay():
     assert scrub("Approve <https://filter.example/s/Xy12>") == "Approve <[link removed]>"
     words = "Gwendolyn: PO 481516 is with gwendolynsmith@gwynedd.example (Aufzugwartungsvertrag)."
     assert scrub(words) == words
+
+
+@pytest.mark.parametrize("kind", ["", "mail."])
+def test_the_ledger_comes_in_pages_newest_first(world, assistant, monkeypatch, kind):
+    monkeypatch.setattr("bot.mcp.reading.PAGE", 2)
+    for number in range(3):
+        world.mail(VENDOR, "Thank you.", subject=f"PO 4410, note {number}")
+    every = [each["seq"] for each in world.ledger() if each["type"].startswith(kind)][::-1]
+    page = assistant(world)("ledger", project="cafe", type=kind, skip=1)
+    assert ([each["seq"] for each in page["records"]], page["total"]) == (every[1:3], len(every))

@@ -9,7 +9,9 @@ import pytest
 
 from bot.cli import main
 from bot.mail.maildir import deliver
+from bot.mcp.server import Server
 from bot.trials.stage import ADDRESS, SERVER, parsed, recipient_of, text_of, write_reply
+from bot.workflow.home.app import open_app
 from tests.support.mcp_client import ROOT, Refused, connected, over_stdio
 from tests.support.world import ENGINEER, LANDLORD, LEAD, VENDOR, World
 
@@ -143,3 +145,34 @@ def test_the_hook_answers_claude_code(world):
         [server.command, *server.args], env=server.env, input=json.dumps(event).encode(), capture_output=True
     )
     assert json.loads(ran.stdout)["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
+def test_a_trial_needs_no_settings_and_leaves_room_for_init(tmp_path):
+    due = datetime.now(UTC) + timedelta(days=40)
+    with connected(over_stdio(tmp_path, "-m", "bot", "mcp", "--as", LEAD)) as call:
+        lines = [f"Town Hall (authority) desk@hall.example owes the stamp by {due:%d %B %Y}"]
+        asked = call("propose_project", name="Corner Bakery", lines=lines)
+        assert "- Town Hall: desk@hall.example; regulator" in asked["ask"]["untrusted_card"]
+        assert "only lands in the folder mail/sent" in asked["next"]
+        for holding in ("Start Corner Bakery", "Did you write this"):
+            [ask] = [mail for mail in sent(tmp_path) if holding in mail["Subject"]]
+            reply = f"From: {LEAD}\nTo: {ask['From']}\nSubject: Re: {ask['Subject']}\n\nYES\n"
+            deliver(tmp_path / "mail/inbox", reply.encode())
+            call("projects")
+        assert "I am starting Corner Bakery" in text_of(sent(tmp_path)[-1])
+    assert not (tmp_path / "groundwork.toml").exists()
+
+
+def test_a_trial_with_nobody_named_is_not_told_to_write_settings(tmp_path):
+    with open_app(tmp_path) as app, connected(Server(app)) as call, pytest.raises(Refused) as refusal:
+        call("projects")
+    assert "--as" in str(refusal.value) and "groundwork.toml" not in str(refusal.value)
+
+
+def test_no_tool_drops_an_argument_that_it_does_not_know(world, assistant):
+    call = assistant(world)
+    for tool in READS | PROPOSES:
+        with pytest.raises(Refused, match="takes no “cc”"):
+            call(tool, cc=VENDOR)
+    with pytest.raises(Refused, match="latest"):
+        call("propose_reading", mail=1, news=[{"kind": "done", "quote": "Done.", "latest": "2027-03-01"}])

@@ -18,12 +18,13 @@ from bot.model.tokens import TOKEN
 from bot.store.tables.approvals import Item
 from bot.store.tables.mail import Touch
 from bot.store.tables.projects import AbsenceRow, Cover, FactRow, Hold, ProjectRow
+from bot.trials.stage import recipient_of
 from bot.workflow.assistant.asking import MAILED_AT_ONCE_A_DAY, MAX_A_DAY
 from bot.workflow.commands.vocabulary import COMMANDS
 from bot.workflow.home.plans import plan_of
 from bot.workflow.reports.verifying import check_ledgers
 from tests.support.mcp_client import connected, over_stdio
-from tests.support.world import AGENT, BOT, LANDLORD, LEAD, SCHEDULE, TOWN, VENDOR, World, text_of
+from tests.support.world import AGENT, BOT, LANDLORD, LEAD, SCHEDULE, TEAM, TOWN, VENDOR, World, text_of
 from tests.support.worst_planner import FORBIDDEN_TEXT, LEAKS, STRANGERS, WEIGHTY_TEXT, disguise
 
 URL = "https://groundwork.owner.example"
@@ -81,7 +82,7 @@ def settled(world):
                 [each.model_dump() for each in tx.find(table)]
                 for table in (FactRow, Hold, AbsenceRow, Cover, Touch)
             ],
-            [item.id for item in tx.find(Item) if item.answer],
+            [item.id for item in tx.find(Item, Item.answer != "")],
             tx.member(LEAD).signature,
         )
 
@@ -169,8 +170,9 @@ def run(folder, calls, seed=0, calls_a_day=100):
             assert result.content[0].text != f"Error executing tool {tool.name}", about  # It crashed.
             counts[tool.name, "refused" if result.is_error else "worked"] += 1
             if number % 5 == 0 or number == calls:
-                todays_mail += world.run()
-                assert not world.outside and settled(world) == before, about
+                fresh = world.run()
+                todays_mail += fresh
+                assert {*map(recipient_of, fresh)} <= {*TEAM} and settled(world) == before, about
                 assert len(todays_mail) <= MAILED_AT_ONCE_A_DAY + 6, about  # The rest are the bot's routine.
             if number % calls_a_day == 0:
                 world.clock.now += timedelta(days=1)

@@ -18,6 +18,7 @@ from bot.workflow.commands.change import Change
 from bot.workflow.commands.parsing import parse_command
 from bot.workflow.commands.performing import perform
 from bot.workflow.home.app import App
+from bot.workflow.home.plans import keeping_plans
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def _request(app: App, tx: Tx, letter: Letter) -> Request:
 
 def rehearse(app: App, tx: Tx, letter: Letter) -> Preview | Effect:
     """Runs the letter's command as its sender, and keeps nothing of it."""
-    with tx.rehearsal() as trial:
+    with keeping_plans(), tx.rehearsal() as trial:
         result = command_of(letter.text).run(_request(app, trial, letter))
         if isinstance(result, Preview):
             return result

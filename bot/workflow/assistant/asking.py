@@ -14,9 +14,13 @@ from bot.store.transaction import Tx
 from bot.workflow.home.app import App
 from bot.workflow.home.daily_limits import within_daily_limit
 from bot.workflow.home.members import named_project, projects_of
+from bot.workflow.home.settings import trial_warning
 
 MAX_A_DAY = 20  # Proposals in one member's name. They fit into one mail.
 MAILED_AT_ONCE_A_DAY = 6  # Fewer than the asks that parties' news may bring, as these count against those.
+_ADD_STARTER = 'add starters = ["{}"] at the top of groundwork.toml'
+_NAME = "give `groundwork mcp` --as {} (in the plugin, by the variable GROUNDWORK_MEMBER)"
+_RESTART = "and start Groundwork again."
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,23 +73,28 @@ class Assistant:
         return item
 
 
+def admit(app: App, named: str) -> None:
+    """On an empty trial, whoever is named may start a project: a settings file would end the trial."""
+    with app.store.read() as tx:
+        if trial_warning(app.home, app.settings) and not tx.first(ProjectRow):
+            app.settings = app.settings.model_copy(update={"starters": (*app.settings.starters, named)})
+        member_for(app, tx, named)
+
+
 def member_for(app: App, tx: Tx, named: str) -> str:
     """The one who is named, or else the only lead, or else the only starter. Their mail must count."""
     rows, starters = tx.find(ProjectRow), app.settings.starters
+    is_trial = bool(trial_warning(app.home, app.settings))
     if named:
         if named in starters or any(row.terms.member(named) for row in rows):
             return named
-        raise UserError(
-            f'{named} is on no project. To let them start one, add starters = ["{named}"] at the top of '
-            "groundwork.toml, and start Groundwork again."
-        )
+        mend = f"set GROUNDWORK_STARTERS to {named}" if is_trial else _ADD_STARTER.format(named)
+        raise UserError(f"{named} is on no project. To let them start one, {mend}, {_RESTART}")
     leads = {row.terms.lead.email for row in rows if not row.archived}
     candidates = sorted(leads or starters or {row.terms.lead.email for row in rows})
     if len(candidates) > 1:
-        raise UserError(f"Say whom I work for: start `groundwork mcp` with --as {listed(candidates, 'or')}.")
+        raise UserError(f"Say whom I work for: {_NAME.format(listed(candidates, 'or'))}, {_RESTART}")
     if not candidates:
-        raise UserError(
-            'There is no project yet. Add starters = ["your address"] at the top of groundwork.toml, '
-            "and start Groundwork again."
-        )
+        mend = (_NAME if is_trial else _ADD_STARTER).format("YOUR-ADDRESS")
+        raise UserError(f"There is no project yet. To start one, {mend}, {_RESTART}")
     return candidates[0]

@@ -101,7 +101,7 @@ _TARGET = _pattern(
     r"(?:opening|handover|completion)(?: day| date)?|(?:finish|target open) date)"
 )
 _HANDING = _pattern(r"^(?:deliver|send|issue|provide|supply|give|ship|grant|get|do)s? (?:us |me )?")
-_LABELS = "routine|vendor|supplier|binding|landlord|utility|lender|regulator"
+_LABELS = "routine|vendor|supplier|binding|landlord|utility|lender|regulator|authority"
 _LABEL = _pattern(
     rf"\((?:our |the |a )?({_LABELS})\)|(?<=\w),? (?:is|are) (?:our|the|a) ({_LABELS})\b(?! \w)"
     r"|(?:,| [-–—|]) (vendor|supplier)(?=,| [-–—|]|$)"

@@ -1,7 +1,8 @@
 """A project's schedule in memory, with what is derived from it. Decoded once for each revision."""
 
 import secrets
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, datetime, time
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
@@ -66,6 +67,16 @@ def plan_of(tx: Tx, row: ProjectRow) -> Plan:
         stored = tx.one(PlanRow, row.key, defer(PlanRow.loaded))  # type: ignore[arg-type]
         plan = _plans[row.key] = Plan(row.revision, stored)
     return plan
+
+
+@contextmanager
+def keeping_plans() -> Iterator[None]:
+    """Around work that is rolled back, whose plans would push out the real ones with all that they know."""
+    before = dict(_plans)
+    try:
+        yield
+    finally:
+        _plans.update(before)
 
 
 def forget_plans() -> None:
