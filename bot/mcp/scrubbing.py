@@ -14,13 +14,26 @@ _FEWEST = 18  # Letters of a token that is cut short. With fewer, the rest canno
 _TOKEN = re.compile(
     rf"{PREFIX[0]}(?:(?:{_FOLDED})(?![a-z0-9])|{PREFIX[1:]}{_LETTER}{{{_FEWEST},}})", re.IGNORECASE
 )
+# In more pieces, as a narrow column or a PDF's text leaves it. A lookahead, since candidates can overlap.
+_PIECES = re.compile(rf"(?=({f'(?:{_FOLD})?'.join(_PARTS)})(?![a-z0-9]))", re.IGNORECASE)
+_NO_WORD = re.compile(r"[a-z]\d|\d[a-z]", re.IGNORECASE)
+_MOST_WORDS = 9  # That a sentence fits into a token's length.
 # Every link, since a mail filter can wrap an approval link in one of its own that shows nothing.
 _LINK = re.compile(r"(?:https?://|mailto:)[^\s<>\"“”]+", re.IGNORECASE)
 _CODE = re.compile(r"(\bcode\b\D{0,30})\d{3}[ -]?\d{3}\b", re.IGNORECASE)
 
 
 def scrub(text: str) -> str:
-    return _CODE.sub(r"\1[removed]", _LINK.sub("[link removed]", _TOKEN.sub("[removed]", text)))
+    text = _TOKEN.sub("[removed]", text)
+    for found in {*_PIECES.findall(text)}:
+        if not _is_prose(found):
+            text = text.replace(found, "[removed]")
+    return _CODE.sub(r"\1[removed]", _LINK.sub("[link removed]", text))
+
+
+def _is_prose(found: str) -> bool:
+    """Such as "Gwen will send an oven by 3 March"."""
+    return " " in found and len(re.split(_FOLD, found)) <= _MOST_WORDS and not _NO_WORD.search(found)
 
 
 def scrubbed(value: Any) -> Any:

@@ -84,3 +84,11 @@ def test_the_ledger_comes_in_pages_newest_first(world, assistant, monkeypatch, k
     every = [each["seq"] for each in world.ledger() if each["type"].startswith(kind)][::-1]
     page = assistant(world)("ledger", project="cafe", type=kind, skip=1)
     assert ([each["seq"] for each in page["records"]], page["total"]) == (every[1:3], len(every))
+
+
+@pytest.mark.parametrize("gap", [" ", "\n> ", "\u200b", "=\n"])
+@pytest.mark.parametrize("width", [1, 2, 4, 9])
+def test_a_token_in_many_pieces_is_removed_and_a_sentence_is_not(gap, width):
+    token, sentence = "gw57uacf74mi6ktxt722nlcxol", "Gwen will send an oven by 3 March"
+    pieces = gap.join(token[at : at + width] for at in range(0, len(token), width))
+    assert scrub(f"{sentence}: {pieces} now") == f"{sentence}: [removed] now"
