@@ -93,7 +93,7 @@ def classify(lines: Sequence[str], writer: Writer, trim: Callable[[str], str] = 
         line = lines[index]
         rest = trim(line)
         signed_off = signed_off or bool(line.strip("*_") and line != rest)
-        if _RULE.fullmatch(rest):
+        if _RULE.fullmatch(rest) or not without_thanks(line):
             kinds.append(Line.COURTESY)
         elif _is_registration(line, writer):
             kinds.append(Line.BANNER)
@@ -103,7 +103,8 @@ def classify(lines: Sequence[str], writer: Writer, trim: Callable[[str], str] = 
             kinds.append(Line.BANNER)
         else:
             below = lines[index + 1 : index + 3]
-            kinds.append(_signature_line(rest, writer, below, named, signed_off or any(below)))
+            above = lines[index - 1] if named else None
+            kinds.append(_signature_line(rest, writer, above, below, signed_off or any(below)))
             if kinds[-1] is Line.REMARK and line_key(line) in writer.signature:
                 kinds[-1] = Line.DETAIL
             named = named or kinds[-1] is not Line.REMARK
@@ -138,15 +139,19 @@ def opens_with_sign_off(lines: Sequence[str], writer: Writer) -> bool:
     return is_signed and not rest.endswith((",", ":")) and _is_name(name, writer, in_place=True)
 
 
-def _signature_line(line: str, writer: Writer, below: Sequence[str], named: bool, in_place: bool) -> Line:
+def _signature_line(
+    line: str, writer: Writer, above: str | None, below: Sequence[str], in_place: bool
+) -> Line:
+    """`above` is the line before it, if the signature has begun."""
+    named = above is not None
     if len(line) > _LONGEST_LINE:
         return Line.REMARK
     parts = [part for each in _PARTS.split(line) if (part := each.strip(" *_~"))] or [line]
     is_name = _is_name(parts[0], writer, in_place or len(parts) > 1)
     if not (is_name or named or line.lower() == writer.address):
         return Line.REMARK
-    towns = _towns(parts, below)
-    if all(_is_detail(part, writer) or part in towns for part in parts[is_name:]):
+    placed = _towns(parts, below) | _employers([_PARTS.split(above or "")[-1], *parts])
+    if all(_is_detail(part, writer) or part in placed for part in parts[is_name:]):
         return Line.NAME if is_name and not named else Line.DETAIL
     return Line.DETAIL if _WORKING_DAYS.fullmatch(line) else Line.REMARK
 
@@ -211,7 +216,7 @@ def _is_detail(text: str, writer: Writer) -> bool:
         or set(words) <= WORDS["fields"] | ({*_words(writer.projects)} - WORDS["never_in_a_name"])
     ):
         return True
-    return _is_company(text, domain) or _is_address(text) or _is_contact(text, domain)
+    return _is_company(text, domain) or _is_address(text) or _is_contact(text, domain, writer.names)
 
 
 def _is_company(text: str, domain: str) -> bool:
@@ -227,16 +232,24 @@ def _is_company(text: str, domain: str) -> bool:
     return ends_as_one and has_one_name and _is_proper(text)
 
 
+def _employers(parts: Sequence[str]) -> set[str]:
+    """Just after a job title, a company may have any name."""
+    after_title = (part for ahead, part in pairwise(parts) if WORDS["roles"] & {*_words(ahead)[-1:]})
+    return {part for part in after_title if _is_proper(part) and WORDS["companies"] & {*_words(part)[-1:]}}
+
+
 def _is_address(text: str) -> bool:
     return bool(_COUNTRY.fullmatch(text)) or _is_street(text) or _is_postal(text)
 
 
-def _is_contact(text: str, domain: str) -> bool:
-    """An address at another domain may be where they want the mail sent instead."""
+def _is_contact(text: str, domain: str, names: str) -> bool:
+    """Someone else's address at another domain may be where they want the mail sent instead."""
+    surnames = [name for name in _words(names)[1:] if len(name) > 3]
     for found in _CONTACT.finditer(text):
         host = (found["mail"] or found["host"] or domain).rpartition("@")[2].lower()
         is_web_site = found["host"] and re.search(r"\.(?:com|org|net|io|co|uk|example)$", host)
-        if host != domain and not is_web_site:
+        is_theirs = any(name in (found["mail"] or "").lower().partition("@")[0] for name in surnames)
+        if host != domain and not (is_web_site or is_theirs):
             return False
     return not _CONTACT.sub("", text).strip(" .")
 

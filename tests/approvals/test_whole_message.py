@@ -53,6 +53,8 @@ def test_a_yes_among_harmless_words_is_a_yes(text):
         "Thanks\nSam\n\nP.S. leave out the last line",
         "Sam\nAsk The Project Manager",
         "Sam\nCheck With Acme Ltd",
+        "Sam\nProject Manager\nWait For Acme Ltd",
+        "Sam\nProject Manager\nkim@elsewhere.example",
         "Sam\nPending Director Approval",
         "Sam\nCall 617 555 0100",
         "Sam\n12 March",
