@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from bot.approvals.courtesies import without_greeting, without_thanks
@@ -45,6 +45,7 @@ class Answer:
     to_all: bool = False
     to_both: bool = False  # To all, provided that there are two.
     topics: frozenset[Topic] = frozenset()
+    refuses: bool = field(default=False, compare=False)  # A no such as "Reject", which doubts no reading.
 
 
 # Yes, done and sent have many forms, which are in grammar.toml.
@@ -65,6 +66,7 @@ _WORDS = {
 _VERB = re.compile(
     "(?:" + "|".join(f"(?P<{v}>{words})" for v, words in _WORDS.items()) + r")(?![\w'’/]|-\w)", re.I
 )
+_REFUSAL = re.compile("reject|declin|deny|not approved", re.I)
 _TOPICS = {
     Topic.MAIL: re.compile(r"\bsend\b|\bchase (?:them|it)\b"),
     Topic.DATE: re.compile(r"(?<!\ba )(?<!\bfirm )\bdates?\b"),
@@ -229,7 +231,8 @@ def _verb(part: str) -> tuple[Answer, str, str] | None:
     match = _VERB.match(part) or _VERB.match(without_thanks(part))
     if not match or not assent.rest:  # "No problem" is no refusal.
         return None
-    return Answer(Verb(match.lastgroup or "")), match[0], match.string[match.end() :]
+    answer = Answer(Verb(match.lastgroup or ""), refuses=bool(_REFUSAL.match(match[0])))
+    return answer, match[0], match.string[match.end() :]
 
 
 def _yes(assent: Reading, line: str) -> Answer:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from bot.model.action import ActionKind, Author, Proposal, Verdict
 from bot.model.project import Party
 from bot.model.snapshot import Snapshot, Wait
+from bot.model.standing import Standing
 from bot.model.wording import count, day, listed
 from bot.planner import wording
 from bot.planner.brief import brief_for
@@ -14,6 +15,12 @@ from bot.planner.timing import CHASES_BEFORE_ESCALATING, Move, Reason, Timing, d
 FIRST_CHECK_IN = (
     "I now ask parties before their dates too. I will go by your mandate once you have approved one."
 )
+_OURS_TO_DO = {
+    Standing.OUR_MOVE: "we give them what they are waiting for",
+    Standing.DELIVERED: "you say whether it is done",
+    Standing.UNCLEAR: "you say where it stands",
+    Standing.LATE: "you confirm the date or push back",
+}
 
 
 def plan_chases(snapshot: Snapshot) -> tuple[Proposal, ...]:
@@ -77,12 +84,9 @@ def next_step(
     move = timing.move(wait)
     if move.on is None:
         return _why_not(snapshot, timing, move)
-    quiet = {
-        Reason.REPLIED: "they replied",
-        Reason.CONTACTED: _why_quiet(wait),
-        Reason.SNOOZED: "snoozed",
-        Reason.AWAY: f"{move.to} is away",
-    }
+    quiet = {Reason.SNOOZED: "snoozed", Reason.AWAY: f"{move.to} is away"}
+    if wait.standing.is_calm:  # In trouble, "they replied" would read as if all were in hand.
+        quiet |= {Reason.REPLIED: "they replied", Reason.CONTACTED: _why_quiet(wait)}
     if move.reason in quiet and not timing.is_due(move):
         return f"quiet until {day(move.on)}: {quiet[move.reason]}"
     if not (judge and move.to):
@@ -94,12 +98,19 @@ def next_step(
 
 
 def planned_move(timing: Timing, move: Move, asks_first: bool = False) -> str:
-    verb = "check in" if move.is_check_in else "chase"
-    if asks_first:
-        verb = "propose a check-in" if move.is_check_in else "propose a chase"
-    verb = verb if move.wait.standing.is_calm else "propose a chase"
-    verb = verb if move.wait.unanswered < CHASES_BEFORE_ESCALATING else "suggest a call"
-    return f"{verb} on {day(move.on)}" if move.on and not timing.is_due(move) else f"{verb} now"
+    wait = move.wait
+    mail = "a check-in" if move.is_check_in and wait.standing.is_calm else "a chase"
+    if wait.unanswered >= CHASES_BEFORE_ESCALATING:
+        verb = "suggest a call"
+    elif asks_first or not wait.standing.is_calm:
+        verb = f"propose {mail}"
+    elif not timing.is_live:
+        verb = f"draft {mail} for you"
+    else:
+        verb = "check in" if move.is_check_in else "chase"
+    words = f"{verb} on {day(move.on)}" if move.on and not timing.is_due(move) else f"{verb} now"
+    ours = "" if wait.disputed else _OURS_TO_DO.get(wait.standing)
+    return f"{ours}; failing that, I {words}" if ours else words
 
 
 def _why_quiet(wait: Wait) -> str:

@@ -109,7 +109,14 @@ def test_whoever_asked_for_a_mail_hears_if_it_does_not_go(cafe):
 
 @pytest.mark.parametrize(
     "words",
-    ["PUSH BACK", "1 push back", "No, we don't accept that date", "No - too late", "Push back on oven"],
+    [
+        "PUSH BACK",
+        "1 push back",
+        "No, we don't accept that date",
+        "No - too late",
+        "Push back on oven",
+        "Reject",
+    ],
 )
 def test_a_disputed_slip_stays_in_view_and_a_mail_asks_for_the_old_date(cafe, slip, words):
     cafe.reply(slip, words)

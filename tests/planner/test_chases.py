@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -6,12 +7,14 @@ from hypothesis import strategies as st
 
 from bot.gateway import decide, parse_mandate, preset_text
 from bot.model.fact import Asks, Fact, FactKind
+from bot.model.project import Sending
 from bot.model.snapshot import Absence, Thread
 from bot.model.standing import Standing
 from bot.planner.chases import next_step, plan_chases
 from bot.planner.requests import refusal
 from tests.support.snapshots import AGENT, BOSS, JO, LEAD, PROJECT, march, promise, snapshot, wait
 
+LIVE = replace(PROJECT, sending=Sending.LIVE)
 LATER = date(2027, 4, 30)
 UNANSWERED = {"last_asked": march(3), "last_contact": march(3)}
 
@@ -32,23 +35,38 @@ UNANSWERED = {"last_asked": march(3), "last_contact": march(3)}
         ({"planned": LATER}, "check in now"),
         ({"planned": LATER, "since": march(15)}, "check in on 17 Mar 2027"),
         ({"planned": LATER, "float_days": 0, "ready": False}, "chase on 3 May 2027"),
-        ({"planned": LATER, "last_chased": march(3)}, "check in on 14 Apr 2027"),
+        ({"planned": LATER, "last_chased": march(3)}, "check in now"),  # That one never went.
+        ({"planned": LATER, "last_asked": march(3)}, "check in on 14 Apr 2027"),
         (
             {"planned": LATER, "last_chased": march(3), "unanswered": 1, **UNANSWERED},
             "check in on 17 Mar 2027",
         ),
-        ({"planned": LATER, "standing": Standing.UNCLEAR}, "propose a chase on 3 May 2027"),
-        ({"planned": march(26), "last_chased": march(10)}, "chase on 29 Mar 2027"),
-        ({"planned": march(26), "last_chased": march(10), "float_days": 9}, "check in on 23 Mar 2027"),
+        (
+            {"planned": LATER, "standing": Standing.UNCLEAR},
+            "you say where it stands; failing that, I propose a chase on 3 May 2027",
+        ),
+        (
+            {"last_heard": march(8), "standing": Standing.OUR_MOVE},
+            "we give them what they are waiting for; failing that, I propose a chase on 16 Mar 2027",
+        ),
+        ({"last_heard": march(8), "standing": Standing.BLOCKED}, "propose a chase on 16 Mar 2027"),
+        ({"planned": march(26), "last_asked": march(10)}, "chase on 29 Mar 2027"),
+        ({"planned": march(26), "last_asked": march(10), "float_days": 9}, "check in on 23 Mar 2027"),
         ({"promises": (promise(LATER, written=march(12)),)}, "check in on 14 Apr 2027"),
         ({"promises": (promise(date(2027, 9, 1), written=march(12)),)}, "check in on 28 May 2027"),
         ({"unanswered": 2, "escalated": True}, "call Apex Lifts: no reply to 2 chases"),
     ],
 )
 def test_the_plan_and_the_status_line_agree_on_when(changes, words):
-    now = snapshot(wait(**changes))
+    now = snapshot(wait(**changes), project=LIVE)
     assert next_step(now, now.waits[0]) == words
     assert bool(plan_chases(now)) == words.endswith(" now")
+
+
+def test_a_dry_run_drafts_each_check_in_once_and_does_not_speak_of_sending():
+    now = snapshot(wait(), wait("b", planned=LATER, last_chased=march(3)))
+    lines = [next_step(now, each) for each in now.waits]
+    assert lines == ["draft a chase for you now", "draft a check-in for you on 14 Apr 2027"]
 
 
 def test_one_mail_a_recipient_with_the_least_float_first():
@@ -73,10 +91,13 @@ def test_a_mail_covers_the_partys_other_waits_if_they_are_calm_and_under_way():
 
 
 def test_a_party_that_slips_is_asked_earlier():
-    waiting = wait(planned=LATER, last_chased=march(3))
+    waiting = wait(planned=LATER, last_asked=march(3))
     records = {(0, 0): "14 Apr", (0, 4, 6): "7 Apr", (60,): "31 Mar"}
     for slips, day in records.items():
-        assert next_step(snapshot(waiting, slips={"lifts": slips}), waiting) == f"check in on {day} 2027"
+        assert (
+            next_step(snapshot(waiting, project=LIVE, slips={"lifts": slips}), waiting)
+            == f"check in on {day} 2027"
+        )
 
 
 def test_check_ins_are_asks_until_a_project_that_was_live_without_them_approves_one():

@@ -144,7 +144,7 @@ def test_the_digest_lists_a_chase_whose_quiet_time_ends_that_week(world, sender,
     world.mail(sender, words)
     at(world, 8, 7)
     digest = text_of(world.last(LEAD, "Weekly digest"))
-    assert f"Next: quiet until {due}" in digest and "This week I follow up Oven delivery" in digest
+    assert f"Next: quiet until {due}" in digest and "I draft mail for you to send about Oven" in digest
 
 
 def test_an_ask_under_status_gives_the_finish_of_the_day_at_a_weekend(new_world):

@@ -206,7 +206,7 @@ def test_the_status_says_propose_where_the_mandate_asks_first(new_world):
 def test_nobody_is_chased_for_a_step_that_waits_on_a_later_promise(new_world):
     world = new_world()
     world.add(schedule=SCHEDULE + "flue,Flue fitting,ovens,not_started,,2027-03-08,2027-03-12,consent,\n")
-    assert world.wait_for("flue")["next"] == "chase on 5 Apr 2027"
+    assert world.wait_for("flue")["next"] == "draft a chase for you on 5 Apr 2027"
 
 
 def test_a_step_that_is_overdue_when_loaded_keeps_its_planned_baseline(world):

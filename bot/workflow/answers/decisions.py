@@ -39,7 +39,7 @@ def answer_item(
     if not can_answer(tx, item, answer.verb):
         return too_late(tx, item) if answer.verb is Verb.UNDO else outcome_of(tx, item)
     undo_time = ask.undo_time(timedelta(seconds=app.settings.undo_seconds if undo else 0))
-    turn = Turn(app, tx, item, member, answer.words, written_at or tx.now, undo_time)
+    turn = Turn(app, tx, item, member, answer.words, written_at or tx.now, undo_time, answer.refuses)
     overruled = item.decided_by if item.decided_by != member and item.answer == Verb.YES else ""
     try:
         said = _handler(ask, answer.verb)(turn)

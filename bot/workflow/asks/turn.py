@@ -26,6 +26,7 @@ class Turn:
     words: str  # The reason, the date or the new text.
     written_at: datetime
     undo_time: timedelta
+    refuses: bool = False  # Their no was a word such as "Reject".
 
     @property
     def row(self) -> ProjectRow:

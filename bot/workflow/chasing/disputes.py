@@ -43,7 +43,7 @@ class ConfirmOrDispute(ConfirmFact):
     def no(self, turn: Turn) -> str:
         if not self.is_slip or _MISREAD.search(turn.words):
             return super().no(turn)
-        if _REFUSES.search(turn.words):
+        if _REFUSES.search(turn.words) or (turn.refuses and not turn.words):
             return self.push_back(turn)
         if turn.words:
             raise UserError(

@@ -65,8 +65,10 @@ def _preview(tx: Tx, row: ProjectRow) -> Iterator[Block]:
             verdict = decide(mandate, row.terms, proposal).verdict
             if verdict is Verdict.ALLOW and proposal.held_back:
                 verdict = Verdict.ASK
-            then = planned_move(timing, move) if move.on else next_step(snapshot, wait, timing)
-            lines[verdict].append(f"{hop.name} ({to}), for {wait.title}. Next: {then}")
+            asks_first = verdict is Verdict.ASK
+            then = planned_move(timing, move, asks_first) if move.on else next_step(snapshot, wait, timing)
+            line = f"{hop.name} ({to}), for {wait.title}"
+            lines[verdict].append(line if verdict is Verdict.DENY else f"{line}. Next: {then}")
             if verdict is Verdict.ALLOW:
                 samples.append(Draft(to, proposal.subject, proposal.body))
     for verdict, heading in _HEADINGS.items():

@@ -135,4 +135,5 @@ class Week:
         # One that is capped is due, and the cap lifts within a week.
         due = [m.wait for m in moves if m.reason is Reason.CAPPED or (m.on or date.max) < self._today + WEEK]
         which = count(len(due), "wait") if len(due) > MAX_TITLES else listed(wait.title for wait in due)
-        return which and f"This week I follow up {which}."
+        verb = "follow up" if self.status.timing.is_live else "draft mail for you to send about"
+        return which and f"This week I {verb} {which}."
