@@ -1,8 +1,10 @@
 """`groundwork mcp` through the SDK's client on stdio: starting, the main tools and the plugin's hook."""
 
 import json
+import statistics
 import subprocess
 import time
+import timeit
 from contextlib import closing
 from datetime import datetime, timedelta
 from itertools import count
@@ -11,12 +13,13 @@ from bot.workflow.intake.importing import import_mail
 from tests.bench import mailbox
 from tests.bench.figures import Figure, duration
 from tests.bench.projects import new_world, write_sized_site
-from tests.bench.timing import GROUNDWORK, call, environment
+from tests.bench.timing import GROUNDWORK, environment
 from tests.support.world import ZONE
 
 SIZES = ((200, 50), (5000, 500))  # Steps and mails.
-START, HOOK = "Starting, to the list of tools", "The plugin's hook"
-BARS = {START: 2, "The first `status`": 1, HOOK: 0.5}
+START, FIRST = "Starting, to the list of tools", "The first `status`"
+HOOK, IDLE_HOOK = "The hook, on mail to a party", "The hook, on a search"
+BARS = {START: 2, FIRST: 1, HOOK: 0.5, IDLE_HOOK: 0.1}
 BAR = 0.3  # For a tool, as for a page.
 
 
@@ -44,10 +47,16 @@ def _calls(vendor, now):
     }
 
 
-def _hook(home, vendor):
-    event = json.dumps({"tool_name": "mcp__gmail__send_email", "tool_input": {"to": vendor}})
+def _clock(runs, function, *arguments):
+    """The work is another process's, so this one's CPU and garbage are left out."""
+    return statistics.median(timeit.repeat(lambda: function(*arguments), number=1, repeat=runs))
+
+
+def _hook(home, tool, vendor):
+    event = json.dumps({"tool_name": f"mcp__gmail__{tool}", "tool_input": {"to": vendor}})
     words = [*GROUNDWORK, "mcp", "--guard"]
-    assert "deny" in subprocess.check_output(words, input=event, env=environment(home), text=True)
+    said = subprocess.check_output(words, input=event, env=environment(home), text=True)
+    assert ("deny" in said) == (tool == "send")
 
 
 def _seconds(bench, steps, mails):
@@ -66,14 +75,16 @@ def _seconds(bench, steps, mails):
         began = time.perf_counter()
         with connected(server) as client:
             client.tools()
-            found = {START: time.perf_counter() - began, "The first `status`": call(client, "status").clock}
+            found = {START: time.perf_counter() - began, FIRST: _clock(1, client, "status")}
 
             def use(tool, arguments):
                 client(tool, **arguments())
 
             for tool, arguments in _calls(vendor, now).items():
-                found[f"`{tool}`"] = bench.median(call, use, tool, arguments).clock
-        return found | {HOOK: bench.median(call, _hook, world.home, vendor).clock}
+                found[f"`{tool}`"] = _clock(bench.runs, use, tool, arguments)
+        for name, tool in ((HOOK, "send"), (IDLE_HOOK, "search")):
+            found[name] = _clock(bench.runs, _hook, world.home, tool, vendor)
+        return found
 
 
 def mcp(bench):
