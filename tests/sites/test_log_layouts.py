@@ -33,3 +33,13 @@ def test_a_log_opens_with_its_own_dates(tmp_path, log):
     assert ", ".join(outcomes(schedule)) == finishes.strip()
     for heading in filter(None, doubts.strip().split(", ")):
         assert f'"{heading}"' in " ".join(schedule.notes)
+
+
+def test_a_later_date_in_a_column_left_out_names_its_item(tmp_path):
+    text = (
+        "Item,Vendor,Promised,Notes,Install\n"
+        "Windows,Pane Co,4/5/27,called 2/26 - pushed to 4/26,5/3/27\n"
+        "Doors,Oakline,4/19/27,called 2/26,5/3/27\n"
+    )
+    [note] = [note for note in sheet(tmp_path, text, "US").notes if "later than" in note]
+    assert 'under "Notes", a date for "Windows" is later' in note

@@ -227,8 +227,9 @@ def _for_submittals(headings: list[str], guesses: Guesses) -> Iterator[tuple[int
             "(working |calendar )?days|duration", words_of(headings[column])
         ):
             yield column, guess._replace(meaning=Meaning.REVIEW_TIME)
-        elif Meaning.DUE_BACK not in own and _is_due_back(column, headings, guesses):
-            guesses[column] = guess._replace(meaning=Meaning.DUE_BACK, is_sure=False)
+        elif _is_due_back(column, headings, guesses):
+            # Where one round plainly has a date due back, so has the next.
+            guesses[column] = guess._replace(meaning=Meaning.DUE_BACK, is_sure=Meaning.DUE_BACK in own)
             yield column, guesses[column]
         elif guess.meaning not in _PROCUREMENT:
             yield column, guess

@@ -68,7 +68,7 @@ _EVENTS = _patterns(
         f"to_{_REVIEWER} (due|required|reqd)_from_(sub*|contractor)",
         Event.ORDER: "order(ed)? po purchased? released? award(ed)? buyout placed *bestell(t|ung|datum) "
         "beauftragt commandee? pedido orden ordine encomenda compra bestel(d|datum)",
-        Event.RECEIVE: "receiv* receipt recd rcvd recvd grn wareneingang reception recu recibido recepcion",
+        Event.RECEIVE: "receiv* receipt rcpt recd rcvd recvd grn wareneingang reception recu recibido recepcion",
         Event.SITE: "(on|job)?site job dock ros roj ras baustelle chantier obra cantiere bouw(plaats)?",
     }
 )
@@ -80,7 +80,7 @@ _KINDS = _patterns(
         Kind.ORIGINAL: "orig* baseline initial first previous prev old prior contract(ual|ed)? ursprunglich*",
         Kind.PLANNED: "plan(ned)? sched* target due by programmed? soll geplant* prevue? previsao "
         "previst[ao] gepland*",
-        Kind.PROMISED: "cdd promis* commit(ted|ment)? agreed zugesagt* "
+        Kind.PROMISED: "cdd prom promis* commit(ted|ment)? agreed zugesagt* "
         "prometid[ao] comprometid[ao] toegezegd*",
         Kind.ESTIMATED: "est estimated? approx estimee? estimad[ao]",
         Kind.CONFIRMED: "confirmed conf acknowledged bestatigt* confirmee? conferma* "
@@ -192,7 +192,8 @@ _IDIOMS = [
         "required site": "(on_?)?site_by start_on_site site_start",
         "actual delivery": "^delivery_(received|recd|rcvd|completed?|made) ^received_delivery",
         "previous": "last_weeks?",
-        "revised": "re_?promised? (delayed|slipped|moved)_to",
+        "revised": r"re_?promised? (delayed|slipped|moved)_to ^(update|as_of)((_\d+){2,3}|_\d\d)$",
+        "resubmit": "re_?sub",
         "forecast": "f_cast",
         "promised": "^(vendor|supplier|they)_(date|says?|said)$ guaranteed",
         "": r"(as_of|updated)(_\d+)+",

@@ -11,6 +11,7 @@ from bot.sites.sheet.log.cells import holds_spans
 from bot.sites.sheet.log.columns import DATES, DELIVERY
 from bot.sites.sheet.log.orders import read_order
 from bot.sites.sheet.log.submittals import read_submittals
+from bot.sites.sheet.log.unread import doubt_unread
 from bot.sites.sheet.log.values import Values
 from bot.sites.sheet.rows import Row
 from bot.sites.sheet.withdrawn import without_withdrawn
@@ -58,6 +59,7 @@ def read_log(rows: list[Row], values: Values, findings: Findings) -> dict[str, S
     for column in table.guessed:
         meaning = Meaning(table.field_of(column) or "")
         findings.note(f"I am not sure that {table.name(column)} is the {meaning.label}, but I read it so.")
+    doubt_unread(rows, steps, values, findings)
     values.report()
     waits = [step for step in steps if step.is_open and not step.planned_finish]
     if waits and (unused := _unused_spans(rows, findings)):

@@ -60,7 +60,7 @@ class Values:
         dates = self.dates(row, *meanings)
         best = next(dates, None)
         rival = best and next((other for other in dates if other.day != best.day), None)
-        if best and rival and not self._outdates(best.column, rival.column):
+        if best and rival and not self._outdates(best, rival):
             what = f"I take the date for {{}}, though that under {self.table.name(rival.column)} differs."
             self.remark(best.column, what, row.name)
         for column in self.table.columns_of(Meaning.FORECAST) if Meaning.FORECAST in meanings else ():
@@ -104,14 +104,16 @@ class Values:
         verdicts = (stage for stage in stages if stage in (Stage.CANCELLED, Stage.APPROVED, Stage.RESUBMIT))
         return next(verdicts, next(iter(stages), None))
 
-    def _outdates(self, column: int, other: int) -> bool:
+    def _outdates(self, best: Found, rival: Found) -> bool:
+        column, other = best.column, rival.column
         own, theirs = (
             guess.rank if (guess := as_date(self.table.headings[n])) else 0 for n in (column, other)
         )
         is_forecast = own == Kind.FORECAST.value and self.table.field_of(other) == Meaning.PROMISED
         return (
             is_forecast
-            or own == Kind.REVISED.value
+            # Dates mostly slip, so revisions that come forward may run from right to left.
+            or (own == Kind.REVISED.value and (theirs != own or best.day > rival.day))
             or theirs == Kind.ORIGINAL.value
             or column in self.table.said
         )
