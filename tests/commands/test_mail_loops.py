@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from bot.workflow.intake import loops
 from tests.support.commanding import told
 from tests.support.world import LEAD, TOWN, text_of
 
@@ -47,6 +48,31 @@ def test_a_members_robot_is_soon_left_unanswered(live, text, threads, proven, mo
     assert "finishes" in told(live, "STATUS")
     live.reply(live.to(LEAD, TOWN)[0], "yes")
     assert live.states(TOWN) == ["queued"]
+
+
+def unclear_mails_answered(world, commands, rounds, threads=False):
+    """Each round is a command, and then four commands that are refused."""
+    answered = 0
+    for number in range(rounds):
+        [last] = world.mail(LEAD, commands[number % len(commands)])
+        for name in NAMES[:4]:
+            words = f"SNOOZE {name} {NAMES[number]}"
+            answered += len(world.reply(last, words) if threads else world.mail(LEAD, words))
+    return answered
+
+
+@pytest.mark.parametrize("threads", [False, True])
+def test_a_person_who_gives_other_commands_in_between_is_always_answered(world, threads):
+    assert unclear_mails_answered(world, ["STATUS", "LOOKAHEAD"], 4, threads) == 16
+
+
+def test_one_command_over_and_over_is_no_sign_of_a_person(world):
+    assert unclear_mails_answered(world, ["STATUS"], 4) == 12
+
+
+def test_a_robot_that_hits_on_commands_is_stopped_too(world, monkeypatch):
+    monkeypatch.setattr(loops, "MAX_UNCLEAR_IN_ALL", 14)
+    assert unclear_mails_answered(world, ["STATUS", "LOOKAHEAD"], 5) == 14
 
 
 def test_the_last_reply_says_that_it_is_the_last(live):

@@ -30,9 +30,11 @@ MAX_SAME_NEW_MAILS = 5
 MAX_SAME_COMMANDS = 30  # New mails that were wholly understood, such as STATUS.
 MAX_UNCLEAR_REPLIES = 6  # Whatever their words.
 MAX_UNCLEAR_NEW_MAILS = 12
+MAX_UNCLEAR_IN_ALL = 60  # Whatever came in between, so that a robot which hits on commands is stopped too.
 RUN_ENDS_AFTER = timedelta(hours=2)
 _MAX_RUNS = 12  # Remembered for each member.
 _WORDS_COMPARED = 8
+_UNCLEAR_REPLIES, _UNCLEAR_NEW_MAILS, _ALL_UNCLEAR, _COMMAND = "reply", "unclear", "all unclear", "command "
 _ANY_WORDS_CAN_CAUSE = ("note", "evidence.issued")
 _WARNING = Text(
     "Several mails like that in a row have changed nothing. In case a machine is sending them, I will not "
@@ -57,7 +59,8 @@ def guarding_against_loops(tx: Tx, letter: Letter, proven: bool) -> Iterator[Exc
     yield (exchange := Exchange())
     state = tx.member(member)
     limits = {} if any(_has_changed(tx, head) for head in heads) else _limits(letter, exchange)
-    runs = _lengthened(state.proven_runs if proven else state.unproven_runs, limits, tx.now) if limits else ()
+    stored = state.proven_runs if proven else state.unproven_runs
+    runs = _lengthened(_unbroken(stored, limits), limits, tx.now) if limits else ()
     if proven:
         state.proven_runs = runs
     else:
@@ -88,11 +91,22 @@ def _limits(letter: Letter, exchange: Exchange) -> dict[str, int]:
     words = [word for word in re.findall(r"\w+", letter.own_text[:2000]) if word.isalpha()]
     same = line_key(" ".join(words[:_WORDS_COMPARED]) or letter.subject)
     is_unclear = not (exchange.understood or exchange.answers_an_ask)
+    ceiling, command = {_ALL_UNCLEAR: MAX_UNCLEAR_IN_ALL}, {f"{_COMMAND}{same}": MAX_SAME_COMMANDS}
     if letter.references or tokens.cited_by(letter) or re.search(r"\bre:", letter.subject, re.IGNORECASE):
-        return {same: MAX_SAME_REPLIES} | ({"reply": MAX_UNCLEAR_REPLIES} if is_unclear else {})
+        if is_unclear:
+            return {same: MAX_SAME_REPLIES, _UNCLEAR_REPLIES: MAX_UNCLEAR_REPLIES} | ceiling
+        return {same: MAX_SAME_REPLIES} | (command if exchange.understood else {})
     if is_unclear:
-        return {same: MAX_SAME_NEW_MAILS, "unclear": MAX_UNCLEAR_NEW_MAILS}
-    return {f"command {same}": MAX_SAME_COMMANDS}
+        return {same: MAX_SAME_NEW_MAILS, _UNCLEAR_NEW_MAILS: MAX_UNCLEAR_NEW_MAILS} | ceiling
+    return command
+
+
+def _unbroken(stored: tuple[Run, ...], keys: Iterable[str]) -> tuple[Run, ...]:
+    """A command other than the last is the sign of a person, so their unclear mails are counted afresh."""
+    last = next((run.key for run in reversed(stored) if run.key.startswith(_COMMAND)), None)
+    if any(key.startswith(_COMMAND) and key != last for key in keys):
+        return tuple(run for run in stored if run.key not in (_UNCLEAR_REPLIES, _UNCLEAR_NEW_MAILS))
+    return stored
 
 
 def _lengthened(stored: tuple[Run, ...], keys: Iterable[str], now: datetime) -> tuple[Run, ...]:
@@ -100,4 +114,4 @@ def _lengthened(stored: tuple[Run, ...], keys: Iterable[str], now: datetime) -> 
     runs = {run.key: run for run in stored if now - run.last_at < RUN_ENDS_AFTER}
     for key in keys:
         runs[key] = Run(key, runs.pop(key, Run(key, 0, now)).length + 1, now)
-    return tuple(runs.values())[-_MAX_RUNS:]
+    return tuple(sorted(runs.values(), key=lambda run: run.key == _ALL_UNCLEAR))[-_MAX_RUNS:]
