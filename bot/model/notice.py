@@ -126,6 +126,7 @@ class Card:
     caption: str
     blocks: "tuple[Block, ...]"
     buttons: tuple[Button, ...] = ()
+    brief: bool = False  # The mail says once, below its cards, how to reply to this one.
     type: Literal["card"] = "card"
 
     @property

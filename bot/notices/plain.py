@@ -61,6 +61,6 @@ def _card(card: n.Card, links: Links | None) -> str:
     parts = [f"{card.heading}\n{card.caption}".rstrip(), as_text(card.blocks, links).rstrip()]
     if links and links.link_url:
         parts.append("\n".join(f"{button.label}: {links.url(card, button)}" for button in card.buttons))
-    elif links:
+    elif links and not card.brief:
         parts.append("\n".join(f"{b.label}: reply {card.reply(b.typed.upper())}" for b in card.buttons))
     return "\n\n".join(filter(None, parts))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import count, groupby
@@ -10,8 +10,10 @@ from itertools import count, groupby
 from sqlalchemy import bindparam
 from sqlmodel import col, select
 
+from bot.approvals.answers import Verb
 from bot.approvals.authority import Authority
 from bot.model.notice import Block, Card, File, Notice, Text
+from bot.model.wording import listed
 from bot.outbox.notices import queue
 from bot.routing import Directory
 from bot.store.tables.actions import NoticeRow, Purpose
@@ -99,7 +101,7 @@ def offer(
     for key in {item.project for item in items if item.project}:
         refresh_figures(tx, tx.one(ProjectRow, key))
     numbered = cards_for(tx, member, items, named.keys())
-    cards = [card for _, card in numbered]
+    cards = _in_brief(numbered) if purpose is Purpose.DIGEST else [card for _, card in numbered]
     unanswered = [(card.number, KINDS[item.kind]) for item, card in numbered if item.state is ItemState.OPEN]
     how = [_how_to_answer(unanswered)] if unanswered else []
     notice = queue(tx, member, purpose, Notice(subject, (*before, *cards, *how, *after), files), answering)
@@ -108,6 +110,23 @@ def offer(
     for number, item in named.items():
         tx.append(Offer, notice=notice.id, number=number, item=item.id, member=member, at=None)
     return notice
+
+
+def _in_brief(numbered: Sequence[tuple[Item, Card]]) -> list[Block]:
+    """The cards, and below them each line of their small print once, with the numbers that it is about."""
+    blocks: list[Block] = []
+    numbers: dict[str, list[str]] = defaultdict(list)
+    for item, card in numbered:
+        own, terms = ask_of(item).in_brief(item)
+        is_yes_or_no = [button.answer for button in card.buttons] == [Verb.YES, Verb.NO]
+        blocks.append(replace(card, blocks=own, brief=is_yes_or_no) if terms else card)
+        for line in terms:
+            numbers[line].append(str(card.number))
+    lines = [
+        line if len(about) == len(numbered) else f"For {listed(about)}: {line}"
+        for line, about in sorted(numbers.items(), key=lambda each: -len(each[1]))
+    ]
+    return [*blocks, Text("\n".join(lines), "muted")] if lines else blocks
 
 
 def _how_to_answer(cards: Sequence[tuple[int, type[Ask]]]) -> Text:

@@ -91,6 +91,10 @@ class Ask(BaseModel):
         """The buttons on this one's card."""
         return self.buttons
 
+    def in_brief(self, item: Item) -> tuple[tuple[Block, ...], Sequence[str]]:
+        """For a digest: the card's blocks, and the lines of small print that cards may share."""
+        return item.blocks, ()
+
     @classmethod
     def takes_yes(cls) -> bool:
         return cls.buttons[0].answer == Verb.YES

@@ -1,5 +1,6 @@
 """What the asks about one outside mail have in common."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import ClassVar
 
@@ -9,7 +10,7 @@ from bot.approvals.answers import Verb
 from bot.approvals.items import UNSETTLED, close, close_all, reopen
 from bot.model.action import State
 from bot.model.fact import Fact, FactKind
-from bot.model.notice import Text
+from bot.model.notice import Block, Text
 from bot.outbox.actions import mark_sent
 from bot.outbox.states import move
 from bot.planner.chases import at_stake
@@ -80,6 +81,13 @@ class ChaseAsk(ActionAsk):
             why, rest = item.blocks[0], item.blocks[2 if cls.of(item).stake else 1 :]
             item.blocks = (why, Text(stake), *rest) if stake else (why, *rest)
             cls.update(item, basis=basis, stake=stake)
+
+    def in_brief(self, item: Item) -> tuple[tuple[Block, ...], Sequence[str]]:
+        """A digest gives the finish and the slack itself."""
+        terms = item.blocks[-1]
+        if item.weighty or not (isinstance(terms, Text) and terms.tone == "muted"):
+            return super().in_brief(item)
+        return (item.blocks[0], *item.blocks[2 if self.stake else 1 : -1]), terms.text.splitlines()
 
     def done(self, turn: Turn) -> str:
         """The words could mean the step or the chase, so the step's new status is shown back."""

@@ -180,7 +180,7 @@ def subject_for(opening: str, glances: Sequence[Glance], needs: int) -> str:
         return f"{opening}: {glances[0].in_a_subject}; {ending}"
     for named in range(min(len(glances), _MAX_NAMED), -1, -1):
         rest = Counter(glance.tone for glance in glances[named:])
-        parts = [f"{glance.name} {glance.in_brief}" for glance in glances[:named]]
+        parts = [f"{glance.name} ({glance.in_brief})" for glance in glances[:named]]
         told = {glance.tone for glance in glances[:named]}
         parts += [f"{n} {'more ' if tone in told else ''}{_COUNTED[tone]}" for tone, n in rest.items()]
         subject = f"{opening}: {'; '.join([*parts, ending])}"
