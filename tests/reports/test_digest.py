@@ -165,7 +165,8 @@ def test_every_project_has_a_line_at_the_top_worst_first(new_world):
     say(world, "BLOCKED deli oven")
     mail = digest(world, ENGINEER)
     assert mail["Subject"] == (
-        "Weekly digest: Annex 47 days late; Deli 1 wait blocked; Cafe on time; Gym on time; nothing needs you"
+        "Weekly digest: Annex (47 days late); Deli (1 wait blocked); Cafe (on time); Gym (on time); "
+        "nothing needs you"
     )
     assert text_of(mail).splitlines()[:6] == [
         "- Annex: 30 Jun 2027, 47 days past the target.",
@@ -182,7 +183,7 @@ def test_our_own_overdue_work_is_not_on_time(new_world):
     world = new_world()
     world.add(schedule="key,title,status,planned_finish\nopen,Opening,in_progress,2027-02-26\n")
     world.add("gym", name="Gym", schedule=QUIET)
-    assert "Quay Cafe 1 step of ours overdue; Gym on time" in digest(world, ENGINEER)["Subject"]
+    assert "Quay Cafe (1 step of ours overdue); Gym (on time)" in digest(world, ENGINEER)["Subject"]
 
 
 def test_twelve_projects_are_all_counted_in_the_subject_and_the_mail_is_not_clipped(new_world):
@@ -193,7 +194,7 @@ def test_twelve_projects_are_all_counted_in_the_subject_and_the_mail_is_not_clip
     world.run()
     mail = digest(world)
     assert (
-        "store 11 20 days late; High Street store 10 18 days late; 5 more late; 5 to watch" in mail["Subject"]
+        "11 (20 days late); High Street store 10 (18 days late); 5 more late; 5 to watch" in mail["Subject"]
     )
     assert all(line.startswith("- High Street") for line in text_of(mail).splitlines()[:12])
     assert "== Needs you ==\n\n1. High Street store " in text_of(mail)

@@ -65,6 +65,7 @@ class ChaseAsk(ActionAsk):
 
     basis: str = ""  # The schedule, day and target that `stake` rests on.
     stake: str = ""
+    is_check_in: bool = False
     raised: tuple[int, ...] = ()  # The items that ask, after ALREADY DONE, whether the work is.
 
     @classmethod
@@ -75,19 +76,22 @@ class ChaseAsk(ActionAsk):
             return
         snapshot = snapshot_of(tx, row)
         for item in outdated:
-            steps = tx.one(Action, item.action).steps
-            asked = [wait for wait in snapshot.waits if wait.step in steps]
+            action = tx.one(Action, item.action)
+            asked = [wait for wait in snapshot.waits if wait.step in action.steps]
             stake = at_stake(snapshot, min(asked, key=lambda wait: wait.float_days)) if asked else ""
             why, rest = item.blocks[0], item.blocks[2 if cls.of(item).stake else 1 :]
             item.blocks = (why, Text(stake), *rest) if stake else (why, *rest)
-            cls.update(item, basis=basis, stake=stake)
+            cls.update(item, basis=basis, stake=stake, is_check_in=action.proposal.is_check_in)
 
     def in_brief(self, item: Item) -> tuple[tuple[Block, ...], Sequence[str]]:
-        """A digest gives the finish and the slack itself."""
+        """A check-in is routine, so the digest's own finish and dates say enough of what is at stake."""
         terms = item.blocks[-1]
         if item.weighty or not (isinstance(terms, Text) and terms.tone == "muted"):
             return super().in_brief(item)
-        return (item.blocks[0], *item.blocks[2 if self.stake else 1 : -1]), terms.text.splitlines()
+        return (
+            item.blocks[0],
+            *item.blocks[2 if self.stake and self.is_check_in else 1 : -1],
+        ), terms.text.splitlines()
 
     def done(self, turn: Turn) -> str:
         """The words could mean the step or the chase, so the step's new status is shown back."""
