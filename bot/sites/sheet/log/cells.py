@@ -66,7 +66,8 @@ def holds_dates(heading: str, cells: list[str]) -> bool:
     """Words such as "TBC" may stand among them. A number is a date only if the heading says so."""
     numbered = [_plain(text) for text in cells if any(map(str.isdigit, text))][:100]
     allows_numbers = re.search(
-        r"(?i)dat|termin|ordered|submitted|site|fecha|eta\b|issued|promis|deliver(y|ed) |\b(due|on|by|ros|dt)\b",
+        r"(?i)dat|termin|ordered|submitted|site|fecha|eta\b|issued|promis|deliver(y|ed) |"
+        r"\b(due|on|by|ros|dt)\b",
         heading,
     )
     dates = sum(

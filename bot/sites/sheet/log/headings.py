@@ -68,7 +68,8 @@ _EVENTS = _patterns(
         f"to_{_REVIEWER} (due|required|reqd)_from_(sub*|contractor)",
         Event.ORDER: "order(ed)? po purchased? released? award(ed)? buyout placed *bestell(t|ung|datum) "
         "beauftragt commandee? pedido orden ordine encomenda compra bestel(d|datum)",
-        Event.RECEIVE: "receiv* receipt rcpt recd rcvd recvd grn wareneingang reception recu recibido recepcion",
+        Event.RECEIVE: "receiv* receipt rcpt recd rcvd recvd grn wareneingang reception recu "
+        "recibido recepcion",
         Event.SITE: "(on|job)?site job dock ros roj ras baustelle chantier obra cantiere bouw(plaats)?",
     }
 )

@@ -32,9 +32,10 @@ def doubt_unread(rows: list[Row], steps: list[Step], values: Values, findings: F
         elif cells and all(any(map(str.isalpha, text)) for text in cells):
             names.append(table.name(column))
     if marks:
+        meaning = Meaning.STATUS if table.kind is SheetKind.SUBMITTALS else Meaning.ACTUAL_FINISH
         findings.note(
             f"I do not use the marks under {listed(marks)}, so items that are done may show as open. "
-            "If a column says that, call it the status."
+            f"If one shows what is done, say that it is the {meaning.label}."
         )
     has_vendors = Meaning.PERFORMER in table.columns or any(step.performer or step.contacts for step in steps)
     if names and table.kind is SheetKind.PROCUREMENT and not has_vendors:
