@@ -18,7 +18,7 @@ def _any_of(*lists: str) -> str:
 _PHRASES = _TABLE["phrases"]
 MARKS = r"(?:[:;]-?\)|[\s,.:;!*_–—🙂😊😀😃😄☺🙏✅🚀👏🙌\ufe0f\U0001f3fb-\U0001f3ff-])"  # No question mark.
 _THANKS = _any_of(_PHRASES["polite"], *words("closing"))
-POLITE = re.compile(rf"(?:{MARKS}|{_THANKS}(?: / (?={_THANKS}))?)*+", re.IGNORECASE)
+POLITE = re.compile(rf"(?:{MARKS}|{_THANKS})*+", re.IGNORECASE)
 _GREETED = _any_of(_PHRASES["greeted"], *WORDS["given_names"])
 _GREETING = re.compile(rf"\s*{_any_of(_PHRASES['greeting'])}(?:,? {_GREETED})?[\s,.:!–—-]*", re.IGNORECASE)
 

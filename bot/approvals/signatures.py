@@ -93,7 +93,7 @@ def classify(lines: Sequence[str], writer: Writer, trim: Callable[[str], str] = 
         line = lines[index]
         rest = trim(line)
         signed_off = signed_off or bool(line.strip("*_") and line != rest)
-        if _RULE.fullmatch(rest) or not without_thanks(line):
+        if _RULE.fullmatch(rest) or _is_bilingual_sign_off(line):
             kinds.append(Line.COURTESY)
         elif _is_registration(line, writer):
             kinds.append(Line.BANNER)
@@ -154,6 +154,11 @@ def _signature_line(
     if all(_is_detail(part, writer) or part in placed for part in parts[is_name:]):
         return Line.NAME if is_name and not named else Line.DETAIL
     return Line.DETAIL if _WORKING_DAYS.fullmatch(line) else Line.REMARK
+
+
+def _is_bilingual_sign_off(line: str) -> bool:
+    halves = line.split(" / ")
+    return len(halves) == 2 and all(half[:1].isalpha() and not without_thanks(half) for half in halves)
 
 
 def _is_registration(line: str, writer: Writer) -> bool:

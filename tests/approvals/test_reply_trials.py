@@ -25,7 +25,7 @@ def sends(folder, name, text):
     return bool(world.to(TOWN))
 
 
-@pytest.mark.parametrize(("number", "fewest"), [(1, 30), (2, 25), (3, 29), (4, 30), (5, 52)])
+@pytest.mark.parametrize(("number", "fewest"), [(1, 30), (2, 25), (3, 29), (4, 30), (5, 51)])
 def test_yeses_are_taken_and_no_other_reply_is(tmp_path_factory, number, fewest):
     """With WHOLE_PIPELINE=1, each reply answers a live project of its own."""
 
