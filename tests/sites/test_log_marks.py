@@ -173,3 +173,20 @@ def test_item_numbers_are_no_titles(tmp_path):
 def test_a_submittal_that_was_issued_is_with_the_reviewer(tmp_path):
     text = "Title,Originator,Reviewer,Date Issued,Response Due\nDampers,Mechserv,KPA,2027-02-01,2027-02-15\n"
     assert vendors(sheet(tmp_path, text)) == ["KPA"]
+
+
+@pytest.mark.parametrize(
+    ("headings", "part", "whole"),
+    [
+        (["Qty Ordered", "Qty Rec'd"], ["40", "12"], ["2", "2"]),
+        (["Quantity", "Qty Delivered"], ["1,200", "900"], ["2", "3"]),
+        (["Qty", "Qty Outstanding"], ["40", "28"], ["2", "0"]),
+    ],
+)
+def test_a_part_delivery_is_still_awaited(tmp_path, headings, part, whole):
+    rows = [
+        ["Item", "Vendor", "PO Date", "Promised", "Date Received", *headings],
+        ["Doors", "Joinery", "2026-11-02", "2027-03-10", "2026-12-14", *part],
+        ["Mixer", "BakeTech", "2026-11-02", "2026-12-10", "2026-12-14", *whole],
+    ]
+    assert [step.is_open for step in marked(tmp_path, rows, untouched).steps] == [True, False]

@@ -8,6 +8,7 @@ from bot.model.schedule import Status, Step
 from bot.sites.sheet.log.cells import besides_dates
 from bot.sites.sheet.log.columns import DELIVERY
 from bot.sites.sheet.log.items import begun, calendar_days, done, finishing, lasting, undated_step
+from bot.sites.sheet.log.quantities import short_column
 from bot.sites.sheet.log.statuses import TICKS, Stage, stage_of
 from bot.sites.sheet.log.values import Found, Values
 from bot.sites.sheet.rows import Row
@@ -16,6 +17,10 @@ from bot.sites.text import folded
 
 def read_order(row: Row, values: Values) -> Step:
     stage = values.stage(row)
+    is_received = Meaning.ACTUAL_FINISH in row.cells and stage not in (Stage.DONE, Stage.CANCELLED)
+    if is_received and (short := short_column(values.table.headings, row.raw)) is not None:
+        values.remark(short, "only part of {} has come, so I keep waiting for it.", row.name)
+        stage = Stage.PARTIAL
     step = undated_step(row, values.first(row, Meaning.DEADLINE))
     ordered = values.first(row, Meaning.ORDERED)
     if (ordered and stage is not Stage.TO_COME) or (stage is Stage.OPEN and row.cells.keys() & {*DELIVERY}):
@@ -29,7 +34,7 @@ def read_order(row: Row, values: Values) -> Step:
         return replace(step, status=Status.CANCELLED)
     if arrived and stage in (Stage.OPEN, Stage.TO_COME):
         values.remark(arrived.column, "a date makes {} delivered, though the status differs.", row.name)
-    if not (arrived or stage is Stage.DONE or _is_ticked(row)):
+    if not (arrived or stage is Stage.DONE or (_is_ticked(row) and stage is not Stage.PARTIAL)):
         return step
     if not (arrived or finish) and Meaning.STATUS in values.table.columns:
         values.remark(values.table.columns[Meaning.STATUS], "no date says when {} came.", row.name)
