@@ -69,6 +69,8 @@ def parties_of(draft):
      "Transformer | Vale Energy | 05-24 | WR# 4455667", "Vale Energy | binding"),
     ("Windows – Clearview – vendor – went in 3/15 – 8-10 wks",
      "Windows | Clearview | 05-24", "Clearview | routine"),
+    ("Norton Air (vendor) Priya Shah <priya@norton.example> owes the rooftop unit by 7 May",
+     "Rooftop unit | Norton Air | 05-07", "Norton Air | routine | Priya Shah priya@norton.example"),
     ("Acme owes the oven by 31 Feb", "Oven | Acme | -", "Acme | binding"),
 ])  # fmt: skip
 def test_a_typed_line_gives_its_party_class_address_and_date(text, line, party):

@@ -114,6 +114,7 @@ _PHONE = _pattern(
     r"(?:\b(?:tel|ph|phone|cell|mobile)\b[.:]? ?)?\+?(?<![\w-])\(?\d{3,5}\)?[ .-]\d{3}[ .-]?\d{3,4}\b"
 )
 _CONTACT = re.compile(rf"(?i:contact(?: is)?|attn|ask for|talk to|speak to|c/o|rep(?: is)?)[.:]? ({PERSON})")
+_PERSON_AFTER_LABEL = re.compile(rf"((?i:\((?:{_LABELS})\))) (?=(?:{PERSON}) \S+@)")
 _PERSON_AT = re.compile(rf"(?P<person>{PERSON}) (?:at|@|from) (?P<firm>.+)")
 _LEGAL_FORM = _pattern(r", (?=(?:inc|llc|ltd|llp|co)\b)")
 _ARTICLE = re.compile(r"^(?!The [A-Z])(?i:the|a|an|our|their) ")  # "The Oven Company" is a name.
@@ -194,7 +195,7 @@ def _read(
 ) -> Typed:
     problem = ""
     try:
-        line, addresses = split_addresses(_ASIDE.sub("", text))
+        line, addresses = split_addresses(_PERSON_AFTER_LABEL.sub(r"\1 contact ", _ASIDE.sub("", text)))
     except UserError as error:
         line, addresses, problem = re.sub(r"[<(]?[^\s(]+@[^\s,]+", "", text), [], str(error)
     references = references_in(line)
