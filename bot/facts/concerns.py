@@ -46,7 +46,7 @@ _HELD_UP = re.compile(
     re.IGNORECASE,
 )
 _TO_US = re.compile(r"\b(?:please|kindly|your?)\b")
-_SALUTATION = re.compile(r"\w+(?: \w+)?,")  # On a line of its own: "Hi Ana," or "Best regards,".
+_SALUTATION = re.compile(r"\w{1,30}(?: \w{1,30})?,")  # A line such as "Hi Ana," or "Best regards,".
 _STAGES = frozenset({"ship", "start", "en route"})
 _AFFIRMING = REASSURING | {"DAY", "group:good", "no:trouble", "no:slip"}
 _KINDS = {"blocked": FactKind.BLOCKED, "our_move": FactKind.WAITING}
