@@ -69,10 +69,8 @@ def _week(bench, projects):
 
 def planning(bench):
     few, many = bench.tenfold(100)
-    small, large = (
-        [median(each) for each in zip(*(_week(bench, size) for _ in range(bench.runs)), strict=True)]
-        for size in (few, many)
-    )
+    small = [median(each) for each in zip(*(_week(bench, few) for _ in range(bench.runs)), strict=True)]
+    large = _week(bench, many)
     names = (
         f"First planning round ({OVERDUE} chases due in each)",
         "Steady planning round",
@@ -86,5 +84,5 @@ def planning(bench):
 def reports(bench):
     homes = {size: new_home(bench.folder(), size) for size in bench.tenfold(100)}
     for name in ("status", "digest"):
-        costs = {size: bench.median(groundwork, name, home=home) for size, home in homes.items()}
+        costs = {size: groundwork(name, home=home) for size, home in homes.items()}
         yield growth(f"`{name}`", "projects", costs)
