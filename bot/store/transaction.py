@@ -70,6 +70,7 @@ class Tx:
         self._counters: dict[type[SQLModel], int] = {}
         self._kept: dict[tuple[object, ...], Any] = {}
         self._heads: dict[str, Head] = {}
+        self._command: int | None = None
         self.recorded: list[str] = []  # The chain of each record written so far.
 
     def get(self, table: type[Row], key: object) -> Row | None:
@@ -150,7 +151,18 @@ class Tx:
     def member(self, address: str) -> MemberState:
         return self.get_or_add(MemberState, address=address)
 
+    @contextmanager
+    def obeying(self, message: int | None) -> Iterator[None]:
+        """Records of what a member does meanwhile name this mail of theirs as their cause."""
+        outer, self._command = self._command, message
+        try:
+            yield
+        finally:
+            self._command = outer
+
     def record(self, project: str, type: str, /, **body: Value) -> Head:
+        if self._command and body.get("by") and "message" not in body:
+            body["command"] = self._command
         record = next_record(self.head(project), self._timestamp, type, body, secrets.token_hex(16))
         self._appended[RecordRow].append(record._asdict())
         self._heads[project] = record.head

@@ -2,7 +2,10 @@
 
 import re
 
+import pytest
+
 from tests.support.browser import Visitor, links_in, words_of
+from tests.support.commanding import do
 from tests.support.world import ENGINEER, LEAD, SECOND, VENDOR, forward_of, text_of
 
 TRUSSES = "The trusses come on 10 April."
@@ -38,6 +41,16 @@ def test_the_ledger_opens_the_archiving_mail_and_says_what_the_operator_did(worl
     page = lead.get("/p/cafe/ledger?show=changes")
     assert "ARCHIVE cafe" in words_of(lead.get(mail_links(page)[0]))
     assert "The operator, at the command line, started Quay Cafe" in words_of(page)
+
+
+@pytest.mark.parametrize("command", ["PAUSE", "MANDATE supervised", "DRY RUN", "TARGET 21 May"])
+def test_a_change_of_terms_opens_the_command_that_made_it(world, lead, command):
+    if command in ("PAUSE", "DRY RUN"):  # These need no yes.
+        world.mail(LEAD, command)
+    else:
+        do(world, command)
+    page = lead.get("/p/cafe/ledger?show=changes")
+    assert command in words_of(lead.get(mail_links(page)[0]))
 
 
 def test_what_changed_names_the_sender_and_links_to_the_mail(world, lead, slip):

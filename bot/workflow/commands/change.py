@@ -51,7 +51,8 @@ class Change(Ask):
             row = tx.one(ProjectRow, item.project) if item.project else None
             if row and row.archived and not self.applies_when_archived:
                 raise UserError(f"{row.terms.name} has been archived.")
-            return self.apply(app, tx, item)
+            with tx.obeying(item.message):
+                return self.apply(app, tx, item)
         except UserError as error:
             close(item, "it could no longer be applied", item.decided_by)
             notice = Notice(f"Not applied: {item.title}", (Text(str(error)),))

@@ -6,7 +6,8 @@ from bot.workflow.commands.base import Command, CommandResult, Preview, Request
 
 
 def perform(command: Command, request: Request) -> CommandResult:
-    return shown_back(request, command.run(request))
+    with request.tx.obeying(request.message):
+        return shown_back(request, command.run(request))
 
 
 def shown_back(request: Request, result: CommandResult | Preview) -> CommandResult:

@@ -143,7 +143,7 @@ def _names(tx: Tx, row: ProjectRow, body: Body) -> dict[str, str]:
 
 def _cause(tx: Tx, row: ProjectRow, body: Body, member: str) -> Link | None:
     stored = _fact(tx, body)
-    number = body.get("message") or (stored.message if stored else None)
+    number = body.get("message") or (stored and stored.message) or body.get("command")
     if message := readable_mail(tx, row.key, number, member):
         return Link("Read the mail", mail_page(row.key, message.id))
     if body.get("action"):
