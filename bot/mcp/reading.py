@@ -1,12 +1,11 @@
 """The tools that only read. Each docstring is what the model is told."""
 
 import json
-from collections.abc import Sequence
 from datetime import date
 from typing import Annotated
 
 from pydantic import Field
-from sqlmodel import col, select
+from sqlmodel import col
 
 from bot.ledger.checks import Mismatch
 from bot.ledger.receipts import receipt
@@ -206,12 +205,8 @@ def ledger(
 ) -> r.Ledger:
     """The project's ledger: what was filed, read, proposed, decided, approved and sent."""
     tx, row = assistant.tx, assistant.project(project)
-    numbers: Sequence[int] = range(tx.head(row.key).seq, 0, -1)  # They have no gaps.
-    if type:
-        wanted = col(RecordRow.type).startswith(type, autoescape=True)
-        numbers = sorted(tx.run(select(RecordRow.seq).filter_by(project=row.key).where(wanted)).scalars())[
-            ::-1
-        ]
+    wanted = [col(RecordRow.type).startswith(type, autoescape=True)] if type else []
+    numbers = tx.record_numbers(row.key, *wanted)
     records = list(tx.records(row.key, col(RecordRow.seq).in_(list(numbers[skip : skip + PAGE]))))
     found = [
         r.Record(

@@ -178,6 +178,13 @@ class Tx:
     def records(self, project: str, *where: Condition) -> Iterator[Record]:
         return map(Record._make, self.run(_RECORDS.where(*where), chain=project))
 
+    def record_numbers(self, project: str, *where: Condition) -> Sequence[int]:
+        """Newest first. They have no gaps, so with no condition the chain's length costs nothing."""
+        if not where:
+            return range(self.head(project).seq, 0, -1)
+        found = select(RecordRow.seq).where(RecordRow.project == project, *where)
+        return sorted(self.run(found).scalars(), reverse=True)
+
     def chains(self) -> list[str]:
         return sorted(self.run(select(RecordRow.project).distinct()).scalars())
 

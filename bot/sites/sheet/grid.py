@@ -29,9 +29,8 @@ class Grid:
     tab: str = ""
     merge_ends: Mapping[int, list[int]] = field(default_factory=dict)  # By row number: their last columns.
     marks: Marks = field(default_factory=Marks)
-    origins: Mapping[int, tuple[str, int]] = field(
-        default_factory=dict
-    )  # Of joined tabs: each row's own place.
+    # Of joined tabs: each row's own place.
+    origins: Mapping[int, tuple[str, int]] = field(default_factory=dict)
 
     @property
     def tabs(self) -> tuple[str, ...]:

@@ -30,9 +30,8 @@ class Row:
     is_one_cell: bool = False
     key: str = ""
     is_struck: bool = False
-    is_withdrawn: bool = (
-        False  # Struck out or, in a log, hidden. In a schedule, others may follow a hidden step.
-    )
+    # Struck out or, in a log, hidden. In a schedule, others may follow a hidden step.
+    is_withdrawn: bool = False
 
     @property
     def name(self) -> str:

@@ -31,7 +31,7 @@ def archive(request: Request) -> CommandResult:
     tx, row = request.tx, request.project(request.argument)
     request.require_approver(row)
     row.archived = True
-    tx.record(row.key, "project.archived", by=request.member, message=request.message)
+    tx.record(row.key, "project.archived", by=request.member)
     make_all_stale(tx, row, _ARCHIVED)
     for item in tx.find(Item, UNSETTLED, project=row.key):
         close(item, _ARCHIVED)
@@ -63,7 +63,7 @@ class Unarchive(Change):
         if not row.archived:
             return f"{row.terms.name} is back already."
         row.archived = False
-        tx.record(row.key, "project.unarchived", by=item.decided_by, message=item.message)
+        tx.record(row.key, "project.unarchived", by=item.decided_by)
         plan_again(tx, row)
         for closed in tx.find(Item, col(Item.shelved), project=row.key):
             closed.shelved, closed.outcome = False, f"{_ARCHIVED}, and it has been asked again since"

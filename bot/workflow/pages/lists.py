@@ -132,13 +132,11 @@ def ledger(view: View, topic: str, words: str, page: int) -> Ledger:
     where: list[Condition] = []
     if topic in TOPICS:
         where.append(or_(*(col(RecordRow.type).startswith(start) for start in TOPICS[topic])))
-    # Records are numbered without gaps, so with no filter a page costs the same however long the chain is.
-    numbers: Sequence[int] = range(head.seq, 0, -1)
+    numbers: Sequence[int]
     if words.strip():
         numbers = records_saying(tx, row, tx.records(row.key, *where), words)[::-1]
-    elif where:
-        found = select(RecordRow.seq).where(RecordRow.project == row.key, *where)
-        numbers = sorted(tx.run(found).scalars(), reverse=True)
+    else:
+        numbers = tx.record_numbers(row.key, *where)
     paging = Paging.over(len(numbers), RECORDS_A_PAGE, page)
     records = list(tx.records(row.key, col(RecordRow.seq).in_(list(paging.of(numbers)))))
     return Ledger(events_of(tx, row, records[::-1], view.member), head_line(head), paging)

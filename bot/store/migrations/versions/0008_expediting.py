@@ -5,7 +5,7 @@ import json
 import sqlalchemy as sa
 from alembic import op
 
-from bot.store.migrations.tables import add_column, create_table, every_row
+from bot.store.migrations.tables import add_column, add_index, create_table, every_row
 
 revision = "0008"
 down_revision = "0007"
@@ -14,8 +14,7 @@ down_revision = "0007"
 def upgrade() -> None:
     add_column("action", "link_hash", sa.Text, "")
     add_column("action", "copied_to", sa.Text, "")
-    leading = ["org"] if op.get_bind().dialect.name == "postgresql" else []
-    op.create_index("ix_action_link_hash", "action", [*leading, "link_hash"])
+    add_index("ix_action_link_hash", "action", ("link_hash",))
     add_column("fact", "disputed_by", sa.Text, "")
     columns = {"project": sa.Text, "sha256": sa.Text, "data": sa.LargeBinary}
     create_table("enclosed_file", columns, ("project", "sha256"))
