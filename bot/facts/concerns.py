@@ -10,7 +10,8 @@ from bot.facts.bounds import bound_in
 from bot.facts.doubts import PARTIAL, is_reply_time
 from bot.facts.meanings import Clock
 from bot.facts.sentences import Sentence, sentences_of
-from bot.facts.wording import NEWS, REASSURING, Chances, Features, features_of, risk_of, setting_of, trained
+from bot.facts.verdicts import NEWS, Chances, Verdict, risk_of, trained
+from bot.facts.wording import REASSURING, Features, setting_of, wording_of
 from bot.model.fact import Fact, FactKind
 
 MAX_SENTENCES = 60  # More than this is never harmless, so the rest need no reading.
@@ -65,9 +66,8 @@ class Concerns:
     is_automatic: bool = False  # An automatic reply, whose text is the same for everyone.
     # Steps by the quote of their good news.
     holding: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    # By `_key`. A copy with another `holding` shares them.
-    _known: dict[tuple[str, bool], Features] = field(default_factory=dict)
-    _judged: dict[tuple[str, bool], Chances] = field(default_factory=dict)
+    # By text, and whether it is in `holding`. A copy with another `holding` shares them.
+    _verdicts: dict[tuple[str, bool], Verdict] = field(default_factory=dict)
 
     def read(self, text: str, known: Sequence[Fact]) -> list[Fact]:
         """The facts to add to those `known`."""
@@ -149,23 +149,22 @@ class Concerns:
     def _planned(self, steps: Sequence[str]) -> tuple[date, ...]:
         return tuple(filter(None, map(self.finish_of, steps)))
 
-    def _key(self, sentence: Sentence) -> tuple[str, bool]:
-        return sentence.text, sentence.quote in self.holding
+    def _verdict(self, sentence: Sentence) -> Verdict:
+        if (key := (sentence.text, sentence.quote in self.holding)) not in self._verdicts:
+            steps = self.holding.get(sentence.quote) or (sentence.dates and self.named_in(sentence.text))
+            planned = self._planned(steps or self.waits)
+            self._verdicts[key] = trained().verdict(wording_of(sentence, self.clock, planned))
+        return self._verdicts[key]
 
     def _features(self, sentence: Sentence) -> Features:
-        if (key := self._key(sentence)) not in self._known:
-            steps = self.holding.get(sentence.quote) or (sentence.dates and self.named_in(sentence.text))
-            self._known[key] = features_of(sentence, self.clock, self._planned(steps or self.waits))
-        return self._known[key]
+        return self._verdict(sentence).features
 
     def _alone(self, sentence: Sentence) -> Chances:
-        if (key := self._key(sentence)) not in self._judged:
-            self._judged[key] = trained().chances([self._features(sentence)])
-        return self._judged[key]
+        return self._verdict(sentence).alone
 
     def _together(self, sentences: Sequence[Sentence]) -> Chances:
         setting = setting_of(self.subject, " ".join(each.text for each in sentences), self.named_in)
-        return trained().chances([self._features(each) for each in sentences], setting)
+        return trained().together([self._verdict(each) for each in sentences], setting)
 
     def _is_a_name(self, sentence: Sentence) -> bool:
         """A line of a signature, such as "Meter Services". Alone, the model can only guess at it."""

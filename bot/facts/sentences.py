@@ -13,7 +13,7 @@ from bot.facts.tokenizer import Term, cues_of, terms_of
 
 LONGEST = 600  # Characters. Longer runs are cut, so the work on one sentence is bounded.
 WRAPPED = 56  # A shorter line was ended by its writer.
-
+KEPT = 500  # So many sentences are read only once: greetings, signatures and banners come again and again.
 
 _ITEM = re.compile(r"[-*•·–] |\(?\w{1,2}[.)] |[A-Z][\w /()-]{0,30}:(?: |$)")
 _STOP = re.compile(r"[.!?][\"')”]? ")
@@ -171,7 +171,7 @@ def _split(paragraph: str) -> Iterator[Sentence]:
             start = cut
 
 
-@lru_cache(maxsize=32)  # A mail's sentences are read without its signature, and then with it.
+@lru_cache(maxsize=KEPT)
 def _as_written(quote: str) -> Sentence:
     return Sentence(quote, quote)
 

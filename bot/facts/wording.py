@@ -1,4 +1,4 @@
-"""A small trained model of what a party's words sound like. docs/facts.md says how it is trained."""
+"""The features by which a trained model tells what a party's words sound like."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache, lru_cache
 from itertools import pairwise
-from math import exp
 from pathlib import Path
+from typing import NamedTuple
 
 from bot.facts.dates import When, fold
 from bot.facts.meanings import Clock
@@ -15,15 +15,7 @@ from bot.facts.sentences import Sentence
 from bot.facts.tokenizer import stem
 from bot.model.months import MONTH_NAMES
 
-NEWS = ("late", "blocked", "our_move", "delivered", "stop")
-LABELS = (*NEWS, "fine", "noise")
-WEIGHTS = Path(__file__).with_name("wording.tsv")
 GROUPS = Path(__file__).with_name("word_groups.txt")
-BIAS = "(bias)"
-SCALE = 10  # Weights are stored as whole tenths.
-SENTENCE_DAMPING, WHOLE_DAMPING = 0.4, 0.7  # More words must not mean more certainty.
-SENTENCE_SHARE = 0.3  # Of the verdict; the rest is the whole mail's.
-MIN_WORDS = 5  # Fewer unknown words may be a name.
 _WORD = re.compile(r"[^\W\d_]{1,40}|\d{1,20}(?:st|nd|rd|th)?|[?!:%$£€@]")
 _DOTTED_DAY = re.compile(r"\b\d\d?\.\d\d?\.(?!\d)|\b(?:on|the) \d\d?\.[01]\d\b")
 _MONTHS = {names[1]: number for number, names in enumerate(MONTH_NAMES, 1) if "may" not in names}
@@ -32,22 +24,21 @@ _NEGATIONS = frozenset({"no", "not", "nothing", "never", "none", "nil", "zero", 
 REASSURING = frozenset({"PLANNED", "SOONER", "group:steady"})
 
 
-Chances = dict[str, float]  # Of each of LABELS.
-
-
-def risk_of(chances: Chances) -> float:
-    """From 0 to 1: that the words matter."""
-    return 1 - chances["fine"] - chances["noise"]
-
-
 @dataclass(frozen=True, slots=True)
 class Features:
     every: set[str]
     senses: set[str]  # Of these, the cues and groups.
 
 
-def features_of(sentence: Sentence, clock: Clock, planned: tuple[date, ...]) -> Features:
-    """Words, pairs of words and groups of words. A date counts only by how it stands to the planned day."""
+class Wording(NamedTuple):
+    """All that the model sees of a sentence."""
+
+    words: tuple[str, ...]
+    cues: frozenset[str]
+
+
+def wording_of(sentence: Sentence, clock: Clock, planned: tuple[date, ...]) -> Wording:
+    """A date counts only by how it stands to the planned day."""
     words: list[str] = []
     for term in sentence.terms:
         if term.when:
@@ -55,7 +46,13 @@ def features_of(sentence: Sentence, clock: Clock, planned: tuple[date, ...]) -> 
         else:
             words += _words_in(term.text, planned)
     words += ["?"] * sentence.is_question + ["DATE"] * bool(_DOTTED_DAY.search(sentence.folded))
-    senses, classes, denied = {f"cue:{cue}" for cue in sentence.cues}, [], 0
+    return Wording(tuple(words), sentence.cues)
+
+
+def features_of(wording: Wording) -> Features:
+    """Words, pairs of words and groups of words."""
+    words = list(wording.words)
+    senses, classes, denied = {f"cue:{cue}" for cue in wording.cues}, [], 0
     for word in words:
         if group := _group_of(word):
             senses.add(f"no:{group}" if denied else f"group:{group}")
@@ -110,10 +107,15 @@ def setting_of(subject: str, text: str, names_a_wait: Callable[[str], object]) -
     }
 
 
+def days_in(features: set[str]) -> str:
+    """One more feature of a whole: which sorts of day it holds together."""
+    return "days:" + ",".join(sorted(features & {"PLANNED", "SOONER", "LATER", "LONG"}))
+
+
 def whole_of(sentences: Sequence[Features], setting: Iterable[str] = ()) -> set[str]:
     """Trouble before the last reassurance is mostly over. Trouble after it is the news."""
     found = set(setting).union(*[each.every for each in sentences])
-    found.add("days:" + ",".join(sorted(found & {"PLANNED", "SOONER", "LATER", "LONG"})))
+    found.add(days_in(found))
     for last in [at for at, each in enumerate(sentences) if not REASSURING.isdisjoint(each.every)][-1:]:
         found.update([f"before:{sense}" for each in sentences[:last] for sense in each.senses])
         found.update([f"after:{sense}" for each in sentences[last + 1 :] for sense in each.senses])
@@ -129,47 +131,3 @@ def _group_of(word: str) -> str | None:
 def _groups() -> dict[str, str]:
     rows = (line.split() for line in GROUPS.read_text(encoding="utf-8").splitlines())
     return {word: name.rstrip(":") for name, *words in rows for word in words}
-
-
-@dataclass(frozen=True, slots=True)
-class Model:
-    """Two logistic regressions. One reads each sentence, so that pleasant ones cannot drown a bad one."""
-
-    by_sentence: dict[str, tuple[int, ...]]  # A feature's weight for each of NEWS.
-    by_whole: dict[str, tuple[int, ...]]  # And for each of LABELS.
-
-    def chances(self, sentences: Sequence[Features], setting: Iterable[str] = ()) -> Chances:
-        each = [_odds(self.by_sentence, one.every, SENTENCE_DAMPING) for one in sentences]
-        *news, fine, noise = _odds(self.by_whole, whole_of(sentences, setting), WHOLE_DAMPING)
-        odds = [
-            sum(parts) ** SENTENCE_SHARE * (whole / (fine + noise)) ** (1 - SENTENCE_SHARE)
-            for whole, *parts in zip(news, *each, strict=True)
-        ]
-        odds += fine / (fine + noise), noise / (fine + noise)
-        total = sum(odds)
-        return {label: part / total for label, part in zip(LABELS, odds, strict=True)}
-
-    def is_foreign(self, words: set[str]) -> bool:
-        """Most of the words are new to it, so that its verdict means nothing."""
-        words = set(filter(str.isalpha, words))
-        return len(words) >= MIN_WORDS and len(self.by_whole.keys() & words) < len(words) / 3
-
-
-def _odds(weights: dict[str, tuple[int, ...]], features: set[str], damping: float) -> list[float]:
-    columns = zip(weights[BIAS], *filter(None, map(weights.get, features)), strict=True)
-    size = len(features) ** damping
-    return [exp((each[0] + (sum(each) - each[0]) / size) / SCALE) for each in columns]
-
-
-def model_of(table: str) -> Model:
-    """A line has a feature and its weights in each regression, which may be none."""
-    model = Model({}, {})
-    for name, *cells in (line.split("\t") for line in table.splitlines()):
-        for weights, cell in zip((model.by_sentence, model.by_whole), cells, strict=True):
-            weights[name] = tuple(map(int, cell.split()))
-    return model
-
-
-@cache
-def trained() -> Model:
-    return model_of(WEIGHTS.read_text(encoding="utf-8"))

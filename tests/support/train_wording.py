@@ -14,11 +14,12 @@ from unittest.mock import patch
 
 import numpy as np
 
-from bot.facts import wording
+from bot.facts import verdicts
 from bot.facts.meanings import Clock
 from bot.facts.sentences import sentences_of
 from bot.facts.steps import StepIndex
-from bot.facts.wording import LABELS, NEWS, features_of, setting_of, whole_of
+from bot.facts.verdicts import LABELS, NEWS
+from bot.facts.wording import features_of, setting_of, whole_of, wording_of
 from tests.support.labelled_mail import FILES, WEDNESDAY, as_received, contents
 from tests.support.situations import facts_of, letter_of, project_of, report
 
@@ -32,7 +33,8 @@ MIN_COUNT = 2  # A feature seen once only learns its example by heart.
 
 
 def example(label, text, clock=CLOCK, planned=(PLANNED,), setting=()):
-    return LABELS.index(label), [features_of(each, clock, planned) for each in sentences_of(text)], setting
+    features = [features_of(wording_of(each, clock, planned)) for each in sentences_of(text)]
+    return LABELS.index(label), features, setting
 
 
 def mail_example(case):
@@ -103,7 +105,7 @@ def train(examples):
     examples = [*examples, *mixtures(examples)]
     labels = np.array([label for label, _, _ in examples])
     wholes = [whole_of(sentences, setting) for _, sentences, setting in examples]
-    names = [wording.BIAS, *sorted(name for name, count in counts.items() if count >= MIN_COUNT)]
+    names = [verdicts.BIAS, *sorted(name for name, count in counts.items() if count >= MIN_COUNT)]
     index = {name: row for row, name in enumerate(names)}
     truth = np.eye(len(LABELS))[labels]
     mail_of = np.repeat(np.arange(len(examples)), [len(sentences) for _, sentences, _ in examples])
@@ -117,15 +119,15 @@ def train(examples):
         return odds / odds.sum(axis=1, keepdims=True) - truth
 
     sentences = [sentence.every for _, each, _ in examples for sentence in each]
-    first = fit(sentences, index, wording.SENTENCE_DAMPING, len(NEWS), by_sentence, 0.04)
-    second = fit(wholes, index, wording.WHOLE_DAMPING, len(LABELS), by_whole, 0.001)
+    first = fit(sentences, index, verdicts.SENTENCE_DAMPING, len(NEWS), by_sentence, 0.04)
+    second = fit(wholes, index, verdicts.WHOLE_DAMPING, len(LABELS), by_whole, 0.001)
     rows = zip(names, map(cell, first), map(cell, second), strict=True)
     # Every word stays, so that the model can tell which words it has never met.
     return "".join("\t".join(row) + "\n" for row in rows if row[0].isalpha() or any(row[1:]))
 
 
 def cell(weights):
-    rounded = np.rint(weights * wording.SCALE).astype(int)
+    rounded = np.rint(weights * verdicts.SCALE).astype(int)
     return " ".join(map(str, rounded)) if abs(rounded).max() >= MIN_WEIGHT else ""
 
 
@@ -133,7 +135,7 @@ def cross_validated(lines, cases):
     """Reads each writer's mail with a model that has met none of it. An id begins with its writer."""
     for writer in sorted({case["id"][0] for case in cases}):
         others = [mail_example(case) for case in cases if case["id"][0] != writer]
-        model = wording.model_of(train([*lines, *others]))
+        model = verdicts.Model(train([*lines, *others]))
         with patch("bot.facts.concerns.trained", lambda model=model: model):
             yield from ((case, facts_of(case)) for case in cases if case["id"][0] == writer)
 
@@ -141,6 +143,6 @@ def cross_validated(lines, cases):
 if __name__ == "__main__":
     lines, cases = [*sentence_examples(), *plain_examples()], mails()
     if sys.argv[1:] != ["--by-writer"]:
-        wording.WEIGHTS.write_text(train([*lines, *map(mail_example, cases)]), "utf-8")
+        verdicts.WEIGHTS.write_text(train([*lines, *map(mail_example, cases)]), "utf-8")
     else:
         report(cross_validated(lines, cases))
