@@ -66,6 +66,7 @@ class FactBatch:
         self._known_since: datetime | None = None
         self._told: dict[str, Story] = {}  # Steps whose words without a mail are still to be looked up.
         self._unasked: dict[int, tuple[FactRow, Source]] = {}
+        self._unshown: list[tuple[FactRow, Source, list[Fact]]] = []  # Each with the trouble that it ended.
         self._superseded: dict[int, FactRow] = {}  # Those asked about earlier, each with what replaced it.
         self._may_wait: set[int] = set()  # Mails from a party that is over its allowance.
         self._steps_with_news: set[str] = set()
@@ -94,6 +95,9 @@ class FactBatch:
     def finish(self) -> None:
         tx, row = self._tx, self._row
         self._trouble.finish()
+        for stored, source, ended in self._unshown:
+            if stored.state is not FactState.SUPERSEDED:
+                self._show(stored, source, ended)
         items = self._carry_items_over()
         for stored, source in self._unasked.values():
             if stored.fact.from_stranger and self._may_heed(stored):
@@ -110,6 +114,13 @@ class FactBatch:
         self.allowances.finish()
         if self._steps_with_news:
             make_stale(tx, row, "there is new word on it", steps=self._steps_with_news)
+
+    def _show(self, stored: FactRow, source: Source, ended: Sequence[Fact]) -> None:
+        tx, fact = self._tx, stored.fact
+        if item := card_for(tx, self._row, stored, source, ended):
+            item.outsider, item.mail_at = source.outsider, None if source.history else tx.now
+            if source.message not in self._may_wait:
+                self._time(item, fact, source.sender)
 
     def _like(self, fact: Fact) -> list[FactRow]:
         """Those on its step, less the settled ones from mail too old to be a copy or newer."""
@@ -222,10 +233,8 @@ class FactBatch:
         if fact.kind is FactKind.STOP and (fact.author == source.sender or not fact.from_stranger):
             note_stop(tx, fact.author, source.message, fact.stand_in)
         if fact.kind in OWED or fact.kind in TROUBLE:
-            if is_live and (item := card_for(tx, row, stored, source, ended)):
-                item.outsider, item.mail_at = source.outsider, None if source.history else tx.now
-                if source.message not in self._may_wait:
-                    self._time(item, fact, source.sender)
+            if is_live:
+                self._unshown.append((stored, source, ended))
                 if not fact.from_stranger and said_order(stored)[0] > tx.now - NEWS_LASTS:
                     self._steps_with_news.update(fact.steps)
         elif fact.kind in (FactKind.REMARK, FactKind.ON_TRACK):
