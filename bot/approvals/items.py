@@ -5,15 +5,12 @@ from typing import Any
 
 from sqlmodel import col
 
-from bot.approvals.answers import Verb
 from bot.ledger.records import HOME_CHAIN
 from bot.model.tokens import redact
 from bot.store.tables.approvals import Item, ItemState
 from bot.store.transaction import Condition, Tx
 
 UNSETTLED = col(Item.state).in_((ItemState.OPEN, ItemState.ANSWERED))
-# A word that holds a mail back still takes effect if the mail is dropped in the undo time.
-NOT_HELD_BACK = col(Item.answer).not_in((Verb.NO, Verb.LATER, Verb.DONE, Verb.SENT))
 
 _MOVES = {
     ItemState.OPEN: {ItemState.ANSWERED, ItemState.CLOSED},

@@ -1,15 +1,14 @@
 """The `groundwork` command. Each command's module is imported only when it runs, so `--help` is instant."""
 
 import argparse
-import gc
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from io import TextIOWrapper
 from typing import NamedTuple
 
+from bot.cli.process import starting_up, with_room_for_calls
 from bot.model.errors import UserError
 
 
@@ -49,7 +48,6 @@ COMMANDS = {
     "database": Command("database", "set up a PostgreSQL database that organisations share"),
     "delete": Command("delete", "delete a project for good"),
 }
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # Python's own default is passed many times by one schedule.
 
 
 def _parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -69,27 +67,22 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(arguments or ["--help"])
 
 
-@contextmanager
-def _starting_up() -> Iterator[None]:
-    """What is imported lives as long as the process, so the garbage collector need never look at it."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
+def _parse_own() -> argparse.Namespace:
+    with starting_up():
+        return _parse(sys.argv[1:])
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:  # The process is ours, not a caller's.
+        return with_room_for_calls(lambda: _run(_parse_own))
+    return _run(lambda: _parse(arguments))
+
+
+def _run(parse: Callable[[], argparse.Namespace]) -> int:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        if arguments is None:  # The process is ours, not a caller's.
-            with _starting_up():
-                options = _parse(sys.argv[1:])
-        else:
-            options = _parse(arguments)
+        options = parse()
         return int(options.run(options) or 0)
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -5,7 +5,8 @@ from zoneinfo import ZoneInfo
 
 from sqlmodel import col
 
-from bot.approvals.items import NOT_HELD_BACK, close_all
+from bot.approvals.answers import Verb
+from bot.approvals.items import close_all
 from bot.gateway import fingerprint, may_move, parse_mandate
 from bot.ledger.records import Value
 from bot.model.action import Proposal, State
@@ -23,6 +24,8 @@ from bot.store.transaction import Condition, Tx
 EXPIRY_WORKING_DAYS = 3
 EXPIRY_PERIOD = f"{in_words(EXPIRY_WORKING_DAYS)} working days"
 WAITING = col(Action.state).in_((State.HELD, State.QUEUED))
+# A word that holds a mail back still takes effect if the mail is dropped in the undo time.
+NOT_HELD_BACK = col(Item.answer).not_in((Verb.NO, Verb.LATER, Verb.DONE, Verb.SENT))
 _DROPPED = (State.DENIED, State.EXPIRED, State.WITHDRAWN, State.REJECTED)
 
 

@@ -39,6 +39,16 @@ def test_help_imports_nothing_heavy():
     assert not {"pydantic", "sqlalchemy", "anthropic"} & set(loaded.split())
 
 
+def test_status_imports_nothing_that_reads_mail(cli, tmp_path):
+    cli("add", write_site(tmp_path / "site"))
+    script = "import sys, bot.cli; bot.cli.main(); print(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script, "status"], capture_output=True, text=True, check=True
+    )
+    assert "Finish:" in done.stdout
+    assert not {"bot.facts", "bot.mail.reading", "alembic", "jinja2"} & set(done.stdout.split())
+
+
 def test_the_lists_have_the_promised_keys(cli, tmp_path):
     late = (
         ""

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 
-from bot.approvals.items import NOT_HELD_BACK, close_all
+from bot.approvals.items import close_all
 from bot.gateway import decide, parse_mandate
 from bot.model.action import ActionKind, Author, Decision, HeldBy, Proposal, State, Verdict
 from bot.model.notice import Draft, Text
-from bot.outbox.states import WAITING, current_fingerprint, expiry, move
+from bot.outbox.states import NOT_HELD_BACK, WAITING, current_fingerprint, expiry, move
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import Hold, HoldKind, ProjectRow

@@ -1,12 +1,12 @@
 """Asks whether to send again a mail that may or may not have gone."""
 
 from bot.approvals.answers import Verb
-from bot.approvals.items import NOT_HELD_BACK, UNSETTLED, close
+from bot.approvals.items import UNSETTLED, close
 from bot.model.action import ActionKind, Author, State
 from bot.model.errors import UserError
 from bot.model.notice import Button, Text
 from bot.model.schedule import Status
-from bot.outbox.states import expiry, move
+from bot.outbox.states import NOT_HELD_BACK, expiry, move
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import ProjectRow
