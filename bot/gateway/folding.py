@@ -67,6 +67,7 @@ def loosely(*phrases: str) -> re.Pattern[str]:
         return "".join(f" ?[{_STAND_INS.get(letter, letter)}]" for letter in token[0].strip())
 
     pattern = re.sub(r"(?P<verbatim>\\.|\(\?<![^)]*\))|[a-z]+| ", loosen, "|".join(phrases))
+    pattern = re.sub(r"(?<!\\)\((?!\?)", "(?:", pattern)  # Groups that capture would double the time.
     return re.compile(rf"(?<!\w)(?:{pattern})(?!\w)")
 
 

@@ -23,7 +23,7 @@ _NUMERAL = _not_after(
     " appendix schedule exhibit gate lot wing tower"
 )
 _WE = (
-    f"({_SUPPOSING}(we|{_NUMERAL}i)|hereby)"
+    f"((?=we|i){_SUPPOSING}(we|{_NUMERAL}i)|hereby)"  # Looking ahead spares other words the looks behind.
     "( (will|shall|would|can|do|did|have|had|are|am|be|been|hereby|now|also|just|already|today|therefore"
     "|formally|gladly|happily|fully|duly|immediately|promptly|certainly|of course|go ahead and"
     "|(going|happy|glad|pleased|ready|willing|prepared|about|like|wish|want|intend|writing|write|decided) to)"
@@ -39,7 +39,7 @@ _RECORDS = "(record|records|ledger|evidence|mail|mails|email|emails|messages|cor
 _ENCLOSED = "(attached|enclosed)"
 _SIGNED = "(signed|countersigned|executed)"
 _TO_DELETE = f"(delete|deleted|deleting|erase|erased|destroy|destroyed|purge|purged){_FEW} {_RECORDS}"
-_TO_PAY = f"{_WE} (pay|reimburse)"
+_TO_PAY = loosely(f"{_WE} (pay|reimburse)")
 
 # What follows "we", "I" or "hereby".
 _DEEDS = {
@@ -110,16 +110,16 @@ _NEARBY = 80  # Characters: about a sentence.
 
 
 @cache
-def _patterns() -> tuple[re.Pattern[str], dict[ActionKind, re.Pattern[str]]]:
-    acts = {kind: loosely(f"{_WE} ({'|'.join(deeds)})", *_FORMULAS[kind]) for kind, deeds in _DEEDS.items()}
-    return loosely(_TO_PAY), acts
+def _any_of(*kinds: ActionKind) -> re.Pattern[str]:
+    deeds = "|".join(deed for kind in kinds for deed in _DEEDS[kind])
+    return loosely(f"{_WE} ({deeds})", *(formula for kind in kinds for formula in _FORMULAS[kind]))
 
 
 def acts_in(text: str) -> set[ActionKind]:
     words = fold(text)
-    to_pay, patterns = _patterns()
-    acts = {kind for kind, pattern in patterns.items() if pattern.search(words)}
-    for promise in to_pay.finditer(words):
+    suspected = _DEEDS if _any_of(*_DEEDS).search(words) else ()  # One search clears most text.
+    acts = {kind for kind in suspected if _any_of(kind).search(words)}
+    for promise in _TO_PAY.finditer(words):
         # Saying that we will pay for faster work accepts an offer, which an approver may do.
         buys_time = _FASTER.search(words, max(promise.start() - _NEARBY, 0), promise.end() + _NEARBY)
         acts.add(ActionKind.COMMIT if buys_time else ActionKind.PAY)
