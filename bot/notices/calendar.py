@@ -1,5 +1,6 @@
 """Days as an iCalendar file (RFC 5545)."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -7,6 +8,9 @@ from uuid import NAMESPACE_URL, uuid5
 
 # With no METHOD, so that mail programs show a file and not an invitation.
 MEDIA_TYPE = "text/calendar; charset=utf-8"
+_ESCAPES = str.maketrans({"\\": r"\\", ";": r"\;", ",": r"\,", "\n": r"\n", "\r": ""})
+# A line is folded within 75 bytes, never inside a character and, for some readers' sake, not after an escape.
+_PIECE = re.compile(rb".{1,74}\Z|(?:.{0,73}[^\\^]|.{1,74})(?![\x80-\xbf])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,25 +27,21 @@ class Day:
 
 
 def as_calendar(days: Iterable[Day], now: datetime) -> bytes:
-    from icalendar import Calendar, Event, vDatetime, vDDDTypes, vInt, vText, vUri  # Slow to import.
-
-    calendar = Calendar(prodid="-//Groundwork//Promised dates//EN", version="2.0")
-    stamp = vDatetime(now.astimezone(UTC))
+    lines = ["BEGIN:VCALENDAR", "PRODID:-//Groundwork//Promised dates//EN", "VERSION:2.0"]
     for each in days:
-        event = Event(  # With typed values, since `add` takes twice as long to guess them.
-            uid=vText(str(uuid5(NAMESPACE_URL, each.identity))),
-            sequence=vInt(each.revision),
-            dtstamp=stamp,
-            dtstart=vDDDTypes(each.on),
-            dtend=vDDDTypes(each.on + timedelta(days=1)),
-            summary=vText(each.title),
-            transp=vText("TRANSPARENT"),  # It does not make anyone look busy.
+        lines += (
+            "BEGIN:VEVENT",
+            f"UID:{uuid5(NAMESPACE_URL, each.identity)}",
+            f"SEQUENCE:{each.revision}",
+            f"DTSTAMP:{now.astimezone(UTC):%Y%m%dT%H%M%SZ}",
+            f"DTSTART;VALUE=DATE:{each.on:%Y%m%d}",
+            f"DTEND;VALUE=DATE:{each.on + timedelta(days=1):%Y%m%d}",
+            f"SUMMARY:{each.title.translate(_ESCAPES)}",
+            "TRANSP:TRANSPARENT",  # It does not make anyone look busy.
+            each.details and f"DESCRIPTION:{each.details.translate(_ESCAPES)}",
+            each.url and f"URL:{each.url}",
+            "STATUS:CANCELLED" if each.is_cancelled else "",
+            "END:VEVENT",
         )
-        if each.details:
-            event["description"] = vText(each.details)
-        if each.url:
-            event["url"] = vUri(each.url)
-        if each.is_cancelled:
-            event["status"] = vText("CANCELLED")
-        calendar.add_component(event)
-    return bytes(calendar.to_ical(sorted=False))
+    folded = (b"\r\n ".join(_PIECE.findall(line.encode())) for line in (*lines, "END:VCALENDAR") if line)
+    return b"\r\n".join(folded) + b"\r\n"
