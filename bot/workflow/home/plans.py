@@ -22,9 +22,8 @@ if TYPE_CHECKING:
 
 
 class Plan:
-    def __init__(self, revision: str, row: PlanRow) -> None:
-        self.revision = revision
-        self.schedule = row.schedule
+    def __init__(self, revision: str, schedule: Schedule, row: PlanRow) -> None:
+        self.revision, self.schedule = revision, schedule
         self.baseline: Mapping[str, date] = dict(row.baseline)
         self.reference_projects: tuple[ReferenceProject, ...] = row.reference_projects
         self.forecast: Callable[[date], Forecast] = lru_cache(1)(partial(forecast_on, self.schedule))
@@ -59,13 +58,14 @@ class Plan:
 
 
 _plans: dict[str, Plan] = {}
+_NOT_LOADED = defer(PlanRow.loaded)  # type: ignore[arg-type]
 
 
 def plan_of(tx: Tx, row: ProjectRow) -> Plan:
     plan = _plans.get(row.key)
     if plan is None or plan.revision != row.revision:
-        stored = tx.one(PlanRow, row.key, defer(PlanRow.loaded))  # type: ignore[arg-type]
-        plan = _plans[row.key] = Plan(row.revision, stored)
+        stored = tx.one(PlanRow, row.key, _NOT_LOADED)
+        plan = _plans[row.key] = Plan(row.revision, stored.schedule, stored)
     return plan
 
 
@@ -140,10 +140,11 @@ def change_schedule(
 ) -> None:
     """Store the schedule. If the finish moves, record `cause` as the reason, with what it came from."""
     note_drift(tx, row)
-    expected = forecast_on(schedule, today_of(tx, row))
-    stored = tx.one(PlanRow, row.key)
-    stored.schedule, stored.baseline = schedule, due_dates(schedule, expected) | stored.baseline
-    row.revision = new_revision()
+    stored = tx.one(PlanRow, row.key, _NOT_LOADED, defer(PlanRow.schedule))  # type: ignore[arg-type]
+    plan = Plan(new_revision(), schedule, stored)
+    expected = plan.forecast(today_of(tx, row))
+    plan.baseline = stored.baseline = due_dates(schedule, expected) | stored.baseline
+    stored.schedule, row.revision, _plans[row.key] = schedule, plan.revision, plan
     _note_finish(tx, row, expected.finish.date(), cause, message, step=step, fact=fact)
 
 
