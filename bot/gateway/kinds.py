@@ -27,7 +27,7 @@ def _requests(project: Project, proposal: Proposal, party: Party | None) -> set[
         return {ActionKind.STATUS_REQUEST}
     performers = proposal.performers or (party.key,)
     kinds = {ActionKind.STATUS_REQUEST if key == party.key else ActionKind.PRESS for key in performers}
-    further = [other for other in project.parties if party in project.route(other.key)[:-1]]
+    further = [each for each in project.parties if each.reached_via and party in project.route(each.key)[:-1]]
     if further:
         # A project is often named after its landlord, and naming the project presses nobody.
         body = f" {fold(proposal.body)} ".replace(f" {fold(project.name)} ", " ")

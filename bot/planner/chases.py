@@ -193,14 +193,3 @@ def _why(snapshot: Snapshot, waits: Sequence[Wait]) -> str:
         cause = f"{wait.title} is {how} {day(due)}, and {silence}"
     also = f" (with {count(len(others), 'more step')} to ask about)" if others else ""
     return f"{cause}{also}."
-
-
-def at_stake(snapshot: Snapshot, wait: Wait) -> str:
-    """True only on the snapshot's day, so it is no part of a proposal's `why`, which is stored."""
-    needed = (
-        f"{wait.title} {'was' if wait.needed_by < snapshot.today else 'is'} needed by {day(wait.needed_by)}"
-    )
-    if wait.step == snapshot.gate and wait.float_days <= 0:
-        return f"{needed}. Any further delay moves the finish, now {day(snapshot.finish)}."
-    slack = f", so it can slip {count(wait.float_days, 'working day')}" if wait.float_days > 0 else ""
-    return f"{needed}{slack}. The project finishes {day(snapshot.finish)}."

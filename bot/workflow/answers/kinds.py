@@ -1,6 +1,6 @@
 """The one table of the kinds of ask."""
 
-from bot.store.tables.approvals import Item, ItemKind
+from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.answers.proof import Proof
@@ -54,5 +54,6 @@ def ask_of(item: Item) -> Ask:
 def refresh_figures(tx: Tx, row: ProjectRow) -> None:
     """Brings the recorded finish, and the dates on open asks, up to today."""
     note_drift(tx, row)
-    for kind in _ROWS:
-        kind.refresh(tx, row)
+    items = tx.find(Item, project=row.key, state=ItemState.OPEN)
+    for kind, ask in KINDS.items():
+        ask.refresh(tx, row, [item for item in items if item.kind is kind])

@@ -100,8 +100,8 @@ class Ask(BaseModel):
         return cls.buttons[0].answer == Verb.YES
 
     @classmethod
-    def refresh(cls, tx: Tx, row: ProjectRow) -> None:
-        """Bring the figures on this project's open cards up to today."""
+    def refresh(cls, tx: Tx, row: ProjectRow, items: Sequence[Item]) -> None:
+        """Bring the figures on this project's open cards of this kind, `items`, up to today."""
 
     @classmethod
     def hint(cls, number: int, word: Callable[[str], str]) -> str:

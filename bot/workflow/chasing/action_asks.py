@@ -11,9 +11,9 @@ from bot.approvals.items import UNSETTLED, close, close_all, reopen
 from bot.model.action import State
 from bot.model.fact import Fact, FactKind
 from bot.model.notice import Block, Text
+from bot.model.wording import count, day
 from bot.outbox.actions import mark_sent
 from bot.outbox.states import move
-from bot.planner.chases import at_stake
 from bot.planner.timing import date_due
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item, ItemState
@@ -23,9 +23,9 @@ from bot.workflow.asks.base import Ask
 from bot.workflow.asks.staleness import plan_again
 from bot.workflow.asks.turn import Turn
 from bot.workflow.chasing.actions import hold_steps
-from bot.workflow.chasing.snapshots import snapshot_of
+from bot.workflow.chasing.snapshots import floats_of_waits, snapshot_of
 from bot.workflow.home.app import App
-from bot.workflow.home.plans import today_of
+from bot.workflow.home.plans import finish_of, forecast_of, needed_by_of, plan_of, today_of
 from bot.workflow.statements import confirm_fact
 from bot.workflow.statements.applying import record_fact
 
@@ -69,16 +69,15 @@ class ChaseAsk(ActionAsk):
     raised: tuple[int, ...] = ()  # The items that ask, after ALREADY DONE, whether the work is.
 
     @classmethod
-    def refresh(cls, tx: Tx, row: ProjectRow) -> None:
+    def refresh(cls, tx: Tx, row: ProjectRow, items: Sequence[Item]) -> None:
         basis = f"{row.revision} {today_of(tx, row)} {row.terms.target}"
-        items = cls.find(tx, project=row.key, state=ItemState.OPEN)
         if not (outdated := [item for item in items if cls.of(item).basis != basis]):
             return
-        snapshot = snapshot_of(tx, row)
+        floats = floats_of_waits(tx, row)
         for item in outdated:
             action = tx.one(Action, item.action)
-            asked = [wait for wait in snapshot.waits if wait.step in action.steps]
-            stake = at_stake(snapshot, min(asked, key=lambda wait: wait.float_days)) if asked else ""
+            step = min((key for key in floats if key in action.steps), key=floats.__getitem__, default=None)
+            stake = _at_stake(tx, row, step, floats[step]) if step else ""
             why, rest = item.blocks[0], item.blocks[2 if cls.of(item).stake else 1 :]
             item.blocks = (why, Text(stake), *rest) if stake else (why, *rest)
             cls.update(item, basis=basis, stake=stake, is_check_in=action.proposal.is_check_in)
@@ -142,6 +141,16 @@ class ChaseAsk(ActionAsk):
             return super().takes_late(tx, item, verb)
         action = tx.one(Action, item.action)
         return action.asked_at is None and action.state in (State.QUEUED, State.RECORDED, State.EXPIRED)
+
+
+def _at_stake(tx: Tx, row: ProjectRow, step: str, float_days: int) -> str:
+    """True only today, so it is no part of a proposal's `why`, which is stored."""
+    by, finish = needed_by_of(tx, row)[step], day(finish_of(tx, row))
+    needed = f"{plan_of(tx, row).title(step)} {'was' if by < today_of(tx, row) else 'is'} needed by {day(by)}"
+    if step == forecast_of(tx, row).gate and float_days <= 0:
+        return f"{needed}. Any further delay moves the finish, now {finish}."
+    slack = f", so it can slip {count(float_days, 'working day')}" if float_days > 0 else ""
+    return f"{needed}{slack}. The project finishes {finish}."
 
 
 def stop(tx: Tx, action: Action, why: str, by: str) -> ProjectRow:

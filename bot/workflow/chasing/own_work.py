@@ -1,6 +1,6 @@
 """Asks about our own work when it should have started or finished, so that it does not slide in silence."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from typing import ClassVar
 
@@ -40,8 +40,8 @@ class OwnWork(Ask):
     given: date | None = None  # In answer.
 
     @classmethod
-    def refresh(cls, tx: Tx, row: ProjectRow) -> None:
-        for item in cls.find(tx, project=row.key, state=ItemState.OPEN):
+    def refresh(cls, tx: Tx, row: ProjectRow, items: Sequence[Item]) -> None:
+        for item in items:
             step = plan_of(tx, row).steps.get(item.step)
             if step is None or _next_event(step) is not cls.of(item).event:
                 close(item, "its step has moved on")

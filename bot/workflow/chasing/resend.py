@@ -1,5 +1,7 @@
 """Asks whether to send again a mail that may or may not have gone."""
 
+from collections.abc import Sequence
+
 from bot.approvals.answers import Verb
 from bot.approvals.items import UNSETTLED, close
 from bot.model.action import ActionKind, Author, State
@@ -28,7 +30,7 @@ class Resend(ActionAsk):
     lapsed: bool = False  # Closed with its steps, and to be asked again if one is reopened.
 
     @classmethod
-    def refresh(cls, tx: Tx, row: ProjectRow) -> None:
+    def refresh(cls, tx: Tx, row: ProjectRow, items: Sequence[Item]) -> None:
         for item in cls.find(tx, UNSETTLED, NOT_HELD_BACK, project=row.key):
             if _is_needless(tx, row, tx.one(Action, item.action)):
                 close(item, "what it chased is no longer open")

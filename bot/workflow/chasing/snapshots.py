@@ -73,9 +73,7 @@ _LATEST_THREADS = (
 def snapshot_of(tx: Tx, row: ProjectRow) -> Snapshot:
     plan, today = plan_of(tx, row), today_of(tx, row)
     history = _History(tx, row)
-    outside = {party.key for party in row.terms.parties}
-    floats = float_days_of(tx, row, (s.key for s in plan.schedule.steps if _is_wait(s, outside)))
-    waits = (history.wait(plan.steps[key], days) for key, days in floats.items())
+    waits = (history.wait(plan.steps[key], days) for key, days in floats_of_waits(tx, row).items())
     return Snapshot(
         project=row.terms,
         version=row.version,
@@ -92,8 +90,10 @@ def snapshot_of(tx: Tx, row: ProjectRow) -> Snapshot:
     )
 
 
-def _is_wait(step: Step, outside: set[str]) -> bool:
-    return step.performer in outside and step.kind is not StepKind.SUMMARY and not step.external
+def floats_of_waits(tx: Tx, row: ProjectRow) -> dict[str, int]:
+    outside = {party.key for party in row.terms.parties}
+    steps = (s for s in plan_of(tx, row).schedule.steps if s.performer in outside and not s.external)
+    return float_days_of(tx, row, (step.key for step in steps if step.kind is not StepKind.SUMMARY))
 
 
 def _recent_chases(tx: Tx, addresses: Sequence[str]) -> Mapping[str, int]:

@@ -14,7 +14,7 @@ from bot.model.fact import Fact, FactKind
 from bot.model.notice import Block, Button, Quote, Text
 from bot.model.wording import listed, span
 from bot.notices.statements import quotation, statement
-from bot.store.tables.approvals import Item, ItemKind, ItemState
+from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.projects import FactRow, FactState, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.base import Ask
@@ -51,8 +51,8 @@ class StandingCard(Ask):
     dates: tuple[date, date] | None = None  # Given in answer.
 
     @classmethod
-    def refresh(cls, tx: Tx, row: ProjectRow) -> None:
-        for item in cls.find(tx, project=row.key, state=ItemState.OPEN):
+    def refresh(cls, tx: Tx, row: ProjectRow, items: Sequence[Item]) -> None:
+        for item in items:
             steps = tx.one(FactRow, item.fact).fact.steps
             if needed_by_of(tx, row).keys().isdisjoint(steps):
                 close(item, "its step is no longer open")

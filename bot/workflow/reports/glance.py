@@ -27,6 +27,7 @@ _COUNTED = {"late": "late", "watch": "to watch", "calm": "on time"}
 class Glance:
     status: Status
     baseline: date  # Stands in for a target, where there is none.
+    moves: Sequence[Movement]  # Of the finish, in the last two weeks.
     last_week: date | None
     own_overdue: int  # Steps of our own whose date has passed.
 
@@ -35,8 +36,9 @@ class Glance:
         status, steps = status_of(tx, row), plan_of(tx, row).steps
         today, waits = status.snapshot.today, {wait.step for wait in status.waits}
         own = (due_date(steps[key], status.forecast) for key in needed_by_of(tx, row) if key not in waits)
-        last_week = finish_on(row, tx.find(Movement, project=row.key), today - timedelta(weeks=1))
-        return cls(status, row.baseline_finish, last_week, sum(due < today for due in own))
+        moves = tx.find(Movement, Movement.at > tx.now - timedelta(weeks=2), project=row.key)
+        last_week = finish_on(row, moves, today - timedelta(weeks=1))
+        return cls(status, row.baseline_finish, moves, last_week, sum(due < today for due in own))
 
     @property
     def name(self) -> str:

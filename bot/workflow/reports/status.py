@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
@@ -69,6 +69,7 @@ class Status:
     paused: bool
     archived: bool
     mandate: str
+    _next_steps: dict[str, str] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def finish_if_confirmed(self) -> date:
@@ -148,7 +149,11 @@ class Status:
     def next_step(self, wait: Wait) -> str:
         if self.archived:
             return "nothing: the project is archived"
-        return "paused" if self.paused else next_step(self.snapshot, wait, self.timing, self._verdict)
+        if self.paused:
+            return "paused"
+        if wait.step not in self._next_steps:
+            self._next_steps[wait.step] = next_step(self.snapshot, wait, self.timing, self._verdict)
+        return self._next_steps[wait.step]
 
     def _verdict(self, proposal: Proposal) -> Verdict:
         return decide(parse_mandate(self.mandate), self.snapshot.project, proposal).verdict

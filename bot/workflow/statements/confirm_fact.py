@@ -45,13 +45,13 @@ class ConfirmFact(Ask):
     is_slip: bool = False  # It puts a party's step later than it was.
 
     @classmethod
-    def refresh(cls, tx: Tx, row: ProjectRow) -> None:
+    def refresh(cls, tx: Tx, row: ProjectRow, items: Sequence[Item]) -> None:
         on_steps = col(FactRow.step).is_not(None)
         for stored in tx.find(FactRow, on_steps, project=row.key, state=FactState.UNCONFIRMED):
             if stored.fact.from_stranger and stored.created_at <= tx.now - STRANGER_HEEDED_FOR:
                 set_step(stored, None)  # It is still asked about, but holds back no chase.
         outdated = []
-        for item in cls.find(tx, project=row.key, state=ItemState.OPEN):
+        for item in items:
             if item.step not in plan_of(tx, row).steps:
                 close(item, "its step has left the schedule")
             elif cls.of(item).basis != _basis(row):

@@ -13,7 +13,7 @@ from bot.model.wording import count, day, listed
 from bot.notices.lists import section
 from bot.planner.record import Record
 from bot.planner.timing import Reason
-from bot.store.tables.projects import Movement, ProjectRow
+from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.chasing.records import records_of
 from bot.workflow.reports.digest.blind_spots import project_blind_spots, unheard_from
@@ -35,7 +35,6 @@ class Week:
         self.glance = Glance.of(tx, row)
         self.status = self.glance.status
         self._today = self.status.snapshot.today
-        self._moves = tx.find(Movement, Movement.at > tx.now - 2 * WEEK, project=row.key)
 
     def blocks(self, public_url: str, is_alone: bool, carded: Collection[int]) -> Iterator[Block]:
         """`carded` are the items that the mail shows already."""
@@ -95,7 +94,7 @@ class Week:
     def _changes(self) -> list[tuple[str, int | None]]:
         """Moves of the finish, other confirmed word, and harmless words that only the bot was sent."""
         tx, row = self._tx, self.row
-        moves = [move for move in self._moves if move.at > tx.now - WEEK + timedelta(hours=1)]
+        moves = [move for move in self.glance.moves if move.at > tx.now - WEEK + timedelta(hours=1)]
         records = this_week(tx, row, "fact.confirmed", "fact.refused", "finish.moved")
         # Word that moved the finish is told with the move, and word that was taken back is no news.
         told = {body.get("fact") for _, kind, body in records if kind != "fact.confirmed"}
