@@ -101,7 +101,7 @@ def offer(
     for key in {item.project for item in items if item.project}:
         refresh_figures(tx, tx.one(ProjectRow, key))
     numbered = cards_for(tx, member, items, named.keys())
-    cards = _in_brief(numbered) if purpose is Purpose.DIGEST else [card for _, card in numbered]
+    cards = _in_brief(tx, numbered) if purpose is Purpose.DIGEST else [card for _, card in numbered]
     unanswered = [(card.number, KINDS[item.kind]) for item, card in numbered if item.state is ItemState.OPEN]
     how = [_how_to_answer(unanswered)] if unanswered else []
     notice = queue(tx, member, purpose, Notice(subject, (*before, *cards, *how, *after), files), answering)
@@ -112,9 +112,14 @@ def offer(
     return notice
 
 
-def _in_brief(numbered: Sequence[tuple[Item, Card]]) -> list[Block]:
-    """The cards, and below them each line of their small print once, with the numbers that it is about."""
-    blocks: list[Block] = []
+def _in_brief(tx: Tx, numbered: Sequence[tuple[Item, Card]]) -> list[Block]:
+    """A list of the cards, the cards, and each line of their small print once, with its numbers."""
+    keys = {item.project for item, _ in numbered}
+    names = {key: f"{tx.one(ProjectRow, key).terms.name}: " for key in keys if len(keys) > 1}
+    titles = [f"{card.number}. {names.get(item.project, '')}{card.title}" for item, card in numbered]
+    blocks: list[Block] = (
+        [Text("\n".join(titles))] if len(titles) > 1 else []
+    )  # One card fills a phone.
     numbers: dict[str, list[str]] = defaultdict(list)
     for item, card in numbered:
         own, terms = ask_of(item).in_brief(item)

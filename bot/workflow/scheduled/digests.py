@@ -6,14 +6,11 @@ from datetime import datetime, time, timedelta
 from sqlmodel import func, select
 
 from bot.ledger.records import HOME_CHAIN
-from bot.model.notice import Block, Text
 from bot.store.tables.actions import Purpose
-from bot.store.tables.approvals import Item
-from bot.store.tables.projects import ProjectRow
 from bot.store.tables.state import MemberState
 from bot.store.transaction import Tx
 from bot.workflow.answers.kinds import refresh_figures
-from bot.workflow.answers.mailing import cards_for, offer
+from bot.workflow.answers.mailing import offer
 from bot.workflow.home.app import App
 from bot.workflow.home.members import active_projects, working_hours_of
 from bot.workflow.reports.digest.content import Digests
@@ -54,29 +51,10 @@ def queue_digests(app: App, members: Sequence[str], is_weekly: bool = False) -> 
         written = {m: writer.for_member(m, [row for row in rows if row.terms.member(m)]) for m in members}
     with app.store.write() as tx:
         for member, digest in written.items():
-            lead = (*digest.lead, *_contents(tx, member, digest.items))
-            offer(
-                tx,
-                member,
-                Purpose.DIGEST,
-                digest.subject,
-                digest.items,
-                lead,
-                digest.rest,
-                files=digest.files,
-            )
+            parts = (digest.subject, digest.items, digest.lead, digest.rest)
+            offer(tx, member, Purpose.DIGEST, *parts, files=digest.files)
             tx.record(HOME_CHAIN, "digest.mailed", to=member)
             if is_weekly:
                 tx.member(member).digest_at = tx.now
             if digest.items:  # It is the day's ask mail too.
                 tx.member(member).asked_at = tx.now
-
-
-def _contents(tx: Tx, member: str, items: Sequence[Item]) -> list[Block]:
-    """A card fills a phone's screen, so several are listed first."""
-    names = {item.project: f"{tx.one(ProjectRow, item.project).terms.name}: " for item in items}
-    lines = [
-        f"{card.number}. {names[item.project] if len(names) > 1 else ''}{card.title}"
-        for item, card in cards_for(tx, member, items)
-    ]
-    return [Text("\n".join(lines))] if len(lines) > 1 else []
