@@ -213,7 +213,7 @@ def test_an_unconfirmed_slip_is_never_called_unchanged(new_world):
     assert "unchanged" not in top and "before the target" not in top
 
 
-def test_a_quiet_week_is_short_and_only_the_first_explains_the_questions(new_world):
+def test_a_quiet_week_is_short_and_only_the_first_gives_an_example(new_world):
     parties = ("ovens", "town", "agent") * 5
     rows = (
         f"w{n},Delivery of part {n},{by},in_progress,,,2027-03-{16 + n},,\n" for n, by in enumerate(parties)
@@ -221,8 +221,8 @@ def test_a_quiet_week_is_short_and_only_the_first_explains_the_questions(new_wor
     world = new_world()
     world.add(schedule=QUIET + "".join(rows), sending="live", mandate="auto")
     first = text_of(digest(world, ENGINEER))
-    examples = [line[2:].partition(":")[0] for line in first.partition("Ask me")[2].splitlines()[2:6]]
-    assert [each.split()[0] for each in examples] == ["LOOKAHEAD", "WHAT", "RECOVER", "STATUS"]
+    examples = first.partition("Ask me: ")[2].partition(" or HELP.")[0].split(", ")
+    assert examples == ["STATUS", "LOOKAHEAD", "WHAT IF Oven delivery slips 2 weeks", "RECOVER"]
     assert all("nothing has changed" not in say(world, each)["Subject"] for each in examples)
     world.wait(hours=2)
     world.days(7)

@@ -5,6 +5,7 @@ from datetime import datetime
 import pytest
 
 from bot.store.tables.actions import Action
+from tests.support.commanding import say
 from tests.support.world import LEAD, SCHEDULE, TOWN, ZONE, text_of
 
 
@@ -27,7 +28,7 @@ def test_each_mail_is_whole_and_the_small_print_stands_once(new_world, number):
     assert len(mails) == number
     for to, body in mails:
         assert f"To: {to}" in text and " ".join(body.split()) in text
-    for words in ("Expires at", "reply SENT", "any status request", "You can reply"):
+    for words in ("Expires at", "reply SENT", "any status request", "You can reply", "Dry run"):
         assert text.count(words) == 1
     assert "Approve: reply" not in text
 
@@ -39,3 +40,12 @@ def test_a_clause_names_its_asks_and_each_can_be_answered(new_world):
     assert "For 1 and 3: Your mandate: Ask before sending any" in text_of(mail)
     world.reply(mail, "2 yes")
     assert world.states(TOWN)[-1] == "queued"
+
+
+def test_one_ask_leaves_it_short_and_a_copy_still_says_what_the_card_did(new_world):
+    world = new_world()
+    text = text_of(digest_with_check_ins(world, 1))
+    assert len(text.split()) < 210
+    assert "I have seen no word on it" in text and "needed by 12 Mar 2027" in text
+    copy = text_of(say(world, "DIGEST"))
+    assert "no mail from Oven Works" in copy and "Dry run" in copy

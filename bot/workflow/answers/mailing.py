@@ -117,9 +117,7 @@ def _in_brief(tx: Tx, numbered: Sequence[tuple[Item, Card]]) -> list[Block]:
     keys = {item.project for item, _ in numbered}
     names = {key: f"{tx.one(ProjectRow, key).terms.name}: " for key in keys if len(keys) > 1}
     titles = [f"{card.number}. {names.get(item.project, '')}{card.title}" for item, card in numbered]
-    blocks: list[Block] = (
-        [Text("\n".join(titles))] if len(titles) > 1 else []
-    )  # One card fills a phone.
+    blocks: list[Block] = [Text("\n".join(titles))] if len(titles) > 1 else []  # One card fills a phone.
     numbers: dict[str, list[str]] = defaultdict(list)
     for item, card in numbered:
         own, terms = ask_of(item).in_brief(item)

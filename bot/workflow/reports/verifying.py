@@ -128,4 +128,4 @@ def _check_heads(tx: Tx, heads: Sequence[Head]) -> list[str]:
 def ledger_heads(tx: Tx, projects: Iterable[str]) -> list[Block]:
     """A chain cannot show its own truncation, so its head is kept in members' mailboxes."""
     lines = "\n".join(head_line(tx.head(key)) for key in projects)
-    return [Text("Keep this mail: it can prove that the ledger has not been altered.", "muted"), Code(lines)]
+    return [Text("Keep this mail: it vouches for the ledger.", "muted"), Code(lines)]

@@ -48,7 +48,8 @@ def queue_digests(app: App, members: Sequence[str], is_weekly: bool = False) -> 
             refresh_figures(tx, row)  # A member's Monday may begin before the project's round.
     with app.store.read() as tx:
         writer, rows = Digests(app, tx), active_projects(tx)
-        written = {m: writer.for_member(m, [row for row in rows if row.terms.member(m)]) for m in members}
+        theirs = {member: [row for row in rows if row.terms.member(member)] for member in members}
+        written = {member: writer.for_member(member, theirs[member], with_cards=True) for member in members}
     with app.store.write() as tx:
         for member, digest in written.items():
             parts = (digest.subject, digest.items, digest.lead, digest.rest)

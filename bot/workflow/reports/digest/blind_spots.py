@@ -1,6 +1,6 @@
 """What the bot cannot see, so that silence is never taken for good news."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import timedelta
 
 from sqlalchemy import bindparam
@@ -41,11 +41,11 @@ def project_blind_spots(tx: Tx, row: ProjectRow, status: Status) -> Iterator[str
                 yield f"{contact.email} ({party.name}) {tx.one(AbsenceRow, contact.email).reason}."
 
 
-def unheard_from(status: Status) -> Iterator[str]:
-    silent = sorted(
-        {status.party_name(wait) for wait in status.waits if not (wait.last_heard or wait.promises)}
-    )
-    if silent:
+def unheard_from(status: Status, told: Container[str] = ()) -> Iterator[str]:
+    """All of them or, if the silence on every such step is `told` elsewhere, none."""
+    unheard = [wait for wait in status.waits if not (wait.last_heard or wait.promises)]
+    silent = sorted({status.party_name(wait) for wait in unheard})
+    if any(wait.step not in told for wait in unheard):
         others = [count(len(silent) - _MAX_NAMED, "other")] if len(silent) > _MAX_NAMED else []
         yield (
             f"I have seen no mail from {listed([*silent[:_MAX_NAMED], *others], 'or')}, so their dates are "

@@ -27,12 +27,6 @@ from bot.workflow.reports.wait_lists import page_link
 # These keep it under the 102 KB at which Gmail clips a mail. The workbook has everything.
 MAX_ITEMS = 8
 MAX_IN_DETAIL = 8
-_QUESTIONS = (
-    "LOOKAHEAD: what is due in three weeks, and what we owe.",
-    "WHAT IF {step} slips 2 weeks: the effect. It changes nothing.",
-    "RECOVER: what must come by when to meet the target.",
-    "STATUS {party}: all that they promised, and when.",
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,12 +51,14 @@ class Digests:
         self._weeks: dict[str, Week] = {}
         self._files: dict[tuple[str, ...], tuple[File, ...]] = {}
 
-    def for_member(self, member: str, rows: Sequence[ProjectRow]) -> Digest:
+    def for_member(self, member: str, rows: Sequence[ProjectRow], with_cards: bool = False) -> Digest:
+        """`with_cards`: its items will be shown in full, so what they say is not said again."""
         tx, keys = self._tx, [row.key for row in rows]
         self._weeks |= {row.key: Week(tx, row) for row in rows if row.key not in self._weeks}
         weeks = worst_first((self._weeks[key] for key in keys), lambda week: week.glance)
         glances, items = [week.glance for week in weeks], self._items(member, keys)
         shown, files = items[:MAX_ITEMS], self._attachments(weeks)
+        chases = [item for item in shown if with_cards and item.kind in (ItemKind.ACTION, ItemKind.DRAFT)]
         lead = (
             *(Text(line, "strong") for line in stale_mailbox(tx)),
             Scores(tuple(glance.score(self._url, in_full=len(weeks) == 1) for glance in glances)),
@@ -71,13 +67,13 @@ class Digests:
         rest: list[Block] = []
         if len(items) > len(shown):
             rest.append(Text(f"And {len(items) - len(shown)} more: mail STATUS to answer them.", "muted"))
-        rest += self._details(weeks, {item.id for item in shown})
+        rest += self._details(weeks, {item.id for item in shown}, chases)
         if unseen := tuple(mailbox_blind_spots(tx, member, rows)):
             rest += [Heading("Mail that I could not use", minor=True), Bullets(unseen)]
         plans = weeks[0].plans if len(weeks) == 1 else ""
         if routine := f"{tally(deed for week in weeks for deed in week.deeds)} {plans}".strip():
             rest.append(Text(routine))
-        rest += _footer(weeks, has_calendar=len(files) > 1, is_first=tx.member(member).digest_at is None)
+        rest.append(_footer(weeks, chases, is_first=tx.member(member).digest_at is None))
         rest += ledger_heads(tx, [week.row.key for week in weeks])
         return Digest(subject_for("Weekly digest", glances, len(items)), lead, shown, tuple(rest), files)
 
@@ -91,14 +87,14 @@ class Digests:
         items = (item for item in theirs if item.kind is not ItemKind.DRAFT or is_due(item))
         return sorted(items, key=lambda item: (not item.urgent, not is_due(item)))
 
-    def _details(self, weeks: Sequence[Week], carded: set[int]) -> Iterator[Block]:
+    def _details(self, weeks: Sequence[Week], carded: set[int], chases: Sequence[Item]) -> Iterator[Block]:
         is_alone, told = len(weeks) == 1, 0
         for place, week in enumerate(weeks):
             if told == MAX_IN_DETAIL:
                 others = count(len(weeks) - place, "more project")
                 yield Text(f"The workbook has the week of {others}. Or mail DIGEST and a name.", "muted")
                 return
-            if (blocks := list(week.blocks(self._url, is_alone, carded))) or is_alone:
+            if (blocks := list(week.blocks(self._url, is_alone, carded, chases))) or is_alone:
                 told += 1
                 yield from () if is_alone else (Heading(week.row.terms.name),)
                 yield from (*blocks, *page_link(week.status, self._url))
@@ -119,18 +115,11 @@ class Digests:
         return self._files[keys]
 
 
-def _footer(weeks: Sequence[Week], has_calendar: bool, is_first: bool) -> Iterator[Block]:
-    notes = ["Attached: every wait" + (", and their dates for your calendar." if has_calendar else ".")]
-    if dry := [week.row.terms.name for week in weeks if week.row.terms.sending is Sending.DRY_RUN]:
-        which = "" if len(dry) == len(weeks) else f" for {listed(dry)}"
-        notes.append(f"Dry run{which}: nothing goes outside the team.")
-    if is_first:
-        examples = (
-            (wait.title, week.status.party_name(wait)) for week in weeks for wait in week.status.waits
-        )
-        step, party = min(examples, key=lambda pair: len(pair[0]), default=("a step", "and a party"))
-        yield Heading("Ask me, on the first line of a mail", minor=True)
-        yield Bullets(tuple(line.format(step=step, party=party) for line in _QUESTIONS))
-    else:
-        notes.append("Ask me: STATUS, LOOKAHEAD, WHAT IF, RECOVER or HELP.")
-    yield Text(" ".join(notes), "muted")
+def _footer(weeks: Sequence[Week], chases: Sequence[Item], is_first: bool) -> Text:
+    dry = [week.row.terms.name for week in weeks if week.row.terms.sending is Sending.DRY_RUN]
+    which = "" if len(dry) == len(weeks) else f" for {listed(dry)}"
+    is_told = len(weeks) == 1 and chases  # Their cards say so.
+    mode = f"Dry run{which}: nothing goes outside the team. " if dry and not is_told else ""
+    titles = (wait.title for week in weeks for wait in week.status.waits)
+    example = f" {min(titles, key=len, default='a step')} slips 2 weeks" if is_first else ""
+    return Text(f"{mode}Ask me: STATUS, LOOKAHEAD, WHAT IF{example}, RECOVER or HELP.", "muted")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import date, timedelta
 from functools import cached_property
 
-from bot.approvals.causes import filed_mail
+from bot.approvals.causes import filed_mail, steps_of
 from bot.model.fact import FactKind
 from bot.model.notice import Block, Heading, Link, Text
 from bot.model.pages import mail_page
@@ -13,8 +13,10 @@ from bot.model.wording import count, day, listed
 from bot.notices.lists import section
 from bot.planner.record import Record
 from bot.planner.timing import Reason
+from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
+from bot.workflow.chasing.action_asks import ChaseAsk
 from bot.workflow.chasing.records import records_of
 from bot.workflow.reports.digest.blind_spots import project_blind_spots, unheard_from
 from bot.workflow.reports.digest.deeds import MISHAPS, WEEK, Deed, deeds, this_week
@@ -36,8 +38,10 @@ class Week:
         self.status = self.glance.status
         self._today = self.status.snapshot.today
 
-    def blocks(self, public_url: str, is_alone: bool, carded: Collection[int]) -> Iterator[Block]:
-        """`carded` are the items that the mail shows already."""
+    def blocks(
+        self, public_url: str, is_alone: bool, carded: Collection[int], chases: Sequence[Item]
+    ) -> Iterator[Block]:
+        """`carded` are the items that the mail shows already, and `chases` its cards for outside mail."""
         limit = LINES_ALONE if is_alone else LINES_AMONG_OTHERS
         if self._is_late:
             yield Text(
@@ -59,7 +63,9 @@ class Week:
         yield from self._mail_links(public_url, limit) if public_url else ()
         yield from section("Due in two weeks", self._due_soon(), LINES_AMONG_OTHERS)
         yield from section("Mail that went wrong", [d.words for d in self.deeds if d.fate in MISHAPS], limit)
-        unheard = unheard_from(self.status) if is_alone else ()
+        check_ins = (item for item in chases if ChaseAsk.of(item).is_check_in)  # These name the silence.
+        asked = (step for item in check_ins for step in steps_of(self._tx, item))
+        unheard = unheard_from(self.status, set(asked)) if is_alone else ()
         yield from section("Blind spots", [*self.blind_spots, *unheard], limit)
 
     @property
