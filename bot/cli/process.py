@@ -5,7 +5,7 @@ import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # Python's own default is passed many times by one schedule.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000  # Python's own default is passed many times by one schedule.
 _FRAME_SLOTS = 2**15  # Just too many for 256 KB, so CPython takes twice that.
 
 
@@ -13,7 +13,7 @@ _FRAME_SLOTS = 2**15  # Just too many for 256 KB, so CPython takes twice that.
 def starting_up() -> Iterator[None]:
     """What is imported lives as long as the process, so the garbage collector need never look at it."""
     atexit.register(gc.freeze)  # Nor at anything, once the process is ending.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     gc.disable()
     try:
         yield

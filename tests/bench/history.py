@@ -12,7 +12,7 @@ from itertools import cycle
 from pathlib import Path
 from unittest.mock import patch
 
-from bot.cli import _OBJECTS_BETWEEN_COLLECTIONS
+from bot.cli.process import OBJECTS_BETWEEN_COLLECTIONS
 from bot.store.urls import database_url
 from bot.workflow.cycle import run_cycle
 from bot.workflow.home import plans
@@ -37,7 +37,7 @@ PAGES = {"The project's page": "/p/works", "A wait's page": f"/p/works/step?key=
 def history(bench):
     with ExitStack() as stack:
         stack.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # As the daemon runs.
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # As the daemon runs.
         ages = {dated: stack.enter_context(closing(each)) for dated, each in _ages(bench)}
         server = stack.enter_context(cluster())
         moved = {
