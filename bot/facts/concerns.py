@@ -27,6 +27,7 @@ _MAIL = (
     r"|bot|these|them|list|thread|follow-?up)"
 )
 # Each names both an end and what is to end, so "stop work" and "do not contact the landlord" are none.
+# For folded text: ignoring case would make it much slower.
 STOP_WORDS = re.compile(
     r"\b(?:unsubscribe|opt(?:ed)?[ -](?:me |us )?out|(?:stop|remove)(?:,? (?:it|please))?(?:[.!]|$)"
     r"|(?:stop|quit|cease|end|refrain|desist|disable|discontinue|enough|no (?:more|further)|switch|turn off)"
@@ -35,9 +36,8 @@ STOP_WORDS = re.compile(
     r"(?:(?:me|us)\b(?! an? | off hold)|(?:my|our|this) (?:address|name|e-?mail|details))"
     r"|(?<!to the )wrong (?:person|address|company|firm|contact|guy|bloke|man|woman|email)"
     r"|not the right (?:person|contact)"
-    r"|(?:not|don['’]?t|never) (?:\w{1,30} ){0,3}(?:(?:e-?mail|contact|write|send|message|copy) (?:to )?"
-    r"(?:me|us|again|any|th[ei]s)|(?:want|wish) (?:to )?(?:be contacted|receive|hear|get|these|any)))",
-    re.IGNORECASE,
+    r"|(?:not|don'?t|never) (?:\w{1,30} ){0,3}(?:(?:e-?mail|contact|write|send|message|copy) (?:to )?"
+    r"(?:me|us|again|any|th[ei]s)|(?:want|wish) (?:to )?(?:be contacted|receive|hear|get|these|any)))"
 )
 _PROVISO = re.compile(r"\b(?:provided|providing|assuming|(?:as|so) long as|subject to|unless|only if)\b")
 _HELD_UP = re.compile(

@@ -98,7 +98,7 @@ class FactReader:
             text = voice.text if at else opening(letter.quotable_text, MAX_READ)
             text = text or ("" if at or letter.forwarded else voice.subject)
             concerns = self._concerns(voice, thread, letter.kind is Kind.AUTO_REPLY)
-            if not text or not (concerns.waits or STOP_WORDS.search(text)):
+            if not text or not (concerns.waits or STOP_WORDS.search(fold(text))):
                 continue
             own = [f for f in facts if (f.author, f.origin) == (voice.author, voice.origin)]
             newer = {f.step for f in facts if f.kind in _LAST_WORDS and _is_after(f, voice)}

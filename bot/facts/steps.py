@@ -191,7 +191,10 @@ class StepIndex:
         return self.matches_of(terms_of(fold(text)), self.marks_in(text))
 
     def plainly_named(self, text: str, among: Container[str]) -> Sequence[str]:
-        matches = self.matches(text) if self._is_named_in(text) else {}
+        marks = self.marks_in(text)
+        if not (marks or self.has_name(words_of(text))):
+            return []
+        matches = self.matches_of(terms_of(fold(text)), marks)
         return plainest({key: score for key, score in matches.items() if key in among})
 
     def matches_of(self, terms: list[Term], marks: set[str]) -> dict[str, float]:

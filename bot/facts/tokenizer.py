@@ -13,6 +13,7 @@ from bot.facts.dates import When, fold, plain_words
 WORD = re.compile(
     r"\d{1,3}(?:,\d{3}){1,4}\b|n't|[^\W_]{1,40}?(?=n't)|'(?:ll|s|re|ve|m|d)\b|[^\W_]{1,40}|[,;:()|%$£€]|(?<!\S)-|-(?!\S)"
 )
+WORDS_KEPT = 4000  # By each cache of words. Room for more would fill with numbers that come only once.
 NONE: frozenset[str] = frozenset()
 DATE = frozenset({"date"})
 _OBJECTS = ("it", "them", "now", "since")  # They may part a phrase: "dropped them off", "has now left".
@@ -35,7 +36,7 @@ def cues_of(terms: Iterable[Term]) -> frozenset[str]:
     return NONE.union(*[term.cues for term in terms])
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=WORDS_KEPT)
 def stem(word: str) -> str:
     """Enough to make "penetration" meet "penetrations", and "energise" meet "energization"."""
     if not word.isalpha():
@@ -124,7 +125,7 @@ def _is_parted_verb(words: list[str], known: dict[str, frozenset[str]]) -> bool:
     return "verb" in known.get(f"{words[0]} {words[3]}", NONE)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=WORDS_KEPT)
 def _term(phrase: str) -> Term:
     cues, stems = _phrases()[0].get(phrase, NONE), tuple(map(stem, phrase.split()))
     # The "service" of "in service" names nothing, and "planned" does not name "planning".

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from bot.facts.dates import When, fold
 from bot.facts.meanings import Clock
 from bot.facts.sentences import Sentence
-from bot.facts.tokenizer import stem
+from bot.facts.tokenizer import WORDS_KEPT, stem
 from bot.model.months import MONTH_NAMES
 
 GROUPS = Path(__file__).with_name("word_groups.txt")
@@ -65,7 +65,7 @@ def features_of(wording: Wording) -> Features:
     return Features(every, senses)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=WORDS_KEPT)
 def _words_in(phrase: str, planned: tuple[date, ...]) -> list[str]:
     return [_masked(word, planned) for word in _WORD.findall(phrase)]
 
@@ -122,7 +122,7 @@ def whole_of(sentences: Sequence[Features], setting: Iterable[str] = ()) -> set[
     return found
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=WORDS_KEPT)
 def _group_of(word: str) -> str | None:
     return _groups().get(word) or _groups().get(stem(word))
 

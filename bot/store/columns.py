@@ -15,6 +15,10 @@ class Table(SQLModel):
     # Rows are never validated, and building the validators would slow every command's start.
     model_config = SQLModel.model_config | {"defer_build": True}
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        """A column's own descriptor does all that is needed, in a third of the time."""
+        (object if name in self.__pydantic_fields__ else SQLModel).__setattr__(self, name, value)
+
 
 class JsonText(TypeDecorator[Any]):
     impl = Text
