@@ -41,5 +41,5 @@ def test_a_later_date_in_a_column_left_out_names_its_item(tmp_path):
         "Windows,Pane Co,4/5/27,called 2/26 - pushed to 4/26,5/3/27\n"
         "Doors,Oakline,4/19/27,called 2/26,5/3/27\n"
     )
-    [note] = [note for note in sheet(tmp_path, text, "US").notes if "later than" in note]
-    assert 'under "Notes", a date for "Windows" is later' in note
+    [note] = [note for note in sheet(tmp_path, text, "US").notes if "Notes" in note]
+    assert 'the words on "Windows"' in note and "Doors" not in note

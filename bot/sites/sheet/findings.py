@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from bot.model.wording import listed
 from bot.sites.sheet.columns import Table
 from bot.sites.text import folded
 
@@ -29,6 +30,10 @@ class Findings:
 
     def note(self, message: str) -> None:
         self.notes.append(f"{self.table.grid.place}: {message}")
+
+    def unused_dates(self, columns: list[int]) -> None:
+        names = listed(map(self.table.name, columns))
+        self.note(f"I do not use the dates under {names}. To have a column used, say what it holds.")
 
     def doubt(self, number: int, message: str, instead: str) -> None:
         """An error in a sheet written for Groundwork; in another tool's, a warning with what was done."""

@@ -9,7 +9,6 @@ from pathlib import Path
 from bot.model.errors import UserError
 from bot.model.layout import Corrections, SheetKind
 from bot.model.schedule import DAY_START, Link, Schedule, Status, Step, StepKind
-from bot.model.wording import listed
 from bot.sites.dates import BadDate, read_moment
 from bot.sites.reading import Reading
 from bot.sites.sheet.calendars import with_workweek
@@ -19,7 +18,8 @@ from bot.sites.sheet.contacts import with_directory
 from bot.sites.sheet.findings import Findings
 from bot.sites.sheet.grid import Grid
 from bot.sites.sheet.links import LinkReader, add_relations, typed_by_dates
-from bot.sites.sheet.log.reader import items_of, read_log
+from bot.sites.sheet.log.left_out import doubt_legends, items_of, tabs_with_news
+from bot.sites.sheet.log.reader import read_log
 from bot.sites.sheet.log.sections import SECTIONS
 from bot.sites.sheet.log.values import Values
 from bot.sites.sheet.outline import with_outline
@@ -38,20 +38,26 @@ _DATA_DATE = re.compile(r"(?i)\b(?:data date|status date|as of)\b[\s:=]*([^\t]+)
 def read_sheet(path: Path, grids: list[Grid], country: str, corrections: Corrections) -> Reading:
     table, *others = step_tables(grids, path.name, corrections)
     findings, layout = Findings(table), layout_of(table, grids, corrections)
-    _report_unread(others, findings)
     is_log = table.kind is not SheetKind.SCHEDULE
+    other_grids = [grid for grid in grids if grid.tab not in table.grid.tabs]
+    _report_unread(findings)
     rows = read_rows(table, findings)
+    timed = [other.grid for other in others if filled_timing(other) - {"predecessors", "successors"}]
+    if is_log and not corrections.tab:
+        timed += tabs_with_news(other_grids, rows)
+    for place in dict.fromkeys(grid.place for grid in timed):
+        findings.notes.append(f"{place}: I left this tab out. To have it read instead, name it.")
     rows = items_of(rows, findings) if is_log else rows
     if not rows:
         lack = "it has a header but no steps. Add a row."
         if "title" in table.columns and (filled := table.filled_fields()) and "title" not in filled:
             lack = f"nothing stands under {table.name(table.columns['title'])}. Name each step there."
         raise UserError(*findings.in_order(), f"{table.grid.place}: {lack}")
-    other_grids = [grid for grid in grids if grid.tab not in table.grid.tabs]
     add_relations(rows, other_grids, findings)
     if is_log:
         values = Values(rows, findings, country, corrections.day_first)
         steps, data_date = read_log(rows, values, findings), _data_date(table, values.day_first)
+        doubt_legends(grids, steps.values(), findings)
     else:
         reader = StepReader(rows, findings, country, corrections.day_first)
         steps = {row.key: without_withdrawn(reader.read(row), row) for row in rows}
@@ -86,17 +92,12 @@ def read_sheet(path: Path, grids: list[Grid], country: str, corrections: Correct
     )
 
 
-def _report_unread(other_tabs: list[Table], findings: Findings) -> None:
+def _report_unread(findings: Findings) -> None:
     table = findings.table
-    if unused := [table.name(column) for column in unused_dates(table) if column not in table.said]:
-        findings.note(
-            f"I do not use the dates under {listed(unused)}. To have a column used, say what it holds."
-        )
-    for other in other_tabs:
-        if filled_timing(other) - {"predecessors", "successors"}:
-            findings.notes.append(
-                f"{other.grid.place}: I left this tab out. To have it read instead, name it."
-            )
+    if table.kind is SheetKind.SCHEDULE and (
+        unused := [n for n in unused_dates(table) if n not in table.said]
+    ):
+        findings.unused_dates(unused)
     last = len(table.headings) - 1
     if table.headings[last] == SECTIONS and not table.field_of(last) and last not in table.said:
         findings.note(f'if the rows between the items name the vendors, say that "{SECTIONS}" is the vendor.')

@@ -113,7 +113,7 @@ def _is_step(row: Row, findings: Findings) -> bool:
     if "number" in cells or "wbs" in cells:  # A template numbers its empty rows too.
         is_filled = is_linked or has_times or "title" not in findings.table.columns
         return is_filled and not is_total(cells.get("number", ""))
-    if is_linked or cells.keys() & {"finish", "promised", "forecast", "due_back"}:
+    if is_linked or "finish" in cells:  # A log names such rows together.
         findings.doubt(row.number, "it has no key and no title. Give it one.", "It is left out.")
     return False
 

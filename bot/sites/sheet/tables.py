@@ -22,7 +22,7 @@ from bot.sites.sheet.grid import Grid, column_letter
 from bot.sites.sheet.log.columns import DATES, as_log
 from bot.sites.sheet.log.header import find_header
 from bot.sites.sheet.log.sections import with_sections
-from bot.sites.sheet.log.tabs import joined, parts_of
+from bot.sites.sheet.log.tabs import is_all_delivered, joined, parts_of
 from bot.sites.sheet.log.telling import is_log
 from bot.sites.sheet.log.tiers import on_one_row
 from bot.sites.text import some
@@ -30,7 +30,8 @@ from bot.sites.text import some
 _NAMING = {*NAMING_FIELDS, "wbs"}
 _TIMING = {*TIMING_FIELDS, *DATES, Meaning.LEAD_TIME}
 _SET_ASIDE = re.compile(
-    r"(?i)\b(old|archived?|superseded|backup|copy|example|sample|template|closed|delivered|completed|"
+    r"(?i)\b(old|archived?|superseded|backup|copy|example|sample|template|closed|delivered|received|"
+    r"arrived|on site|complete|completed|done|cancell?ed|"
     r"previous|do not use)\b"
 )
 # What a log's names for its columns mean in a schedule.
@@ -75,7 +76,8 @@ def _with_whole_log(
     tables: list[Table], grids: list[Grid], file: str, corrections: Corrections
 ) -> list[Table]:
     log, *others = tables
-    parts = parts_of(log, [table for table in others if not _SET_ASIDE.search(table.grid.tab)])
+    current = [each for each in others if not _SET_ASIDE.search(each.grid.tab) or is_all_delivered(each)]
+    parts = parts_of(log, current)
     if len(parts) > 1:
         order = [grid.tab for grid in grids]
         whole = joined(sorted(parts, key=lambda part: order.index(part.grid.tab)), file)

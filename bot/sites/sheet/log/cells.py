@@ -25,28 +25,34 @@ _SHAPES = (
     rf"(?P<month>{MONTH})" + _YEAR.format("year"),
     rf"(?P<us_month>{MONTH})(?:[ .]*(?P<dash>[-/'])?(?P<us_day>\d\d?){_ORDINAL}(?!\d)"
     rf"(?:{_UNTIL}(?P<to_day>\d\d?){_ORDINAL}\b(?! ?{MONTH}))?)?" + _YEAR.format("us_year"),
-    r"(?P<pair>(?<![a-z]{2}/)\d\d?/\d\d?(?![\d/])|\d\d?\.\d\d?\.(?!\d))",
+    r"(?P<pair>(?<![a-z]{2}/)[0-3]?\d/[0-3]?\d(?![\d/\"]|\.\d| ?(?:inch|mm|k?v)\b)|\d\d?\.\d\d?\.(?!\d))",
     r"(?P<month_number>\d\d?)[./-](?P<month_year>20\d\d)\b",
 )
 _DATE = re.compile(rf"(?<![\w.])(?:{'|'.join(_SHAPES)})")
 _HARMLESS = re.compile(
-    r"t?\d\d?:\d\d(:\d\d)?(\.\d+)?z?|\b(\d\d? ?)?[ap]m\b|[\s,.;()*日]|"
+    r"t?\d\d?:\d\d(:\d\d)?(\.\d+)?z?|\b(\d\d? ?)?[ap]m\b|[\s,.;:()*日✓✔–-]|"
     r"\b(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b|"
-    r"\b(on|by|a|act(ual)?|conf(irmed)?|firm|rev(ised)?|delivered|received|rec'?d)\b"
+    r"\b(on|by|a|act(ual)?|conf(irmed)?|firm|rev(ised)?|delivered|received|rec'?d|rcvd|arrived|yes|y|"
+    r"in full)\b"
 )
+_FORESEEN = ("", "f", "e", "p", "~", "est", "eta", "fcst", "forecast")
 _WEEK_OF = re.compile(r"\b(w/?[co]|w/b|(week|wk) (of|comm\w*|beginning|starting))\b")
+_BEFORE_MONTH = re.compile(r"\b(early|mid(dle)?|late|end|to|until|now)( of)?[ -]*$")
 _THIRDS = {"early": (1, 10), "mid": (11, 20), "late": (21, 31), "end": (31, 31)}
 _SPAN_PADDING = re.compile(
-    r"\b(aro|approx\w*|about|ca|circa|est|up to|max|lead( ?time)?|from (po|order))\b\.?|[~+≈()]"
+    r"\b(aro|approx\w*|about|ca|circa|est|up to|max|lead( ?time)?|(from|after) (receipt of )?(po|order|"
+    r"release))\b\.?|[~+≈()]"
 )
-_LONGEST_CELL = 200
+_LONGEST_CELL = 500
+_MOST_WORDS_BY_A_DATE = 3
 
 
 class Dated(NamedTuple):
     first: date
     last: date  # Later than `first` where the cell gives a week, a month or a range.
-    is_plain: bool = True  # One whole date, and no words that could change its sense.
-    has_remark: bool = False
+    is_plain: bool  # One day, and no words that could change its sense.
+    has_remark: bool
+    has_year: bool
 
 
 def _plain(text: str) -> str:
@@ -58,7 +64,7 @@ def _dates(text: str) -> list[re.Match[str]]:
     """A month's name alone may be any word: "may slip", "sent out"."""
     found = _DATE.finditer(text)
     return [
-        m for m in found if m[0] != m["us_month"] or any(word in text for word in _THIRDS) or m[0] == text
+        m for m in found if m[0] != m["us_month"] or m[0] == text or _BEFORE_MONTH.search(text[: m.start()])
     ]
 
 
@@ -77,13 +83,25 @@ def holds_dates(heading: str, cells: list[str]) -> bool:
         and bool(allows_numbers or not text.isdecimal())
         for text in numbered
     )
-    return dates > 0 and 2 * dates >= len(numbered)
+    sentences = sum(len(besides_dates(text).split()) > _MOST_WORDS_BY_A_DATE for text in cells[:100])
+    return dates > 0 and 2 * dates >= len(numbered) and 2 * sentences <= len(cells[:100])
 
 
 def mentions_dates(heading: str, cells: list[str]) -> bool:
     """A remark such as "now 4/16" may be newer than the row's own dates."""
-    found = (match for text in cells[:500] if not text.isdecimal() for match in _dates(_plain(text)))
-    return holds_dates(heading, cells) or any(any(m.group("whole", "day", "us_day", "pair")) for m in found)
+    return holds_dates(heading, cells) or any(map(mentions_day, cells[:500]))
+
+
+def mentions_day(text: str) -> bool:
+    found = () if text.isdecimal() else _dates(_plain(text))
+    return any(any(match.group("whole", "day", "us_day", "pair")) for match in found)
+
+
+def days_in(text: str, day_first: bool, near: date | None) -> Iterator[date]:
+    """Each that a remark mentions. Of a week or a month, the last."""
+    for match in () if text.isdecimal() else _dates(plain := _plain(text)):
+        with suppress(BadDate):
+            yield _days(match, day_first, near, plain)[1]
 
 
 def holds_spans(cells: list[str]) -> bool:
@@ -130,9 +148,9 @@ def read_dated(text: str, day_first: bool, near: date | None) -> Dated:
         last = first + timedelta(days=(4 - first.weekday()) % 7)
     elif len(found) == 2 and re.fullmatch(r" ?([-–]|to) ?", plain[found[0].end() : found[1].start()]):
         first = min(first, _days(found[0], day_first, last, plain)[0])
-    has_remark = bool(_HARMLESS.sub("", _DATE.sub("", plain)))
-    is_whole = any(match[name] for name in ("whole", "year", "us_year")) and first == last
-    return Dated(first, last, is_whole and len(found) == 1 and not has_remark, has_remark)
+    remark = _HARMLESS.sub("", _DATE.sub("", plain))
+    is_plain = first == last and len(found) == 1 and remark in _FORESEEN
+    return Dated(first, last, is_plain, bool(remark), whole_date(match[0], day_first) is not None)
 
 
 def _days(match: re.Match[str], day_first: bool, near: date | None, text: str) -> tuple[date, date]:

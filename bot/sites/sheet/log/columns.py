@@ -1,4 +1,4 @@
-"""Which of a log's columns holds what, by its heading and its cells."""
+"""Which of a log's columns holds what, once each has been weighed against the others."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -6,22 +6,28 @@ from dataclasses import replace
 
 from bot.model.layout import Meaning, SheetKind
 from bot.sites.sheet.column_checks import sample
-from bot.sites.sheet.columns import NAMING_FIELDS, Table
-from bot.sites.sheet.contacts import contact_columns, has_address
-from bot.sites.sheet.keywords import NO
-from bot.sites.sheet.log.cells import holds_dates, holds_spans
+from bot.sites.sheet.columns import Table
+from bot.sites.sheet.contacts import contact_columns
+from bot.sites.sheet.log.cells import holds_dates
+from bot.sites.sheet.log.guesses import (
+    ABOUT_OTHER_THINGS,
+    CORRECTED,
+    FROM_SCHEDULE,
+    LAST_RESORT,
+    Guesses,
+    guess_columns,
+    is_wordy,
+)
 from bot.sites.sheet.log.header import is_header
-from bot.sites.sheet.log.headings import Event, Guess, Kind, as_date, as_text, words_of
-from bot.sites.sheet.log.statuses import TICKS, Stage, stage_of
+from bot.sites.sheet.log.headings import Guess, words_of
+from bot.sites.sheet.log.statuses import Stage, stage_of
+from bot.sites.sheet.log.vocabulary import Event, Kind
 from bot.sites.sheet.rows import is_blank
-
-Guesses = dict[int, Guess]  # By column.
 
 DELIVERY = (Meaning.PROMISED, Meaning.FORECAST)
 _PROCUREMENT = {*DELIVERY, Meaning.ORDERED, Meaning.ORDER_BY, Meaning.SHIPPED, Meaning.ACTUAL_FINISH}
 _SUBMITTAL = {Meaning.SUBMIT_BY, Meaning.SUBMITTED, Meaning.REVIEW_TIME, Meaning.APPROVE_BY, Meaning.REVIEWER}
 _APPROVAL = {Meaning.DUE_BACK, Meaning.RETURNED}
-_SPANS = (Meaning.LEAD_TIME, Meaning.TRANSIT, Meaning.REVIEW_TIME)
 DATES = (
     *_PROCUREMENT,
     *_APPROVAL,
@@ -30,31 +36,13 @@ DATES = (
     Meaning.APPROVE_BY,
     Meaning.DEADLINE,
 )
-# What a schedule's names for its columns mean in a log.
-FROM_SCHEDULE = {
-    Meaning.START: Meaning.ORDER_BY,
-    Meaning.ACTUAL_START: Meaning.ORDERED,
-    Meaning.FINISH: Meaning.PROMISED,
-    Meaning.DURATION: Meaning.LEAD_TIME,
-}
 _IN_A_REVIEW = {
     **dict.fromkeys(DELIVERY, Meaning.DUE_BACK),
     Meaning.ACTUAL_FINISH: Meaning.RETURNED,
     Meaning.ORDER_BY: Meaning.SUBMIT_BY,
 }
-_SHARED = {*NAMING_FIELDS, "performer", "status", "references", "percent"}
-_SHARED |= {"predecessors", "successors", "link_type", "lag", "unit"}
 _ABOUT_APPROVAL = re.compile(r"submit|approv|review|response|disposition|drawing|action|outcome|result")
-_ABOUT_OTHER_THINGS = re.compile(r"pay|invoic|budget|cost|quot|bid|rag|install|warrant|float|slack|late")
 _ISSUED = re.compile(r"(date )?(of )?issued?( date| on)?")
-_EVENT_NAMES: dict[Event | None, str] = {
-    Event.OTHER: "install",
-    Event.SHIP: "ship",
-    Event.RETURN: "return",
-    Event.SUBMIT: "submit",
-    Event.ORDER: "order",
-}
-_CORRECTED, _LAST_RESORT = 100, -100  # Ranks.
 
 
 def as_log(table: Table, said: Mapping[int, tuple[Meaning, str]]) -> Table:
@@ -62,8 +50,8 @@ def as_log(table: Table, said: Mapping[int, tuple[Meaning, str]]) -> Table:
     others = (n for n, cells in table.rows() if is_header(cells) and not _repeats(cells, table))
     table = replace(table, last_row=next((number - 1 for number in others), None), more_links=())
     filled = [[cell for cell in cells if not is_blank(cell)] for cells in sample(table)[1]]
-    guesses = _guesses(table, filled)
-    guesses |= {n: Guess(FROM_SCHEDULE.get(each, each), _CORRECTED) for n, (each, _) in said.items()}
+    guesses = guess_columns(table, filled)
+    guesses |= {n: Guess(FROM_SCHEDULE.get(each, each), CORRECTED) for n, (each, _) in said.items()}
     kind = _kind(table.headings, guesses, filled)
     if kind is SheetKind.SUBMITTALS:
         verdicts = (n for n, cells in enumerate(filled) if _are_verdicts(table.headings[n], cells))
@@ -85,61 +73,9 @@ def as_log(table: Table, said: Mapping[int, tuple[Meaning, str]]) -> Table:
     return replace(table, columns=contact_columns(table, filled) | columns)
 
 
-def _guesses(table: Table, filled: list[list[str]]) -> Guesses:
-    """By a log's words, then by a schedule's, and last by the cells alone."""
-    headings = _completed(table.headings)
-    dated = {n for n, cells in enumerate(filled) if holds_dates(headings[n], cells)}
-    if any(filled[n][0].isdecimal() for n in dated):
-        # Where one column has Excel's numbers for days, those under "Forecast" are no amounts either.
-        headings = [f"{name} date" if as_date(name) and not as_text(name) else name for name in headings]
-    guesses = {n: guess for n, cells in enumerate(filled) if (guess := _guess(headings[n], cells))}
-    for field, column in table.columns.items():
-        if field in ("finish", "actual_finish") or (field in _SHARED and column not in dated):
-            meaning = FROM_SCHEDULE.get(Meaning(field), Meaning(field))
-            is_sure = words_of(headings[column]) not in ("date", "when", "to")
-            guesses.setdefault(column, Guess(meaning, _LAST_RESORT, is_sure))
-    meanings = {guess.meaning for guess in guesses.values()}
-    spare = [n for n in range(len(filled)) if n not in guesses and n not in dated]
-    spare = [n for n in spare if not all(map(has_address, filled[n]))]
-    wordy = [n for n in spare if _is_wordy(filled[n]) and 2 * len({*filled[n]}) > len(filled[n])]
-    title = table.columns.get("title", next(iter(wordy), None))
-    if Meaning.TITLE not in meanings and title is not None:
-        guesses[title] = Guess(Meaning.TITLE, is_sure="title" in table.columns)
-    named = [n for n, guess in guesses.items() if guess.meaning is Meaning.TITLE and filled[n]]
-    if named and not any(map(str.isalpha, "".join(cell for n in named for cell in filled[n]))):
-        # "Item" holds the numbers, and the names stand under a heading that is not known.
-        guesses |= {n: Guess(Meaning.TITLE, is_sure=False) for n in wordy[:1]}
-        guesses |= {n: Guess(Meaning.NUMBER, _LAST_RESORT) for n in named if wordy}
-    if Meaning.LEAD_TIME not in meanings and Meaning.ORDERED in meanings:
-        for column in spare:
-            if holds_spans(filled[column]) and not _ABOUT_OTHER_THINGS.search(words_of(headings[column])):
-                guesses[column] = Guess(Meaning.LEAD_TIME, is_sure=False)
-    return guesses
-
-
 def _repeats(cells: list[str], table: Table) -> bool:
     """A section may repeat the header, or its upper row."""
     return all(words_of(cell) in words_of(name) for cell, name in zip(cells, table.headings, strict=False))
-
-
-def _completed(headings: list[str]) -> list[str]:
-    """In `Planned ship date | Actual`, the second is about shipping too."""
-    completed, subject = [], ""
-    for heading in headings:
-        guess = as_date(heading)
-        is_sequel = headings.count(heading) > 1 or words_of(heading).removesuffix(" date") in (
-            "actual",
-            "revised",
-        )
-        completed.append(f"{subject} {heading}" if guess and not guess.event and is_sequel else heading)
-        if not guess or guess.event or not is_sequel:
-            is_over = not guess or (guess.meaning is Meaning.ORDERED and not _has_twins(headings))
-            subject = "" if is_over else _EVENT_NAMES.get(guess and guess.event, "")
-    return completed
-
-
-def _has_twins(headings: list[str]) -> bool:
-    return len({*headings} - {""}) < sum(map(bool, headings))
 
 
 def _are_verdicts(heading: str, cells: list[str]) -> bool:
@@ -151,37 +87,13 @@ def _are_verdicts(heading: str, cells: list[str]) -> bool:
     return 2 * verdicts >= len(cells) > 0 and not holds_dates(heading, cells)
 
 
-def _guess(heading: str, cells: list[str]) -> Guess | None:
-    date, text = as_date(heading), as_text(heading)
-    is_named_as_text = (
-        text and (not date or text.meaning is Meaning.STATUS) and "date" not in words_of(heading)
-    )
-    if not is_named_as_text and holds_dates(heading, cells):
-        return date
-    if text and text.meaning in (Meaning.LEAD_TIME, Meaning.REVIEW_TIME) and holds_dates("", cells):
-        # "Délai" or "LT" may give the day, and not the length.
-        meaning = Meaning.PROMISED if text.meaning is Meaning.LEAD_TIME else Meaning.DUE_BACK
-        return Guess(meaning, Kind.PROMISED.value, is_sure=False)
-    if date and date.event is Event.DELIVER and not text and holds_spans(cells):
-        return Guess(Meaning.LEAD_TIME, _LAST_RESORT)  # "Delivery: 6-8 weeks"
-    if text:
-        is_words = text.meaning in _SPANS and cells and not any(map(str.isdigit, "".join(cells)))
-        return None if is_words or text.meaning in (Meaning.CONTACT, Meaning.ADDRESS) else text
-    if not date or not date.is_sure:
-        return None
-    others = "".join(cell for cell in cells if cell.casefold() not in TICKS | NO)
-    if others != "".join(cells) and not any(map(str.isdigit, others)):  # Ticks, and not quantities.
-        return date._replace(rank=_LAST_RESORT) if date.meaning is Meaning.ACTUAL_FINISH else None
-    return date if not cells or re.search("dat|termin|fecha|eta", words_of(heading)) else None
-
-
 def _kind(headings: list[str], guesses: Guesses, filled: list[list[str]]) -> SheetKind:
     """A log that follows each item from its submittal to its delivery is about the delivery."""
     meanings = {guess.meaning for guess in guesses.values()}
     is_bought = any(
         guess.meaning in _PROCUREMENT and filled[n] and guess.event not in (None, Event.RECEIVE)
         for n, guess in guesses.items()
-    ) or any(guess.meaning is Meaning.ORDERED and guess.rank == _CORRECTED for guess in guesses.values())
+    ) or any(guess.meaning is Meaning.ORDERED and guess.rank == CORRECTED for guess in guesses.values())
     is_reviewed = meanings & {Meaning.SUBMITTED, Meaning.SUBMIT_BY, Meaning.DUE_BACK, Meaning.REVIEW_TIME}
     is_timed = meanings & {Meaning.DUE_BACK, Meaning.REVIEW_TIME, Meaning.BALL_IN_COURT, Meaning.PROMISED}
     is_bought |= not is_timed and any(
@@ -195,24 +107,40 @@ def _kind(headings: list[str], guesses: Guesses, filled: list[list[str]]) -> She
 def _for_orders(headings: list[str], guesses: Guesses) -> Iterator[tuple[int, Guess]]:
     meanings = {guess.meaning for guess in guesses.values()}
     unused = _SUBMITTAL | (set() if Meaning.LEAD_TIME in meanings else _APPROVAL)
+    of_goods = {g.meaning for g in guesses.values() if g.event in (Event.DELIVER, Event.SITE) and g.is_sure}
+    coming = min(
+        (n for n, g in guesses.items() if g.meaning in (*DELIVERY, Meaning.ORDERED) and g.event), default=0
+    )
+    has_reviews = bool(meanings & (_SUBMITTAL | _APPROVAL))
     for column, guess in guesses.items():
         words = words_of(headings[column])
-        if guess.rank == _CORRECTED:
+        # Among the dates of a submittal, a bare "Received" or "Due" is about the paper.
+        is_paper = has_reviews and guess.event in (None, Event.RECEIVE) and column < coming
+        if guess.rank == CORRECTED:
             yield column, guess
-        elif guess.meaning is Meaning.STATUS and (
-            _ABOUT_APPROVAL.search(words) or _ABOUT_OTHER_THINGS.search(words)
+        elif (
+            is_paper
+            and guess.meaning in (Meaning.ACTUAL_FINISH, Meaning.PROMISED)
+            and (of_goods or guess.event)
+        ) or (
+            guess.meaning is Meaning.STATUS
+            and (_ABOUT_APPROVAL.search(words) or ABOUT_OTHER_THINGS.search(words))
         ):
             continue
         elif guess.meaning is Meaning.BALL_IN_COURT:
-            yield column, Guess(Meaning.PERFORMER, _LAST_RESORT)
+            yield column, Guess(Meaning.PERFORMER, LAST_RESORT)
         elif guess.meaning is Meaning.ORDERED and "release" in words:
             yield column, guess._replace(rank=guess.rank + 1)  # Making begins at the release.
+        elif guess.meaning is Meaning.DEADLINE and guess.event is Event.SITE:
+            yield column, guess._replace(rank=guess.rank + 1)  # The site's need, over the buyer's request.
         elif guess.meaning not in unused:
             # "On site" or "Target" may be when it comes or when it is needed, unless a column says that.
             is_bare = guess.event is Event.SITE or (not guess.event and Meaning.LEAD_TIME in meanings)
             is_vague = is_bare and guess.meaning is Meaning.PROMISED and guess.rank == Kind.PLANNED.value
-            if is_vague and Meaning.DEADLINE not in meanings:
-                guesses[column] = guess = guess._replace(is_sure=False)
+            events = {g.event for n, g in guesses.items() if g.meaning in DELIVERY and n != column}
+            if is_vague and Meaning.DEADLINE not in meanings and guess.event not in events:
+                meaning = Meaning.DEADLINE if events else guess.meaning
+                guesses[column] = guess = guess._replace(meaning=meaning, is_sure=False)
             yield column, guess
 
 
@@ -221,7 +149,7 @@ def _for_submittals(headings: list[str], guesses: Guesses) -> Iterator[tuple[int
     sent = min((n for n, guess in guesses.items() if guess.meaning is Meaning.SUBMITTED), default=-1)
     for column, guess in list(guesses.items()):
         meaning = guess.meaning and _IN_A_REVIEW.get(guess.meaning, guess.meaning)
-        if guess.rank == _CORRECTED:
+        if guess.rank == CORRECTED:
             yield column, guess._replace(meaning=meaning)
         elif guess.meaning is Meaning.LEAD_TIME and re.match(
             "(working |calendar )?days|duration", words_of(headings[column])
@@ -266,7 +194,7 @@ def _best(guesses: Guesses, filled: list[list[str]]) -> dict[Meaning, tuple[int,
     best: dict[Meaning, tuple[int, ...]] = {}
     for meaning, found in by_meaning.items():
         found = (
-            [n for n in found if guesses[n].rank == _CORRECTED]
+            [n for n in found if guesses[n].rank == CORRECTED]
             or [n for n in found if guesses[n].is_sure and (filled[n] or meaning is Meaning.FORECAST)]
             or [n for n in found if filled[n]]
             or found
@@ -274,14 +202,10 @@ def _best(guesses: Guesses, filled: list[list[str]]) -> dict[Meaning, tuple[int,
         is_history = meaning in DATES or meaning is Meaning.STATUS
         found.sort(key=lambda n: (guesses[n].rank, n if is_history else -n), reverse=True)
         if meaning is Meaning.TITLE:  # "Item" may hold the numbers.
-            found.sort(key=lambda n: not _is_wordy(filled[n]))
-            if Meaning.NUMBER not in by_meaning and found[1:] and not _is_wordy(filled[found[-1]]):
+            found.sort(key=lambda n: not is_wordy(filled[n]))
+            if Meaning.NUMBER not in by_meaning and found[1:] and not is_wordy(filled[found[-1]]):
                 best[Meaning.NUMBER] = (found[-1],)
         best[meaning] = tuple(
             found if is_history or meaning in (Meaning.PERFORMER, Meaning.LEAD_TIME) else found[:1]
         )
     return best
-
-
-def _is_wordy(cells: list[str]) -> bool:
-    return 2 * sum(bool(re.search(r"[^\W\d]{4}|[^\W\d]{2,} [^\W\d]", cell)) for cell in cells) > len(cells)

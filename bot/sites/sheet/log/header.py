@@ -9,7 +9,7 @@ from bot.sites.dates import looks_like_date
 from bot.sites.sheet.columns import HEADER_SEARCH_ROWS, STEP_COLUMNS, match_columns
 from bot.sites.sheet.corrections import corrected
 from bot.sites.sheet.grid import Grid
-from bot.sites.sheet.log.headings import as_date, as_text, needs_group
+from bot.sites.sheet.log.headings import as_date, as_text, is_stamp, needs_group
 from bot.sites.text import tidy
 
 _MOST_TIERS = 3
@@ -51,7 +51,12 @@ def _is_data(cells: list[str]) -> bool:
 
 def _is_tier(above: list[str], cells: list[str]) -> bool:
     is_title = not any(above[1:]) or any(cell.endswith(":") for cell in above)
-    return not is_title and not _is_data(above) and (any(cells[1:]) or not cells[0])
+    # Under a heading, a row with dates is an item, unless it has no words of its own.
+    own = [cell for cell, upper in zip_longest(cells, above) if cell and cell != upper]
+    is_item = any(map(is_stamp, own)) and not all(
+        needs_group(cell) or as_date(cell) or as_text(cell) for cell in own
+    )
+    return not (is_title or is_item or _is_data(above)) and (any(cells[1:]) or not cells[0])
 
 
 def _is_lower_tier(cells: list[str]) -> bool:

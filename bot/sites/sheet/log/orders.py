@@ -1,53 +1,95 @@
 """A procurement log's row as a step: the wait for a delivery."""
 
+import re
 from dataclasses import replace
 from datetime import timedelta
 
 from bot.model.layout import Meaning
 from bot.model.schedule import Status, Step
-from bot.sites.sheet.log.cells import besides_dates
-from bot.sites.sheet.log.columns import DELIVERY
+from bot.sites.sheet.keywords import NO
+from bot.sites.sheet.log.arrivals import arrival, doubt_arrival, has_come
+from bot.sites.sheet.log.columns import DATES, DELIVERY
 from bot.sites.sheet.log.items import begun, calendar_days, done, finishing, lasting, undated_step
-from bot.sites.sheet.log.quantities import short_column
-from bot.sites.sheet.log.statuses import TICKS, Stage, stage_of
+from bot.sites.sheet.log.quantities import Count, counted
+from bot.sites.sheet.log.statuses import Stage, stage_of
 from bot.sites.sheet.log.values import Found, Values
 from bot.sites.sheet.rows import Row
 from bot.sites.text import folded
 
+_HASTE = timedelta(days=14)
+
 
 def read_order(row: Row, values: Values) -> Step:
-    stage = values.stage(row)
-    is_received = Meaning.ACTUAL_FINISH in row.cells and stage not in (Stage.DONE, Stage.CANCELLED)
-    if is_received and (short := short_column(values.table.headings, row.raw)) is not None:
-        values.remark(short, "only part of {} has come, so I keep waiting for it.", row.name)
-        stage = Stage.PARTIAL
+    count = counted(values.table.headings, row.raw)
+    stage = _stage(row, values, count)
     step = undated_step(row, values.first(row, Meaning.DEADLINE))
     ordered = values.first(row, Meaning.ORDERED)
     if (ordered and stage is not Stage.TO_COME) or (stage is Stage.OPEN and row.cells.keys() & {*DELIVERY}):
         step = begun(step, ordered)
-    arrived = None if stage is Stage.PARTIAL else values.first(row, Meaning.ACTUAL_FINISH)
-    if finish := _stated_finish(row, values, is_open=not arrived):
+    if arrived := arrival(row, values, stage):
+        finish = next(values.dates(row, Meaning.FORECAST, Meaning.PROMISED), None)
+    else:
+        finish = _stated_finish(row, values)
+    if finish:
         step = finishing(step, finish, row, values)
+        if ordered and not arrived:
+            _doubt_haste(row, values, ordered, finish)
     elif not arrived:
         step = _by_lead_time(step, row, values, ordered)
-    if stage is Stage.CANCELLED:
+    if stage is Stage.CANCELLED or (not (finish or arrived) and _is_called_off(row, values)):
         return replace(step, status=Status.CANCELLED)
-    if arrived and stage in (Stage.OPEN, Stage.TO_COME):
-        values.remark(arrived.column, "a date makes {} delivered, though the status differs.", row.name)
-    if not (arrived or stage is Stage.DONE or (_is_ticked(row) and stage is not Stage.PARTIAL)):
-        return step
-    if not (arrived or finish) and Meaning.STATUS in values.table.columns:
-        values.remark(values.table.columns[Meaning.STATUS], "no date says when {} came.", row.name)
-    return done(step, arrived)
+    is_whole = bool(count and count.is_whole)
+    if arrived:
+        if not is_whole:
+            doubt_arrival(row, values, stage, arrived, finish)
+        return done(step, arrived)
+    return done(step, None) if has_come(row, values, stage, count, finish) else step
 
 
-def _stated_finish(row: Row, values: Values, is_open: bool) -> Found | None:
+def _stage(row: Row, values: Values, count: Count | None) -> Stage | None:
+    stage = values.stage(row)
+    if not count or count.is_whole or stage in (Stage.CANCELLED, Stage.PARTIAL):
+        return stage
+    is_received = row.cells.get(Meaning.ACTUAL_FINISH, "no").casefold() not in NO
+    if stage is Stage.DONE:
+        values.remark(count.column, "not all of {} has come, but I go by the status.", row.name)
+    elif count.has_some or is_received:
+        values.remark(count.column, "only part of {} has come, so I keep waiting for it.", row.name)
+        return Stage.PARTIAL
+    return stage
+
+
+def _is_called_off(row: Row, values: Values) -> bool:
+    """A row with no date may say so anywhere: "Omitted under CO 7"."""
+    for column, cell in enumerate(row.raw[: len(values.table.headings)]):
+        is_free = values.table.field_of(column) in (None, *DATES) and column not in values.table.said
+        if is_free and stage_of(cell, False) is Stage.CANCELLED:
+            values.remark(column, "I take the words on {} to mean that it is cancelled.", row.name)
+            return True
+    return False
+
+
+def _doubt_haste(row: Row, values: Values, ordered: Found, finish: Found) -> None:
+    """A date hard on the heels of the order may be that of its acknowledgement."""
+    if finish.day - ordered.day < _HASTE and Meaning.LEAD_TIME in row.cells:
+        spans = values.spans(row, Meaning.LEAD_TIME)
+        if spans and timedelta(calendar_days(spans[0])) > 2 * _HASTE:
+            values.remark(finish.column, "the date for {} is far sooner than its lead time allows.", row.name)
+
+
+def _stated_finish(row: Row, values: Values) -> Found | None:
     promised = values.first(row, Meaning.FORECAST, Meaning.PROMISED)
-    if not is_open or not (shipped := values.first(row, Meaning.SHIPPED)):
+    if not (shipped := values.first(row, Meaning.SHIPPED)):
         return promised
     if promised:
         if shipped.day > promised.day:
             values.remark(shipped.column, "the date for {} is after its delivery. Check both.", row.name)
+        elif Meaning.FORECAST not in row.cells and any(
+            each.day < shipped.day for each in values.dates(row, Meaning.SHIPPED)
+        ):
+            values.remark(
+                shipped.column, "the date for {} has slipped, but its delivery is not revised.", row.name
+            )
         return promised
     if transit := values.spans(row, Meaning.TRANSIT):
         return shipped._replace(day=shipped.day + timedelta(calendar_days(transit[-1], shipped.day)))
@@ -59,28 +101,23 @@ def _stated_finish(row: Row, values: Values, is_open: bool) -> Found | None:
 def _by_lead_time(step: Step, row: Row, values: Values, ordered: Found | None) -> Step:
     if not (spans := values.spans(row, Meaning.LEAD_TIME)):
         return step
+    approved = max(values.dates(row, Meaning.RETURNED), default=None)
+    if ordered and approved and approved.day > ordered.day:
+        if "appr" in folded(values.table.heading(Meaning.LEAD_TIME)):
+            return lasting(replace(step, actual_start=begun(step, approved).actual_start), spans, approved)
+        values.remark(
+            approved.column,
+            "I count the lead time of {} from the order, and not from this later date.",
+            row.name,
+        )
     start = ordered or next(values.dates(row, Meaning.ORDER_BY, Meaning.RETURNED, Meaning.DUE_BACK), None)
     if start and not ordered:
         what = "I count the lead time of {} from this date, or from today once it is past. No order is dated."
         values.remark(start.column, what, row.name)
     elif not start and Meaning.PREDECESSORS not in row.cells:
-        column = values.table.columns[Meaning.LEAD_TIME]
+        columns = values.table.columns
+        column = next(columns[field] for field in (Meaning.LEAD_TIME, *DELIVERY) if field in row.cells)
         values.remark(column, "I count from today for {}, as no order is dated.", row.name)
-    is_total = "total" in folded(values.table.heading(Meaning.LEAD_TIME))
+    is_total = re.search("total|ship|tosite", folded(values.table.heading(Meaning.LEAD_TIME)))
     transit = () if is_total else values.spans(row, Meaning.TRANSIT)
     return lasting(step, spans, start, calendar_days(transit[-1]) if transit else 0)
-
-
-def _is_ticked(row: Row) -> bool:
-    """A tick or the word Delivered may stand in place of a date, or beside it."""
-    if any(
-        row.cells.get(field, "").casefold() in TICKS for field in (Meaning.ACTUAL_FINISH, Meaning.PERCENT)
-    ):
-        return True
-    words = [
-        besides_dates(row.cells[field]) for field in (Meaning.ACTUAL_FINISH, *DELIVERY) if field in row.cells
-    ]
-    return any(
-        text in ("a", "act", "actual") or (text != "yes" and stage_of(text, False) is Stage.DONE)
-        for text in words
-    )

@@ -9,7 +9,17 @@ from bot.sites.sheet.keywords import STATUSES, YES
 from bot.sites.sheet.log.headings import words_of
 from bot.sites.text import folded
 
-TICKS = YES - {"estimated"} | {"✓", "✔", "100%"}
+TICKS = YES - {"estimated"} | {
+    "✓",
+    "✔",
+    "✔️",
+    "✅",
+    "☑",
+    "☒",
+    "√",
+    "ü",
+    "100%",
+}  # Wingdings shows ü as a tick.
 
 
 class Stage(Enum):
@@ -27,32 +37,46 @@ def _patterns(*stages: tuple[Stage, str]) -> list[tuple[Stage, re.Pattern[str]]]
 
 
 _CANCELLED = (
-    r"^(cancel\w*|void(ed)?|deleted|withdrawn|superseded|omitted|descoped|storniert|annul\w+|anulad[ao])\b"
+    r"^(cancel\w*|void(ed)?|deleted|withdrawn|superseded|omitted|descoped|no longer (required|needed)|"
+    r"storniert|annul\w+|anulad[ao])\b"
 )
 _ORDERS = _patterns(
     (Stage.CANCELLED, _CANCELLED),
-    (Stage.PARTIAL, r"\bpart(ial|ially|ly)?\b|back ?order|teil|partiel|parcial|damaged|rejected"),
+    (
+        Stage.PARTIAL,
+        r"\bpart(ial|ially|ly)?\b|back ?order|teil|partiel|parcial|(?<!no )damage|rejected|\bshort\b|"
+        r"\bbalance\b",
+    ),
     (
         Stage.DONE,
-        r"^(fully |all )?(delivered|received|rec?v?d|rcvd|arrived|on ?site|installed|complete|"
+        r"^(fully |all |100 |goods |materials? )?(delivered|deld?|dlvd|received|rec?v?d|rcvd|arrived|(on|"
+        r"at) ?(job ?)?site|"
+        r"here|installed|complete|"
         r"geliefert|erledigt|"
         r"livree?|recue?|entregad[ao]|entregue|recibid[ao]|consegnat[ao]|geleverd)"
-        r"( (to|on|at|in|site|jobsite|full|and|ok|complete|inspected|installed|stored|late|early|time))*$",
+        r"( (to|on|at|in|site|job|jobsite|full|and|ok|complete|closed|accepted|inspected|installed|stored|"
+        r"late|early|time))*$",
     ),
     (
         Stage.TO_COME,
-        r"^(not (yet )?|to (be )?)(order|release|place)|rfq|quot|tender|\bbid|^(awaiting|pending) (po|order)",
+        r"^(not (yet )?|to (be )?)(order|release|place|let|award|bought)|rfq|quot|tender|\bbid|^(awaiting|"
+        r"pending) (po|order)",
     ),
     (
         Stage.OPEN,
         r"^not (yet )?(deliv|receiv|on site)|"
-        r"order|releas|fab|produc|manufact|ship|transit|d[ie]spatch|approv|review|submit|await|pending|delay|hold|"
-        r"confirm|issued|placed|customs|bestel|command|pedido|fertigung|cours|offen",
+        r"order|releas|fab|produc|manufact|ship|transit|d[ie]spatch|approv|review|submit|await|pending|"
+        r"delay|hold|"
+        r"slip|acknowledg|booked|schedul|confirm|issued|placed|customs|bestel|command|pedido|fertigung|"
+        r"cours|offen",
     ),
 )
 _SUBMITTALS = _patterns(
     (Stage.CANCELLED, _CANCELLED),
-    (Stage.TO_COME, r"^(not (yet )?|to (be )?)(submit|sent|received|issue)|^draft|^awaiting submi|^in prep"),
+    (
+        Stage.TO_COME,
+        r"^(not (yet )?|to (be )?)(submit|sent|received|issue)|^draft|^awaiting submi|^in prep|^required$",
+    ),
     (Stage.OPEN, r"^resubmitted"),
     (Stage.APPROVED, r"^(approved|reviewed|accepted).* (no resubmi\w+|resubmi\w+ (not required|for record))"),
     (
@@ -61,11 +85,12 @@ _SUBMITTALS = _patterns(
     ),
     (
         Stage.OPEN,
-        r"pending|await|\b(in|under|for) (review|approval)|partial|\bwith (?!comments|notes)|overdue|^sent",
+        r"pending|await|\b(in|under|for) (review|approval)|partial|\bwith (?!comments|notes)|overdue|"
+        r"^sent|^ur\b",
     ),
     (
         Stage.APPROVED,
-        r"^(\w |(code|status) \w )?(approved|accepted|reviewed|no exceptions?|"
+        r"^(\w |(code|status) \w )?(approved|accepted|reviewed|no (exceptions?|comments?|objections?)|"
         r"(make|furnish|proceed) .*(noted|corrected|submitted)|"
         r"exceptions? (as )?noted|for (record|info\w*)|(record|info\w*) only)|"
         r"^(y|aan|an|net|mcn|app|appd|apr|fac|fas|ran|fio|fro|awc)$|^((code|status) )?[ab12]$",
@@ -73,6 +98,9 @@ _SUBMITTALS = _patterns(
     (Stage.RESUBMIT, r"^((code|status) )?[c3]$"),
     (Stage.DONE, r"^returned$"),
     (Stage.OPEN, r"^(received|n)$"),
+)
+_CANCEL_FLAG = re.compile(
+    r"(is |line )?(cancel(l?ed|lation)?|delet(ed|ion)|void(ed)?)( (flag|ind|indicator|yn))?"
 )
 _USUAL = {
     Status.NOT_STARTED: Stage.TO_COME,
@@ -93,6 +121,16 @@ def stage_of(text: str, is_submittal: bool) -> Stage | None:
         return stage
     status = STATUSES.get(folded(text))
     return _USUAL[status] if status else None
+
+
+def is_cancel_flag(heading: str) -> bool:
+    """Whether any mark under it cancels the row, as in an accounts system's export."""
+    return bool(_CANCEL_FLAG.fullmatch(words_of(heading)))
+
+
+def is_only_closed(text: str) -> bool:
+    """Whether it may be the paperwork that is done, with the goods still to come."""
+    return words_of(text) in ("closed", "complete", "completed", "done", "finished", "resolved")
 
 
 def is_code(text: str) -> bool:

@@ -24,8 +24,13 @@ _SHORTEST_REFERENCE = 5  # Mail quotes "08 71-01", but "12" may be anything.
 
 def read_submittals(rows: list[Row], values: Values) -> list[Step]:
     live = (row for row in rows if not row.is_withdrawn and values.stage(row) is not Stage.CANCELLED)
-    newest = {_subject(row): row for row in live}
+    newest = {_subject(row): row for row in sorted(live, key=lambda row: _last_sent(row, values))}
     return [_submittal(row, values, is_newest=newest.get(_subject(row)) is row) for row in rows]
+
+
+def _last_sent(row: Row, values: Values) -> date:
+    """A revision that has not gone in yet is the newest."""
+    return max((found.day for found in values.dates(row, Meaning.SUBMITTED)), default=date.max)
 
 
 def _subject(row: Row) -> tuple[str, str]:
@@ -46,6 +51,10 @@ def _submittal(row: Row, values: Values, is_newest: bool) -> Step:
         return replace(step, status=Status.CANCELLED)
     is_replaced = stage is Stage.RESUBMIT and not is_newest
     if stage in (Stage.APPROVED, Stage.DONE) or is_replaced or (returned and Meaning.STATUS not in row.cells):
+        if returned and (not stage or row.cells[Meaning.STATUS].casefold() == "returned"):
+            values.remark(
+                returned.column, "{} has come back with no verdict. I take that as approval.", row.name
+            )
         step = begun(step, sent)
         return done(step if returned else _under_review(step, row, values, sent), returned)
     if stage is Stage.RESUBMIT:

@@ -5,7 +5,8 @@ import re
 from bot.model.layout import Meaning, SheetKind
 from bot.sites.sheet.columns import TIMING_FIELDS, Table
 from bot.sites.sheet.log.columns import DATES, DELIVERY
-from bot.sites.sheet.log.headings import Event, as_date, as_text, words_of
+from bot.sites.sheet.log.headings import as_date, as_text, words_of
+from bot.sites.sheet.log.vocabulary import Event
 
 _LINKS = {"predecessors", "successors"}
 _STRUCTURE = {"key", "level", "wbs", "calendar", "estimated", *_LINKS}

@@ -1,6 +1,7 @@
 """Logs that give each item a row of planned dates, one of forecasts and one of actual dates."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from bot.sites.sheet.column_checks import sample
 from bot.sites.sheet.columns import Table
@@ -14,7 +15,7 @@ def on_one_row(table: Table) -> Table:
     """With an item's further rows as further columns of its first."""
     _, filled = sample(table)
     labels = next((n for n, cells in enumerate(filled) if _are_kinds(cells)), None)
-    if labels is None:
+    if labels is None or _has_own_names(table, labels, filled[labels][0]):
         return table
     first, *later = dict.fromkeys(filled[labels])
     dated = [n for n, cells in enumerate(filled) if holds_dates(table.headings[n], cells)]
@@ -33,6 +34,18 @@ def on_one_row(table: Table) -> Table:
     headings = [_named(heading, first) if n in dated else heading for n, heading in enumerate(table.headings)]
     headings += (_named(table.headings[n], label) for label, n in added)
     return replace(table, grid=replace(table.grid, rows=rows), headings=headings)
+
+
+def _has_own_names(table: Table, labels: int, first: str) -> bool:
+    """Whether the later rows are other items, whose labels only happen to take turns."""
+    title = table.columns.get("title")
+    return title is not None and any(
+        cells[labels].strip() != first
+        and cells[title].strip() not in ("", above[title].strip())
+        and above[title].strip()
+        for (_, above), (_, cells) in pairwise(table.rows())
+        if title != labels and cells[labels].strip()
+    )
 
 
 def _named(heading: str, label: str) -> str:

@@ -4,25 +4,48 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import takewhile
 from statistics import median_low
 from typing import NamedTuple
 
 from bot.model.layout import Meaning, SheetKind
 from bot.model.schedule import BUSINESS, CALENDAR
-from bot.model.wording import day
-from bot.sites.dates import BadDate, ambiguity, country_orders, possible_orders
+from bot.model.wording import day, listed
+from bot.sites.dates import BadDate
 from bot.sites.durations import Span, unit_named
 from bot.sites.sheet.findings import Findings
-from bot.sites.sheet.log.cells import besides_dates, numeric_dates, read_dated, read_lead_time, whole_date
-from bot.sites.sheet.log.columns import DATES
-from bot.sites.sheet.log.headings import Kind, as_date
-from bot.sites.sheet.log.statuses import Stage, is_code, stage_of
+from bot.sites.sheet.keywords import NO
+from bot.sites.sheet.log.cells import (
+    besides_dates,
+    days_in,
+    holds_spans,
+    mentions_day,
+    read_dated,
+    read_lead_time,
+    whole_date,
+)
+from bot.sites.sheet.log.columns import DATES, DELIVERY
+from bot.sites.sheet.log.date_order import check_swaps, is_day_first
+from bot.sites.sheet.log.headings import as_date
+from bot.sites.sheet.log.statuses import TICKS, Stage, is_cancel_flag, is_code, is_only_closed, stage_of
+from bot.sites.sheet.log.vocabulary import Kind
 from bot.sites.sheet.rows import Row, is_blank
 from bot.sites.text import some, tidy
 
 _STARTS = (Meaning.ORDERED, Meaning.SUBMITTED, Meaning.ORDER_BY, Meaning.SUBMIT_BY)
 _ENDS = (Meaning.PROMISED, Meaning.FORECAST, Meaning.DUE_BACK, Meaning.SHIPPED, Meaning.DEADLINE)
-_HAPPENED = (Meaning.ACTUAL_FINISH, Meaning.RETURNED)
+HAPPENED = (Meaning.ACTUAL_FINISH, Meaning.RETURNED)
+_PAST = (*HAPPENED, Meaning.ORDERED, Meaning.SUBMITTED)
+_ISSUED = re.compile(
+    r"(?i)\b(?:as (?:of|at|on)|updated?|(?:data|status|report|run) date|issued|printed)\b(.{0,30})"
+)
+_UNCHANGED = re.compile(r"(?i)no change|unchanged|same|n/c|as before")
+_MAKING = re.compile(r"(?i)fab|mfg|manuf|produc|buyout")
+_VERDICTS = {
+    SheetKind.SUBMITTALS: (Stage.CANCELLED, Stage.APPROVED, Stage.RESUBMIT),
+    SheetKind.PROCUREMENT: (Stage.CANCELLED, Stage.PARTIAL),
+}
+_MOST_NAMED = 10
 _UNKNOWN = {"tbd", "tbc", "tba", "?"}
 _NO_UNIT = Span(0, "minute")
 _HALF_YEAR = timedelta(days=170)
@@ -38,14 +61,30 @@ class Values:
     def __init__(self, rows: list[Row], findings: Findings, country: str, day_first: bool | None) -> None:
         self._rows, self._findings, self.table = rows, findings, findings.table
         self._remarks: dict[tuple[int, str], dict[str, None]] = defaultdict(dict)
+        self._first_use: dict[str, int] = {}
+        self._stamps: dict[int, date] = {}  # The day of each column's news, where its heading gives one.
         self._units: dict[int, tuple[Span, str]] = {}
         cells = [cell for row in rows for cell in self._cells(row, *DATES)]
-        self.day_first = self._date_order(cells, country) if day_first is None else day_first
-        above = (cell for row in self.table.grid.rows[: self.table.header_row - 1] for cell in row)
+        self._yearless: dict[int, set[date]] = defaultdict(set)
+        self.day_first = (
+            is_day_first(cells, country, self._fits, findings) if day_first is None else day_first
+        )
+        above = [" ".join(row) for row in self.table.grid.rows[: self.table.header_row - 1]]
         texts = (*(text for _, text in cells), *above)
         whole = [when for text in texts if (when := whole_date(text, self.day_first))]
         self._middle = median_low(whole) if whole else None
-        self._check_swaps(cells)
+        check_swaps(cells, findings)
+        stated = (when for text in above for rest in _ISSUED.findall(text) for when in self.days_in(rest))
+        self.issued = max(stated, default=None)  # The day that the log says it was brought up to.
+        past = (when for row in rows for _, text in self._cells(row, *_PAST) for when in self.days_in(text))
+        self.latest = self.issued or max(past, default=date.min)  # It knows of nothing later.
+        near = self.latest if self.latest > date.min else None
+        for column in self.table.columns_of(Meaning.FORECAST):
+            if stamps := self.days_in(self.table.headings[column], near):
+                self._stamps[column] = stamps[0]
+
+    def days_in(self, text: str, near: date | None = None) -> list[date]:
+        return [*days_in(text, self.day_first, near or self._middle)]
 
     def remark(self, column: int, what: str, item: str) -> None:
         """`what` has `{}` where the items go."""
@@ -53,7 +92,16 @@ class Values:
 
     def report(self) -> None:
         for (column, what), items in self._remarks.items():
-            self._findings.note(f"under {self.table.name(column)}, {what.replace('{}', some([*items]), 1)}")
+            said = what.replace("{}", some([*items], _MOST_NAMED), 1)
+            self._findings.note(f"under {self.table.name(column)}, {said}")
+        names = listed(map(self.table.name, sorted(self._yearless)))
+        if days := sorted(when for found in self._yearless.values() for when in found):
+            reading = f"from {day(days[0])} to {day(days[-1])}" if days[0] < days[-1] else day(days[0])
+            self._findings.note(f"under {names}, I read the dates that have no year as {reading}.")
+        elif names:
+            lack = f"the dates under {names} have no year, and the file gives none"
+            fix = 'Write one as 2027-03-12, or put a line such as "Updated 2027-03-12" above the header.'
+            self._findings.problems.append((0, f"{self.table.grid.place}: {lack}. {fix}"))
 
     def first(self, row: Row, *meanings: Meaning) -> Found | None:
         """From the first of these columns that has one. Another's date is a doubt, unless plainly older."""
@@ -61,10 +109,13 @@ class Values:
         best = next(dates, None)
         rival = best and next((other for other in dates if other.day != best.day), None)
         if best and rival and not self._outdates(best, rival):
+            if self.rank(rival.column) == Kind.CONFIRMED.value and rival.day > best.day:
+                best, rival = rival, best  # What was expected does not undercut what was confirmed.
             what = f"I take the date for {{}}, though that under {self.table.name(rival.column)} differs."
             self.remark(best.column, what, row.name)
-        for column in self.table.columns_of(Meaning.FORECAST) if Meaning.FORECAST in meanings else ():
-            if best and best.column != column and row.raw[column].strip().casefold() in _UNKNOWN:
+        newer = self._columns(Meaning.FORECAST) if best and Meaning.FORECAST in meanings else []
+        for column in takewhile(lambda column: best and column != best.column, newer):
+            if row.raw[column].strip().casefold() in _UNKNOWN:
                 self.remark(column, "the new date for {} is not known, so I use the earlier one.", row.name)
         return best
 
@@ -76,7 +127,10 @@ class Values:
 
     def spans(self, row: Row, meaning: Meaning) -> tuple[Span, ...]:
         """One, or the least, middle and most of a range. In calendar days, unless they say otherwise."""
-        for column, text in self._cells(row, meaning):
+        cells = [*self._cells(row, meaning)]
+        if meaning is Meaning.LEAD_TIME:  # "6 weeks" may stand in place of the date.
+            cells[:0] = (cell for cell in self._cells(row, *DELIVERY) if holds_spans([cell[1]]))
+        for column, text in cells:
             if "unit" in row.cells and text[-1].isdigit():
                 text += f" {row.cells['unit']}"
             unit, doubt = self._unit(column, meaning)
@@ -91,36 +145,62 @@ class Values:
         return ()
 
     def stage(self, row: Row) -> Stage | None:
-        """A reviewer's verdict says more than Open or Closed, and a later verdict more than an earlier."""
-        is_submittal = self.table.kind is SheetKind.SUBMITTALS
-        stages = []
-        for column, text in self._cells(row, Meaning.STATUS):
-            if not (stage := stage_of(besides_dates(text), is_submittal)):
-                self.remark(column, "I do not know {}, and read it as not yet done.", f'"{text}"')
-            elif is_submittal and is_code(text):
-                verdict = "approved" if stage is Stage.APPROVED else "not approved"
-                self.remark(column, "I read {}.", f'"{text}" as {verdict}')
-            stages.append(stage)
-        verdicts = (stage for stage in stages if stage in (Stage.CANCELLED, Stage.APPROVED, Stage.RESUBMIT))
-        return next(verdicts, next(iter(stages), None))
+        """A verdict says more than Open or Closed, and a later verdict more than an earlier."""
+        found = [(stage, *cell) for cell in self._cells(row, Meaning.STATUS) if (stage := self._stage(*cell))]
+        found.sort(key=lambda each: (each[0] not in _VERDICTS[self.table.kind], is_only_closed(each[2])))
+        if not found:
+            return None
+        if found[0][0] is Stage.APPROVED:
+            for stage, column, text in found:
+                if stage is Stage.OPEN and text.casefold() != "open":
+                    self.remark(column, "{} is still in review, though another column approves it.", row.name)
+                    return stage
+        return found[0][0]
+
+    def _stage(self, column: int, text: str) -> Stage | None:
+        heading, is_submittal = self.table.headings[column], self.table.kind is SheetKind.SUBMITTALS
+        if is_cancel_flag(heading):
+            return None if text.casefold() in NO else Stage.CANCELLED
+        if is_only_closed(text) and _MAKING.search(heading):
+            return Stage.OPEN
+        column = self._first_use.setdefault(text, column)  # Of a code that several columns use, speak once.
+        if not (stage := stage_of(besides_dates(text), is_submittal)):
+            self.remark(column, "I do not know {}, so I go by the dates.", f'"{text}"')
+        elif is_submittal and is_code(text):
+            verdict = "approved" if stage is Stage.APPROVED else "not approved"
+            self.remark(column, "I read {}.", f'"{text}" as {verdict}')
+        return stage
 
     def _outdates(self, best: Found, rival: Found) -> bool:
         column, other = best.column, rival.column
-        own, theirs = (
-            guess.rank if (guess := as_date(self.table.headings[n])) else 0 for n in (column, other)
-        )
-        is_forecast = own == Kind.FORECAST.value and self.table.field_of(other) == Meaning.PROMISED
+        own, theirs = self.rank(column), self.rank(other)
         return (
-            is_forecast
+            (own in (Kind.FORECAST.value, Kind.ACTUAL.value) and theirs <= Kind.CONFIRMED.value)
+            or (
+                Meaning.DEADLINE in self.table.columns
+                and own > theirs
+                and theirs in (Kind.PLANNED.value, Kind.PROMISED.value)
+                and best.day > rival.day
+            )
+            or (column in self._stamps and other in self._stamps)
             # Dates mostly slip, so revisions that come forward may run from right to left.
             or (own == Kind.REVISED.value and (theirs != own or best.day > rival.day))
             or theirs == Kind.ORIGINAL.value
             or column in self.table.said
         )
 
+    def rank(self, column: int) -> int:
+        return guess.rank if (guess := as_date(self.table.headings[column])) else 0
+
+    def _columns(self, meaning: Meaning) -> list[int]:
+        newest = iter(sorted(self._stamps, key=self._stamps.__getitem__, reverse=True))
+        return [next(newest) if n in self._stamps else n for n in self.table.columns_of(meaning)]
+
     def _cells(self, row: Row, *meanings: Meaning) -> Iterator[tuple[int, str]]:
-        for column in (n for meaning in meanings for n in self.table.columns_of(meaning)):
-            if not is_blank(text := tidy(row.raw[column])):
+        for column in (
+            n for meaning in meanings if meaning in self.table.columns for n in self._columns(meaning)
+        ):
+            if not is_blank(text := tidy(row.raw[column])) and not _UNCHANGED.fullmatch(text):
                 yield column, text
 
     def _quoted(self, text: str, row: Row) -> str:
@@ -131,17 +211,22 @@ class Values:
         try:
             dated = read_dated(text, self.day_first, self._near(row, meaning))
         except BadDate as error:
-            if not self._middle and any(map(str.isdigit, text)):
+            is_mark = text.casefold() in TICKS | NO or stage_of(text, False)
+            if not self._middle and mentions_day(text):
+                self._yearless.setdefault(column, set())
+            elif not self._middle and any(map(str.isdigit, text)) and not holds_spans([text]):
                 self._findings.problem(row.number, f"{self.table.name(column)}: {error}")
-            elif meaning not in _HAPPENED or any(map(str.isdigit, text)):
+            elif not (is_mark and meaning in HAPPENED) and not (meaning in DELIVERY and holds_spans([text])):
                 self.remark(column, "I cannot read {} as a date, and pass it over.", cell)
             return None
-        if meaning in _HAPPENED and dated.has_remark:  # "due 5/14", "2 of 6 on 5/14"
+        if meaning in HAPPENED and dated.has_remark:  # "due 5/14", "2 of 6 on 5/14"
             self.remark(column, "I do not take {} to mean that it has come.", cell)
             return None
         when = dated.first if meaning in (Meaning.DEADLINE, Meaning.APPROVE_BY) else dated.last
         if not dated.is_plain:
             self.remark(column, "I read {}.", f'"{text}" as {day(when)}')
+        elif not dated.has_year:
+            self._yearless[column].add(when)
         if self._middle and abs(when.year - self._middle.year) > 4:
             self.remark(column, "check the year of {}.", cell)
         return when
@@ -157,52 +242,15 @@ class Values:
             filter(None, (whole_date(text, day_first) for _, text in self._cells(row, *meanings))), None
         )
 
+    def _fits(self, day_first: bool) -> bool:
+        return all(gap >= 0 for _, gap in self._gaps(day_first))
+
     def _gaps(self, day_first: bool) -> Iterator[tuple[Row, int]]:
         """The days from order to delivery, in the rows that give both."""
         for row in self._rows:
             start, end = self._whole(row, _STARTS, day_first), self._whole(row, _ENDS, day_first)
             if start and end:
                 yield row, (end - start).days
-
-    def _date_order(self, cells: list[tuple[int, str]], country: str) -> bool:
-        texts = {found: column for column, text in cells for found in numeric_dates(text)}
-        orders = possible_orders(texts)
-        if not (unclear := [text for text in texts if ambiguity(text)]):
-            return orders[0]
-        proofs = [possible_orders([re.sub(r"\.", "/", text)]) for text in texts]
-        if (True,) in proofs and (False,) in proofs:
-            what = "some dates in the file have the day first and some the month. I read {} with the"
-        elif (
-            (True,) in proofs
-            or (False,) in proofs
-            or (len(orders) == 1 and country_orders(country) != (False,))
-        ):
-            return orders[0]
-        else:
-            what = "nothing shows whether the day or the month comes first. I read {} with the"
-            if len(orders := country_orders(country)) > 1:
-                orders = tuple(order for order in orders if all(gap >= 0 for _, gap in self._gaps(order)))
-            if len(orders) != 1:
-                fix = "or name the country: `holidays` in site.yaml, or --country for a lone file"
-                where = f"{self.table.grid.place}: under {self.table.name(texts[unclear[0]])}"
-                self._findings.problems.append((0, f"{where}, {ambiguity(unclear[0])}, {fix}."))
-                return True
-        for text in unclear:
-            self.remark(
-                texts[text],
-                f"{what} {'day' if orders[0] else 'month'} first.",
-                f'"{text.removesuffix("/2000")}"',
-            )
-        return orders[0]
-
-    def _check_swaps(self, cells: list[tuple[int, str]]) -> None:
-        """Excel in another country turns 03/04 into the wrong date, and leaves 23/04 as text."""
-        stored = [(column, text) for column, text in cells if re.fullmatch(r"\d{4}-\d\d-\d\d", text)]
-        typed = [found for _, text in cells for found in numeric_dates(text)]
-        if typed and not any(map(ambiguity, typed)) and all(int(text[8:]) <= 12 for _, text in stored):
-            for column, text in stored:
-                if text[5:7] != text[8:]:
-                    self.remark(column, "Excel may have swapped the day and the month of {}.", text)
 
     def _unit(self, column: int, meaning: Meaning) -> tuple[Span, str]:
         """What a bare number means, and any doubt about that."""
