@@ -4,11 +4,14 @@ import argparse
 import sys
 import time
 import traceback
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.bench import graph, history, large, mail, mcp, pages, records, running, schedules
-from tests.bench.figures import HEADING, Bench, Figure, hardware
+from tests.bench.cache import peer
+from tests.bench.figures import HEADING, LATER, Bench, Figure, hardware
+from tests.bench.projects import first_home, with_mail
 
 MEASURES = {
     "intake": mail.intake,
@@ -27,8 +30,8 @@ MEASURES = {
     "approval": records.approval,
     "pages": pages.pages,
     "mcp": mcp.mcp,
-    "history": history.history,
     "daemon": running.daemon,
+    "history": history.history,
     "start": running.start,
     "demo": running.demo,
 }
@@ -47,6 +50,18 @@ def _options(arguments):
     return options
 
 
+def _prepare(bench):
+    """The slowest inputs, on two cores, before anything is timed."""
+    with ProcessPoolExecutor(1) as pool:
+        ages = pool.submit(history.lived, Bench(bench.root, bench.scale))
+        for count in bench.tenfold(10_000):
+            bench.once(with_mail, count)
+        bench.once(first_home, bench.size(100))
+        if bench.with_peers:
+            peer("store_mail.py")
+        bench.made[history.lived,] = ages.result()
+
+
 def main(arguments=None):
     """Fails if a measure could not be taken. A missed bar is shown, and is no failure."""
     options = _options(arguments)
@@ -55,16 +70,22 @@ def main(arguments=None):
     print(f"{hardware()}\n\n{HEADING}", flush=True)
     with TemporaryDirectory(prefix="groundwork-bench-") as root:
         bench = Bench(Path(root), options.scale or scale, options.runs or runs, not options.no_peers)
-        for name in options.measures or MEASURES:
+        if not options.measures:
+            _prepare(bench)
+        queue = [(name, MEASURES[name](bench)) for name in options.measures or MEASURES]
+        while queue:
+            name, figures = queue.pop(0)
             try:
-                for figure in MEASURES[name](bench):
+                for figure in figures:
+                    if figure is LATER:
+                        queue.append((name, figures))
+                        break
                     print(bench.row(figure), flush=True)
             except Exception:  # The other measures are still worth their minutes.
                 traceback.print_exc()
                 print(bench.row(Figure(name, "could not be measured", met=False)), flush=True)
                 has_failed = True
-        for world in bench.homes.values():
-            world.close()
+        bench.at_the_end.close()
     print(f"\nIt took {time.monotonic() - began:.0f} s.")
     return int(has_failed)
 

@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import sqlite3
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import mkdtemp
@@ -12,6 +13,8 @@ from typing import NamedTuple
 from tests.bench.timing import median
 
 MAX_GROWTH = 12  # For ten times the input.
+LONG_SECONDS = 2.5  # Work that takes longer varies little, so it is timed once.
+LATER = None  # A measure that yields this goes on after all the others.
 HEADING = "| Measure | Groundwork | Peer | Bar | Met |\n|---|---|---|---|---|"
 
 
@@ -29,7 +32,14 @@ class Bench:
     scale: float = 1
     runs: int = 3
     with_peers: bool = True
-    homes: dict = field(default_factory=dict)  # Those that several measures read.
+    made: dict = field(default_factory=dict)  # By `once`.
+    at_the_end: ExitStack = field(default_factory=ExitStack)
+
+    def once(self, make, *arguments):
+        """What several measures need."""
+        if (key := (make, *arguments)) not in self.made:
+            self.made[key] = make(self, *arguments)
+        return self.made[key]
 
     def size(self, full):
         return max(1, round(full * self.scale))
@@ -42,7 +52,9 @@ class Bench:
         return Path(mkdtemp(dir=self.root))
 
     def median(self, measure, *arguments, **options):
-        return median([measure(*arguments, **options) for _ in range(self.runs)])
+        first = measure(*arguments, **options)
+        repeats = self.runs - 1 if first.clock < LONG_SECONDS else 0
+        return median([first, *(measure(*arguments, **options) for _ in range(repeats))])
 
     def row(self, figure):
         """The bars are set for the full sizes, so a smaller run gets no verdict."""

@@ -64,9 +64,12 @@ def _figures(bench, settings, requests, count):
 
         def cost(work, times):
             """The CPU seconds and the requests of one."""
-            requests()
-            cpu = bench.median(call, lambda: [work() for _ in range(times)]).cpu
-            return cpu / times, requests() / times / bench.runs
+
+            def run():
+                requests()
+                return call(lambda: [work() for _ in range(times)])
+
+            return bench.median(run).cpu / times, requests() / times
 
         sender.check()  # Gets the token.
         cpu, asked = cost(fetch_all, 1)

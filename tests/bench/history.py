@@ -38,7 +38,10 @@ def history(bench):
     with ExitStack() as stack:
         stack.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # As the daemon runs.
-        ages = {dated: stack.enter_context(closing(each)) for dated, each in _ages(bench)}
+        ages = {}
+        for dated, folder, now, sent in bench.once(lived):
+            ages[dated] = stack.enter_context(closing(OldProject(folder, now)))
+            ages[dated].sent = sent
         server = stack.enter_context(cluster())
         moved = {
             dated: stack.enter_context(closing(each.copy(bench.folder(), server.new_organisation())))
@@ -49,14 +52,17 @@ def history(bench):
         yield from figures("PostgreSQL", moved, bench.runs, partial(_server_cpu, server))
 
 
-def _ages(bench):
-    dated = 0
+def lived(bench):
+    """The project at each age, in a form that another process can open."""
+    dated, ages = 0, []
     with closing(OldProject.start(bench.folder())) as project:
         for weeks, each in STAGES:
             for _ in range(bench.size(weeks)):
                 project.live_a_week(each)
                 dated += each
-            yield dated, project.copy(bench.folder())
+            with closing(project.copy(bench.folder())) as copy:
+                ages.append((dated, copy.folder, copy.clock.now, copy.sent))
+    return ages
 
 
 def _server_cpu(server, project):

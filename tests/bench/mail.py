@@ -10,7 +10,7 @@ from bot.workflow.reports.listings import inbox_counts
 from tests.bench import mailbox
 from tests.bench.cache import peer
 from tests.bench.figures import Figure, growth, rates
-from tests.bench.projects import BOT, new_home
+from tests.bench.projects import BOT, home_with, new_home
 from tests.bench.timing import command, groundwork, median
 from tests.support.lab import PASSWORD, dovecot_lab
 from tests.support.lab_base import HOST
@@ -35,7 +35,12 @@ def _expect(home, state, count):
 
 
 def _take_in(bench, lab, count, projects=1, in_the_mail=1, database_url=None):
-    home = new_home(bench.folder(), projects, in_the_mail, database_url)
+    is_usual = in_the_mail == 1 and not database_url
+    home = (
+        home_with(bench, projects)
+        if is_usual
+        else new_home(bench.folder(), projects, in_the_mail, database_url)
+    )
     (home / "groundwork.toml").write_text(
         lab.toml(BOT, **({"database_url": database_url} if database_url else {}))
     )
@@ -104,7 +109,7 @@ def _files(bench, count):
 
 def import_(bench):
     def once(files, count):
-        home = new_home(bench.folder())
+        home = home_with(bench, 1)
         cost = groundwork("import", files, home=home)
         _expect(home, "filed", count)
         return cost

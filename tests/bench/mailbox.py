@@ -71,7 +71,11 @@ OPEN_THREADS = 40
 HTML_SHARE, PDF_SHARE, PDF_PAGES, PICTURE_BYTES = 0.85, 0.05, 2, 100_000
 STYLE = "font-family:Calibri,Arial,sans-serif;font-size:11pt;color:#1f1f1f;margin:0 0 8pt"
 SEED = 1
-DISTINCT = 5000  # Writing mail is slower than reading it, so larger mailboxes repeat these.
+KEPT = (
+    50,
+    500,
+    5000,
+)  # Writing mail is slower than reading it, so other sizes are cut or repeated from these.
 POLICY = policy.SMTP.clone(cte_type="7bit")
 
 
@@ -199,7 +203,7 @@ def make_mailbox(count: int) -> Iterator[EmailMessage]:
 
 def messages(count: int) -> Iterator[bytes]:
     """Each repeat has Message-IDs and a year of its own, so that none is a duplicate."""
-    distinct = min(count, DISTINCT)
+    distinct = next((size for size in KEPT if size >= count), KEPT[-1])
     file = cached(
         f"mail-{distinct}",
         __file__,

@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import shutil
 from contextlib import closing
 from datetime import datetime, timedelta
 
@@ -119,10 +120,19 @@ def new_home(folder, projects=1, in_the_mail=1, database_url=None):
         return world.home
 
 
+def first_home(bench, projects):
+    return new_home(bench.folder(), projects)
+
+
+def home_with(bench, projects):
+    """A fresh copy, since loading a hundred projects takes longer than most measures."""
+    return shutil.copytree(bench.once(first_home, projects), bench.folder() / "home")
+
+
 def with_mail(bench, count):
     """One project that has this much mail, and whose every wait has a chase to approve."""
-    if count not in bench.homes:
-        world = bench.homes[count] = new_world(bench.folder(), overdue=WAITS, mandate="supervised")
-        import_mail(world.app, mailbox.mostly_short(count), lambda done, of: None)
-        world.run()
-    return bench.homes[count]
+    world = new_world(bench.folder(), overdue=WAITS, mandate="supervised")
+    bench.at_the_end.callback(world.close)
+    import_mail(world.app, mailbox.mostly_short(count), lambda done, of: None)
+    world.run()
+    return world

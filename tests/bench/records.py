@@ -10,7 +10,7 @@ from tests.support.world import LEAD, text_of
 
 
 def _by_size(bench, full, *words):
-    homes = {count: with_mail(bench, count).home for count in bench.tenfold(full)}
+    homes = {count: bench.once(with_mail, count).home for count in bench.tenfold(full)}
     return {count: bench.median(groundwork, *words, home=home) for count, home in homes.items()}
 
 
@@ -27,13 +27,13 @@ def evidence(bench):
     def once(home):
         return groundwork("evidence", "site0", "--out", bench.folder() / "pack.zip", home=home)
 
-    costs = {count: bench.median(once, with_mail(bench, count).home) for count in bench.tenfold(10_000)}
+    costs = {count: bench.median(once, bench.once(with_mail, count).home) for count in bench.tenfold(10_000)}
     yield growth("`evidence`", "messages stored", costs)
 
 
 def approval(bench):
     count = bench.tenfold(10_000)[1]
-    world = with_mail(bench, count)
+    world = bench.once(with_mail, count)
     mailed = "".join(text_of(mail, "html") for mail in world.to(LEAD))
     links = list(dict.fromkeys(re.findall(r'href="([^"]+/yes)"', mailed)))
     with Visitor(world).enrol() as visitor:

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from bot.daemon.service import POLL_SECONDS
-from tests.bench.figures import Figure, within
-from tests.bench.projects import BOT, lead_of, new_home
+from tests.bench.figures import LATER, Figure, within
+from tests.bench.projects import BOT, home_with, lead_of
 from tests.bench.timing import GROUNDWORK, call, command, environment, groundwork, p95
 from tests.support.lab import dovecot_lab, wait_until
 from tests.support.lab_base import HOST, free_port
@@ -20,7 +20,7 @@ from tests.support.world import write_mail
 def start(bench):
     yield within("`--help`", bench.median(groundwork, "--help").clock)
     yield within(
-        "`status`, one project", bench.median(groundwork, "status", home=new_home(bench.folder())).clock, 0.4
+        "`status`, one project", bench.median(groundwork, "status", home=home_with(bench, 1)).clock, 0.4
     )
     yield within(
         "Importing SQLModel alone", bench.median(command, sys.executable, "-c", "import sqlmodel").clock
@@ -61,15 +61,17 @@ def _ask(lab, member):
 
 def daemon(bench):
     projects = max(2, bench.size(100))
-    with dovecot_lab() as lab, _daemon(lab, new_home(bench.folder(), projects)) as process:
+    with dovecot_lab() as lab, _daemon(lab, home_with(bench, projects)) as process:
         _ask(lab, lead_of(1))  # It has started.
         answers = [call(_ask, lab, lead_of(1 + n % (projects - 1))).clock for n in range(bench.size(20))]
+        measure = "From delivery of STATUS to the answer at the SMTP server"
+        yield within(f"{measure}, 95th percentile of {len(answers)}", p95(answers), 1)
         time.sleep(bench.scale)
-        before, rest = _cpu_seconds(process), POLL_SECONDS * bench.scale  # At full size, one whole pass.
-        time.sleep(rest)
-        share = (_cpu_seconds(process) - before) / rest
-    measure = f"From delivery of STATUS to the answer at the SMTP server, 95th percentile of {len(answers)}"
-    yield within(measure, p95(answers), 1)
+        before, began = _cpu_seconds(process), time.monotonic()
+        yield LATER  # At rest it disturbs no other measure.
+        rest = POLL_SECONDS * bench.scale  # At full size, at least one whole pass.
+        time.sleep(max(0, began + rest - time.monotonic()))
+        share = (_cpu_seconds(process) - before) / (time.monotonic() - began)
     yield Figure(
         f"Idle daemon with {projects} projects", f"{share:.2%} of a core", "", "under 1%", share < 0.01
     )

@@ -11,7 +11,7 @@ from bot.workflow.cycle import run_rounds
 from bot.workflow.scheduled import digests as weekly
 from tests.bench.cache import peer
 from tests.bench.figures import Figure, duration, growth, within
-from tests.bench.projects import OVERDUE, STEPS, network, new_home, new_world, write_schedule
+from tests.bench.projects import OVERDUE, STEPS, home_with, network, new_world, write_schedule
 from tests.bench.timing import call, command, groundwork, median
 from tests.support.schedules import MONDAY, plan, step
 
@@ -82,7 +82,7 @@ def planning(bench):
 
 
 def reports(bench):
-    homes = {size: new_home(bench.folder(), size) for size in bench.tenfold(100)}
+    homes = {size: home_with(bench, size) for size in bench.tenfold(100)}
     for name in ("status", "digest"):
         costs = {size: groundwork(name, home=home) for size, home in homes.items()}
         yield growth(f"`{name}`", "projects", costs)
