@@ -70,7 +70,7 @@ def _date(text: str) -> date:
 def _site(options: argparse.Namespace) -> Iterator[Subject]:
     from bot.gateway import parse_mandate  # A lone file has no mandate.
 
-    site = load_site(options.path, parse_mandate)
+    site = load_site(options.path, parse_mandate, options.as_of or system_clock().date())
     project = site.project
     if options.project and options.project.casefold() not in (project.key, project.name.casefold()):
         raise UserError(f'{options.path}: its project is "{project.key}", not "{options.project}".')
@@ -80,7 +80,8 @@ def _site(options: argparse.Namespace) -> Iterator[Subject]:
 
 def _file(options: argparse.Namespace) -> Iterator[Subject]:
     """One broken project in a file does not hide the others."""
-    readings = read_file(options.path, country_code(options.country))
+    today = system_clock().astimezone().date()
+    readings = read_file(options.path, country_code(options.country), today=options.as_of or today)
     problems: list[str] = []
     for reading in [named(readings, options.project)] if options.project else readings:
         if found := check(reading):
@@ -90,7 +91,7 @@ def _file(options: argparse.Namespace) -> Iterator[Subject]:
         if reading.names_staff:  # Without a site, nothing says that any of them is waited for.
             schedule = with_performers(schedule, {step.key: "" for step in schedule.steps})
         target = schedule.must_finish_by.date() if schedule.must_finish_by else None
-        yield Subject(schedule.name, schedule, system_clock().astimezone().date(), target, schedule.notes)
+        yield Subject(schedule.name, schedule, today, target, schedule.notes)
     if problems:
         raise UserError(*problems)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bot.cli.output import show
 from bot.gateway import parse_mandate
+from bot.model.clock import system_clock
 from bot.model.wording import count, day, movement
 from bot.sites import load_site
 from bot.sites.labels import layout_lines
@@ -18,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run_command(options: argparse.Namespace) -> None:
-    site = load_site(options.site, parse_mandate)
+    site = load_site(options.site, parse_mandate, system_clock().date())
     with open_app() as app, app.store.write() as tx:
         loaded = add_site(tx, site, app.settings.address)
         status = status_of(tx, loaded.row)

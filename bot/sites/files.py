@@ -1,6 +1,7 @@
 """Any schedule file, by its kind."""
 
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 from bot.model.errors import UserError
@@ -21,25 +22,30 @@ _SAVE_AS = {
 
 
 def read_schedules(
-    path: Path, country: str = "", corrections: Corrections = NO_CORRECTIONS
+    path: Path, country: str = "", corrections: Corrections = NO_CORRECTIONS, today: date | None = None
 ) -> list[Schedule]:
-    """One for each project in the file. `country` gives a sheet its holidays and the order of its dates."""
-    readings = read_file(path, country, corrections)
+    """One for each project in the file.
+
+    `country` gives a sheet its holidays and the order of its dates. Nothing in a log came after `today`.
+    """
+    readings = read_file(path, country, corrections, today)
     if problems := [problem for reading in readings for problem in check(reading)]:
         raise UserError(*problems)
     return [reading.schedule for reading in readings]
 
 
-def read_file(path: Path, country: str = "", corrections: Corrections = NO_CORRECTIONS) -> list[Reading]:
+def read_file(
+    path: Path, country: str = "", corrections: Corrections = NO_CORRECTIONS, today: date | None = None
+) -> list[Reading]:
     suffix = path.suffix.lower()
     if not path.is_file():
         raise UserError(f"{path}: there is no such file.")
     if suffix in _DELIMITED:
-        return [read_sheet(path, [read_delimited(path)], country, corrections)]
+        return [read_sheet(path, [read_delimited(path)], country, corrections, today)]
     if suffix in _WORKBOOKS:
         from bot.sites.sheet.workbook import read_workbook
 
-        return [read_sheet(path, read_workbook(path), country, corrections)]
+        return [read_sheet(path, read_workbook(path), country, corrections, today)]
     if (corrections.columns or corrections.tab) and not corrections.are_remembered:
         raise UserError(f"{path.name}: only a spreadsheet has columns and tabs to correct.")
     if suffix == ".xer":

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 from bot.model.errors import UserError
@@ -22,7 +23,7 @@ from bot.sites.text import read_text, some, suggestion
 MandateCheck = Callable[[str, str], object]
 
 
-def load_site(folder: Path, check_mandate: MandateCheck | None = None) -> Site:
+def load_site(folder: Path, check_mandate: MandateCheck | None = None, today: date | None = None) -> Site:
     """Raises one UserError with every problem. `check_mandate(text, source)` raises those of the mandate."""
     if folder.is_file() and folder.suffix.lower() in (".yaml", ".yml"):
         folder = folder.parent
@@ -45,7 +46,7 @@ def load_site(folder: Path, check_mandate: MandateCheck | None = None) -> Site:
     with _noting(problems):
         mandate = _mandate(folder, settings.mandate, check_mandate)
     with _noting(problems):
-        reading = _reading(folder, settings)
+        reading = _reading(folder, settings, today)
         problems += check(reading)
         schedule = _with_finish(_with_parties(reading, settings, problems, warnings), settings.finish_step)
     for path in _files(folder, "reference_projects", (".csv",)):
@@ -81,9 +82,9 @@ def _mandate(folder: Path, entry: Entry, check_mandate: MandateCheck | None) -> 
     return text
 
 
-def _reading(folder: Path, settings: Settings) -> Reading:
+def _reading(folder: Path, settings: Settings, today: date | None) -> Reading:
     path = _schedule_file(folder, settings.schedule_file)
-    readings = read_file(path, settings.project.holidays, settings.corrections)
+    readings = read_file(path, settings.project.holidays, settings.corrections, today)
     if name := settings.schedule_project.text():
         return named(readings, name)
     if len(readings) > 1:

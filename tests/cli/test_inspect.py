@@ -132,3 +132,9 @@ snags,Snagging,,,2027-07-05,2027-07-09,open
 def test_an_unused_column_of_dates_is_among_the_things_to_check(inspect, tmp_path):
     report = inspect(write_csv(tmp_path, "Task,Days,Wrap-up\nDig,5,2027-05-14\n")).out
     assert 'I do not use the dates under "Wrap-up"' in report
+
+
+def test_a_delivery_dated_after_the_day_asked_about_is_named(inspect, tmp_path):
+    path = write_csv(tmp_path, "Item,Vendor,Ordered,Delivered\nFans,Airco,2027-01-18,2027-04-22\n")
+    assert '"Fans" is still to come' in inspect(path, "--as-of", "2027-03-01").out
+    assert "No problems found" in inspect(path, "--as-of", "2027-05-03").out

@@ -211,3 +211,11 @@ def test_import_for_a_new_project_keeps_its_mail_from_the_others(run, tmp_path):
     assert run("inbox", "cafe", "--json") == ""
     assert "marlow" in run("inbox", "depot", "--json")
     assert "kitchenweekly" not in run("inbox", "depot", "--json")
+
+
+def test_a_mailed_log_keeps_waiting_for_what_it_delivers_on_a_day_ahead(fresh):
+    log = b"Item,Vendor,Ordered,Delivered\nFans,Airco,2027-01-18,2027-04-22\n"
+    approve(fresh, say(fresh, "NEW Depot", files=[("log.csv", log)]))
+    assert due(fresh, "depot") == {"Fans": "04-22"}
+    do(fresh, "UPDATE depot", files=[("log.csv", log.replace(b"04-22", b"04-29"))])
+    assert due(fresh, "depot") == {"Fans": "04-29"}

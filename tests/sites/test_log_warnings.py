@@ -2,9 +2,11 @@
 
 from datetime import date
 
+import pytest
+
 from bot.sites import read_schedules
 from tests.sites.test_log_layouts import outcomes
-from tests.support.sheets import problems_of, sheet, write_xlsx
+from tests.support.sheets import problems_of, sheet, write_csv, write_xlsx
 
 LOG = [
     ["Item", "Vendor", "PO", "Ordered", "ETA", "Need by"],
@@ -63,3 +65,38 @@ def test_any_tab_with_a_date_beside_an_order_is_named(tmp_path):
     assert schedule.notes == (
         'plan.xlsx, tab "Gate": I left this tab out. To have it read instead, name it.',
     )
+
+
+def test_a_clean_log_raises_no_warning_for_what_only_looks_like_news(tmp_path):
+    text = """
+        Sr,Particulars,Qty,Location,Indent Dt.,Name of Party,PO No. & Dt.,ETA Port,EDD,Status,Remarks
+        A,CIVIL WORKS,,,,,,,,,
+        1,Bars,1 Set,Level 1/2,25.01.2027,Ambar,VI/311 dt. 28.01.2027,14.03.2027,25.03.2027,Advance paid,
+        ,DIV 22/23/26 SERVICES,,,,,,,,,
+        2,Pumps,1 Set,Roof,14.01.2027,Flowco,PO-4412 18.01.2027,,14.04.2027,Under mfg.,GA drg. received
+        ,Prepared by: N. Rao,,,,,,,,,
+    """
+    schedule = sheet(tmp_path, text, "GB")
+    assert schedule.notes == ()
+    assert [step.performer for step in schedule.steps] == ["Ambar", "Flowco"]
+
+
+def test_a_name_alone_is_named_unless_it_is_plainly_a_heading(tmp_path):
+    text = "Item,S/C or Supplier,ETA\nMECHANICAL,,\nFans,Airco,3/25/27\nUPS,,\n"
+    (note,) = sheet(tmp_path, text, "US").notes
+    assert '"UPS"' in note and "MECHANICAL" not in note
+    assert "MECHANICAL" in sheet(tmp_path, text.replace("Fans", "SUPPLY FANS"), "US").notes[0]
+
+
+@pytest.mark.parametrize("heading, date", [("Promised", "5/14/27"), ("Delivery Date", "4/16/27")])
+def test_a_plain_promise_or_one_that_fits_its_lead_time_is_not_doubted(tmp_path, heading, date):
+    text = f"Item,Vendor,PO Date,Lead (wks),{heading}\nFans,Airco,1/18/27,10-12,{date}\n"
+    assert sheet(tmp_path, text, "US").notes == ()
+
+
+@pytest.mark.parametrize("start, end", [("Ordered", "Delivered"), ("Submitted", "Returned")])
+def test_nothing_has_come_on_a_day_that_is_still_ahead(tmp_path, start, end):
+    text = f"Item,Vendor,{start},{end}\nFans,Airco,1/18/27,4/22/27\nPumps,Flowco,1/15/27,2/5/27\n"
+    (schedule,) = read_schedules(write_csv(tmp_path, text), "US", today=date(2027, 2, 8))
+    assert [*outcomes(schedule)] == ["2027-04-22", "2027-02-05 done"]
+    assert f'under "{end}", the date for "Fans" is still to come' in " ".join(schedule.notes)

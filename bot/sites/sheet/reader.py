@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 
 from bot.model.errors import UserError
@@ -35,7 +35,9 @@ _LAG = re.compile(r"(?i)lag(?![a-z])")
 _DATA_DATE = re.compile(r"(?i)\b(?:data date|status date|as of)\b[\s:=]*([^\t]+)")
 
 
-def read_sheet(path: Path, grids: list[Grid], country: str, corrections: Corrections) -> Reading:
+def read_sheet(
+    path: Path, grids: list[Grid], country: str, corrections: Corrections, today: date | None
+) -> Reading:
     table, *others = step_tables(grids, path.name, corrections)
     findings, layout = Findings(table), layout_of(table, grids, corrections)
     is_log = table.kind is not SheetKind.SCHEDULE
@@ -55,7 +57,7 @@ def read_sheet(path: Path, grids: list[Grid], country: str, corrections: Correct
         raise UserError(*findings.in_order(), f"{table.grid.place}: {lack}")
     add_relations(rows, other_grids, findings)
     if is_log:
-        values = Values(rows, findings, country, corrections.day_first)
+        values = Values(rows, findings, country, corrections.day_first, today)
         steps, data_date = read_log(rows, values, findings), _data_date(table, values.day_first)
         doubt_legends(grids, steps.values(), findings)
     else:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -52,12 +53,16 @@ def on_disk(file: Attachment) -> Iterator[Path]:
 
 
 def read_attached(
-    file: Attachment, country: str, name: str, corrections: Corrections = NO_CORRECTIONS
+    file: Attachment,
+    country: str,
+    name: str,
+    corrections: Corrections = NO_CORRECTIONS,
+    today: date | None = None,
 ) -> Schedule:
     from bot.sites import read_schedules  # The readers are slow to import.
 
     with on_disk(file) as path:
-        schedules = read_schedules(path, country, corrections)
+        schedules = read_schedules(path, country, corrections, today)
     found = [each for each in schedules if len(schedules) == 1 or stems(each.name) == stems(name)]
     if len(found) != 1:
         names = listed(f"“{each.name}”" for each in schedules)

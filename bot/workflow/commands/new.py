@@ -136,7 +136,7 @@ def _blank(request: Request, name: str) -> Draft:
     known = next((name for name in names if name != member), "")  # An address stands in for a missing name.
     lead = Member(known or (letter and letter.sender_name) or member, member, (Role.APPROVER,))
     project = Project("", name, (lead,), timezone=place.zone, holidays=place.country)
-    return Draft(project, place, request.app.settings.address)
+    return Draft(project, place, request.app.settings.address, today=request.tx.now.date())
 
 
 def _check_name(name: str, theirs: Sequence[ProjectRow]) -> None:
@@ -235,8 +235,9 @@ class NewProject(Change):
         draft, file = self.draft, one_file(letter)
         mended = mend(draft, wishes_for(draft, turn.words), _day(turn.written_at, draft))
         if file:
+            today, read = turn.tx.now.date(), [f"I read {file.name}."]
             mended.take(
-                file.name, lambda draft: Mend(with_file(draft, file), [f"I read {file.name}."], False)
+                file.name, lambda draft: Mend(with_file(replace(draft, today=today), file), read, False)
             )
         if not mended.done:
             if mended.is_about_lines:

@@ -64,7 +64,7 @@ def propose_update(
     may_correct = request.is_approver(row)
     as_it_is = Reissue(terms=(row.terms, row.terms), issued=stored.loaded, sheet=sheet, only_informs=True)
     try:
-        issued, terms = _issued(file, corrections, row, stored.loaded, request.app.settings.address)
+        issued, terms = _issued(file, corrections, row, stored.loaded, request)
     except UserError as error:
         if not (sheet and may_correct):
             raise
@@ -99,12 +99,13 @@ def propose_update(
 
 
 def _issued(
-    file: Attachment, corrections: Corrections, row: ProjectRow, loaded: Schedule, own_address: str
+    file: Attachment, corrections: Corrections, row: ProjectRow, loaded: Schedule, request: Request
 ) -> tuple[Schedule, Project]:
     """The file's schedule, keeping the finish step and the performers that the project already has."""
     from bot.sites import fit_schedule
 
-    schedule = fit_schedule(read_attached(file, row.terms.holidays, row.terms.name, corrections), row.terms)
+    read = read_attached(file, row.terms.holidays, row.terms.name, corrections, request.tx.now.date())
+    schedule = fit_schedule(read, row.terms)
     names_parties = is_sheet(file) and any(row.terms.party(step.performer) for step in schedule.steps)
     known = {step.title: step.performer for step in loaded.steps}
     if names_parties:  # A sheet's own word then stands, except that our own work stays ours.
@@ -118,7 +119,7 @@ def _issued(
     by_key = [step.key for step in steps if step.key == loaded.finish_step]
     finish = (by_title or by_key or [schedule.finish_step])[-1]
     schedule = replace(schedule, name=loaded.name, steps=tuple(steps), finish_step=finish)
-    return adopt(schedule, row.terms, file, own_address)
+    return adopt(schedule, row.terms, file, request.app.settings.address)
 
 
 class Reissue(TermsChange):

@@ -15,11 +15,11 @@ from bot.sites.sheet.rows import Row
 _EARLY = timedelta(days=7)  # A delivery may well be this much ahead of its date.
 
 
-def arrival(row: Row, values: Values, stage: Stage | None) -> Found | None:
+def arrival(row: Row, values: Values, stage: Stage | None, arrived: Found | None) -> Found | None:
     """The day of the last load. A status such as "Delivered 1/29" gives it too."""
     if stage is Stage.PARTIAL:
         return None
-    if not (arrived := max(values.dates(row, Meaning.ACTUAL_FINISH), default=None)):
+    if not arrived:
         days = values.days_in(row.cells[Meaning.STATUS], values.issued) if stage is Stage.DONE else []
         return Found(max(days), values.table.columns[Meaning.STATUS]) if days else None
     if any(text in NO for text in _marks(row, values)):

@@ -30,6 +30,7 @@ _SHAPES = (
 )
 _DATE = re.compile(rf"(?<![\w.])(?:{'|'.join(_SHAPES)})")
 _HARMLESS = re.compile(
+    r"^\S*\d\S* (dtd?|dated)\b|\b(l?po|grn|mrr)[ #/-]*\d+|"  # A paper's number, beside its date.
     r"t?\d\d?:\d\d(:\d\d)?(\.\d+)?z?|\b(\d\d? ?)?[ap]m\b|[\s,.;:()*日✓✔–-]|"
     r"\b(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b|"
     r"\b(on|by|a|act(ual)?|conf(irmed)?|firm|rev(ised)?|delivered|received|rec'?d|rcvd|arrived|yes|y|"
@@ -38,6 +39,8 @@ _HARMLESS = re.compile(
 _FORESEEN = ("", "f", "e", "p", "~", "est", "eta", "fcst", "forecast")
 _WEEK_OF = re.compile(r"\b(w/?[co]|w/b|(week|wk) (of|comm\w*|beginning|starting))\b")
 _BEFORE_MONTH = re.compile(r"\b(early|mid(dle)?|late|end|to|until|now)( of)?[ -]*$")
+_COUNTED = re.compile(r"\d+ set")  # And not September in Portuguese.
+_LABEL = re.compile(r"\b(div(ision)?|level|phase|zone|grid)s?\.? $")
 _THIRDS = {"early": (1, 10), "mid": (11, 20), "late": (21, 31), "end": (31, 31)}
 _SPAN_PADDING = re.compile(
     r"\b(aro|approx\w*|about|ca|circa|est|up to|max|lead( ?time)?|(from|after) (receipt of )?(po|order|"
@@ -64,7 +67,10 @@ def _dates(text: str) -> list[re.Match[str]]:
     """A month's name alone may be any word: "may slip", "sent out"."""
     found = _DATE.finditer(text)
     return [
-        m for m in found if m[0] != m["us_month"] or m[0] == text or _BEFORE_MONTH.search(text[: m.start()])
+        m
+        for m in found
+        if (m[0] != m["us_month"] or m[0] == text or _BEFORE_MONTH.search(text[: m.start()]))
+        and not (_COUNTED.fullmatch(m[0]) or ((m["pair"] or m["mark"]) and _LABEL.search(text, 0, m.start())))
     ]
 
 

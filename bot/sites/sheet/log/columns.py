@@ -58,7 +58,8 @@ def as_log(table: Table, said: Mapping[int, tuple[Meaning, str]]) -> Table:
         guesses |= {n: Guess(Meaning.STATUS) for n in verdicts if n not in said}
         if all(guess.meaning is not Meaning.SUBMITTED for guess in guesses.values()):
             issued = (n for n, heading in enumerate(table.headings) if _ISSUED.fullmatch(words_of(heading)))
-            guesses = {n: Guess(Meaning.SUBMITTED, is_sure=False) for n in issued} | guesses
+            review = [n for n, each in guesses.items() if each.meaning in (*_APPROVAL, Meaning.REVIEW_TIME)]
+            guesses = {n: Guess(Meaning.SUBMITTED, is_sure=n + 1 in review) for n in issued} | guesses
     fit = _for_submittals if kind is SheetKind.SUBMITTALS else _for_orders
     chosen = _best(dict(fit(table.headings, guesses)), filled)
     columns = {meaning.value: found[0] for meaning, found in chosen.items()}

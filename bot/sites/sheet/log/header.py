@@ -9,7 +9,7 @@ from bot.sites.dates import looks_like_date
 from bot.sites.sheet.columns import HEADER_SEARCH_ROWS, STEP_COLUMNS, match_columns
 from bot.sites.sheet.corrections import corrected
 from bot.sites.sheet.grid import Grid
-from bot.sites.sheet.log.headings import as_date, as_text, is_stamp, needs_group
+from bot.sites.sheet.log.headings import as_date, as_text, is_stamp, needs_group, words_of
 from bot.sites.text import tidy
 
 _MOST_TIERS = 3
@@ -84,5 +84,6 @@ def _score(headings: list[str], corrections: Corrections) -> int:
     for column, heading in enumerate(headings):
         date = as_date(heading)
         is_plain = as_text(heading) or (date.is_sure and date.event if date else column in usual)
+        is_plain = is_plain and words_of(heading) != "date"  # It needs the heading above it.
         points[heading] = 2 if is_plain else bool(date)
     return sum(points.values()) + 3 * len(corrected(headings, corrections))

@@ -79,10 +79,19 @@ def as_date(heading: str) -> Guess | None:
         is_sure = Kind.CONFIRMED not in kinds
     if not kinds and re.fullmatch("(date of )?review( date)?", words):
         return Guess(Meaning.DUE_BACK, is_sure=False)
+    if re.fullmatch("latest (date (of|for) )?approval( date)?", words):  # Or the most recent.
+        return Guess(Meaning.APPROVE_BY, is_sure=False, event=event)
     rank = max((kind.value for kind in kinds), default=Kind.PLANNED.value)
     if Kind.ORIGINAL in kinds:
         rank = Kind.ORIGINAL.value
     return Guess(_date_meaning(event, kinds, words), rank, is_sure, event)
+
+
+def is_promise(heading: str) -> bool:
+    """Whether a word in it rules out the day on which the thing is needed."""
+    words = re.sub(r"\blatest\b", "", words_of(heading))
+    kinds = {*Kind} - {Kind.REQUIRED, Kind.ORIGINAL, Kind.PLANNED}
+    return is_stamp(heading) or any(KINDS[kind].search(words) for kind in kinds)
 
 
 def is_stamp(heading: str) -> bool:

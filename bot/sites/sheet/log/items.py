@@ -1,7 +1,7 @@
 """What the rows of both kinds of log share."""
 
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
@@ -9,8 +9,11 @@ from bot.model.layout import Meaning
 from bot.model.schedule import CALENDAR, DAY_END, Constraint, ConstraintType, Status, Step
 from bot.sites.durations import Span
 from bot.sites.sheet.contacts import contacts_in, firm_of
+from bot.sites.sheet.log.headings import is_promise
 from bot.sites.sheet.log.values import Found, Values
 from bot.sites.sheet.rows import Row, references
+
+_LEEWAY = timedelta(days=7)
 
 
 def undated_step(row: Row, deadline: Found | None) -> Step:
@@ -35,6 +38,19 @@ def finishing(step: Step, finish: Found, row: Row, values: Values) -> Step:
         values.remark(finish.column, "check {}: it finishes before it starts.", row.name)
         step = replace(step, actual_start=None)
     return replace(step, planned_finish=_end_of(finish), stored_finish=_end_of(finish))
+
+
+def doubt_need(row: Row, values: Values, meaning: Meaning, start: Found, finish: Found) -> None:
+    """Where no column says when things are needed, a date well past the time allowed may be that one."""
+    table = values.table
+    if table.columns.keys() & {Meaning.DEADLINE, Meaning.APPROVE_BY} or finish.column in table.said:
+        return
+    if is_promise(table.headings[finish.column]) or not (span := values.longest(row, meaning)):
+        return
+    if finish.day > start.day + timedelta(calendar_days(span)) + _LEEWAY:
+        other = table.name(table.columns[meaning])
+        what = f"the date for {{}} is well after the time under {other} ends. Is it when we need it?"
+        values.remark(finish.column, what, row.name)
 
 
 def lasting(step: Step, spans: tuple[Span, ...], start: Found | None, extra_days: int = 0) -> Step:

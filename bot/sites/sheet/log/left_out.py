@@ -17,6 +17,7 @@ from bot.sites.text import folded, some
 _DITTO = {'"', "''", "〃", "”", "ditto", "same as above", "as above"}
 _SUMS = re.compile(r"(?i)^(grand |sub-? ?)?totals?\b|\b(sub-? ?)?totals?:?$|^(summe|gesamt|average)\b")
 _FOOTERS = re.compile(r"(?i)((prepared|checked|approved|updated|reviewed) by|last updated?|legend|notes?):?$")
+_SIGNED = re.compile(r'(?i)"(prepared|checked|updated) by\b')
 _SUBSTANCE = (*DATES, Meaning.LEAD_TIME, Meaning.PERFORMER, Meaning.STATUS, Meaning.PREDECESSORS)
 _COLOUR = r"(?:green|gr[ae]y|blue|yellow|shad(?:ed|ing)|highlight\w*|bold|italics?)"
 _COLOUR_KEY = re.compile(
@@ -58,11 +59,23 @@ def items_of(rows: list[Row], findings: Findings) -> list[Row]:
                 findings.note(f"I do not take the row {section} as the status of the items under it.")
                 section = ""
             items.append(row)
-    if bare or others:
-        left = some([*bare, *others], _MOST_NAMED)
-        findings.note(f"I left out rows that hold only a heading, a total or a remark: {left}.")
+    has_capitals = any(_is_in_capitals(row.name) for row in items)
+    left = [
+        name
+        for name in (*bare, *others)
+        if not _SIGNED.match(name) and (has_capitals or not _is_in_capitals(name))
+    ]
+    if left:
+        findings.note(
+            f"I left out rows that hold only a heading, a total or a remark: {some(left, _MOST_NAMED)}."
+        )
     _doubt_unnamed(rows, findings)
     return items
+
+
+def _is_in_capitals(name: str) -> bool:
+    """Among items that are not, it is plainly a heading. "UPS" or "AHU-3" may be an item."""
+    return name.isupper() and bool(re.search(r"[^\W\d]{5}", name))
 
 
 def _or_above(cell: str, above: list[str]) -> str:

@@ -9,7 +9,7 @@ from bot.model.schedule import Status, Step
 from bot.sites.sheet.keywords import NO
 from bot.sites.sheet.log.arrivals import arrival, doubt_arrival, has_come
 from bot.sites.sheet.log.columns import DATES, DELIVERY
-from bot.sites.sheet.log.items import begun, calendar_days, done, finishing, lasting, undated_step
+from bot.sites.sheet.log.items import begun, calendar_days, done, doubt_need, finishing, lasting, undated_step
 from bot.sites.sheet.log.quantities import Count, counted
 from bot.sites.sheet.log.statuses import Stage, stage_of
 from bot.sites.sheet.log.values import Found, Values
@@ -26,14 +26,16 @@ def read_order(row: Row, values: Values) -> Step:
     ordered = values.first(row, Meaning.ORDERED)
     if (ordered and stage is not Stage.TO_COME) or (stage is Stage.OPEN and row.cells.keys() & {*DELIVERY}):
         step = begun(step, ordered)
-    if arrived := arrival(row, values, stage):
+    dated, ahead = values.outcome(row, Meaning.ACTUAL_FINISH)
+    if arrived := arrival(row, values, stage, dated):
         finish = next(values.dates(row, Meaning.FORECAST, Meaning.PROMISED), None)
     else:
-        finish = _stated_finish(row, values)
+        finish = ahead or _stated_finish(row, values)
     if finish:
         step = finishing(step, finish, row, values)
         if ordered and not arrived:
             _doubt_haste(row, values, ordered, finish)
+            doubt_need(row, values, Meaning.LEAD_TIME, ordered, finish)
     elif not arrived:
         step = _by_lead_time(step, row, values, ordered)
     if stage is Stage.CANCELLED or (not (finish or arrived) and _is_called_off(row, values)):
@@ -43,7 +45,7 @@ def read_order(row: Row, values: Values) -> Step:
         if not is_whole:
             doubt_arrival(row, values, stage, arrived, finish)
         return done(step, arrived)
-    return done(step, None) if has_come(row, values, stage, count, finish) else step
+    return done(step, None) if not ahead and has_come(row, values, stage, count, finish) else step
 
 
 def _stage(row: Row, values: Values, count: Count | None) -> Stage | None:

@@ -35,6 +35,11 @@ _AGAINST = {
 _UNDOING = re.compile(
     r"\b(not?|none|nothing|never|until|once|when|if|before|after|be|needed|required|due)( \w+){0,2} $"
 )
+# What has come may be only paper or money.
+_PAPER = re.compile(
+    r"(?i)\b(drawing|dr?wg|drg|submittal|sample|quot(e|ation)|l?po|deposit|payment|invoice|approval|"
+    r"ack(nowledge?ment)?|confirmation)s?\.? (received|rec'?d|rcvd)\b"
+)
 _ELSEWHERE = re.compile(r" (at|in|by) (the )?(port|factory|mill|shop|warehouse|forwarder)")
 _SPAN = any_of(_TIME)
 _MOVED = any_of(
@@ -68,7 +73,7 @@ def doubt_remarks(column: int, items: Sequence[tuple[Row, Step]], values: Values
 
 
 def _says(pattern: re.Pattern[str], text: str) -> bool:
-    clauses = map(words_of, re.split(r"[;,:]|\. | - ", text[:_LONGEST_READ]))
+    clauses = map(words_of, re.split(r"[;,:]|\. | - ", _PAPER.sub("", text[:_LONGEST_READ])))
     return any(
         not (_UNDOING.search(words[: m.start()]) or _ELSEWHERE.match(words, m.end()))
         for words in clauses

@@ -44,7 +44,7 @@ _ORDERS = _patterns(
     (Stage.CANCELLED, _CANCELLED),
     (
         Stage.PARTIAL,
-        r"\bpart(ial|ially|ly)?\b|back ?order|teil|partiel|parcial|(?<!no )damage|rejected|\bshort\b|"
+        r"\bpart(ial|ially|ly)?\b|back ?ord|teil|partiel|parcial|(?<!no )damage|rejected|\bshort\b|"
         r"\bbalance\b",
     ),
     (
@@ -65,8 +65,8 @@ _ORDERS = _patterns(
     (
         Stage.OPEN,
         r"^not (yet )?(deliv|receiv|on site)|"
-        r"order|releas|fab|produc|manufact|ship|transit|d[ie]spatch|approv|review|submit|await|pending|"
-        r"delay|hold|"
+        r"order|releas|fab|mfg|produc|manufact|ship|transit|d[ie]spatch|approv|review|submit|await|pending|"
+        r"delay|hold|(advance|deposit) paid|\bready|"
         r"slip|acknowledg|booked|schedul|confirm|issued|placed|customs|bestel|command|pedido|fertigung|"
         r"cours|offen",
     ),

@@ -8,7 +8,7 @@ from bot.model.layout import Meaning
 from bot.model.schedule import Status, Step
 from bot.sites.sheet.contacts import contacts_in, firm_of
 from bot.sites.sheet.log.headings import as_text
-from bot.sites.sheet.log.items import begun, calendar_days, done, finishing, lasting, undated_step
+from bot.sites.sheet.log.items import begun, calendar_days, done, doubt_need, finishing, lasting, undated_step
 from bot.sites.sheet.log.sections import SECTIONS
 from bot.sites.sheet.log.statuses import Stage
 from bot.sites.sheet.log.values import Found, Values
@@ -41,7 +41,7 @@ def _subject(row: Row) -> tuple[str, str]:
 def _submittal(row: Row, values: Values, is_newest: bool) -> Step:
     stage = values.stage(row)
     sent = max(values.dates(row, Meaning.SUBMITTED), default=None)
-    returned = max(values.dates(row, Meaning.RETURNED), default=None)
+    returned, ahead = values.outcome(row, Meaning.RETURNED)
     if sent and returned and returned.day < sent.day:  # It has gone in again.
         returned, stage = None, Stage.OPEN if stage is Stage.RESUBMIT else stage
     step = undated_step(row, _approval_needed(row, values))
@@ -49,6 +49,8 @@ def _submittal(row: Row, values: Values, is_newest: bool) -> Step:
         step = replace(step, references=(*step.references, number))
     if stage is Stage.CANCELLED:
         return replace(step, status=Status.CANCELLED)
+    if ahead:
+        return _with_court(finishing(begun(step, sent), ahead, row, values), row, values, bool(sent))
     is_replaced = stage is Stage.RESUBMIT and not is_newest
     if stage in (Stage.APPROVED, Stage.DONE) or is_replaced or (returned and Meaning.STATUS not in row.cells):
         if returned and (not stage or row.cells[Meaning.STATUS].casefold() == "returned"):
@@ -75,6 +77,8 @@ def _under_review(step: Step, row: Row, values: Values, sent: Found | None) -> S
     """A date due back from before it last went in belongs to an earlier round."""
     dates = [*values.dates(row, Meaning.DUE_BACK)]
     if due := next((found for found in dates if not sent or found.day >= sent.day), None):
+        if sent and step.is_open:
+            doubt_need(row, values, Meaning.REVIEW_TIME, sent, due)
         return finishing(step, due, row, values)
     if dates and step.is_open:
         values.remark(dates[0].column, "I pass over the date for {}: it is before it went in.", row.name)

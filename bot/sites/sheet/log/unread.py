@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 
 from bot.model.layout import Meaning, SheetKind
 from bot.model.schedule import Status, Step
@@ -35,6 +36,8 @@ _DELAY = re.compile(r"(?i)delay|slip|exten")
 _CLERICAL = re.compile(r"contact|follow|chased|modified|invoic|warrant|expir|last (update|check)")
 _UNSETTLING = re.compile(r"installed|install\w* actual|actual install|closed|updated|confirmation|acknowl")
 _LATER = (Event.DELIVER, Event.SITE, Event.RECEIVE)
+_ON_THE_WAY = re.compile(r"\b(port|customs)\b")
+_NO_VENDORS = re.compile(r"origin|country|location|area|room|level|incoterm|uom|unit|type|buyer|^pfa$")
 _ON_SITE = re.compile(r"install|erect|montage|einbau|pose")
 _EARLIER = (Event.OTHER, Event.SUBMIT, Event.RETURN, Event.ORDER)  # Than the delivery.
 
@@ -59,7 +62,8 @@ def doubt_unread(items: Items, values: Values, findings: Findings) -> None:
             spans += [column] if any(_may_add(column, row, step, table) for row, step in waits) else []
         else:
             doubt_remarks(column, items, values)
-            names += [column] if waits and cells and all(map(_is_name, cells)) else []
+            is_names = cells and all(map(_is_name, cells)) and not _NO_VENDORS.search(words_of(heading))
+            names += [column] if waits and is_names else []
     if dates:
         findings.unused_dates(dates)
     if marks:
@@ -88,7 +92,9 @@ def _may_matter(column: int, items: Items, values: Values) -> bool:
     heading = values.table.headings[column]
     guess, words = as_date(heading), words_of(heading)
     dated = [(step, days) for row, step in items if (days := values.days_in(row.raw[column]))]
-    is_about_goods = any(EVENTS[event].search(words) for event in _LATER)
+    if _is_before_start(dated):
+        return False
+    is_about_goods = any(EVENTS[event].search(words) for event in _LATER) and not _ON_THE_WAY.search(words)
     if _CLERICAL.search(words) and not is_about_goods:
         return False
     if not guess or guess.event not in _EARLIER or is_about_goods or _UNSETTLING.search(words):
@@ -100,6 +106,12 @@ def _may_matter(column: int, items: Items, values: Values) -> bool:
         return not _ON_SITE.search(words)
     waits = [(step.planned_finish, max(days)) for step, days in dated if step.is_open]
     return any(not finish or finish.date() < last for finish, last in waits)
+
+
+def _is_before_start(dated: list[tuple[Step, list[date]]]) -> bool:
+    """Whatever its heading, a column that comes before each order or submission tells of an earlier event."""
+    gaps = [step.actual_start.date() - max(days) for step, days in dated if step.actual_start]
+    return len(gaps) == len(dated) > 1 and all(gap.days >= 0 for gap in gaps)
 
 
 def _are_marks(column: int, waits: Items, table: Table) -> bool:

@@ -58,8 +58,11 @@ class Found(NamedTuple):
 
 
 class Values:
-    def __init__(self, rows: list[Row], findings: Findings, country: str, day_first: bool | None) -> None:
+    def __init__(
+        self, rows: list[Row], findings: Findings, country: str, day_first: bool | None, today: date | None
+    ) -> None:
         self._rows, self._findings, self.table = rows, findings, findings.table
+        self._horizon = today + timedelta(days=1) if today else date.max  # It may be tomorrow on site.
         self._remarks: dict[tuple[int, str], dict[str, None]] = defaultdict(dict)
         self._first_use: dict[str, int] = {}
         self._stamps: dict[int, date] = {}  # The day of each column's news, where its heading gives one.
@@ -77,7 +80,8 @@ class Values:
         stated = (when for text in above for rest in _ISSUED.findall(text) for when in self.days_in(rest))
         self.issued = max(stated, default=None)  # The day that the log says it was brought up to.
         past = (when for row in rows for _, text in self._cells(row, *_PAST) for when in self.days_in(text))
-        self.latest = self.issued or max(past, default=date.min)  # It knows of nothing later.
+        # The log knows of nothing later.
+        self.latest = self.issued or max((when for when in past if when <= self._horizon), default=date.min)
         near = self.latest if self.latest > date.min else None
         for column in self.table.columns_of(Meaning.FORECAST):
             if stamps := self.days_in(self.table.headings[column], near):
@@ -125,6 +129,14 @@ class Values:
                 if when := self._read(row, meaning, column, text):
                     yield Found(when, column)
 
+    def outcome(self, row: Row, meaning: Meaning) -> tuple[Found | None, Found | None]:
+        """The last day on which it came; or else a day ahead, as some write the forecast there."""
+        last = max(self.dates(row, meaning), default=None)
+        if not last or last.day <= self._horizon:
+            return last, None
+        self.remark(last.column, "the date for {} is still to come, so I take it as a forecast.", row.name)
+        return None, last
+
     def spans(self, row: Row, meaning: Meaning) -> tuple[Span, ...]:
         """One, or the least, middle and most of a range. In calendar days, unless they say otherwise."""
         cells = [*self._cells(row, meaning)]
@@ -143,6 +155,13 @@ class Values:
                 self.remark(column, "I take the longer end of {}.", f'"{text}"')
             return tuple(span._replace(calendar=span.calendar or unit.calendar or CALENDAR) for span in spans)
         return ()
+
+    def longest(self, row: Row, meaning: Meaning) -> Span | None:
+        """For a check only. No date rests on it, so nothing is said of how it was read."""
+        for column, text in self._cells(row, meaning):
+            if spans := read_lead_time(text, unit := self._unit(column, meaning)[0]):
+                return spans[-1]._replace(calendar=spans[-1].calendar or unit.calendar or CALENDAR)
+        return None
 
     def stage(self, row: Row) -> Stage | None:
         """A verdict says more than Open or Closed, and a later verdict more than an earlier."""

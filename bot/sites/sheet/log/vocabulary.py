@@ -46,7 +46,7 @@ def _patterns(words: dict[Key, str]) -> dict[Key, re.Pattern[str]]:
     return {key: any_of(text) for key, text in words.items()}
 
 
-_REVIEWER = "(arch|architect|engineer|eng|ae|consultant|reviewer|designer)"
+_REVIEWER = "(arch|architect|engineer|eng|ae|consultant|reviewer|designer|design_team|appr*_auth*)"
 EVENTS = _patterns(
     {
         Event.OTHER: "install* erect* invoic* pay* paid deposit quot* rfq rfp tender* bid* enquir* inquir* "
@@ -62,11 +62,11 @@ EVENTS = _patterns(
         "geleverd llegada",
         Event.RETURN: "return* retd? rtn back respon(se|ded) repl(y|ied) review(ed)? approv(al|ed|e) "
         f"appr app?r?v?d comments? decision sign_off freigabe* retour visa aprobacion from_{_REVIEWER}",
-        Event.SUBMIT: "(re_?)?subm(it*|ission) sent applied forwarded transmitted eingereicht soumis* "
+        Event.SUBMIT: "(re_?)?subm(it*|ission) sent applied forwarded fwd transmitted eingereicht soumis* "
         f"to_{_REVIEWER} (due|required|reqd)_from_(sub*|contractor)",
         Event.ORDER: "order(ed)? l?po purchased? released? award(ed)? buyout bought placed? let "
         "*bestell(t|ung|datum) beauftragt commandee? pedido orden ordine encomenda compra bestel(d|datum)",
-        Event.RECEIVE: "receiv* receipt rcpt rec recd rcvd recvd grn? mrr mrn came got here "
+        Event.RECEIVE: "receiv* receipt rcpt rec rcd recd rcvd recvd grn? mrr mrn came got here "
         "wareneingang reception recu recibido recepcion",
         Event.SITE: "(on|job)?site job dock ros roj ras baustelle chantier obra cantiere bouw(plaats)?",
     }
@@ -85,10 +85,10 @@ KINDS = _patterns(
         Kind.ESTIMATED: "est estimated? approx estimee? estimad[ao]",
         Kind.CONFIRMED: "confirmed conf confd acknowledged ackd? booked bestatigt* confirmee? conferma* "
         "confirmad[ao] bevestigd*",
-        Kind.EXPECTED: "eta etd edd expect(ed|ing)? exp anticipated projected coming voraussichtlich* "
-        "verwacht*",
+        Kind.EXPECTED: "eta etd edd expect(ed|ing)? exp anticipated projected advised coming "
+        "voraussichtlich* verwacht*",
         Kind.FORECAST: "forecast(ed)? fcst fcast prognose",
-        Kind.REVISED: "revised rev current latest new updated now rescheduled adjusted extended "
+        Kind.REVISED: "revised rev rvsd current curr? crnt latest new updated now resched* adjusted extended "
         "neue?r? aktuell* revisee? nouvelle revisad[ao] nueva",
         Kind.ACTUAL: "actual act ata ist tatsachlich* reel(le)? real effective effettiva werkelijke? "
         "delivered deld arrived came got geliefert livre entregad[ao] geleverd",
@@ -99,11 +99,16 @@ FILLER = any_of(
     "di del am der auf sur en em op vendors? suppliers? sub subcontractor contractor gc architect arch "
     "engineer eng ae e consultant reviewer client owner materials? mat final issued? dd mm yy yyyy w c "
     "second do wc week wk goods product item yet us they says? saying reported mtg meeting call yn yes as "
-    "builder ddp dap project house store hotel resort property premises building facility plant be "
-    r"complete field construction subcontract \d+(st|nd|rd|th)?"
+    "design_team builder ddp dap project house store hotel resort property premises building facility plant "
+    r"be complete field construction subcontract \d+(st|nd|rd|th)?"
 )
 UNIT = r"(working|work|business|calendar|cal)?_?(days?|weeks?|wks?|months?)"
 NUMBER = "(number|no|nr|num|n|numero|id|ref|reference|code)"
+_VENDOR = (
+    "(vendor|supplier|sub|sub_?contractor|s_?c|(trade|responsible)_contractor|submitted_by|originator|dealer|"
+    "seller|merchant|party_name|name_of_party|subbie|supply_chain|who_from|from_whom?|(ordered|purchased|bought)_from|"
+    "(supplied|furnished)_by|lieferant|fournisseur|proveedor|fornecedor|fornitore|leverancier)"
+)
 # The first that fits the whole heading holds. Of two columns with one meaning, the earlier line wins.
 TEXTS = [
     (meaning, any_of(f"^({pattern})$"))
@@ -146,8 +151,8 @@ TEXTS = [
         (Meaning.STATUS, r"(.+_)?(disposition|(review|action|response|approval|status|return)_code|outcome)"),
         (
             Meaning.STATUS,
-            r"(.+_)?(status|statut|estado|stato|etat)(_.+)?|stage|stat|state|(review_)?(action|response|"
-            r"result)",
+            r"(.+_)?(status|statut|estado|stato|etat)(_.+)?|stage|(.+_)?stat|state|(review_)?(action|"
+            r"response|result)",
         ),
         (Meaning.REFERENCES, rf"(our_)?(l?po|p_o|purch*_(order|doc*)|order|so|sales_order|rfq)(_{NUMBER})?"),
         (
@@ -158,11 +163,8 @@ TEXTS = [
         (Meaning.NUMBER, rf"(item|line|package|pkg|tag|equipment)_{NUMBER}|pos|position|tag|equipment_tag"),
         (
             Meaning.PERFORMER,
-            r"(vendor|supplier|sub|sub_?contractor|trade_contractor|responsible_contractor|submitted_by|"
-            r"originator|dealer|seller|subbie|supply_chain|who_from|from_whom?|"
-            r"(ordered|purchased|bought)_from|(supplied|furnished)_by|lieferant|fournisseur|proveedor|"
-            r"fornecedor|fornitore|"
-            r"leverancier)(_(name|company|vendor|supplier|sub*|manufacturer|mfr|contractor))?",
+            rf"(name_of_(the_)?)?{_VENDOR}(_(or_|and_)?({_VENDOR}|name|company|sub*|manufacturer|mfr|"
+            r"contractor)){0,2}",
         ),
         (
             Meaning.PERFORMER,
@@ -198,7 +200,7 @@ IDIOMS = [
         "contract": "(as_)?per_(po|order|contract) ^po(?=_deliver)",
         "order": "(po|order)_(sent|approved|approval)(_to_*)? released?_(for|to)_(fab|prod|manuf)* "
         "^contract_(date|executed|signed) ^(loi|ntp|auftragsdatum) ^fecha_oc "
-        "^procurement_date order_raised po_raised",
+        f"^procurement_date order_raised po_raised (l?po|order)_{NUMBER}_(and_)?(date|dt)",
         "planned order": "(to|to_be)_order(ed)? last_order",
         "planned delivery": "to_be_delivered delivery_(and_)?install*",
         "planned submit": "to_be_submitted",
@@ -212,6 +214,9 @@ IDIOMS = [
         "previous": "last_weeks?",
         "revised": r"re_?promised? (delayed|slipped|moved)_to ^(update|as_of)((_\d+){2,3}|_\d\d)$",
         "resubmit": "re_?sub",
+        "submitted": r"(?<=^\d(st|nd|rd|th)_)sub$",
+        "sent": f"(fwd|forwarded|sent|issued)_to_{_REVIEWER}",
+        "returned": f"(rcd|recd|rcvd|received)_from_{_REVIEWER}",
         "forecast": "f_cast",
         "receipt": "last_(rec*|rcpt|rcvd|grn?)",
         "promised": "^(vendor|supplier|they)_(date|says?|said)$ guaranteed",
@@ -221,6 +226,6 @@ IDIOMS = [
 REMARKS = any_of("notes? remarks? comments? narrative issues actions bemerkung* observa* commentaires?")
 # Each may be the day that it comes, or the day that it is needed or was asked for.
 VAGUE = any_of(
-    "^(ackd?|acknowledged|booked)(_date)?$ "
+    "^(ackd?|acknowledged|booked)(_date)?$ ^(date_)?advised(_date|_on)?$ "
     "^latest_(on_)?site ^programmed?(_date)?$ ^(date_)?request(ed)?(_date)?$ data_due"
 )

@@ -43,6 +43,7 @@ class Draft:
     notes: tuple[str, ...] = ()  # What was inferred or passed over.
     evident: tuple[str, ...] = ()  # The parties whose class is known, and no guess.
     messages: tuple[int, ...] = ()  # The mail that it was read from, to be filed on the yes.
+    today: date | None = None  # The day that its file came.
 
     @property
     def kept(self) -> dict[int, Line]:
