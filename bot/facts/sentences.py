@@ -158,7 +158,12 @@ def _continues(last: str, line: str) -> bool:
     return WRAPPED <= len(last) <= 100 or (line[0].islower() and len(last) > 25)
 
 
-def _split(paragraph: str) -> Iterator[Sentence]:
+@lru_cache(maxsize=32)  # A mail is read without its signature, and then with it.
+def _split(paragraph: str) -> tuple[Sentence, ...]:
+    return tuple(map(_as_written, _quotes_in(paragraph)))
+
+
+def _quotes_in(paragraph: str) -> Iterator[str]:
     marker = _NUMBERED.match(paragraph)
     start = marker.end() if marker else 0
     stops = [stop.end() for stop in _STOP.finditer(paragraph, start) if not _abbreviates(paragraph, stop)]
@@ -167,7 +172,7 @@ def _split(paragraph: str) -> Iterator[Sentence]:
             cut = end if end - start <= LONGEST else paragraph.rfind(" ", start, start + LONGEST) + 1
             cut = cut if cut > start else start + LONGEST
             if quote := paragraph[start:cut].strip():
-                yield _as_written(quote)
+                yield quote
             start = cut
 
 

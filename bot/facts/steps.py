@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import filterfalse
@@ -74,8 +74,9 @@ class StepIndex:
     def __init__(self, project: Project, schedule: Schedule) -> None:
         self.project = project
         self.subject = lru_cache(maxsize=512)(self._subject)  # A thread repeats its subject.
-        self.is_named_in = lru_cache(maxsize=4)(self._is_named_in)  # `read` and `steps_in` both ask.
-        self._marks_in_whole = lru_cache(maxsize=4)(self.marks_in)
+        # Reading one mail asks these several times about its subject, its text and its dated sentences.
+        self._names_in = lru_cache(maxsize=16)(self._known_names)
+        self._marks_in_whole = lru_cache(maxsize=16)(self.marks_in)
         self._party_words = {
             party.key: stems_of(
                 t for t in terms_of(fold(f"{party.key} {party.name}")) if t.text == party.key or not t.cues
@@ -147,9 +148,12 @@ class StepIndex:
             marks.update(_codes(fold(" ".join(numbered))))
         return self._by_name.keys() & marks
 
-    def _is_named_in(self, text: str) -> bool:
+    def is_named_in(self, text: str) -> bool:
         """Whether the text holds a name, an acronym or a reference of any step."""
-        return self.has_name(words_of(text)) or bool(self._marks_in_whole(text))
+        return bool(self._names_in(text))
+
+    def _known_names(self, text: str) -> set[str]:
+        return (self._by_name.keys() & map(stem, words_of(text))) | self._marks_in_whole(text)
 
     def is_project_in(self, text: str) -> bool:
         return any(name <= words_of(text) for name in self._project_names)
@@ -188,14 +192,12 @@ class StepIndex:
 
     def matches(self, text: str) -> dict[str, float]:
         """Each step that a few words name, with how well."""
-        return self.matches_of(terms_of(fold(text)), self.marks_in(text))
+        return self.matches_of(terms_of(fold(text)), self._marks_in_whole(text))
 
-    def plainly_named(self, text: str, among: Container[str]) -> Sequence[str]:
-        marks = self.marks_in(text)
-        if not (marks or self.has_name(words_of(text))):
+    def plainly_named(self, text: str, among: Collection[str]) -> Sequence[str]:
+        if all(self._by_name[name].isdisjoint(among) for name in self._names_in(text)):
             return []
-        matches = self.matches_of(terms_of(fold(text)), marks)
-        return plainest({key: score for key, score in matches.items() if key in among})
+        return plainest({key: score for key, score in self.matches(text).items() if key in among})
 
     def matches_of(self, terms: list[Term], marks: set[str]) -> dict[str, float]:
         names, cues = names_in(terms) | marks, cues_of(terms)

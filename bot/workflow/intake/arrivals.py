@@ -62,6 +62,7 @@ def process_arrivals(app: App, which: Condition = True, in_hand: Mapping[int, by
         except UNAVAILABLE:
             app.uncounted.update(each.arrival.id for each in batch)
             raise
+        del batch  # Or it would be held while the next is read.
 
 
 def _take_batch(app: App, which: Condition, in_hand: Mapping[int, bytes]) -> list[_Pending]:
