@@ -74,8 +74,9 @@ class ChaseAsk(ActionAsk):
         if not (outdated := [item for item in items if cls.of(item).basis != basis]):
             return
         floats = floats_of_waits(tx, row)
+        actions = {each.id: each for each in tx.find(Action, col(Action.id).in_(i.action for i in outdated))}
         for item in outdated:
-            action = tx.one(Action, item.action)
+            action = actions[item.action or 0]
             step = min((key for key in floats if key in action.steps), key=floats.__getitem__, default=None)
             stake = _at_stake(tx, row, step, floats[step]) if step else ""
             why, rest = item.blocks[0], item.blocks[2 if cls.of(item).stake else 1 :]

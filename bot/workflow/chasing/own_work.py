@@ -14,7 +14,7 @@ from bot.model.notice import Button, Text
 from bot.model.schedule import MINUTES_PER_DAY, Status, Step, StepKind
 from bot.model.wording import day
 from bot.planner.timing import SHORT_FLOAT
-from bot.schedule import office_of
+from bot.schedule import OfficeCalendar, office_of
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
@@ -83,11 +83,12 @@ class OwnWork(Ask):
 def ask_about_own_work(tx: Tx, row: ProjectRow) -> None:
     """Only about steps with little float, and a few at a time."""
     plan, today = plan_of(tx, row), today_of(tx, row)
-    office = office_of(row.terms)
+    office, outside = office_of(row.terms), {party.key for party in row.terms.parties}
+    ours = (step for key in needed_by_of(tx, row) if (step := plan.steps[key]).performer not in outside)
     overdue = {
-        key: due
-        for key in needed_by_of(tx, row)
-        if (due := _due(plan, row, plan.steps[key])) and office.add_days(due, 1) <= today
+        step.key: due
+        for step in ours
+        if (due := _due(plan, row, office, step)) and office.add_days(due, 1) <= today
     }
     late = [(days, key, overdue[key]) for key, days in float_days_of(tx, row, overdue).items()]
     if not (late := sorted(each for each in late if each[0] <= SHORT_FLOAT)):
@@ -111,12 +112,11 @@ def _next_event(step: Step) -> FactKind | None:
     return FactKind.STARTED if is_work else FactKind.DONE
 
 
-def _due(plan: Plan, row: ProjectRow, step: Step) -> date | None:
+def _due(plan: Plan, row: ProjectRow, office: OfficeCalendar, step: Step) -> date | None:
     """The day on which one of our own steps should have started or, once started, finished."""
     is_plain = step.kind not in (StepKind.SUMMARY, StepKind.LEVEL_OF_EFFORT) and not step.external
-    if row.terms.party(step.performer) or not is_plain or plan.schedule.is_finish_marker(step):
+    if not is_plain or plan.schedule.is_finish_marker(step):
         return None
-    office = office_of(row.terms)
     if step.expected:
         return step.expected[1]
     if step.status is Status.IN_PROGRESS:

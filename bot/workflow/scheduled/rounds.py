@@ -7,10 +7,11 @@ from sqlmodel import col, select
 
 from bot.model.schedule import DAY_START
 from bot.planner.chases import plan_chases
+from bot.store.tables.approvals import ItemState
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.answers.kinds import refresh_figures
-from bot.workflow.chasing.approval import submit
+from bot.workflow.chasing.approval import Approval, submit
 from bot.workflow.chasing.own_work import ask_about_own_work
 from bot.workflow.chasing.snapshots import snapshot_of
 from bot.workflow.claude.planning import wait_for_planner
@@ -36,8 +37,8 @@ def run_round(tx: Tx, key: str, with_claude: bool = False) -> None:
         return
     for proposal in due:
         submit(tx, row, proposal)
-    if due:
-        refresh_figures(tx, row)
+    if due:  # The new asks have yet to say what is at stake.
+        Approval.refresh(tx, row, Approval.find(tx, project=key, state=ItemState.OPEN))
     schedule_next(tx, row)
 
 
