@@ -7,8 +7,9 @@ from enum import StrEnum
 
 from bot.approvals.courtesies import without_greeting, without_thanks
 from bot.approvals.grammar import DEEDS, Clause, Reading, read, without_assent
+from bot.approvals.names import Writer
 from bot.approvals.reasons import corrected_date, is_date, is_excuse, is_reason, opens_a_reason, stands_alone
-from bot.approvals.signatures import Line, Writer, classify, opens_with_sign_off, remarks_in
+from bot.approvals.signatures import Line, classify, opens_with_sign_off, remarks_in
 
 
 class Verb(StrEnum):

@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from bot.approvals.courtesies import WORDS
+from bot.approvals.courtesies import without_thanks
+from bot.approvals.names import Writer
+from bot.approvals.stock import is_stock
 from bot.mail.reading.gateways import without_insertions, without_warning
 
 _LONGEST = 40  # Lines.
@@ -13,39 +15,17 @@ _LONGEST_SENTENCE = 600
 _SHORTEST_WRAPPED = 40  # A shorter line does not run on into the next.
 _HEADING = re.compile(
     r"\W*(?:(?:confidential(?:ity)?|privileged|legal|important|e-?mail|disclaimer|notice|note|statement|and"
-    r"|warning|caution|external)\b\W*)+",
+    r"|warning|caution|external|wire|fraud|alert|cybercrime)\b\W*)+",
     re.IGNORECASE,
 )
-_OPENING = re.compile(
-    r"\W*(?:this|the|if you|any|please (?:consider|note|notify)|registered|confidential|privileged|legal"
-    r"|notice|important|disclaimer|warning|caution|external|e-?mail|it (?:is|may)|unauthori|we "
-    r"|[\w&., ]{1,60} registered)",
-    re.IGNORECASE,
-)
-_STOCK_PHRASE = re.compile(
-    r"intended (?:recipient|solely|only|for|exclusively|addressee)|addressee|sole use|in error|by mistake"
-    r"|(?:may (?:also )?(?:be|contain)|contains?|is|are)(?: \w+,?){0,3} (?:confidential|privileged)"
-    r"|prohibited|forbidden|unlawful|unauthori[sz]ed|(?:notify|contact|inform) the sender|virus|liability"
-    r"|legally binding|if you are not the"
-    r"|(?:delete|destroy) (?:it|this (?:e-?mail|message)) (?:from|immediately)"
-    r"|(?:views|opinions) (?:expressed|presented)|registered (?:in|office|number)|consider the environment"
-    r"|originated (?:from )?outside|click (?:on )?(?:any )?links|(?:delete|destroy) (?:all|any) copies"
-    r"|(?:copy|disclose|distribute|disseminate),? (?:or |\w+, )",
-    re.IGNORECASE,
-)
-# A person may well type "This is confidential".
-_ABOUT_MAIL = re.compile(
-    r"mail|message|communication|transmission|recipient|sender|registered", re.IGNORECASE
-)
-_COMPANY = re.compile(r"(?:[A-Z][\w'’]*,? (?:& )?){1,3}(?:Ltd|Limited|Inc|LL[CP]|PLC|plc|Corp\w*|Group)\b")
-_SENTENCE_END = re.compile(r"(?<!\bInc)(?<!\bLtd)(?<!\bNo)[.!]+(?!\w)[\s,;]*")
-_WORD = re.compile(r"[^\W\d_]+|[?👎❌⛔🛑🚫]")
+_LABEL = re.compile(rf"^{_HEADING.pattern}(?<=[:–—-] )", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<!\bInc)(?<!\bLtd)(?<!\b[Nn]o)[.!]+(?!\w)[\s,;]*")
 # A "no" or a "not" that is in none of the phrases in which such notices use it.
 _REFUSAL = re.compile(
     r"\bno\b(?![.:]* ?[a-z]{0,2}\d|\s+(?:liability|responsibility|warrant|guarantee|represent|employee|other"
     r"|way|longer|contract|right|action|confidentiality|privilege\b|virus))"
     r"|\b(?:do\s+not|don['’]t)\b(?!,?\s+(?:click|open|copy|read|disclose|use|forward|distribute|disseminate"
-    r"|print|necessarily|accept|constitute|represent|reflect|guarantee|rely|retain|share|reply|respond|review"
+    r"|print|expect|feel|necessarily|accept|constitute|represent|reflect|guarantee|rely|retain|share|reply|respond|review"
     r"|take|store|save|provide|give|enter|know|recogni[sz]e|trust|often|usually|consent))",
     re.IGNORECASE,
 )
@@ -59,43 +39,26 @@ def refusals_in_warnings(text: str) -> list[str]:
     return [found[0] for each in warnings for found in _REFUSAL.finditer(each)]
 
 
-def has_refusal(text: str) -> bool:
-    return bool(_REFUSAL.search(text))
-
-
-def banner_length(lines: Sequence[str], start: int) -> int:
+def banner_length(lines: Sequence[str], start: int, writer: Writer) -> int:
     """How many lines from `start` are a banner, which may be wrapped. 0 if none starts there."""
-    if not _OPENING.match(lines[start]):
-        return 0
     if _HEADING.fullmatch(lines[start]):
         below = next((index for index in (start + 1, start + 2) if any(lines[index : index + 1])), None)
-        length = _paragraph_length(lines[below : below + _LONGEST]) if below else 0
+        length = _paragraph_length(lines[below : below + _LONGEST], writer) if below else 0
         return below - start + length if below and length else 0
-    return _paragraph_length(lines[start : start + _LONGEST])
+    return _paragraph_length(lines[start : start + _LONGEST], writer)
 
 
-def _paragraph_length(lines: Sequence[str]) -> int:
+def _paragraph_length(lines: Sequence[str], writer: Writer) -> int:
     """Up to the last line at which every sentence so far is a stock one."""
-    length, unfinished, is_about_mail = 0, "", False
+    length, unfinished = 0, ""
     for number, line in enumerate(takewhile(bool, lines), 1):
         text = f"{unfinished} {line}{'' if len(line) > _SHORTEST_WRAPPED else '.'}".strip()
         if len(text) > _LONGEST_TEXT:
             break
-        *finished, unfinished = _SENTENCE_END.split(text)
-        stated = [
-            each
-            for each in finished
-            if each.lower() not in ("", "thank you") and not _HEADING.fullmatch(each)
-        ]
-        if len(unfinished) > _LONGEST_SENTENCE or not all(map(_is_stock, stated)):
+        *finished, unfinished = _SENTENCE_END.split(_LABEL.sub("", text))
+        stated = [each for each in finished if without_thanks(each) and not _HEADING.fullmatch(each)]
+        if len(unfinished) > _LONGEST_SENTENCE or not all(is_stock(each, writer) for each in stated):
             break
-        is_about_mail = is_about_mail or any(map(_ABOUT_MAIL.search, (*stated, unfinished)))
-        if is_about_mail and (not unfinished or _is_stock(unfinished)):
+        if is_stock(unfinished, writer) if unfinished else stated or length:
             length = number
-    return 0 if has_refusal("\n".join(lines[:length])) else length
-
-
-def _is_stock(sentence: str) -> bool:
-    """It has a stock phrase, and every word but a company's name is one that such notices use."""
-    words = _WORD.findall(_COMPANY.sub("", sentence).lower())
-    return bool(_STOCK_PHRASE.search(sentence)) and WORDS["notices"].issuperset(words)
+    return 0 if _REFUSAL.search("\n".join(lines[:length])) else length

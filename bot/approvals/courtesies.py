@@ -8,6 +8,7 @@ from bot.mail.reading.languages import words
 
 _TABLE = tomllib.loads(files("bot.approvals").joinpath("harmless.toml").read_text(encoding="utf-8"))
 WORDS = {name: frozenset(text.split()) for name, text in _TABLE["words"].items()}
+ALIKE: dict[str, str] = {word: usual for usual, text in _TABLE["alike"].items() for word in text.split()}
 
 
 def _any_of(*lists: str) -> str:
@@ -16,11 +17,16 @@ def _any_of(*lists: str) -> str:
 
 
 _PHRASES = _TABLE["phrases"]
-MARKS = r"(?:[:;]-?\)|[\s,.:;!*_–—🙂😊😀😃😄☺🙏✅🚀👏🙌\ufe0f\U0001f3fb-\U0001f3ff-])"  # No question mark.
+# No question mark.
+MARKS = r"(?:[:;]-?\)|(?<= )[/|](?= )|[\s,.:;!*_–—🙂😊😀😃😄☺🙏✅🚀👏🙌\ufe0f\U0001f3fb-\U0001f3ff-])"
 _THANKS = _any_of(_PHRASES["polite"], *words("closing"))
 POLITE = re.compile(rf"(?:{MARKS}|{_THANKS})*+", re.IGNORECASE)
 _GREETED = _any_of(_PHRASES["greeted"], *WORDS["given_names"])
-_GREETING = re.compile(rf"\s*{_any_of(_PHRASES['greeting'])}(?:,? {_GREETED})?[\s,.:!–—-]*", re.IGNORECASE)
+# Nobody is greeted in "Hi, all in order".
+_GREETING = re.compile(
+    rf"(?:\s*{_any_of(_PHRASES['greeting'])}(?: {_GREETED}|, {_GREETED}(?! \w))?[\s,.:!–—-]*){{1,2}}",
+    re.IGNORECASE,
+)
 
 
 def without_greeting(text: str) -> str:

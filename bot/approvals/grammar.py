@@ -17,7 +17,7 @@ _LONGEST_CLAUSE = 16  # Words.
 _MARK = ","
 # Dots that trail off are a hedge. A long line runs on into the next, as mail programs wrap it.
 _TOKEN = re.compile(
-    r"(?P<word>\(y\)|:\+1:|:thumbsup:|\+1\b|o\.k\b|[👍👌✅✔☑🆗&]|[^\W_]+(?:['’-][^\W_]+)*)"
+    r"(?P<word>\(y\)|:\+1:|:thumbsup:|\+1\b|o\.k\b|v/r\b|['’]e[rm]\b|(?<=100)%|[👍👌✅✔☑🆗&]|[^\W_]+(?:['’-][^\W_]+)*)"
     rf"|(?P<space>[^\S\n]+|(?<=[^\n]{{60}})\n)"
     rf"|(?P<trailing>\.\.+(?![. ]*(?:go|send|please)\b))|(?P<mark>\.+|{MARKS})|.",
     re.IGNORECASE,
@@ -128,7 +128,9 @@ def _words(typed: str, start: int) -> Iterator[_Token]:
         yield from (*_words(head, start), _Token(_MARK, start + len(head)))
         yield from _words(tail[:_LONGEST_TEXT], start + len(head) + 1)
     else:
-        usual = _spellings().get(word) or re.sub("['’]s$", " is", typed.lower())
+        drawn_out = (re.sub(r"(.)\1{2,}", letters, word) for letters in (r"\1", r"\1\1"))  # "Yesss"
+        usual = next(filter(None, map(_spellings().get, (word, *drawn_out))), None)
+        usual = usual or re.sub("['’]s$", " is", typed.lower())
         yield from (_Token(each, start) for each in usual.split())
 
 
@@ -143,7 +145,8 @@ def _spellings() -> dict[str, str]:
     usual = {each: word for word, others in _table()["spellings"].items() for each in others.split()}
     real = {*lists["mistyped"].split(), *lists["not_slips"].split()}
     slips = ((slip, word) for word in lists["mistyped"].split() for slip in _slips(word))
-    return {slip: usual.get(word, word) for slip, word in slips if slip not in real} | usual
+    mended = {slip: usual.get(word, word) for slip, word in slips if slip not in real}
+    return mended | {word: word for word in lists["mistyped"].split()} | usual
 
 
 def _slips(word: str) -> Iterator[str]:

@@ -8,7 +8,8 @@ from itertools import chain, groupby, pairwise
 from bot.approvals.banners import refusals_in_warnings
 from bot.approvals.courtesies import WORDS
 from bot.approvals.grammar import without_assent
-from bot.approvals.signatures import Line, Writer, classify, line_key, may_instruct
+from bot.approvals.names import Writer, may_instruct
+from bot.approvals.signatures import Line, classify, line_key
 from bot.approvals.word_runs import Runs, runs_in, unmarked, without_links, words_in
 from bot.mail.reading.gateways import without_insertions, without_warning
 from bot.mail.reading.header_blocks import CLOCK

@@ -7,7 +7,7 @@ import pytest
 
 from bot.approvals.answers import Topic, Verb, parse_answers
 from bot.approvals.banners import refusals_in_warnings
-from bot.approvals.signatures import Writer
+from bot.approvals.names import Writer
 from bot.mail.reading import read_letter
 from tests.support.replies import NOTICE, replies
 from tests.support.world import write_mail

@@ -7,7 +7,7 @@ import textwrap
 import pytest
 
 from bot.approvals.answers import Verb, parse_answers
-from bot.approvals.signatures import Writer
+from bot.approvals.names import Writer
 from bot.mail.reading.html_text import html_to_text
 from bot.outbox.notices import drop_fingerprints
 from bot.store.tables.actions import NoticeRow
@@ -217,13 +217,20 @@ def test_lines_below_a_name(line, verb):
     assert [a.verb for a in parse_answers(f"Yes{SIGNED}{line}", DANA)] == [verb]
 
 
-@pytest.mark.parametrize(("times", "proven", "sent"), [(2, True, True), (1, True, False), (2, False, False)])
-def test_lines_that_ended_two_proven_mails_are_a_signature(world, times, proven, sent):
+@pytest.mark.parametrize("proven", [True, False])
+def test_lines_that_ended_a_proven_new_mail_are_a_signature(world, proven):
     mail, signature = ask(world), f"{SIGNED}Quokka Works\nWe never stop digging"
-    for _ in range(times):
-        world.mail(LEAD, f"HELP{signature}", proven=proven)
+    world.mail(LEAD, f"HELP{signature}", proven=proven)
     world.reply(mail, f"Yes{signature}")
-    assert is_sent(world) == sent
+    assert is_sent(world) == proven
+
+
+@pytest.mark.parametrize("afterthought", ["P.S. Ring me before any chase", "Hold chases until 12 March"])
+def test_an_afterthought_below_a_name_is_not_learnt(world, afterthought):
+    mail = ask(world)
+    world.mail(LEAD, f"HELP{SIGNED}{afterthought}")
+    world.reply(mail, f"Yes{SIGNED}{afterthought}")
+    assert not is_sent(world)
 
 
 def test_a_condition_does_not_become_a_signature_by_being_repeated(world):

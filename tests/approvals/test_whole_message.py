@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.approvals.answers import Verb, parse_answers
-from bot.approvals.signatures import Writer
+from bot.approvals.names import Writer
 from tests.support.replies import NOTICE, SIGNATURES, unforeseen_replies
 
 SAM = Writer("sam.okafor@northgate.example", "Samuel Okafor")

@@ -8,12 +8,14 @@ _LONGEST_LINE = 2000  # With a link that a gateway has wrapped.
 _WHOLE_LINES = words("device")
 _DEVICES = frozenset(
     """iphone ipad ipod ios android blackberry samsung galaxy huawei pixel xperia nokia lg htc phone
+    oneplus motorola moto xiaomi redmi oppo vivo realme
     smartphone cellphone mobile mobil mobilgerät móvil celular cellulare tablet device outlook windows
     yahoo gmail proton protonmail aol mailbox airmail spark superhuman typeapp bluemail thunderbird""".split()  # noqa: SIM905
 )
 # Any word outside these lists may be the sender's, as in "Sent from my phone so wait for me".
 _WORDS = _DEVICES | frozenset(
     """my the a an all new for on mail email app secure wireless network verizon sprint t at&t lte pro note
+    bell rogers telus telstra optus vodafone over canada's largest
     please excuse forgive pardon any and typos brevity errors spelling
     mon mi meu mio mijn min pour para per voor für til för gesendet""".split()  # noqa: SIM905
 )

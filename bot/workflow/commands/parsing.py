@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 
 from bot.approvals.courtesies import without_greeting
-from bot.approvals.signatures import Writer, remarks_in
+from bot.approvals.names import Writer
+from bot.approvals.signatures import remarks_in
 from bot.model.letter import Letter
 from bot.workflow.commands.attached import files_in
 from bot.workflow.commands.base import CommandLine

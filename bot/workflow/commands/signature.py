@@ -3,7 +3,8 @@
 import re
 
 from bot.approvals.courtesies import without_greeting
-from bot.approvals.signatures import Line, Writer, classify, line_key, opens_with_sign_off
+from bot.approvals.names import Writer
+from bot.approvals.signatures import Line, classify, line_key, opens_with_sign_off
 from bot.facts.dates import find_dates, fold
 from bot.model.errors import UserError
 from bot.model.letter import Letter
@@ -39,11 +40,15 @@ def without_signature(text: str, writer: Writer) -> tuple[str, list[str]]:
     for line, kind in zip(lines[start:], classify(lines[start:], writer), strict=True):
         mark = _POSTSCRIPT.match(line)
         is_postscript = is_postscript or bool(mark)
-        if kind is Line.REMARK and (is_postscript or find_dates(fold(line))):
+        if kind is Line.REMARK and (is_postscript or is_afterthought(line)):
             kept.append(line[mark.end() if mark else 0 :])
         elif kind is Line.REMARK:
             unknown.append(line.strip())
     return "\n".join(kept), unknown
+
+
+def is_afterthought(line: str) -> bool:
+    return bool(_POSTSCRIPT.match(line) or find_dates(fold(line)))
 
 
 def _opens_a_signature(lines: list[str], writer: Writer) -> bool:

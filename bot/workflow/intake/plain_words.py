@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from bot.approvals.signatures import Writer
+from bot.approvals.names import Writer
 from bot.gateway import PRESETS
 from bot.model.letter import Letter
 from bot.store.tables.projects import ProjectRow

@@ -1,6 +1,7 @@
 """Reads a member's answers in the light of the notice that they quote, and of how their mails end."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
@@ -9,8 +10,9 @@ from sqlmodel import col, select
 from bot.approvals import tokens
 from bot.approvals.answers import Answer, Verb, parse_answers
 from bot.approvals.banners import refusals_in_warnings
+from bot.approvals.names import Writer, may_instruct
 from bot.approvals.quoted import typed_in_quote
-from bot.approvals.signatures import Writer, below_name, line_key, may_instruct
+from bot.approvals.signatures import below_name, line_key
 from bot.approvals.word_runs import Runs, renderings_in, runs_of
 from bot.mail.authentication import is_proven
 from bot.mail.reading import read_letter
@@ -20,7 +22,7 @@ from bot.store.tables.actions import NoticeRow
 from bot.store.tables.approvals import Token, Use
 from bot.store.tables.mail import Filed, Message, RawMail
 from bot.store.transaction import Condition, Tx
-from bot.workflow.commands.signature import writer_of
+from bot.workflow.commands.signature import is_afterthought, writer_of
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import IS_QUICK_TO_READ, Incoming
 from bot.workflow.intake.pronouns import with_pronouns
@@ -47,8 +49,11 @@ def answers_in(app: App, tx: Tx, incoming: Incoming, signature: frozenset[str] =
         return answers
     ids = (*letter.references[-20:], *(notice.answering if notice else ()))
     thread = _earlier(tx, incoming, col(Message.message_id).in_(ids))
-    proven = [each for each in _earlier(tx, incoming, True) if is_proven(each, app.settings)]
-    learnt = _usual_signature(proven, writer) | _usual_footer(letter, proven, thread)
+    commands, opened = (
+        [each for each in _earlier(tx, incoming, *which) if is_proven(each, app.settings)]
+        for which in ((), (Message.root == Message.message_id, (Filed.COMMAND, Filed.FILED)))
+    )
+    learnt = _usual_signature(commands, opened, writer) | _usual_footer(letter, commands, thread)
     writer = replace(writer, signature=writer.signature | learnt)
     if notice and (text := with_pronouns(tx, notice, letter.own_text)) != letter.own_text:
         answers = _read(tx, replace(letter, own_text=text), writer, notice, thread)
@@ -79,10 +84,12 @@ def _read(
     return parse_answers(letter.own_text, writer, [*typed, *remarks])
 
 
-def _earlier(tx: Tx, incoming: Incoming, which: Condition) -> list[Letter]:
-    """The member's latest mails to the bot."""
+def _earlier(
+    tx: Tx, incoming: Incoming, which: Condition = True, states: Sequence[Filed] = (Filed.COMMAND,)
+) -> list[Letter]:
+    """The member's latest mails."""
     member = incoming.letter.sender
-    theirs = (Message.state == Filed.COMMAND, Message.author == member, Message.sender == member)
+    theirs = (col(Message.state).in_(states), Message.author == member, Message.sender == member)
     query = (
         select(RawMail.data)
         .join(Message, col(Message.id) == RawMail.id)
@@ -92,16 +99,16 @@ def _earlier(tx: Tx, incoming: Incoming, which: Condition) -> list[Letter]:
     return [read_letter(raw) for raw in tx.run(query.limit(MAX_EARLIER_MAILS)).scalars()]
 
 
-def _usual_signature(earlier: list[Letter], writer: Writer) -> set[str]:
-    """The lines below their name in two mails.
+def _usual_signature(commands: list[Letter], opened: list[Letter], writer: Writer) -> set[str]:
+    """The lines below their name in a mail that answered nothing, or in two that did.
 
-    "Hold until Friday" may be typed under several answers, so such a line must also have ended a new mail.
+    "Hold until Friday" may be typed under several answers, so there such a line does not count.
     """
-    endings = [set(below_name(each.own_text, writer)) for each in earlier]
-    unasked = set().union(*(lines for each, lines in zip(earlier, endings, strict=True) if _is_new(each)))
-    counts = Counter(line for lines in endings for line in lines)
-    usual = [line for line, times in counts.items() if times > 1]
-    return {line_key(line) for line in usual if line in unasked or not may_instruct(line)}
+    counts = Counter(line for each in commands for line in set(below_name(each.own_text, writer)))
+    usual = [line for line, times in counts.items() if times > 1 and not may_instruct(line)]
+    for each in filter(_is_new, opened):
+        usual += takewhile(lambda line: not is_afterthought(line), below_name(each.own_text, writer))
+    return set(map(line_key, usual))
 
 
 def _is_new(letter: Letter) -> bool:
