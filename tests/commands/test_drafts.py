@@ -140,6 +140,19 @@ def test_private_mail_in_an_old_mailbox_is_left_out():
     assert (len(draft.lines), lines_of(draft), parties_of(draft)) == (1, [], [])
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Structural review is in progress. The building permit will be issued by May 14.",
+        "We received your drawings. They are under review, and we will issue the building permit May 14.",
+        "Your building permit is in plan review. Review should be complete by May 14.",
+    ],
+)
+def test_the_stages_of_a_permit_are_one_wait(text):
+    mail = old("City of Marlow <permits@marlow.example>", (4, 15), "Lakeview tenant improvement", text)
+    assert lines_of(from_mail([mail])) == ["Building permit | City of Marlow | 05-14"]
+
+
 def test_a_work_request_is_a_reference():
     mail = old("tom@valepower.example", (4, 1), "New service WR 551902", "We will set the meter on May 3.")
     assert lines_of(from_mail([mail])) == ["Meter | Valepower | 05-03 | WR 551902"]

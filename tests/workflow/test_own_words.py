@@ -168,7 +168,7 @@ def test_it_is_the_step_of_the_ask_that_is_answered(world):
 
 
 @pytest.mark.parametrize(
-    "words", ["The permit hasn't come yet", "Got a call about the permit", "Lunch today?"]
+    "words", ["The permit is not done", "Got a call about the permit", "Lunch today?"]
 )
 def test_other_words_get_no_guess(world, words):
     world.add()
@@ -181,3 +181,22 @@ def test_an_unproven_question_is_answered_only_after_proof(world):
     [proof] = world.mail(SECOND, "Where are we on the cafe?", proven=False)
     assert "Did you write this?" in proof["Subject"]
     assert "Oven delivery" in text_of(world.reply(proof, "Yes, that was me", proven=False)[0])
+
+
+@pytest.mark.parametrize("words", ["The permit hasn't come yet", "Still nothing from Town Hall"])
+def test_what_has_not_come_gets_an_offer_to_chase_it(world, words):
+    world.add(sending="live")
+    assert "chase Building permit now" in text_of(answer_to(world.mail(LEAD, words)))
+    world.wait(minutes=3)
+    assert not world.to(TOWN)
+
+
+def test_the_last_hint_of_an_hour_says_that_it_is(world):
+    world.add()
+    world.run()
+    answers = [world.mail(LEAD, words) for words in ("Apple", "Pear", "Plum", "Fig", "Lime", "Date")]
+    assert ["for up to an hour" in " ".join(text_of(each[0]).split()) for each in answers[3:5]] == [
+        False,
+        True,
+    ]
+    assert answers[5] == []

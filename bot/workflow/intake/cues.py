@@ -53,6 +53,10 @@ _SUPPOSED = re.compile(
 _UNSURE = re.compile(
     r"\b(?:not|no|never|nothing|cannot|if|unless|once|when|whether|nearly|almost|half|partly|part of)\b|n't\b"
 )
+_STILL_AWAITED = re.compile(
+    r"(?:n't|\bnot|\bnever) (?:\w+ )?(?:come|came|arrived|here|got|received|heard|turned up|issued)\b"
+    r"|\bstill (?:waiting|no|nothing)\b|\b(?:no (?:word|sign|news)|nothing) (?:yet |back )?(?:from|on|of)\b"
+)
 _TO_COME = re.compile(r"\b(?:will|should|would|to be|being|needs?|must|going to|hope\w*|expect\w*)\b|'ll\b")
 
 
@@ -75,9 +79,13 @@ def asked_for(folded: str) -> str:
 
 
 def told(folded: str, has_date_to_come: bool = False) -> str:
-    """News that is denied or in doubt points to no command."""
-    if (order := _first(_ORDERS, folded)) or _UNSURE.search(folded):
+    """News that is denied or in doubt points to no command, but for a chase of what has not come."""
+    if order := _first(_ORDERS, folded):
         return order
+    if _STILL_AWAITED.search(folded) and not has_date_to_come:
+        return "CHASE"
+    if _UNSURE.search(folded):
+        return ""
     if has_date_to_come:
         return "EXPECT"
     news = _first(_NEWS, folded)

@@ -16,6 +16,7 @@ from bot.workflow.home.incoming import Incoming
 MAX_AN_HOUR = 5  # Proofs, and hints: a forger or a robot can draw no more mail than this.
 MAX_LISTED = 20
 MAX_NOTICES_A_DAY = 3  # Anyone can put a member's address and an old date on a mail.
+_THE_LAST = "I now send no more notes like this for up to an hour. Commands and answers still work."
 _TOO_LATE = (
     "These mails from you were long on their way, or I read them again after a restore or a change of "
     "mailbox. I have not acted on them, in case they are out of date or were done already. Mail STATUS to "
@@ -25,15 +26,17 @@ _TOO_LATE = (
 
 def hint(tx: Tx, incoming: Incoming, words: str) -> None:
     member = incoming.letter.sender
-    if has_room(tx, member, Purpose.HINT):
-        queue(tx, member, Purpose.HINT, Notice("Nothing has changed", (Text(words),)), incoming.answering)
+    if room := room_for(tx, member, Purpose.HINT):
+        blocks = (Text(words),) if room > 1 else (Text(words), Text(_THE_LAST))
+        queue(tx, member, Purpose.HINT, Notice("Nothing has changed", blocks), incoming.answering)
 
 
-def has_room(tx: Tx, member: str, purpose: Purpose) -> bool:
+def room_for(tx: Tx, member: str, purpose: Purpose) -> int:
+    """How many more such mails they may be sent now."""
     lately = NoticeRow.created_at > tx.now - timedelta(hours=1)
     notices = tx.find(NoticeRow, lately, recipient=member, purpose=purpose)
     mailed = [each for each in notices if each.due_at or each.sent_at]  # Not those withheld from a robot.
-    return len(mailed) < MAX_AN_HOUR and len(notices) < 2 * MAX_AN_HOUR
+    return max(0, min(MAX_AN_HOUR - len(mailed), 2 * MAX_AN_HOUR - len(notices)))
 
 
 def report_unobeyed(tx: Tx, mails: Iterable[Incoming]) -> None:

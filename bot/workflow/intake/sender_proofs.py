@@ -19,7 +19,7 @@ from bot.workflow.commands.parsing import command_in
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming, stored_incoming
 from bot.workflow.home.members import named_projects, projects_of
-from bot.workflow.intake.hints import has_room, hint
+from bot.workflow.intake.hints import hint, room_for
 from bot.workflow.intake.loops import guarding_against_loops
 from bot.workflow.intake.whole_reply import answers_in
 
@@ -40,7 +40,7 @@ def ask_about_pause(tx: Tx, incoming: Incoming, pause: CommandLine) -> None:
 
 def ask_for_proof(tx: Tx, incoming: Incoming, pauses: tuple[str, ...] | None = None) -> None:
     letter = incoming.letter
-    if pauses is None and not has_room(tx, letter.sender, Purpose.PROOF):
+    if pauses is None and not room_for(tx, letter.sender, Purpose.PROOF):
         return
     item = Proof(pauses=pauses).ask(tx, incoming)
     offer(tx, letter.sender, Purpose.PROOF, "Did you write this? Reply YES to confirm", [item])

@@ -38,6 +38,7 @@ from bot.workflow.commands.starting.titles import (
 LONG_PAST = timedelta(days=60)  # Before the newest mail. Such a wait has most likely been met.
 _READ = 6000  # Characters of each mail.
 _LONGEST_QUOTE = 240
+_STAGE = re.compile(r"\b(?:review|check|drawings|plans|comments)$", re.IGNORECASE)  # On the way to a permit.
 _ADVERT = re.compile(r"unsubscribe|view (?:this )?in (?:your )?browser|email preferences", re.IGNORECASE)
 
 
@@ -168,7 +169,8 @@ def _waits_of(draft: Draft, party: Party, home: str, mails: Sequence[Forward]) -
     for each in found:
         is_covered = any(_thread(each.mail) in wait.threads for wait in waits)
         is_other = THING.search(each.thing) and home_of(each.mail.sender) == home
-        if not each.days and (is_other or not is_covered):
+        is_stage = party.party_class is PartyClass.REGULATOR and _STAGE.search(each.thing)
+        if not each.days and ((is_other and not is_stage) or not is_covered):
             _note(waits, party, each)
     for wait in waits:
         _gather_references(wait, waits, mails)

@@ -10,7 +10,7 @@ from bot.facts.meanings import Clock
 from bot.facts.sentences import Sentence, sentences_of
 from bot.model.fact import FactKind
 from bot.model.letter import Forward
-from bot.workflow.commands.names import references_in
+from bot.workflow.commands.names import THING, references_in
 from bot.workflow.commands.starting.titles import is_same_thing, thing_in, thing_in_subject
 
 NOT_AWAITED = re.compile(
@@ -53,7 +53,8 @@ class Mention:
 
     @property
     def title(self) -> str:
-        named = self.thing or ("" if self.topic else self.context)
+        is_plainer = not self.topic or (THING.search(self.context) and not THING.search(self.topic))
+        named = self.thing or (self.context if is_plainer else "")
         is_fuller = is_same_thing(named, self.topic) and len(self.topic) > len(named)
         return self.topic if not named or (is_fuller and not re.search(" and |&|/", self.topic)) else named
 
