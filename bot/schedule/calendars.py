@@ -5,6 +5,7 @@ passed by then, where adding a duration is plain addition, and back. Friday 17:0
 same count, so there are two ways back: `finish_at` gives the first and `start_at` the second.
 """
 
+import warnings
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import replace
@@ -146,7 +147,8 @@ def public_holidays(place: str) -> frozenset[date]:
     try:
         spelt = {name.upper(): name for name in holidays.country_holidays(country).subdivisions}
         region = spelt.get(subdivision, subdivision) or None
-        return frozenset(holidays.country_holidays(country, region, years=HOLIDAY_YEARS))
+        with warnings.catch_warnings(action="ignore"):  # India's moving feasts are known only until 2035.
+            return frozenset(holidays.country_holidays(country, region, years=HOLIDAY_YEARS))
     except NotImplementedError as error:
         raise UserError(
             f"holidays: no public holidays are known for {place!r}. "

@@ -6,6 +6,7 @@ from bot.model.errors import UserError
 from bot.model.fact import Fact, FactKind
 from bot.model.schedule import Constraint, ConstraintType, Status, StepKind
 from bot.schedule import forecast, with_facts
+from bot.schedule.calendars import public_holidays
 from tests.support.schedules import DAY, MONDAY, jan, link, plan, promised, step
 
 UNDER_WAY = {"status": Status.IN_PROGRESS, "planned_start": MONDAY, "planned_finish": jan(15)}
@@ -178,3 +179,8 @@ def test_other_facts_and_unknown_steps_change_nothing():
     schedule = plan(step("a", 5))
 
     assert with_facts(schedule, [said("request"), said("done", "gone"), said("done", None)]) == schedule
+
+
+def test_a_country_whose_holidays_are_known_for_fewer_years_prints_no_warning(recwarn):
+    assert date(2027, 1, 26) in public_holidays("IN")
+    assert not recwarn
