@@ -167,9 +167,7 @@ def test_it_is_the_step_of_the_ask_that_is_answered(world):
     assert "Building permit was done on 28 Feb 2027" in question["Subject"]
 
 
-@pytest.mark.parametrize(
-    "words", ["The permit is not done", "Got a call about the permit", "Lunch today?"]
-)
+@pytest.mark.parametrize("words", ["The permit is not done", "Got a call about the permit", "Lunch today?"])
 def test_other_words_get_no_guess(world, words):
     world.add()
     assert "I did not understand" in text_of(answer_to(world.mail(LEAD, words)))

@@ -45,7 +45,9 @@ def guess_columns(table: Table, filled: list[list[str]]) -> Guesses:
         headings = [f"{name} date" if as_date(name) and not as_text(name) else name for name in headings]
     guesses = {n: guess for n, cells in enumerate(filled) if (guess := _guess(headings[n], cells))}
     for field, column in table.columns.items():
-        if field in ("finish", "actual_finish") or (field in _SHARED and column not in dated):
+        if field == "percent" and _are_stages(filled[column]):
+            guesses.setdefault(column, Guess(Meaning.STATUS, LAST_RESORT))  # "Progress", in words.
+        elif field in ("finish", "actual_finish") or (field in _SHARED and column not in dated):
             meaning = FROM_SCHEDULE.get(Meaning(field), Meaning(field))
             is_sure = words_of(headings[column]) not in ("date", "when", "to")
             guesses.setdefault(column, Guess(meaning, LAST_RESORT, is_sure))

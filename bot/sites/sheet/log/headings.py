@@ -81,6 +81,8 @@ def as_date(heading: str) -> Guess | None:
         return Guess(Meaning.DUE_BACK, is_sure=False)
     if re.fullmatch("latest (date (of|for) )?approval( date)?", words):  # Or the most recent.
         return Guess(Meaning.APPROVE_BY, is_sure=False, event=event)
+    if re.fullmatch("latest (date )?(on |to )?site( date)?", words):  # Likewise.
+        return Guess(Meaning.DEADLINE, is_sure=False, event=event)
     rank = max((kind.value for kind in kinds), default=Kind.PLANNED.value)
     if Kind.ORIGINAL in kinds:
         rank = Kind.ORIGINAL.value

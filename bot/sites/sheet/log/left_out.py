@@ -16,7 +16,9 @@ from bot.sites.text import folded, some
 
 _DITTO = {'"', "''", "〃", "”", "ditto", "same as above", "as above"}
 _SUMS = re.compile(r"(?i)^(grand |sub-? ?)?totals?\b|\b(sub-? ?)?totals?:?$|^(summe|gesamt|average)\b")
-_FOOTERS = re.compile(r"(?i)((prepared|checked|approved|updated|reviewed) by|last updated?|legend|notes?):?$")
+_FOOTERS = re.compile(
+    r"(?i)((prepared|checked|approved|updated|reviewed) by|last updated?)(:|$)|(legend|notes?):?$"
+)
 _SIGNED = re.compile(r'(?i)"(prepared|checked|updated) by\b')
 _SUBSTANCE = (*DATES, Meaning.LEAD_TIME, Meaning.PERFORMER, Meaning.STATUS, Meaning.PREDECESSORS)
 _COLOUR = r"(?:green|gr[ae]y|blue|yellow|shad(?:ed|ing)|highlight\w*|bold|italics?)"

@@ -227,5 +227,5 @@ REMARKS = any_of("notes? remarks? comments? narrative issues actions bemerkung* 
 # Each may be the day that it comes, or the day that it is needed or was asked for.
 VAGUE = any_of(
     "^(ackd?|acknowledged|booked)(_date)?$ ^(date_)?advised(_date|_on)?$ "
-    "^latest_(on_)?site ^programmed?(_date)?$ ^(date_)?request(ed)?(_date)?$ data_due"
+    "^latest_(date_)?(on_)?site ^programmed?(_date)?$ ^(date_)?request(ed)?(_date)?$ data_due"
 )
