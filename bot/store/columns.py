@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from enum import StrEnum
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import TypeAdapter
 from sqlalchemy import BigInteger, Dialect, Integer, MetaData, Text, TypeDecorator, text
@@ -14,6 +14,8 @@ from sqlmodel import Field, SQLModel
 class Table(SQLModel):
     # Rows are never validated, and building the validators would slow every command's start.
     model_config = SQLModel.model_config | {"defer_build": True}
+    # To return a new row's revision, each batch would be one huge INSERT, which SQLite's driver then keeps.
+    __mapper_args__: ClassVar = {"eager_defaults": False}
 
     def __setattr__(self, name: str, value: Any) -> None:
         """A column's own descriptor does all that is needed, in a third of the time."""
