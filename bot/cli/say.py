@@ -2,6 +2,7 @@
 
 import argparse
 from base64 import b64decode
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -12,11 +13,15 @@ from bot.mail.reading import Unreadable, read_letter
 from bot.model.errors import UserError
 from bot.model.letter import Attachment, Forward, Letter
 from bot.model.notice import File
+from bot.model.wording import listed
 from bot.notices.plain import as_text
+from bot.store.transaction import Tx
 from bot.workflow.answers import console
+from bot.workflow.commands.base import CommandResult
 from bot.workflow.commands.phrases import checked_address
 from bot.workflow.commands.starting.from_mail import mails_in
 from bot.workflow.home.app import App, open_app
+from bot.workflow.intake.guessing import answer_to, guesses_at
 
 _MAIL = (".eml", ".msg", ".mbox")
 
@@ -32,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run_command(options: argparse.Namespace) -> None:
     with open_app() as app:
         letter = _letter(app, options)
-        said = console.say(app, letter)
+        said = console.say(app, letter, partial(_guess, app, letter, options.yes))
         show(f"{said.subject}\n")
         before, after = said.around_items
         if before:
@@ -42,6 +47,18 @@ def run_command(options: argparse.Namespace) -> None:
         show_items(app, letter, said, is_yes=options.yes)
         if after:
             show(as_text(after))
+
+
+def _guess(app: App, letter: Letter, is_yes: bool, tx: Tx) -> CommandResult | None:
+    """With --yes, nobody would see a wrong one."""
+    guesses = guesses_at(tx, letter, tx.now)
+    if guesses and (is_yes or len(guesses) > 1):
+        meant = listed((f"`{each.line.strip()}`" for each in guesses), "or")
+        raise UserError(f"those words are no command; do you mean {meant}?")
+    said = answer_to(app, tx, letter.sender, None, guesses) if guesses else None
+    if said and said.refused:
+        raise UserError(as_text(said.blocks).strip())
+    return said
 
 
 def _letter(app: App, options: argparse.Namespace) -> Letter:

@@ -80,6 +80,13 @@ def test_import_reads_an_mbox_and_says_what_it_knew_already(cli, tmp_path):
     assert "2 known already" in cli("import", tmp_path / "old.mbox")[1]
 
 
+def test_say_guesses_at_plain_words_but_never_applies_a_guess_unseen(cli, tmp_path):
+    cli("add", write_site(tmp_path / "site"))
+    assert "Do you mean: Oven delivery is expected" in cli("say", "Oven is delayed 2 weeks")[1]
+    code, _, error = cli("say", "Oven is delayed 2 weeks", "--yes")
+    assert code and "do you mean `EXPECT cafe oven on" in error
+
+
 def test_mail_cannot_drive_the_terminal(cli, tmp_path):
     (tmp_path / "a.eml").write_bytes(b"From: a@else.example\nSubject: =?utf-8?q?=1B[2Jgone?=\n\nHi\n")
     cli("import", tmp_path / "a.eml")

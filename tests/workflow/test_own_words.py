@@ -5,7 +5,7 @@ import re
 import pytest
 
 from bot.workflow.commands.project_changes import TermsChange
-from tests.support.world import AGENT, LEAD, SECOND, TOWN, VENDOR, text_of
+from tests.support.world import AGENT, LEAD, SCHEDULE, SECOND, TOWN, VENDOR, text_of
 
 
 @pytest.fixture
@@ -198,3 +198,92 @@ def test_the_last_hint_of_an_hour_says_that_it_is(world):
         True,
     ]
     assert answers[5] == []
+
+
+def two_projects(world):
+    """So that a member's words name no project. The consent is due on 2 April."""
+    world.add()
+    world.add(
+        "lake", name="Lakeview", schedule=SCHEDULE.replace("Landlord consent for the flue", "Roof licence")
+    )
+    world.run()
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("The flue consent's been pushed back two weeks.", "16 Apr 2027"),
+        ("Flue consent slipped a week", "9 Apr 2027"),
+        ("The flue consent needs another 10 days", "12 Apr 2027"),
+        ("Flue consent is coming a week early", "26 Mar 2027"),
+        ("The flue consent is late, it will come in 6 weeks", "12 Apr 2027"),
+    ],
+)
+def test_a_delay_counts_from_the_date_that_was_expected(world, words, expected):
+    two_projects(world)
+    question = answer_to(world.mail(LEAD, words))
+    assert f"is expected {expected}" in question["Subject"]
+    assert re.search(r"Expected now:? +2 Apr 2027\s+Finish if you say yes", text_of(question))
+
+
+def test_a_yes_to_a_guess_tells_what_it_did_to_the_finish(new_world):
+    world = new_world(undo_seconds=0)
+    two_projects(world)
+    question = answer_to(world.mail(LEAD, "Flue consent slipped a week"))
+    assert "7 days later" in " ".join(text_of(answer_to(world.reply(question, "Yes"))).split())
+
+
+@pytest.mark.parametrize(
+    ("words", "subject"),
+    [
+        ("EXPECT consent 2 weeks late", "16 Apr 2027"),
+        ("EXPECT consent delayed by 2 weeks", "16 Apr 2027"),
+        ("EXPECT consent in 2 weeks", "15 Mar 2027"),
+        ("EXPECT consent 2 weeks later or so I hear", "nothing has changed"),
+    ],
+)
+def test_so_does_one_that_is_given_with_expect(world, words, subject):
+    world.add()
+    assert subject in answer_to(world.mail(LEAD, words))["Subject"]
+
+
+def test_news_that_fits_two_steps_asks_which(world):
+    two_projects(world)
+    question = answer_to(world.mail(LEAD, "Picked up the permit this morning"))
+    assert numbers_in(question) == ["1", "2"]
+    world.reply(question, "Yes")
+    world.wait(minutes=3)
+    assert world.ledger("fact.confirmed") == []
+    world.reply(question, "2")
+    world.wait(minutes=3)
+    assert [len(world.ledger("fact.confirmed", key)) for key in ("cafe", "lake")] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("words", "answer"),
+    [
+        ("Owner moved the Lakeview handover to July 9.", "Make 9 Jul 2027 the target?"),
+        (
+            "Please add Marcus to Lakeview, marcus@owner.example, he's my super",
+            "Marcus, marcus@owner.example",
+        ),
+        ("I'm on vacation next week, back on the 18th", "Who stands in?"),
+        ("The roof licence did not show up today.", "chase Roof licence now"),
+    ],
+)
+def test_news_of_the_project_or_the_team_gets_its_command(world, words, answer):
+    two_projects(world)
+    assert answer in text_of(answer_to(world.mail(LEAD, words)))
+
+
+def test_a_status_in_plain_words_has_its_asks_under_their_heading(world):
+    chase_ask(world)
+    text = text_of(answer_to(world.mail(LEAD, "Where are we on the cafe?")))
+    assert text.index("Chase Town Hall") < text.index("Landlord consent")
+
+
+def test_thanks_get_no_answer_unless_they_may_be_meant_as_a_yes(world):
+    ask = chase_ask(world)
+    assert world.mail(LEAD, "Got it, thanks!") == []
+    assert "nothing has changed" in text_of(answer_to(world.reply(ask, "Thanks!"))).lower()
+    assert world.states(TOWN) == ["held"]

@@ -1,6 +1,6 @@
 """A member's words, given at the command line: the same code as by mail, with no mail to them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -44,11 +44,16 @@ def only_lead(tx: Tx) -> str:
     return leads[0]
 
 
-def say(app: App, letter: Letter) -> CommandResult:
+def say(
+    app: App, letter: Letter, guess: Callable[[Tx], CommandResult | None] = lambda _: None
+) -> CommandResult:
     command, member = parse_command(redact(letter.new_text)), letter.sender
     if (draft := _draft_meant(app, member, command)) is not None:
         return amend(app, letter, draft)
     if command is None:
+        with _without_mail_to(app, member) as tx:
+            if guessed := guess(tx):
+                return guessed
         raise UserError("those words are no command; `groundwork say help` lists them")
     with _without_mail_to(app, member) as tx:
         is_member = any(row.terms.member(member) for row in tx.find(ProjectRow))

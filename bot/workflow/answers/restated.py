@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from bot.model.errors import UserError
-from bot.model.notice import Block, Notice, Text
+from bot.model.notice import Block, Notice, Pairs, Text
 from bot.outbox.notices import queue
 from bot.store.tables.actions import Purpose
 from bot.store.tables.approvals import Item, ItemKind, ItemState
@@ -35,7 +35,12 @@ class Restated(Change):
         if raised or result.files:
             queue(tx, item.decided_by, Purpose.ANSWER, Notice(result.subject, result.blocks, result.files))
             return "I have sent you the result in a mail of its own."
-        return " ".join(block.text for block in result.blocks if isinstance(block, Text)) or result.subject
+        blocks = (*result.blocks, *(block for each in result.items for block in each.blocks))
+        told = [block.text for block in blocks if isinstance(block, Text)]
+        told += [
+            f"{name}: {value}." for block in blocks if isinstance(block, Pairs) for name, value in block.rows
+        ]
+        return " ".join(told) or result.subject
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +79,7 @@ def rehearse(app: App, member: str, project: str, line: str) -> Rehearsed:
         return found
 
 
-def restate(app: App, tx: Tx, member: str, message: int, command: Rehearsed) -> CommandResult:
+def restate(app: App, tx: Tx, member: str, message: int | None, command: Rehearsed) -> CommandResult:
     if not command.acts_at_once:
         return _run(app, tx, member, command.line, message)
     item = Restated(line=command.line).open(

@@ -9,6 +9,8 @@ from bot.approvals.signatures import remarks_in
 from bot.model.letter import Letter
 from bot.workflow.commands.attached import files_in
 from bot.workflow.commands.base import CommandLine
+from bot.workflow.commands.names import home_of
+from bot.workflow.commands.phrases import split_addresses
 from bot.workflow.commands.vocabulary import BY_NAME
 
 LONGEST_ARGUMENT = 400
@@ -129,6 +131,8 @@ def _is_prose(command: CommandLine, letter: Letter) -> bool:
         return not (_is_plainly_new(command) or (has_schedule and is_a_name))
     if not word.takes_file and any(each.pages or each.unread for each in letter.attachments):
         return True  # "Receipt attached": the document is to be filed.
+    if name == "ADD" and home_of(letter.sender) in map(home_of, split_addresses(words)[1]):
+        return True  # A colleague, and no wait.
     if name == "NOTE":  # If in doubt, keep it as a private note: filed mail can reach an evidence pack.
         return bool(re.match(r"(?:that|from|how|also)\b", words, re.I)) and not command.typed.endswith(":")
     if (name == "UPDATE" and not files_in(letter)) or (name == "BACK" and len(words.split()) > 1):

@@ -14,6 +14,7 @@ from bot.workflow.asks.staleness import make_stale
 from bot.workflow.commands.base import CommandResult, Request
 from bot.workflow.commands.naming import Named, named_step, only_project, own_projects, split_project
 from bot.workflow.commands.phrases import Dated, split_date
+from bot.workflow.commands.shifts import moved_to, ways_in
 from bot.workflow.filing.standing_card import tell_standing
 from bot.workflow.home.plans import today_of
 from bot.workflow.statements.applying import record_fact
@@ -53,7 +54,7 @@ def done(request: Request) -> CommandResult:
 
 
 def expect(request: Request) -> CommandResult:
-    (row, step), dated = step_and_date(request, request.argument)
+    (row, step), dated = _shift(request) or step_and_date(request, request.argument)
     if dated.days is None:
         raise UserError(f"By when? Write it as: EXPECT {step.key} 12 March.")
     earliest, latest = dated.days
@@ -61,6 +62,19 @@ def expect(request: Request) -> CommandResult:
         raise UserError(f"{day(latest)} has passed. If {step.title} was finished then, mail DONE.")
     fact = Fact(FactKind.EXPECTED, "", step=step.key, earliest=earliest, latest=latest)
     return _tell(request, row, fact, dated)
+
+
+def _shift(request: Request) -> tuple[Named, Dated] | None:
+    """As in `EXPECT oven 2 weeks late`. A doubtful one must not be counted from today."""
+    rows, words = split_project(own_projects(request), request.argument)
+    dated = split_date(words, request.day_written(rows[0]), rows[0].terms.holidays)
+    if not (dated.is_length and ways_in(words)):
+        return None
+    if not (moved := moved_to(request, rows, words)):
+        raise UserError(
+            "I cannot tell what that time counts from. Give the date, as in: EXPECT oven 12 March."
+        )
+    return moved[0], Dated(words, moved[1])
 
 
 def _tell(request: Request, row: ProjectRow, fact: Fact, dated: Dated) -> CommandResult:

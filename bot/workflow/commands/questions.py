@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date
 
 from bot.model.errors import UserError
 from bot.model.notice import Notice
@@ -12,40 +11,21 @@ from bot.model.wording import NUMBER_WORDS, listed
 from bot.store.tables.projects import ProjectRow
 from bot.workflow.commands.base import CommandResult, Request
 from bot.workflow.commands.lengths import in_weeks, spelt_out
-from bot.workflow.commands.naming import MAX_CHOICES, Named, named_step, own_projects, split_project
+from bot.workflow.commands.naming import MAX_CHOICES, named_step, own_projects, split_project
 from bot.workflow.commands.parties import parties_named
 from bot.workflow.commands.phrases import split_date, trimmed
+from bot.workflow.commands.shifts import moved_to
 from bot.workflow.home.members import named_project
 from bot.workflow.reports.questions import lookahead as ahead
 from bot.workflow.reports.questions import wording
 from bot.workflow.reports.questions.party import party_status
 from bot.workflow.reports.questions.recovery import recovery
-from bot.workflow.reports.questions.what_if import expected_day
 from bot.workflow.reports.questions.what_if import what_if as suppose
-from bot.workflow.reports.status import status_of
 
 _NUMBER = rf"\d{{1,4}}|{'|'.join(NUMBER_WORDS)}"
 _WEEKS = re.compile(rf"(?:for )?(?:the )?(?:next )?(?<![\w-])({_NUMBER})(?:[ -]?(?:weeks?|wks?|w)\b|$)", re.I)
 _FOR = re.compile(r"^(?:for|on) ", re.IGNORECASE)
 _AND = re.compile(r";|,? and ", re.IGNORECASE)
-_LATER = (
-    r"slip(?:s|ped)?|slides?|late|later|delayed|longer|behind|(?:pushed|moves?|moved) (?:back|out)|pushed"
-)
-_EARLIER = r"early|earlier|sooner|ahead|(?:brought|pulled|moves?|moved) (?:forward|up)|pulled in"
-_PLAIN = (
-    r"is|are|was|were|gets?|runs?|takes?|comes?(?: in)?|came|arrives?|arrived|lands?|moves?|moved|only|by"
-    r"|(?:is|are) (?:done|ready|delivered|issued|finished)|finishes|another"
-)
-_HOW = rf"(?P<later>{_LATER})|(?P<earlier>{_EARLIER})"
-_LAST_WORD = re.compile(rf" (?:{_HOW}|{_PLAIN})$", re.IGNORECASE)
-_AFTER = re.compile(rf"(?:{_HOW})(?: than (?:planned|expected|promised|forecast))?|instead|", re.IGNORECASE)
-_WE_GET = re.compile(r"^(?:we|i|they) (?:only )?(?:get|got|receive|have|deliver|issue) ", re.IGNORECASE)
-_NOT_UNTIL = re.compile(
-    r" (?:does|do|is|are|wo|will) ?n['’o]?t (?:be )?"
-    r"(?:come|coming|arrive|land|ready|done|here|delivered|issued)(?: in)? (?:un)?till? ",
-    re.IGNORECASE,
-)
-_MINUS = re.compile(r" -\d")  # "Slips -1 week" may mean either way.
 _FORMS = (
     "Write it as one of these:",
     "WHAT IF oven slips 2 weeks",
@@ -97,33 +77,11 @@ def what_if(request: Request) -> CommandResult:
         clauses = [words]  # The "and" is part of a title.
     dates = {}
     for clause in clauses:
-        (row, step), when = _supposed(request, rows, clause)
+        if not (moved := moved_to(request, rows, clause)):
+            raise UserError(*_FORMS)
+        (row, step), (_, when) = moved
         rows, dates[step.key] = [row], when
     return _answer(wording.what_if_notice(suppose(request.tx, rows[0], dates)))
-
-
-def _supposed(request: Request, rows: Sequence[ProjectRow], words: str) -> tuple[Named, date]:
-    """A length of time counts from when the step is now expected. Words that are left over get a question."""
-    words = _NOT_UNTIL.sub(" comes on ", _WE_GET.sub("", words))
-    dated = split_date(words, request.day_written(rows[0]), rows[0].terms.holidays)
-    after = _AFTER.fullmatch(dated.after)
-    if dated.days is None or after is None or _MINUS.search(words):
-        raise UserError(*_FORMS)
-    name, ways = dated.before, {after.lastgroup}
-    while last := _LAST_WORD.search(name):
-        name = name[: last.start()]
-        ways.add(last.lastgroup)
-    ways.discard(None)
-    named = named_step(request, name, rows=rows)
-    start, phrase = request.day_written(named.row), dated.phrase
-    if dated.is_length and ways:
-        start = expected_day(status_of(request.tx, named.row), named.step.key)
-        phrase += " ago" if "earlier" in ways else ""
-    is_from_now = re.search(r"\b(?:in|within) ", words[len(name) :], re.IGNORECASE)
-    days = split_date(phrase, start, named.row.terms.holidays).days
-    if days is None or len(ways) > 1 or (dated.is_length and not (ways or is_from_now)):
-        raise UserError(*_FORMS)
-    return named, days[1]
 
 
 def status_of_party(request: Request) -> CommandResult:

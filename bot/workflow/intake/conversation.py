@@ -1,10 +1,13 @@
 """Mail from a member to the bot. Only their own new words count, and only once they are proven."""
 
+import re
 from collections.abc import Sequence
 
 from bot.approvals import tokens
 from bot.approvals.answers import Answer, Verb
+from bot.approvals.courtesies import without_greeting
 from bot.approvals.items import close, is_open
+from bot.approvals.signatures import remarks_in
 from bot.ledger.records import HOME_CHAIN
 from bot.mail.authentication import is_proven
 from bot.model.letter import Kind, Letter
@@ -13,19 +16,23 @@ from bot.store.tables.actions import NoticeRow, Purpose
 from bot.store.tables.mail import Filed
 from bot.store.transaction import Tx
 from bot.workflow.answers.amending import amend_notice
-from bot.workflow.answers.replies import answer_notice
+from bot.workflow.answers.replies import answer_notice, items_in
 from bot.workflow.commands.parsing import command_in, command_under_answers, pause_in
+from bot.workflow.commands.signature import writer_of
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming, keep_message
 from bot.workflow.home.jobs import InterpretJob, has_claude, queue_job
 from bot.workflow.home.settings import Settings
-from bot.workflow.intake.guessing import act_on, guess_at
+from bot.workflow.intake.guessing import answer_to, guesses_at
 from bot.workflow.intake.hints import hint
 from bot.workflow.intake.loops import guarding_against_loops
 from bot.workflow.intake.plain_words import queue_rewording
-from bot.workflow.intake.running import run_command
+from bot.workflow.intake.running import reply_with, run_command
 from bot.workflow.intake.sender_proofs import ask_about_pause, ask_for_proof, proof_item, take_proof
 from bot.workflow.intake.whole_reply import answers_in, notice_cited, token_cited
+
+_NOTED = re.compile(r"^(?:got it|noted|understood|great|good to know)\b", re.IGNORECASE)
+_THANKS = re.compile(r"\A\W*(?:thanks|thank you|many thanks|thx|cheers)\b", re.IGNORECASE)
 
 
 def is_for_the_bot(settings: Settings, directory: Directory, letter: Letter) -> bool:
@@ -125,7 +132,7 @@ def _interpret(app: App, tx: Tx, incoming: Incoming, proven: bool) -> bool:
     """The words may be made a command, so they need the same proof. Returns whether they were, here."""
     letter = incoming.letter
     is_for_claude = has_claude(app) and letter.new_text.strip() and not letter.forwarded
-    if not proven and (is_for_claude or guess_at(tx, incoming)):
+    if not proven and (is_for_claude or guesses_at(tx, letter, incoming.written_at)):
         ask_for_proof(tx, incoming)
     elif not is_for_claude:
         return guess_or_explain(app, tx, incoming)
@@ -136,11 +143,21 @@ def _interpret(app: App, tx: Tx, incoming: Incoming, proven: bool) -> bool:
 
 def guess_or_explain(app: App, tx: Tx, incoming: Incoming) -> bool:
     """Returns whether there was a guess."""
-    if guess := guess_at(tx, incoming):
-        act_on(app, tx, incoming, guess)
-    else:
+    letter = incoming.letter
+    if guesses := guesses_at(tx, letter, incoming.written_at):
+        reply_with(tx, incoming, answer_to(app, tx, letter.sender, incoming.id, guesses))
+    elif not _only_thanks(tx, letter):
         explain_commands(tx, incoming)
-    return guess is not None
+    return bool(guesses)
+
+
+def _only_thanks(tx: Tx, letter: Letter) -> bool:
+    """Which need no answer, unless they could have been meant as a yes to something."""
+    token = token_cited(tx, letter)
+    if token and any(is_open(tx, item) for item in items_in(tx, token).values()):
+        return False
+    words = _NOTED.sub("", without_greeting(letter.own_text))
+    return bool(_THANKS.search(words)) and not remarks_in(words.splitlines(), writer_of(tx, letter))
 
 
 def explain_commands(tx: Tx, incoming: Incoming) -> None:

@@ -41,6 +41,12 @@ _NEWS: _Table = {
     r"|(?:we|i) (?:now )?have the|completed?|delivered|issued|approved|granted|installed|signed|passed|sorted"
     r"|wrapped up",
 }
+# About a project or a member, and no step.
+_AFFAIRS: _Table = {
+    "TEAM": r"^(?:please |pls |can you )?(?:add|put|invite|include)\b.*\S@\S+",
+    "AWAY": r"i(?:'m| am|'ll be| will be) (?:on (?:vacation|holiday|leave|pto)|away|off|out)",
+    "TARGET": r"(?:opening|target|finish|completion|handover|move-in|deadline)\b.*\b(?:to|now)",
+}
 _ASKS = re.compile(
     r"\?|^(?:(?:so|and|ok|just|please|quick (?:one|question))\W+)*(?:what|whats|where|when|why|who|which|how"
     r"|hows|is|are|has|have (?:we|they|you)|did|do (?:we|i|you)|does|will|can we|any|anything|suppose|update"
@@ -54,7 +60,8 @@ _UNSURE = re.compile(
     r"\b(?:not|no|never|nothing|cannot|if|unless|once|when|whether|nearly|almost|half|partly|part of)\b|n't\b"
 )
 _STILL_AWAITED = re.compile(
-    r"(?:n't|\bnot|\bnever) (?:\w+ )?(?:come|came|arrived|here|got|received|heard|turned up|issued)\b"
+    r"(?:n't|\bnot|\bnever) (?:\w+ )?"
+    r"(?:come|came|arrived?|here|got|received|heard|(?:turn|show)\w* up|issued)\b"
     r"|\bstill (?:waiting|no|nothing)\b|\b(?:no (?:word|sign|news)|nothing) (?:yet |back )?(?:from|on|of)\b"
 )
 _TO_COME = re.compile(r"\b(?:will|should|would|to be|being|needs?|must|going to|hope\w*|expect\w*)\b|'ll\b")
@@ -76,6 +83,10 @@ def supposition(folded: str) -> str:
 
 def asked_for(folded: str) -> str:
     return _first(_QUESTIONS, folded)
+
+
+def affair(folded: str) -> str:
+    return _first(_AFFAIRS, folded)
 
 
 def told(folded: str, has_date_to_come: bool = False) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from bot.facts.dates import fold
+from bot.model.letter import Letter
 from bot.model.project import Party
 from bot.store.tables.actions import Action
 from bot.store.tables.projects import ProjectRow
@@ -12,7 +13,6 @@ from bot.store.transaction import Tx
 from bot.workflow.answers.replies import items_in
 from bot.workflow.commands.naming import Named
 from bot.workflow.commands.phrases import main_words
-from bot.workflow.home.incoming import Incoming
 from bot.workflow.home.plans import plan_of
 from bot.workflow.intake.whole_reply import token_cited
 
@@ -73,9 +73,9 @@ def steps_in(tx: Tx, rows: Sequence[ProjectRow], words: str) -> list[Named]:
     return [each for each in named if each.step.is_open]
 
 
-def step_asked_about(tx: Tx, incoming: Incoming, rows: Sequence[ProjectRow], words: str) -> list[Named]:
+def step_asked_about(tx: Tx, letter: Letter, rows: Sequence[ProjectRow], words: str) -> list[Named]:
     """What "it" or "them" is, in a reply to an ask about one step."""
-    token = token_cited(tx, incoming.letter) if re.search(r"\b(?:it|they|them)\b", words) else None
+    token = token_cited(tx, letter) if re.search(r"\b(?:it|they|them)\b", words) else None
     items = list(items_in(tx, token).values()) if token else []
     if len(items) != 1 or not (row := next((row for row in rows if row.key == items[0].project), None)):
         return []

@@ -23,7 +23,6 @@ _LONGEST_QUOTE = 600
 
 def run_command(app: App, tx: Tx, command: CommandLine, incoming: Incoming, *, alone: bool = False) -> bool:
     """Runs it and, unless `alone`, those below it. Returns whether the whole mail was understood."""
-    member = incoming.letter.sender
     writer = writer_of(tx, incoming.letter)
     commands, unread = ([command], []) if alone else commands_in(command, incoming.letter, writer)
     results = [_answer(app, tx, each, incoming, bool(unread)) for each in commands]
@@ -39,18 +38,13 @@ def run_command(app: App, tx: Tx, command: CommandLine, incoming: Incoming, *, a
         said = replace(said, blocks=(heading, quote, how, *said.blocks))
     if incoming.letter.forwarded:
         _keep_forward(app, tx, incoming, awaits_project=command.name == "NEW" and said.shows_back)
-    subject, thread = said.subject, incoming.answering
-    offer(
-        tx,
-        member,
-        Purpose.ANSWER,
-        subject,
-        said.items,
-        *said.around_items,
-        answering=thread,
-        files=said.files,
-    )
+    reply_with(tx, incoming, said)
     return not (unread or any(each.refused for each in results))
+
+
+def reply_with(tx: Tx, incoming: Incoming, said: CommandResult) -> None:
+    mail = (tx, incoming.letter.sender, Purpose.ANSWER, said.subject, said.items, *said.around_items)
+    offer(*mail, answering=incoming.answering, files=said.files)
 
 
 def _answer(app: App, tx: Tx, command: CommandLine, incoming: Incoming, has_remarks: bool) -> CommandResult:
