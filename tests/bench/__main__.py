@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from tests.bench import graph, history, large, mail, mcp, pages, records, running, schedules
 from tests.bench.cache import peer
 from tests.bench.figures import HEADING, LATER, Bench, Figure, hardware
-from tests.bench.projects import first_home, with_mail
+from tests.bench.projects import planned_home, with_mail
 
 MEASURES = {
     "intake": mail.intake,
@@ -56,7 +56,7 @@ def _prepare(bench):
         ages = pool.submit(history.lived, Bench(bench.root, bench.scale))
         for count in bench.tenfold(10_000):
             bench.once(with_mail, count)
-        bench.once(first_home, bench.size(100))
+        bench.once(planned_home, bench.size(100))
         if bench.with_peers:
             peer("store_mail.py")
         bench.made[history.lived,] = ages.result()

@@ -10,8 +10,8 @@ from bot.workflow.reports.listings import inbox_counts
 from tests.bench import mailbox
 from tests.bench.cache import peer
 from tests.bench.figures import Figure, growth, rates
-from tests.bench.projects import BOT, home_with, new_home
-from tests.bench.timing import command, groundwork, median
+from tests.bench.projects import BOT, home_with, new_home, planned_home
+from tests.bench.timing import command, groundwork
 from tests.support.lab import PASSWORD, dovecot_lab
 from tests.support.lab_base import HOST
 from tests.support.postgres import cluster
@@ -37,7 +37,7 @@ def _expect(home, state, count):
 def _take_in(bench, lab, count, projects=1, in_the_mail=1, database_url=None):
     is_usual = in_the_mail == 1 and not database_url
     home = (
-        home_with(bench, projects)
+        home_with(bench, projects, planned_home)
         if is_usual
         else new_home(bench.folder(), projects, in_the_mail, database_url)
     )
@@ -67,22 +67,19 @@ def _peer_takes_in(bench, lab, count):
     return cost
 
 
-def _side_by_side(bench, count, runs):
+def _side_by_side(bench, count):
     """Our cost, and the peer's seconds of CPU and by the clock."""
-    ours, theirs = [], []
-    for _ in range(runs):
-        with dovecot_lab() as lab:
-            ours.append(_take_in(bench, lab, count))
-            theirs += [_peer_takes_in(bench, lab, count)] if bench.with_peers else []
-    return median(ours), *(median(theirs)[:2] if theirs else (None, None))
+    with dovecot_lab() as lab:
+        ours = _take_in(bench, lab, count)
+        return ours, *(_peer_takes_in(bench, lab, count)[:2] if bench.with_peers else (None, None))
 
 
 def intake(bench):
     few, many = bench.tenfold(5000)
-    large, cpu, clock = _side_by_side(bench, many, runs=1)
+    large, cpu, clock = _side_by_side(bench, many)
     yield rates(f"Intake of {many:,} messages from Dovecot, per CPU second", many, large.cpu, cpu, PEER, 3)
     yield rates("The same, per second by the clock", many, large.clock, clock, PEER, 6)
-    small, cpu, clock = _side_by_side(bench, few, bench.runs)
+    small, cpu, clock = _side_by_side(bench, few)
     yield rates(f"Intake of {few:,} messages, per CPU second", few, small.cpu, cpu, PEER, 2)
     yield rates("The same, per second by the clock", few, small.clock, clock, PEER, 2)
     is_met = large.megabytes < min(MAX_MEGABYTES, FLAT * small.megabytes)

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 
 from bot.workflow.intake.importing import import_mail
 from tests.bench import mailbox
+from tests.bench.timing import groundwork
 from tests.support.browser import PUBLIC_URL
 from tests.support.world import LEAD, ZONE, World
 
@@ -124,9 +125,15 @@ def first_home(bench, projects):
     return new_home(bench.folder(), projects)
 
 
-def home_with(bench, projects):
+def planned_home(bench, projects):
+    """Its first round's mail is out of the way."""
+    groundwork("run", "--once", home=(home := home_with(bench, projects)))
+    return home
+
+
+def home_with(bench, projects, made_by=first_home):
     """A fresh copy, since loading a hundred projects takes longer than most measures."""
-    return shutil.copytree(bench.once(first_home, projects), bench.folder() / "home")
+    return shutil.copytree(bench.once(made_by, projects), bench.folder() / "home")
 
 
 def with_mail(bench, count):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bot.daemon.service import POLL_SECONDS
 from tests.bench.figures import LATER, Figure, within
-from tests.bench.projects import BOT, home_with, lead_of
+from tests.bench.projects import BOT, home_with, lead_of, planned_home
 from tests.bench.timing import GROUNDWORK, call, command, environment, groundwork, p95
 from tests.support.lab import dovecot_lab, wait_until
 from tests.support.lab_base import HOST, free_port
@@ -37,7 +37,7 @@ def _daemon(lab, home):
     (home / "groundwork.toml").write_text(
         lab.toml(BOT, web={"public_url": f"http://{HOST}:{port}", "port": port})
     )
-    groundwork("run", "--once", home=home)  # The first round's mail is out of the way.
+    groundwork("run", "--once", home=home)  # From now on, mail is news.
     with subprocess.Popen([*GROUNDWORK, "run"], env=environment(home), stderr=subprocess.DEVNULL) as process:
         try:
             yield process
@@ -61,7 +61,7 @@ def _ask(lab, member):
 
 def daemon(bench):
     projects = max(2, bench.size(100))
-    with dovecot_lab() as lab, _daemon(lab, home_with(bench, projects)) as process:
+    with dovecot_lab() as lab, _daemon(lab, home_with(bench, projects, planned_home)) as process:
         _ask(lab, lead_of(1))  # It has started.
         answers = [call(_ask, lab, lead_of(1 + n % (projects - 1))).clock for n in range(bench.size(20))]
         measure = "From delivery of STATUS to the answer at the SMTP server"
