@@ -166,7 +166,7 @@ def test_every_project_has_a_line_at_the_top_worst_first(new_world):
     mail = digest(world, ENGINEER)
     assert mail["Subject"] == (
         "Weekly digest: Annex (47 days late); Deli (1 wait blocked); Cafe (on time); Gym (on time); "
-        "nothing needs you"
+        "nothing to answer"
     )
     assert text_of(mail).splitlines()[:6] == [
         "- Annex: 30 Jun 2027, 47 days past the target.",
@@ -174,7 +174,7 @@ def test_every_project_has_a_line_at_the_top_worst_first(new_world):
         "- Cafe: 3 May 2027, 11 days before the target.",
         "- Gym: 26 Apr 2027, 18 days before the target.",
         "",
-        "Nothing needs you this week.",
+        "Nothing to answer this week.",
     ]
     assert "== Gym ==" not in text_of(mail)
 
@@ -374,3 +374,23 @@ def test_a_partys_record_is_in_its_status_and_the_workbook(live):
     parties = sheet(say(live, "DIGEST"), "Parties")
     assert parties[1][1:] == ["Oven Works", 0, 2, 1, 3, 1, 1, 2]
     assert parties[2][1:] == ["Town Hall", 1, 0, 0, "", 1, 0, ""]
+
+
+@pytest.mark.parametrize("opening", ["2027-05-03", "2027-06-01"], ids=["target met", "target missed"])
+def test_a_wait_due_after_its_required_date_is_in_trouble_every_week(new_world, opening):
+    world = new_world()
+    world.add(
+        schedule="key,title,performer,planned_finish,deadline\n"
+        "oven,Oven delivery,ovens,2027-04-09,2027-04-01\n"
+        "hood,Extractor hood,ovens,2027-04-26,2027-04-12\n"
+        f"permit,Building permit,town,{opening},\nopen,Opening,,{opening},\n"
+    )
+    say(world, "EXPECT oven 12 April")
+    for _ in range(3):
+        world.wait(weeks=1)
+        mail = world.last(ENGINEER, "Weekly digest")
+        trouble = text_of(mail).partition("In trouble:")[2]
+        assert "Promised 12 Apr 2027; needed by 1 Apr 2027" in trouble and "Extractor hood" in trouble
+        assert trouble.count("Due after we need it") == 2
+        assert "2 waits due after we need them" in mail["Subject"]
+        assert "needs you" not in f"{mail['Subject']} {text_of(mail)}"

@@ -333,7 +333,7 @@ def test_a_date_that_is_too_late_or_has_lapsed_is_not_called_on_track(start):
     writes(world, "The oven will now be delivered on 26 March.")
     world.reply(world.last(LEAD, "Confirm:"), "yes")
     world.wait(minutes=3)
-    assert "On track for a date that is later than we need." in told(world, "STATUS")
+    assert "Due after we need it. They last said" in told(world, "STATUS")
     world.wait(days=28)
     assert "Overdue. They last said" in told(world, "STATUS")
 

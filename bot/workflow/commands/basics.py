@@ -11,7 +11,7 @@ from bot.workflow.commands.naming import own_projects
 from bot.workflow.commands.questions import status_of_party
 from bot.workflow.home.members import named_projects
 from bot.workflow.projects.lifecycle import set_paused
-from bot.workflow.reports.glance import Glance, subject_for, worst_first
+from bot.workflow.reports.glance import Glance, nothing_asked, subject_for, worst_first
 from bot.workflow.reports.wait_lists import status_blocks
 
 
@@ -28,7 +28,7 @@ def status(request: Request) -> CommandResult:
     lead: list[Block] = [
         Text(f"{g.name}: {g.status.warning}.") for g in glances if g.status.troubles and items
     ]
-    lead.append(Heading("Needs you") if items else Text("Nothing needs you."))
+    lead.append(Heading("Needs you") if items else Text(f"{nothing_asked(glances).capitalize()}."))
     rest: list[Block] = []
     if len(items) > len(shown):
         rest.append(Text(f"And {len(items) - len(shown)} more, once these are answered.", "muted"))

@@ -28,6 +28,8 @@ class Plan:
         self.reference_projects: tuple[ReferenceProject, ...] = row.reference_projects
         self.forecast: Callable[[date], Forecast] = lru_cache(1)(partial(forecast_on, self.schedule))
         self._needed_by = lru_cache(1)(partial(needed_by, self.schedule))
+        # With the finish for a target, only the required dates can be missed.
+        self.required_by = lru_cache(1)(partial(needed_by, self.schedule))
         self._reader: tuple[Project, FactReader] | None = None
 
     @cached_property

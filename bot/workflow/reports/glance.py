@@ -8,7 +8,6 @@ from typing import Literal, TypeVar
 
 from bot.model.notice import Score
 from bot.model.pages import project_page
-from bot.model.snapshot import Wait
 from bot.model.wording import count, day, movement
 from bot.outbox.notices import LONGEST_SUBJECT
 from bot.store.tables.projects import Movement, ProjectRow
@@ -66,7 +65,7 @@ class Glance:
     def behind(self) -> list[str]:
         """What is wrong, though no party has said so. The worst comes first."""
         today, calm = self.status.snapshot.today, {wait.step for wait in self.status.calm}
-        missing = sum(wait.step in calm and not missed_date(wait, today) for wait in too_late(self.status))
+        missing = sum(wait.step in calm and not missed_date(wait, today) for wait in self.status.too_late)
         signs = {
             f"{count(self.overdue, 'wait')} overdue": self.overdue,
             too_late_count(missing): missing,
@@ -161,12 +160,6 @@ class Glance:
         return f"{day(finish)}, {margin} the target" if has_target and may_reassure else day(finish)
 
 
-def too_late(status: Status) -> list[Wait]:
-    """The waits that miss a required date. Once the target is missed, they cannot be told from the rest."""
-    is_late = status.snapshot.finish > (status.snapshot.project.target or date.max)
-    return [] if is_late else [wait for wait in status.waits if wait.float_days < 0]
-
-
 def too_late_count(number: int) -> str:
     return f"{count(number, 'wait')} due after we need {'it' if number == 1 else 'them'}"
 
@@ -175,9 +168,15 @@ def worst_first(projects: Iterable[Ranked], glance: Callable[[Ranked], Glance]) 
     return sorted(projects, key=lambda each: glance(each).gravity, reverse=True)
 
 
+def nothing_asked(glances: Sequence[Glance]) -> str:
+    """Trouble needs its manager, even when there is no question to put to them."""
+    is_calm = all(glance.tone == "calm" for glance in glances)
+    return "nothing needs you" if is_calm else "nothing to answer"
+
+
 def subject_for(opening: str, glances: Sequence[Glance], needs: int) -> str:
     """`glances` are worst first. As many as fit are named, and the rest are counted."""
-    ending = f"{needs} need{'s' if needs == 1 else ''} you" if needs else "nothing needs you"
+    ending = f"{needs} need{'s' if needs == 1 else ''} you" if needs else nothing_asked(glances)
     if len(glances) == 1:
         return f"{opening}: {glances[0].in_a_subject}; {ending}"
     for named in range(min(len(glances), _MAX_NAMED), -1, -1):

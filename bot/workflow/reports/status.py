@@ -21,7 +21,7 @@ from bot.schedule import office_of
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.chasing.snapshots import snapshot_of
-from bot.workflow.home.plans import needed_by_of, plan_of
+from bot.workflow.home.plans import Plan, needed_by_of, plan_of
 from bot.workflow.statements.order import unconfirmed
 
 MAX_TROUBLES_NAMED = 10
@@ -69,6 +69,7 @@ class Status:
     paused: bool
     archived: bool
     mandate: str
+    too_late: Sequence[Wait]  # Due after a required date: their own, or that of a step that follows.
     _next_steps: dict[str, str] = field(default_factory=dict, init=False, compare=False)
 
     @property
@@ -176,7 +177,16 @@ def status_of(tx: Tx, row: ProjectRow) -> Status:
         row.paused,
         row.archived,
         row.mandate,
+        _too_late(plan, snapshot),
     )
+
+
+def _too_late(plan: Plan, snapshot: Snapshot) -> list[Wait]:
+    late = [wait for wait in snapshot.waits if wait.forecast > wait.needed_by]
+    if late and snapshot.finish > (snapshot.project.target or date.max):  # Some miss only the target.
+        required = plan.required_by(plan.forecast(snapshot.today).as_of, snapshot.finish)
+        late = [wait for wait in late if wait.forecast > required[wait.step]]
+    return sorted(late, key=lambda wait: wait.float_days)
 
 
 def supposed_facts(tx: Tx, row: ProjectRow, snapshot: Snapshot) -> list[Fact]:
@@ -220,13 +230,13 @@ def missed_date(wait: Wait, today: date) -> date | None:
 
 
 def standing_words(wait: Wait, today: date) -> str:
-    """A date that has lapsed, or that is later than we need, is never just "on track"."""
+    """A date that has lapsed, or that is later than we need, is never "on track" or just "no word"."""
     if wait.standing.is_calm and missed_date(wait, today):
         return "overdue"
     if wait.disputed:
         return f"{'late' if wait.standing.is_calm else wait.standing.label}, and we dispute the new date"
-    if wait.standing is Standing.ON_TRACK and wait.forecast > wait.needed_by:
-        return "on track for a date that is later than we need"
+    if wait.standing.is_calm and wait.forecast > wait.needed_by:
+        return "due after we need it"
     return "no news" if wait.standing is Standing.NO_WORD and wait.last_words else wait.standing.label
 
 

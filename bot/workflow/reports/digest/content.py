@@ -20,7 +20,7 @@ from bot.workflow.reports.digest.deeds import tally
 from bot.workflow.reports.digest.promised_days import promised_days
 from bot.workflow.reports.digest.tables import workbook_of
 from bot.workflow.reports.digest.week import Week
-from bot.workflow.reports.glance import subject_for, worst_first
+from bot.workflow.reports.glance import nothing_asked, subject_for, worst_first
 from bot.workflow.reports.verifying import ledger_heads
 from bot.workflow.reports.wait_lists import page_link
 
@@ -62,7 +62,7 @@ class Digests:
         lead = (
             *(Text(line, "strong") for line in stale_mailbox(tx)),
             Scores(tuple(glance.score(self._url, in_full=len(weeks) == 1) for glance in glances)),
-            Heading("Needs you") if items else Text("Nothing needs you this week."),
+            Heading("Needs you") if items else Text(f"{nothing_asked(glances).capitalize()} this week."),
         )
         rest: list[Block] = []
         if len(items) > len(shown):

@@ -22,7 +22,7 @@ from bot.workflow.reports.digest.blind_spots import project_blind_spots, unheard
 from bot.workflow.reports.digest.deeds import MISHAPS, WEEK, Deed, deeds, this_week
 from bot.workflow.reports.digest.summary import summary_blocks
 from bot.workflow.reports.explaining import movements_told
-from bot.workflow.reports.glance import Glance, too_late
+from bot.workflow.reports.glance import Glance
 from bot.workflow.reports.owing import owed_by_us, owed_line
 from bot.workflow.reports.status import MAX_TITLES, dates_line, last_words, missed_date
 from bot.workflow.reports.wait_lists import wait_entries
@@ -76,8 +76,8 @@ class Week:
 
     @cached_property
     def _in_trouble(self) -> list[Sequence[Wait]]:
-        """After the troubled: the overdue, and those that miss a deadline of their own."""
-        status, missing = self.status, {wait.step for wait in too_late(self.status)}
+        """After the troubled: the overdue, and those that miss a required date."""
+        status, missing = self.status, {wait.step for wait in self.status.too_late}
         behind = (wait for wait in status.calm if wait.step in missing or missed_date(wait, self._today))
         return [*status.troubles_by_cause, *([wait] for wait in behind)]
 

@@ -10,7 +10,6 @@ from bot.schedule import needed_by, office_calendar, with_facts
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.home.plans import forecast_on, plan_of
-from bot.workflow.reports.glance import too_late
 from bot.workflow.reports.questions.what_if import expected_on
 from bot.workflow.reports.status import DueWait, Position, status_of
 
@@ -53,7 +52,7 @@ def recovery(tx: Tx, row: ProjectRow) -> Recovery:
         if step.is_open and step.key not in waits and not plan.schedule.is_finish_marker(step)
     )
     sooner = (Sooner(status.due(waits[key]), dates[key]) for key in sorted(dates, key=dates.__getitem__))
-    missing = {wait.step: wait for wait in too_late(status) if wait.step not in dates}
+    missing = {wait.step: wait for wait in status.too_late if wait.step not in dates}
     tightest = status.waits[: MAX_TIGHTEST + len(missing)]
     if status.snapshot.finish > goal:
         others = (key for key in waits if key not in dates)
