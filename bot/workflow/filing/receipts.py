@@ -89,8 +89,11 @@ class Receipts:
         if stored.kind is FactKind.ON_TRACK:
             return "I chase it as usual."
         if stored.state is FactState.UNCONFIRMED:
-            if self._tx.first(Item, Item.fact == stored.id, col(Item.urgent)):
+            urgent = ConfirmFact.find(self._tx, Item.fact == stored.id, col(Item.urgent))
+            if urgent and all(ConfirmFact.of(item).delays_finish for item in urgent):
                 return "That would move the finish, so I am asking for confirmation now."
+            if urgent:
+                return "I am asking for confirmation now; nothing changes until then."
             return "I will ask for confirmation; nothing changes until then."
         if stored.kind in OWED:
             return "That needs a person, so it is on the to-do list."

@@ -43,6 +43,7 @@ class ConfirmFact(Ask):
     basis: str = ""  # The schedule and the finish that its figures rest on.
     corrected: tuple[date, date] | None = None
     is_slip: bool = False  # It puts a party's step later than it was.
+    delays_finish: bool = False
 
     @classmethod
     def refresh(cls, tx: Tx, row: ProjectRow, items: Sequence[Item]) -> None:
@@ -180,7 +181,7 @@ def _describe(tx: Tx, row: ProjectRow, item: Item, story: Story) -> None:
     is_slip = (fact.latest or fact.earliest or was) > was and bool(
         row.terms.party(plan.steps[step].performer)
     )
-    ConfirmFact.update(item, basis=_basis(row), is_slip=is_slip)
+    ConfirmFact.update(item, basis=_basis(row), is_slip=is_slip, delays_finish=new > old)
 
 
 def _rivals(fact: Fact, story: Story) -> list[Fact]:
