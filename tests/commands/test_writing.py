@@ -173,3 +173,18 @@ def test_a_setting_copies_the_lead(new_world):
     world.add(sending="live")
     world.run()
     assert world.last(VENDOR)["Cc"] == LEAD
+
+
+@pytest.mark.parametrize(
+    ("below", "kept"),
+    [
+        ("\n\nThanks,\nDana", ""),
+        ("\nUse the side gate.\n\nBest regards,\nDana Whitfield", "\nUse the side gate."),
+        ("\nAsk for\nMarcus Lee\n216-555-0100", "\nAsk for\nMarcus Lee\n216-555-0100"),
+        ("\nThanks for moving the crane.", "\nThanks for moving the crane."),
+    ],
+)
+def test_tell_has_one_sign_off_and_loses_no_other_words(cafe, below, kept):
+    say(cafe, f"TELL Oven Works the site opens at 7{below}")
+    ending = f"The site opens at 7{kept}\n\nThank you,\nGroundwork, assistant to Project lead\n"
+    assert cafe.outbox(VENDOR)[-1]["body"].endswith(ending)

@@ -4,7 +4,7 @@ import re
 
 from bot.approvals.courtesies import without_greeting
 from bot.approvals.names import Writer
-from bot.approvals.signatures import Line, classify, line_key, opens_with_sign_off
+from bot.approvals.signatures import Line, classify, line_key, opens_with_sign_off, remarks_in
 from bot.facts.dates import find_dates, fold
 from bot.model.errors import UserError
 from bot.model.letter import Letter
@@ -45,6 +45,19 @@ def without_signature(text: str, writer: Writer) -> tuple[str, list[str]]:
         elif kind is Line.REMARK:
             unknown.append(line.strip())
     return "\n".join(kept), unknown
+
+
+def without_sign_off(text: str, writer: Writer) -> str:
+    """For words that are passed on over the bot's own. If any remark follows the sign-off, it all stays."""
+    lines = text.splitlines()
+    for at in range(len(lines))[-MAX_LINES:]:
+        if (
+            lines[at].strip()
+            and opens_with_sign_off(lines[at:], writer)
+            and not remarks_in(lines[at:], writer)
+        ):
+            return "\n".join(lines[:at]).rstrip()
+    return text
 
 
 def is_afterthought(line: str) -> bool:

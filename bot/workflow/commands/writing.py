@@ -29,6 +29,7 @@ from bot.workflow.commands.base import CommandResult, Request
 from bot.workflow.commands.naming import named_step, only_project, own_projects
 from bot.workflow.commands.parties import parties_named
 from bot.workflow.commands.phrases import stems
+from bot.workflow.commands.signature import without_sign_off, writer_of
 from bot.workflow.filing.passing_on import files_of
 from bot.workflow.home.members import named_projects
 from bot.workflow.home.plans import plan_of
@@ -95,7 +96,10 @@ def tell(request: Request) -> CommandResult:
     row, party, address, rest = _addressee(own_projects(request), request.argument)
     _require_running(row)
     gap = "\n\n" if request.letter and f"\n\n{request.below}" in request.letter.new_text else "\n"
-    words = f"{rest[:1].upper()}{rest[1:]}{gap}{request.below}".strip()
+    below = (
+        without_sign_off(request.below, writer_of(tx, request.letter)) if request.letter else request.below
+    )
+    words = f"{rest[:1].upper()}{rest[1:]}{gap}{below}".strip()
     attached = files_of(request.letter) if request.letter else []
     if not (words or attached):
         raise UserError(f"What shall I tell {party.name}? Write it after their name, as in: {_TELL}")
