@@ -41,7 +41,7 @@ def _show_status(status: Status) -> None:
 
 
 def _wait_cells(status: Status, wait: Wait) -> tuple[str, ...]:
-    dates = (promised(wait) or "-", day(wait.forecast), day(wait.needed_by))
+    dates = (promised(wait) or "-", day(wait.forecast) if wait.is_dated else "no date", day(wait.needed_by))
     return (wait.step, wait.title, status.party_name(wait), *dates, status.next_step(wait))
 
 

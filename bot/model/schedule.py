@@ -141,6 +141,13 @@ class Step:
     def is_open(self) -> bool:
         return self.status in (Status.NOT_STARTED, Status.IN_PROGRESS)
 
+    @property
+    def is_dated(self) -> bool:
+        """If not, nothing says when it will come, and its forecast is only today."""
+        dates = (self.planned_start, self.planned_finish, self.expected, self.expected_finish)
+        is_fixed = any(each.type is not ConstraintType.DEADLINE for each in self.constraints)
+        return any((*dates, self.duration, self.remaining, self.links, is_fixed))
+
 
 # Ends a project that was set up from typed lines. It is nobody's work, so it is never late.
 FINISH_MARKER = Step("finish", "Finish", duration=0)

@@ -40,6 +40,7 @@ class Wait:
     forecast: date
     float_days: int  # Working days from `forecast` to `needed_by`; negative if it will come too late.
     ready: bool  # Under way, or nothing that it waits on is still open.
+    is_dated: bool = True  # False if the schedule gives it none, so that `forecast` is only today.
     starts: date | None = None  # The earliest that the steps before it allow.
     since: date = date.min  # When the last step before it ended, or its own planned start if later.
     promises: tuple[Promise, ...] = ()  # Oldest first; refused ones are left out.

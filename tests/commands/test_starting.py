@@ -6,8 +6,10 @@ import re
 from datetime import date
 
 import pytest
+from icalendar import Calendar
 
 from bot.cli import main
+from bot.model.wording import day
 from tests.support.commanding import approve, do, say, waits
 from tests.support.old_mail import MAILBOX, attached
 from tests.support.world import LEAD, SCHEDULE, VENDOR, text_of, write_site
@@ -219,3 +221,26 @@ def test_a_mailed_log_keeps_waiting_for_what_it_delivers_on_a_day_ahead(fresh):
     assert due(fresh, "depot") == {"Fans": "04-22"}
     do(fresh, "UPDATE depot", files=[("log.csv", log.replace(b"04-22", b"04-29"))])
     assert due(fresh, "depot") == {"Fans": "04-29"}
+
+
+@pytest.mark.parametrize(
+    "promise", ["The oven will be delivered on 12 April.", "The oven ships on 1 April and comes on 12 April."]
+)
+@pytest.mark.parametrize(("typed", "shown"), [("18 June", "18 Jun 2027"), ("2 April", "2 Apr 2027")])
+def test_a_mended_date_counts_over_the_promise_in_the_old_mail(fresh, promise, typed, shown):
+    fresh.forward(VENDOR, promise, note="NEW Shop")
+    approve(fresh, answer_to(fresh, fresh.last(LEAD, "Start Shop?"), f"1 is due {typed}"))
+    status = text_of(say(fresh, "STATUS"))
+    assert f"Promised {shown}; needed by" in status and "Confirm:" not in status
+    files = {each.get_filename(): each for each in say(fresh, "DIGEST").iter_attachments()}
+    (event,) = Calendar.from_ical(files["promised-dates.ics"].get_content()).events
+    assert (event["summary"].partition(":")[0], day(event.start)) == ("Promised", shown)
+    fresh.days(7)
+    assert not fresh.outbox(VENDOR) or typed == "2 April"
+
+
+def test_a_date_that_is_taken_off_a_draft_is_no_promise(fresh):
+    fresh.forward(VENDOR, "The oven will be delivered on 12 April.", note="NEW Shop")
+    approve(fresh, answer_to(fresh, fresh.last(LEAD, "Start Shop?"), "1 has no date"))
+    status = text_of(say(fresh, "STATUS"))
+    assert "It has no date" in status and "Promised" not in status and "Confirm:" not in status

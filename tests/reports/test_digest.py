@@ -1,5 +1,6 @@
 """The weekly digest, and promise 9."""
 
+import re
 from datetime import date, datetime, timedelta
 from io import BytesIO
 from zipfile import ZipFile
@@ -15,7 +16,7 @@ from bot.model.wording import day
 from bot.notices.charts import Scale
 from bot.workflow.home.members import active_projects
 from bot.workflow.reports.digest.content import Digests
-from tests.support.commanding import say
+from tests.support.commanding import do, say
 from tests.support.world import (
     BOT,
     ENGINEER,
@@ -213,7 +214,7 @@ def test_an_unconfirmed_slip_is_never_called_unchanged(new_world):
     assert "unchanged" not in top and "before the target" not in top
 
 
-def test_a_quiet_week_is_short_and_only_the_first_gives_an_example(new_world):
+def test_a_quiet_week_is_short_and_only_the_first_explains_the_questions(new_world):
     parties = ("ovens", "town", "agent") * 5
     rows = (
         f"w{n},Delivery of part {n},{by},in_progress,,,2027-03-{16 + n},,\n" for n, by in enumerate(parties)
@@ -221,8 +222,8 @@ def test_a_quiet_week_is_short_and_only_the_first_gives_an_example(new_world):
     world = new_world()
     world.add(schedule=QUIET + "".join(rows), sending="live", mandate="auto")
     first = text_of(digest(world, ENGINEER))
-    examples = first.partition("Ask me: ")[2].partition(" or HELP.")[0].split(", ")
-    assert examples == ["STATUS", "LOOKAHEAD", "WHAT IF Oven delivery slips 2 weeks", "RECOVER"]
+    examples = re.findall(r"(?m)^- (.+): \w+ \w+", first.partition("Ask me")[2])
+    assert examples == ["LOOKAHEAD 6", "WHAT IF Oven delivery slips 2 weeks", "RECOVER", "STATUS Town Hall"]
     assert all("nothing has changed" not in say(world, each)["Subject"] for each in examples)
     world.wait(hours=2)
     world.days(7)
@@ -394,3 +395,30 @@ def test_a_wait_due_after_its_required_date_is_in_trouble_every_week(new_world, 
         assert trouble.count("Due after we need it") == 2
         assert "2 waits due after we need them" in mail["Subject"]
         assert "needs you" not in f"{mail['Subject']} {text_of(mail)}"
+
+
+def test_a_wait_with_no_date_is_never_given_todays(new_world):
+    world = new_world(starters=[LEAD])
+    do(world, "NEW Shop\nAcme owes the oven by 12 May\nSignage from Brite, no date yet")
+    for question in ("LOOKAHEAD", "STATUS", "STATUS Brite"):
+        text = text_of(say(world, question))
+        assert "It has no date; needed by 12 May 2027." in text and "Forecast 1 Mar" not in text
+    assert "No date yet:\n\n- Signage" in text_of(say(world, "LOOKAHEAD"))
+    mail = say(world, "DIGEST")
+    assert "I have no date for Signage" in text_of(mail) and "Due in two weeks" not in text_of(mail)
+    assert [row[6] for row in sheet(mail, "Waits") if row[2] == "Signage"] == ["no date"]
+    say(world, "EXPECT signage 10 March")
+    assert "no date" not in text_of(say(world, "LOOKAHEAD")).lower()
+
+
+def test_a_members_own_words_are_no_unused_mail_but_a_lost_forward_is(new_world):
+    world = new_world()
+    world.add(schedule=QUIET)
+    world.add("gym", name="Gym", schedule=QUIET)
+    for words in ("Anything running late?", "What's due this week?", "Got it, thanks!", "Lovely weather"):
+        world.mail(LEAD, words)
+    assert "could not use" not in text_of(say(world, "DIGEST"))
+    world.forward(VENDOR, "We are looking into it.", subject="Your order")
+    assert f"“Fwd: Your order”, from {VENDOR}, is not filed" in text_of(say(world, "DIGEST"))
+    others = text_of(say(world, "DIGEST", by=ENGINEER))
+    assert f"from {VENDOR}, is not filed" in others and "Your order" not in others

@@ -184,6 +184,7 @@ class _History:
             forecast=times.finish.date(),
             float_days=float_days,
             ready=step.status is Status.IN_PROGRESS or not any(each.is_open for each in before),
+            is_dated=step.is_dated,
             starts=times.start.date(),
             since=max((at.date() for at in begun if at), default=date.min),
             promises=story.promises,

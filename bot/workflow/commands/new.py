@@ -9,9 +9,8 @@ from zoneinfo import ZoneInfo
 
 from sqlmodel import col, select
 
-from bot.approvals.items import close, close_all
+from bot.approvals.items import close
 from bot.model.errors import UserError
-from bot.model.fact import FactKind
 from bot.model.letter import Attachment, Forward, Letter
 from bot.model.notice import Text
 from bot.model.project import Member, Project, Role
@@ -41,12 +40,11 @@ from bot.workflow.commands.starting.from_file import with_file
 from bot.workflow.commands.starting.from_mail import forwards_in, mails_in, name_in, with_mail
 from bot.workflow.commands.starting.line_mends import Mend
 from bot.workflow.commands.starting.mending import is_general, mend, wishes_for
+from bot.workflow.commands.starting.settling import settle_dates
 from bot.workflow.filing.refiling import file_thread
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import stored_incoming, written_at
 from bot.workflow.projects.lifecycle import add_site
-from bot.workflow.statements.applying import supersede
-from bot.workflow.statements.order import unconfirmed
 
 LONGEST_NAME = 80
 UNNAMED = "New project"
@@ -262,9 +260,6 @@ class NewProject(Change):
         for message in tx.find(Message, col(Message.id).in_(sources - {None})):
             if message.state is Filed.UNFILED and _concerns(tx, message, site.project):
                 file_thread(app, tx, message, key, item.decided_by)
-        # The yes has settled the dates in that mail.
-        settled = [each for each in unconfirmed(tx, row) if each.kind is FactKind.EXPECTED] if draft else []
-        for fact in settled:
-            supersede(fact)
-        close_all(tx, "the draft settled it", col(Item.fact).in_([fact.id for fact in settled]))
+        if draft:
+            settle_dates(tx, row, draft, item.decided_by)
         return f"{name} is set up as {key}, in dry run."

@@ -152,7 +152,7 @@ class _Triage:
         brings_mail = bool(letter.forwarded or has_unread or any(each.pages for each in letter.attachments))
         if route.project:
             keep_message(self._tx, incoming, Filed.FILED, route.project, route.reason, route.code)
-        elif self._leave_unfiled(incoming, route if brings_mail else replace(route, options=())):
+        elif self._leave_unfiled(incoming, route if brings_mail else _only_for_the_bot(route)):
             return True
         if (brings_mail or facts) and not incoming.history:
             filer.finish()  # The receipt says what members are being asked.
@@ -184,3 +184,8 @@ class _Triage:
     def _record(self, kind: str, incoming: Incoming, reason: str) -> None:
         if not incoming.weight or strangers.may_record(self._tx):
             self._tx.record(HOME_CHAIN, kind, message=incoming.id, digest=incoming.digest, reason=reason)
+
+
+def _only_for_the_bot(route: Route) -> Route:
+    """A member's own words are answered, so nobody is asked or reminded to file them."""
+    return replace(route, options=(), code=RouteReason.NOT_ROUTED)

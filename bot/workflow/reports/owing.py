@@ -10,7 +10,7 @@ from bot.store.tables.approvals import ItemState
 from bot.store.tables.projects import FactRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.to_do import ToDo
-from bot.workflow.reports.status import Status
+from bot.workflow.reports.status import Status, has_date
 
 NOTICE_SHOWN_AFTER_IT_LAPSES = timedelta(days=7)
 
@@ -29,7 +29,7 @@ def owed_by_us(tx: Tx, status: Status) -> Iterator[Owed]:
             yield Owed(item.title, tx.one(FactRow, item.fact).fact.due, item.id)
     for wait in status.waits:
         party = project.party(wait.party)
-        if party and party.notice_days and (known := _delay_known_since(wait, today)):
+        if party and party.notice_days and has_date(wait) and (known := _delay_known_since(wait, today)):
             ends = known + timedelta(days=party.notice_days)
             if today <= ends + NOTICE_SHOWN_AFTER_IT_LAPSES:
                 what = (

@@ -138,14 +138,15 @@ class Status:
         return DueWait(wait, self.party_name(wait), on, self.next_step(wait))
 
     def due_by(self, until: date) -> tuple[DueWait, ...]:
-        """The waits that are forecast, promised or needed by then, or overdue. Soonest first."""
+        """Those forecast, promised or needed by then, or overdue, soonest first; then those with no date."""
 
         def is_due(wait: Wait) -> bool:
             said = [promise.fact.latest for promise in wait.promises[-1:]]
             dates = (wait.forecast, wait.needed_by, missed_date(wait, self.snapshot.today), *said)
             return min(filter(None, dates)) <= until
 
-        return tuple(sorted(map(self.due, filter(is_due, self.waits)), key=lambda each: each.on))
+        due = map(self.due, filter(is_due, self.waits))
+        return tuple(sorted(due, key=lambda each: (not has_date(each.wait), each.on)))
 
     def next_step(self, wait: Wait) -> str:
         if self.archived:
@@ -263,10 +264,18 @@ def promised(wait: Wait) -> str:
     return span(fact.earliest, fact.latest) + ("" if wait.promises[-1].confirmed else doubt)
 
 
+def has_date(wait: Wait) -> bool:
+    return wait.is_dated or standing_promise(wait) is not None
+
+
 def dates_line(due: DueWait, today: date) -> str:
     wait, said = due.wait, promised(due.wait)
     if said:
         when = f"Promised {said}"
+        if today <= (wait.promises[-1].fact.latest or date.max) < wait.forecast:
+            when += f", but forecast {day(wait.forecast)}"
+    elif not has_date(wait):
+        when = "It has no date"
     else:
         when = f"Was due {day(due.on)}" if due.on < today else f"Forecast {day(due.on)}"
     return f"{when}; needed by {day(wait.needed_by)}."

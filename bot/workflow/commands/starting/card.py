@@ -68,7 +68,7 @@ def how_to_mend(draft: Draft) -> str:
 def _kept(draft: Draft, number: int, step: Step, forecast: Forecast) -> tuple[str, str]:
     line = draft.line(number)
     owed, after = line.owed, sorted(set(draft.before(line)))
-    due = day(forecast.times[step.key].finish) if _is_dated(step) else "no date"
+    due = day(forecast.times[step.key].finish) if step.is_dated else "no date"
     if owed.by:
         due = span(*owed.by)
     elif step.planned_finish and not step.links and step.planned_finish < forecast.times[step.key].finish:
@@ -101,10 +101,6 @@ def _evidence(line: Line) -> str:
     return "\n".join(filter(None, (quote, line.doubt and f"Please check: {line.doubt}")))
 
 
-def _is_dated(step: Step) -> bool:
-    return bool(step.planned_finish or step.duration or step.links or step.expected)
-
-
 def _questions(draft: Draft, site: Site, shown: Mapping[int, Step]) -> Iterator[str]:
     project = site.project
     waits = [step for step in site.schedule.steps if step.is_open and project.party(step.performer)]
@@ -116,7 +112,7 @@ def _questions(draft: Draft, site: Site, shown: Mapping[int, Step]) -> Iterator[
         yield f"Who owes {shown[unnamed[0]].title}? Reply “{unnamed[0]} is from”, the party and its address."
     elif not waits:
         yield "Whom outside the team does it wait on? After your yes, mail ADD, or CONTACT for a resource."
-    if undated := [number for number, step in shown.items() if not _is_dated(step)]:
+    if undated := [number for number, step in shown.items() if not step.is_dated]:
         yield f"When is {shown[undated[0]].title} due? Reply “{undated[0]} is due” and the date."
     if draft.place.is_guess:
         yield "Is the calendar right? If not, reply with lines such as “zone: Paris” and “country: FR”."

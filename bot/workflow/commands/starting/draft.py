@@ -30,6 +30,12 @@ class Line:
     left_out: str = ""  # Why. The line keeps its number, so that it can be brought back.
     after: tuple[int, ...] = ()  # The numbers of the lines that it follows.
     step: str = ""  # The key of the file's step that it stands for. `owed` then has only mended dates.
+    is_redated: bool = False  # The member has changed its date, or taken it away.
+
+    @property
+    def has_own_date(self) -> bool:
+        """Its date is the member's word, which is newer than any mail that the draft was read from."""
+        return self.is_redated or bool(self.owed.by and not self.source)
 
 
 @dataclass(frozen=True, slots=True)

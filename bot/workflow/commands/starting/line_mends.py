@@ -138,6 +138,7 @@ class _Work:
             line = self.draft.line(number)
             stays_out = UNREAD if line.left_out == UNREAD and "who" not in fields else ""
             line = replace(line, owed=replace(line.owed, **fields), doubt="", left_out=stays_out)
+            line = replace(line, is_redated=line.is_redated or "by" in fields)
             self.draft = self.draft.with_line(number, line)
             self.done.append(f"{number} ({line.owed.what}) {said}.")
 

@@ -4,23 +4,28 @@ from collections.abc import Container, Iterator, Sequence
 from datetime import timedelta
 
 from sqlalchemy import bindparam
-from sqlmodel import col, select
+from sqlmodel import col, or_, select
 
 from bot.model.letter import Kind
+from bot.model.route_reason import RouteReason
 from bot.model.wording import count, day, listed
 from bot.store.tables.mail import Filed, Message
 from bot.store.tables.projects import AbsenceRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.reports.digest.deeds import WEEK, this_week
-from bot.workflow.reports.status import Status
+from bot.workflow.reports.status import Status, has_date, quoted
 
 _MAX_NAMED = 3
 _IS_RECENT = Message.received_at > bindparam("since")
 _UNREAD = select(Message.author, Message.unread).where(
     Message.project == bindparam("project"), _IS_RECENT, col(Message.unread) != ()
 )
-_UNUSED = select(Message.id, Message.state, Message.author).where(
-    col(Message.state).in_((Filed.UNFILED, Filed.SET_ASIDE)), Message.kind == Kind.HUMAN, _IS_RECENT
+_UNUSED = select(Message.id, Message.state, Message.author, Message.sender, Message.subject).where(
+    col(Message.state).in_((Filed.UNFILED, Filed.SET_ASIDE)),
+    # What was never meant for a project, such as a member's question, has not failed to find one.
+    or_(Message.state == Filed.SET_ASIDE, Message.reason_code != RouteReason.NOT_ROUTED),
+    Message.kind == Kind.HUMAN,
+    _IS_RECENT,
 )
 
 
@@ -32,6 +37,8 @@ def project_blind_spots(tx: Tx, row: ProjectRow, status: Status) -> Iterator[str
         )
     for author, unread in tx.run(_UNREAD, project=row.key, since=tx.now - WEEK):
         yield from (f"Not read, from {author}: {each}." for each in unread)
+    if undated := [wait for wait in status.waits if not has_date(wait)]:
+        yield f"I have no date for {status.titles(undated)}, so the finish may be later. EXPECT gives one."
     hops = {route[0] for wait in status.waits if (route := row.terms.route(wait.party))}
     for party in sorted(hops, key=lambda party: party.name):
         if not party.contacts:
@@ -67,10 +74,11 @@ def mailbox_blind_spots(tx: Tx, member: str, rows: Sequence[ProjectRow]) -> Iter
         member,
         *{contact.email for row in rows for party in row.terms.parties for contact in party.contacts},
     ]
-    # Subjects are left out, since an unfiled mail may belong to another team.
     found = sorted(tx.among(_UNUSED, col(Message.author), people, since=tx.now - WEEK))
-    for number, state, author in found[:_MAX_NAMED]:
-        yield f"Mail {number}, from {author}, " + (
+    for number, state, author, sender, subject in found[:_MAX_NAMED]:
+        # An unfiled mail may belong to another team, so only whoever sent it is shown its subject.
+        about = f" {quoted(subject)}," if subject and sender == member else ""
+        yield f"Mail {number},{about} from {author}, " + (
             "is not filed; MOVE files it." if state is Filed.UNFILED else "could not be read."
         )
     if len(found) > _MAX_NAMED:

@@ -73,7 +73,7 @@ class Digests:
         plans = weeks[0].plans if len(weeks) == 1 else ""
         if routine := f"{tally(deed for week in weeks for deed in week.deeds)} {plans}".strip():
             rest.append(Text(routine))
-        rest.append(_footer(weeks, chases, is_first=tx.member(member).digest_at is None))
+        rest += _footer(weeks, chases, is_first=tx.member(member).digest_at is None)
         rest += ledger_heads(tx, [week.row.key for week in weeks])
         return Digest(subject_for("Weekly digest", glances, len(items)), lead, shown, tuple(rest), files)
 
@@ -115,11 +115,24 @@ class Digests:
         return self._files[keys]
 
 
-def _footer(weeks: Sequence[Week], chases: Sequence[Item], is_first: bool) -> Text:
+def _footer(weeks: Sequence[Week], chases: Sequence[Item], is_first: bool) -> list[Block]:
     dry = [week.row.terms.name for week in weeks if week.row.terms.sending is Sending.DRY_RUN]
     which = "" if len(dry) == len(weeks) else f" for {listed(dry)}"
     is_told = len(weeks) == 1 and chases  # Their cards say so.
     mode = f"Dry run{which}: nothing goes outside the team. " if dry and not is_told else ""
-    titles = (wait.title for week in weeks for wait in week.status.waits)
-    example = f" {min(titles, key=len, default='a step')} slips 2 weeks" if is_first else ""
-    return Text(f"{mode}Ask me: STATUS, LOOKAHEAD, WHAT IF{example}, RECOVER or HELP.", "muted")
+    if not is_first:
+        return [Text(f"{mode}Ask me: STATUS, LOOKAHEAD, WHAT IF, RECOVER or HELP.", "muted")]
+    return [Text(f"{mode}Ask me, or mail HELP:", "muted"), Bullets(_questions(weeks))]
+
+
+def _questions(weeks: Sequence[Week]) -> tuple[str, ...]:
+    """With the reader's own shortest names, so that each can be mailed as it stands."""
+    waits = [(week.status, wait) for week in weeks for wait in week.status.waits]
+    step = min((wait.title for _, wait in waits), key=len, default="step")
+    party = min((status.party_name(wait) for status, wait in waits), key=len, default="party")
+    return (
+        "LOOKAHEAD 6: what is due in 6 weeks",
+        f"WHAT IF {step} slips 2 weeks: the finish then",
+        "RECOVER: what must come sooner",
+        f"STATUS {party}: their promises and record",
+    )

@@ -39,7 +39,8 @@ def _waits(week: Week) -> Iterator[Sequence[Cell]]:
     status = week.status
     for wait in status.waits:
         who = (week.row.terms.name, wait.step, wait.title, status.party_name(wait))
-        when = (wait.baseline, promised(wait), wait.forecast, wait.needed_by, wait.float_days)
+        baseline, forecast = (wait.baseline, wait.forecast) if wait.is_dated else (None, "no date")
+        when = (baseline, promised(wait), forecast, wait.needed_by, wait.float_days)
         how = (status.next_step(wait), standing_words(wait, status.snapshot.today), last_words(wait))
         yield (*who, *when, wait.last_heard, _times_moved(wait), *how)
 

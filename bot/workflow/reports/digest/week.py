@@ -24,7 +24,7 @@ from bot.workflow.reports.digest.summary import summary_blocks
 from bot.workflow.reports.explaining import movements_told
 from bot.workflow.reports.glance import Glance
 from bot.workflow.reports.owing import owed_by_us, owed_line
-from bot.workflow.reports.status import MAX_TITLES, dates_line, last_words, missed_date
+from bot.workflow.reports.status import MAX_TITLES, DueWait, dates_line, has_date, last_words, missed_date
 from bot.workflow.reports.wait_lists import wait_entries
 
 DUE_SOON = timedelta(weeks=2)
@@ -129,8 +129,12 @@ class Week:
 
     def _due_soon(self) -> list[str]:
         until = self._today + DUE_SOON
+
+        def is_soon(due: DueWait) -> bool:
+            return (due.on if has_date(due.wait) else due.wait.needed_by) <= until
+
         due = (each for each in self.status.due_by(until) if each.wait.step not in self._troubled_steps)
-        return [f"{each.label}. {dates_line(each, self._today)}" for each in due if each.on <= until]
+        return [f"{each.label}. {dates_line(each, self._today)}" for each in due if is_soon(each)]
 
     @property
     def plans(self) -> str:

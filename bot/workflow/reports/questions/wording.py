@@ -19,6 +19,7 @@ from bot.workflow.reports.status import (
     against_target,
     dates_line,
     finish_rows_of,
+    has_date,
     quoted,
     standing_line,
     standing_words,
@@ -44,6 +45,8 @@ def _lookahead(answer: Lookahead, public_url: str) -> Iterator[Block]:
     yield from (Heading(answer.position.name), Pairs(tuple(finish_rows_of(answer.position))))
 
     def period(due: DueWait) -> str:
+        if not has_date(due.wait):
+            return "No date yet"
         if due.on < today:
             return "Overdue"
         if due.on > answer.until:
