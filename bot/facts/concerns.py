@@ -1,13 +1,14 @@
 """What is left of a party's words once dates and requests are read. It is harmless only if it earns that."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from itertools import filterfalse
+from itertools import filterfalse, pairwise
 
 from bot.facts.bounds import bound_in
 from bot.facts.doubts import PARTIAL, is_reply_time
+from bot.facts.invoices import is_routine_invoice
 from bot.facts.meanings import Clock
 from bot.facts.sentences import Sentence, sentences_of
 from bot.facts.verdicts import NEWS, Chances, Verdict, risk_of, trained
@@ -46,6 +47,9 @@ _HELD_UP = re.compile(
     r"|once (?:we|you|i)|as soon as (?:we|you|i)|provided|as long as|to (?:proceed|release|continue))\b",
     re.IGNORECASE,
 )
+_FORMERLY = re.compile(
+    r"\b(?:was|were) (?:originally|going to|supposed to|meant to|due|planned|scheduled|promised)\b"
+)
 _TO_US = re.compile(r"\b(?:please|kindly|your?)\b")
 _SALUTATION = re.compile(r"\w{1,30}(?: \w{1,30})?,")  # A line such as "Hi Ana," or "Best regards,".
 _STAGES = frozenset({"ship", "start", "en route"})
@@ -75,9 +79,12 @@ class Concerns:
         stop = self._stop(sentences)
         if not self.waits:
             return stop
+        routine = [fact for fact in known if fact.is_routine]  # The rest must be harmless without them.
+        known = [fact for fact in known if not fact.is_routine]
         told = [fact for fact in known if self.tells(fact)]
         absences = [fact for fact in known if fact.kind in (FactKind.AWAY, FactKind.LEFT)]
-        accounted = {fact.quote for fact in (*told, *stop, *absences)}
+        accounted = {fact.quote for fact in (*told, *stop, *absences, *routine)}
+        accounted.update(self._former_dates(sentences, known))
         left = [
             s for s in sentences if not (s.quote in accounted or (self.is_automatic and is_reply_time(s)))
         ]
@@ -140,11 +147,31 @@ class Concerns:
     def placed(self, fact: Fact) -> Fact:
         return fact.placed(self.named_in(fact.quote) or self.waits)
 
-    def with_step(self, fact: Fact, text: str) -> Fact:
-        """A request holds up a step only where the mail says that something waits for it."""
-        if fact.kind is not FactKind.REQUEST or fact.step or not _HELD_UP.search(text):
+    def weighed(self, fact: Fact, text: str, said: Sequence[Fact]) -> Fact:
+        """A request has a step only where the mail says that something waits for it."""
+        if fact.kind is not FactKind.REQUEST or fact.step:
             return fact
-        return replace(fact, step=self.placed(fact).step)
+        if _HELD_UP.search(text):
+            return replace(fact, step=self.placed(fact).step)
+        sentences = sentences_of(text)
+        if len(sentences) > MAX_SENTENCES or not is_routine_invoice(
+            fact, said, sentences, self.clock.written
+        ):
+            return fact
+        read = {each.quote for each in said}
+        others = (each for each in sentences if not (each.quote in read or self._is_a_name(each)))
+        return replace(fact, is_routine=all(self._alone(each)["our_move"] < HARMLESS for each in others))
+
+    def _former_dates(self, sentences: Sequence[Sentence], known: Sequence[Fact]) -> Iterator[str]:
+        """As in "It was going to be 5 May, but the plant pushed us. Now 19 May": the new date answers it."""
+        dates = {fact.quote: fact for fact in known if fact.kind is FactKind.EXPECTED and fact.step}
+        for former, new in pairwise(sentences):
+            if (fact := dates.get(new.quote)) and "now" in new.words and _FORMERLY.search(former.folded):
+                days = [each.resolve(self.clock) for each in former.dates]
+                is_earlier = len(days) == 1 and days[0] and days[0][1] < (fact.latest or date.min)
+                is_same_step = set(self.named_in(former.text)) <= {fact.step}
+                if is_earlier and is_same_step and self._alone(former)["our_move"] < HARMLESS:
+                    yield former.quote
 
     def _planned(self, steps: Sequence[str]) -> tuple[date, ...]:
         return tuple(filter(None, map(self.finish_of, steps)))

@@ -106,8 +106,9 @@ class FactReader:
             is_told = voice.source and any(map(concerns.tells, own))
             if at and (is_superseded or is_told):
                 continue
-            added = concerns.read(text, own)
-            facts = [concerns.with_step(fact, text) if fact in own else fact for fact in facts]
+            weighed = {fact: concerns.weighed(fact, text, own) for fact in own}
+            added = concerns.read(text, [weighed[f] if weighed[f].is_routine else f for f in own])
+            facts = [weighed.get(fact, fact) for fact in facts]
             facts += (
                 _signed(fact, voice)
                 for fact in added

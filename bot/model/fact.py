@@ -58,6 +58,7 @@ class Fact:
     stand_in: str | None = None
     origin: Origin | None = None  # None for a member's own word, and in what the first release stored.
     from_stranger: bool = False  # Its mail came from nobody on the project, whoever that names as author.
+    is_routine: bool = False  # An invoice on which nothing waits: a to-do, and no word on any step.
 
     @property
     def about(self) -> str | None:

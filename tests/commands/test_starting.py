@@ -224,7 +224,7 @@ def test_a_mailed_log_keeps_waiting_for_what_it_delivers_on_a_day_ahead(fresh):
 
 
 @pytest.mark.parametrize(
-    "promise", ["The oven will be delivered on 12 April.", "The oven ships on 1 April and comes on 12 April."]
+    "promise", ["The oven will be delivered on 12 April.", "The oven will be delivered in mid April."]
 )
 @pytest.mark.parametrize(("typed", "shown"), [("18 June", "18 Jun 2027"), ("2 April", "2 Apr 2027")])
 def test_a_mended_date_counts_over_the_promise_in_the_old_mail(fresh, promise, typed, shown):

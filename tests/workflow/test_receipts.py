@@ -40,8 +40,8 @@ def test_more_news_in_a_reply_to_a_receipt_is_still_filed(world):
 def test_a_receipt_and_its_ask_agree_about_the_finish(new_world, promised, moves):
     world = new_world()
     world.add(
-        schedule="key,title,performer,planned_finish,deadline\n"
-        "oven,Oven delivery,ovens,2027-03-15,2027-03-10\nopen,Opening,,2027-04-09,\n"
+        schedule="key,title,performer,planned_finish,deadline,predecessors\n"
+        "oven,Oven delivery,ovens,2027-03-15,2027-03-10,\nopen,Opening,,2027-04-09,,oven\n"
     )
     receipt = text_of(answer_to(world.forward(VENDOR, f"The oven will now be delivered on {promised}.")))
     assert "asking for confirmation now" in receipt

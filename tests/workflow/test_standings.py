@@ -406,3 +406,51 @@ def test_a_doubtful_line_is_quoted_as_they_wrote_it(start):
     world = start()
     writes(world, "We have a serious problem at the factory.\n\nAnn wrote:\n> Any news?\n")
     assert "We have a serious problem at the factory. Ann wrote:" in told(world, "STATUS")
+
+
+DATE, INVOICE = "Now looking at March 12 for delivery.", "Invoice 2231 is due March 5."
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        f"{DATE} {INVOICE}",
+        f"The oven was going to be March 5 but the plant pushed us. {DATE} {INVOICE}\n\nMike\nOven Works",
+        "The oven will be delivered on 12 March. Please pay invoice 88 for $4,200 by 31 March.",
+    ],
+)
+def test_a_routine_invoice_is_a_to_do_that_holds_up_nothing(start, words):
+    world = start()
+    writes(world, words)
+    world.wait(days=1)
+    wait = world.wait_for("oven")
+    assert wait["standing"] == "on_track" and "deliver" in wait["last_words"]
+    world.reply(world.last(LEAD, "asks us to pay"), "done")
+    world.days(16)
+    assert world.outside and not world.to(VENDOR, "what you asked us for")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        INVOICE,
+        f"{DATE} Invoice 2231 is overdue.",
+        f"{DATE} Invoice 2231 was due February 5.",
+        f"{DATE} Invoice 2231 is due before delivery.",
+        f"{DATE} Invoice 2231 must be paid first.",
+        f"{DATE} The deposit is due March 5.",
+        f"{DATE} Proforma invoice 2231 is due March 5.",
+        f"{DATE} {INVOICE} We ship on receipt.",
+        f"{DATE} {INVOICE} It leaves the day that clears.",
+        f"{DATE} {INVOICE} No money, no oven.",
+        f"{DATE} {INVOICE} The one hangs on the other.",
+        f"{DATE} {INVOICE} The truck stays here till then.",
+        f"{DATE} {INVOICE} Please send the signed drawings.",
+        f"{DATE} {INVOICE} Our supplier has stopped production.",
+        f"The oven was due March 5 but you have not paid us. {DATE} {INVOICE}",
+    ],
+)
+def test_a_payment_that_may_be_a_condition_or_trouble_beside_it_is_never_calm(start, words):
+    world = start()
+    writes(world, words)
+    assert standing(world) in ("our_move", "blocked", "unclear")

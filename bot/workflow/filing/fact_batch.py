@@ -144,7 +144,8 @@ class FactBatch:
 
     def _placed(self, fact: Fact, source: Source) -> Fact:
         """A party's words that name no step may be about any wait that goes through them."""
-        if fact.steps or fact.from_stranger or fact.kind not in (*OWED, *TROUBLE, FactKind.REMARK):
+        may_hold_up = fact.kind in (*OWED, *TROUBLE, FactKind.REMARK) and not fact.is_routine
+        if fact.steps or fact.from_stranger or not may_hold_up:
             return fact
         terms = self._row.terms
         party = outsider_of(terms, fact.author, source.outsider if fact.author == source.sender else "")

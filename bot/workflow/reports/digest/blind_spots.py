@@ -20,12 +20,16 @@ _IS_RECENT = Message.received_at > bindparam("since")
 _UNREAD = select(Message.author, Message.unread).where(
     Message.project == bindparam("project"), _IS_RECENT, col(Message.unread) != ()
 )
-_UNUSED = select(Message.id, Message.state, Message.author, Message.sender, Message.subject).where(
-    col(Message.state).in_((Filed.UNFILED, Filed.SET_ASIDE)),
-    # What was never meant for a project, such as a member's question, has not failed to find one.
-    or_(Message.state == Filed.SET_ASIDE, Message.reason_code != RouteReason.NOT_ROUTED),
-    Message.kind == Kind.HUMAN,
-    _IS_RECENT,
+_UNUSED = (
+    select(Message.id, Message.state, Message.author)
+    .add_columns(col(Message.sender), col(Message.subject))
+    .where(
+        col(Message.state).in_((Filed.UNFILED, Filed.SET_ASIDE)),
+        # What was never meant for a project, such as a member's question, has not failed to find one.
+        or_(Message.state == Filed.SET_ASIDE, Message.reason_code != RouteReason.NOT_ROUTED),
+        Message.kind == Kind.HUMAN,
+        _IS_RECENT,
+    )
 )
 
 
