@@ -45,7 +45,7 @@ def test_a_clause_names_its_asks_and_each_can_be_answered(new_world):
 def test_one_ask_leaves_it_short_and_a_copy_still_says_what_the_card_did(new_world):
     world = new_world()
     text = text_of(digest_with_check_ins(world, 1))
-    assert len(text.split()) < 210
+    assert len(text.split()) < 230  # With the ask, and the questions that a first digest explains.
     assert "I have seen no word on it" in text and "needed by 12 Mar 2027" in text
     copy = text_of(say(world, "DIGEST"))
     assert "no mail from Oven Works" in copy and "Dry run" in copy

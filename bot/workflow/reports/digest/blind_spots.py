@@ -16,7 +16,7 @@ from bot.workflow.reports.digest.deeds import WEEK, this_week
 from bot.workflow.reports.status import Status, has_date, quoted
 
 _MAX_NAMED = 3
-_IS_RECENT = Message.received_at > bindparam("since")
+_IS_RECENT = col(Message.received_at) > bindparam("since")
 _UNREAD = select(Message.author, Message.unread).where(
     Message.project == bindparam("project"), _IS_RECENT, col(Message.unread) != ()
 )
@@ -27,7 +27,7 @@ _UNUSED = (
         col(Message.state).in_((Filed.UNFILED, Filed.SET_ASIDE)),
         # What was never meant for a project, such as a member's question, has not failed to find one.
         or_(Message.state == Filed.SET_ASIDE, Message.reason_code != RouteReason.NOT_ROUTED),
-        Message.kind == Kind.HUMAN,
+        col(Message.kind) == Kind.HUMAN,
         _IS_RECENT,
     )
 )
