@@ -5,9 +5,10 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from bot.model.layout import NO_CORRECTIONS, Corrections, Layout, Meaning
+from bot.model.layout import NO_CORRECTIONS, Corrections, Layout, Meaning, SheetKind
 from bot.model.letter import Attachment
 from bot.model.notice import Block, Bullets, Text
+from bot.model.wording import listed
 from bot.workflow.commands.phrases import trimmed
 
 _TAB = re.compile(
@@ -29,6 +30,18 @@ _IS = re.compile(
     r" (?:(?:is|are)(?: in| under)?|should be|means|has|holds|as|for|=|->|→) |[:=] ?", re.IGNORECASE
 )
 _LETTER = re.compile(r"(?i:col(?:umn|\.)? )([A-Za-z]{1,2})|([A-Z])")
+_WHEN = {
+    SheetKind.SCHEDULE: Meaning.FINISH,
+    SheetKind.PROCUREMENT: Meaning.PROMISED,
+    SheetKind.SUBMITTALS: Meaning.DUE_BACK,
+}
+# Beside the meanings' own labels, the words that a correction may have and still be sure to hold no "but".
+_PLAIN_WORDS = """
+    a an the our their its it this that is are in under as for of on should be means has holds use take read
+    treat col column columns and or instead rather than ignore ignored skip drop leave left out unused
+    vendor supplier subcontractor company name description e mail po ref no eta ros delivery expected
+    revised confirmed need site actual received shipping weeks days
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +71,19 @@ class Sheet:
 def columns_taken(layout: Layout | None) -> list[Block]:
     if layout is None:
         return []
-    name = next((each.heading or each.name for each in layout.left if each.holds_dates), "column F")
-    how = f"To correct that, reply with lines such as “{name} is the promised date” or “ignore {name}”"
-    how += f", or “use the tab {layout.other_tabs[0]}”." if layout.other_tabs else "."
+    examples = listed((f"“{each}”" for each in _examples(layout)), "or")
+    how = f"To correct that, reply with what a column holds, or leave one out: {examples}."
     return [Text(f"I read it as {layout.summary}", "strong"), Bullets(layout.lines()), Text(how, "muted")]
+
+
+def _examples(layout: Layout) -> Iterator[str]:
+    """Each would change how this very sheet is read."""
+    dated = [each for each in layout.left if each.holds_dates]
+    if dated:
+        yield f"{dated[0].heading or dated[0].name} is the {_WHEN[layout.kind].label}"
+    spare = [each for each in layout.taken if each.meaning is not Meaning.TITLE]
+    yield from (f"ignore {each.heading or each.name}" for each in (spare or layout.taken)[-1:])
+    yield from (f"use the tab {tab}" for tab in layout.other_tabs[:1])
 
 
 def unread_sheet(sheet: Sheet) -> tuple[Block, ...]:
@@ -92,6 +114,28 @@ def correction_in(wish: str, layout: Layout | None) -> Corrections | None:
     name = trimmed(tab["after"] or tab["before"]) if tab else ""
     is_meant = not layout or _VERB.match(wish) or name.casefold() in map(str.casefold, layout.other_tabs)
     return Corrections(tab=name) if name and is_meant else None
+
+
+def is_plain(wish: str, layout: Layout | None) -> bool:
+    """Whether a correction has only known words. Meanings are read loosely, so others could hide a doubt."""
+    if layout is None or _ORDER.fullmatch(wish):
+        return layout is not None
+    said, *wrong = _INSTEAD.split(wish, maxsplit=1)
+    if wrong and not (_column(wrong[0], layout) or _is_a_label(wrong[0])):
+        return False
+    headings = [each.heading.casefold() for each in layout.columns]
+    for heading in sorted((each for each in headings if headings.count(each) == 1), key=len, reverse=True):
+        said = re.sub(rf"(?i)(?<!\w){re.escape(heading)}(?!\w)", " ", said) if heading else said
+    words = re.findall(
+        r"\w+", re.sub(r"(?i:\bcol(?:umn|\.)? [a-z]{1,2}|\bdo(?:n['’]?t| not) use)\b|\b[A-Z]\b", " ", said)
+    )
+    known = {*_PLAIN_WORDS.split(), *(word for each in Meaning for word in each.label.split())}
+    is_ambiguous = any(headings.count(each) > 1 and each and each in said.casefold() for each in headings)
+    return any(_pairs(wish, layout)) and known.issuperset(map(str.casefold, words)) and not is_ambiguous
+
+
+def _is_a_label(words: str) -> bool:
+    return words.casefold().removeprefix("the ") in {each.label for each in Meaning}
 
 
 def said_of(corrections: Corrections) -> list[str]:

@@ -152,6 +152,8 @@ class Reissue(TermsChange):
             raise UserError(f"{preview.subject}.")
         unread = [f"I did not understand “{wish}”." for wish, each in found.items() if not each and not file]
         said = section("Changed", [line for each in corrections for line in said_of(each)])
+        if any(map(is_yes, wishes)) and not preview.change.only_informs:
+            said.insert(0, Text("I have not loaded it yet. If it is right now, reply YES.", "strong"))
         return Amended(opened_again(turn, preview), (*said, *section("Not changed", unread)))
 
     def apply_to(self, tx: Tx, row: ProjectRow, item: Item) -> str:

@@ -4,7 +4,7 @@ Each wish stands alone. One with a word that is not accounted for changes nothin
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
@@ -13,7 +13,7 @@ from bot.model.errors import UserError
 from bot.model.layout import Corrections
 from bot.model.project import PartyClass
 from bot.model.wording import day, listed
-from bot.workflow.commands.columns import correction_in, said_of, with_headings_quoted
+from bot.workflow.commands.columns import correction_in, is_plain, said_of, with_headings_quoted
 from bot.workflow.commands.owed import read_lines, settings_in
 from bot.workflow.commands.parties import evident_class, may_bind, parties_named, with_party
 from bot.workflow.commands.phrases import trimmed
@@ -22,6 +22,7 @@ from bot.workflow.commands.starting.adding import with_typed
 from bot.workflow.commands.starting.draft import Draft
 from bot.workflow.commands.starting.from_file import with_sheet
 from bot.workflow.commands.starting.line_mends import DROP, KEEP, Mend, Subject, mend_lines
+from bot.workflow.commands.starting.rereading import leaves_no_doubt
 from bot.workflow.commands.wishes import first_clause, is_no, is_yes, numbers_opening, wishes_in
 
 _LONGEST_SUBJECT = 8  # Words.
@@ -99,7 +100,7 @@ def mend(draft: Draft, wishes: Sequence[str], today: date) -> Mended:
         if wish not in columns and wish not in last:
             mended.take(wish, partial(_carry_out, wish=wish, today=today))
     if columns:
-        mended.take(", ".join(columns), partial(_read_again, corrections=list(columns.values())))
+        mended.take(", ".join(columns), partial(_read_again, corrections=columns))
     for wish in last:
         mended.take(wish, partial(_carry_out, wish=wish, today=today))
     return mended
@@ -116,10 +117,14 @@ def _correction(draft: Draft, wish: str) -> Corrections | None:
     return correction_in(wish, draft.file.layout if draft.file else None)
 
 
-def _read_again(draft: Draft, corrections: Sequence[Corrections]) -> Mend:
+def _read_again(draft: Draft, corrections: Mapping[str, Corrections]) -> Mend:
+    """`corrections` are by the wish that made each."""
     assert draft.sheet is not None
-    said = [line for each in corrections for line in said_of(each)]
-    return Mend(with_sheet(draft, draft.sheet.corrected(corrections)), said, is_exact=False)
+    found, layout = list(corrections.values()), draft.file.layout if draft.file else None
+    corrected = with_sheet(draft, draft.sheet.corrected(found))
+    is_exact = all(is_plain(wish, layout) for wish in corrections)
+    said = [line for each in found for line in said_of(each)]
+    return Mend(corrected, said, is_exact and leaves_no_doubt(draft, corrected, found))
 
 
 def wishes_for(draft: Draft, words: str) -> list[str]:
