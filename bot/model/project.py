@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
+LONGEST_SHUTDOWN = 366  # Days.
+
 
 class Role(StrEnum):
     APPROVER = "approver"

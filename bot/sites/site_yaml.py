@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from bot.model.layout import Corrections
-from bot.model.project import DaysOff, Project, Sending
+from bot.model.project import LONGEST_SHUTDOWN, DaysOff, Project, Sending
 from bot.model.wording import day
 from bot.sites.dates import BadDate, read_dates
 from bot.sites.entries import Entry, parse_entries
@@ -18,7 +18,6 @@ from bot.sites.text import read_text
 
 _KEY = re.compile(r"[a-z0-9][a-z0-9_-]{0,31}")  # Safe in a plus address and as a file's name.
 _UNTIL = re.compile(r" (?:to|until|through|-) | ?(?:–|\.\.) ?")
-_LONGEST_SHUTDOWN = 366  # Days.
 
 
 class DateOrder(StrEnum):
@@ -118,7 +117,7 @@ def _days_off(entry: Entry, country: str) -> tuple[DaysOff, ...]:
         except BadDate as error:
             item.complain(f"days_off {error} Write several days as 2027-12-24 to 2028-01-03.")
             continue
-        if days and not 0 <= (days[-1] - days[0]).days <= _LONGEST_SHUTDOWN:
+        if days and not 0 <= (days[-1] - days[0]).days <= LONGEST_SHUTDOWN:
             item.complain(f"days_off cannot run from {day(days[0])} to {day(days[-1])}. Check the years.")
         elif days:
             found.append(DaysOff(days[0], days[-1]))

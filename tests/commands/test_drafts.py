@@ -71,6 +71,10 @@ def parties_of(draft):
      "Windows | Clearview | 05-24", "Clearview | routine"),
     ("Norton Air (vendor) Priya Shah <priya@norton.example> owes the rooftop unit by 7 May",
      "Rooftop unit | Norton Air | 05-07", "Norton Air | routine | Priya Shah priya@norton.example"),
+    *((f"Signage from BrightSign {remark}", "Signage | BrightSign | -", "BrightSign | binding")
+      for remark in ("sometime in spring, not sure yet", "in the summer", "once we pay", "no date yet")),
+    ("Once Upon a Tile owes the tiles sometime soon", "Tiles | Once Upon a Tile | -",
+     "Once Upon a Tile | binding"),
     ("Acme owes the oven by 31 Feb", "Oven | Acme | -", "Acme | binding"),
 ])  # fmt: skip
 def test_a_typed_line_gives_its_party_class_address_and_date(text, line, party):
@@ -118,6 +122,32 @@ def test_mail_gives_its_waits_and_parties(mails, lines, parties):
 def from_mail(mails):
     found = [each for mail in mails for each in mails_in(read_letter(mail.as_bytes()))]
     return with_mail(BLANK, found, TODAY, chosen=False)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Floor tile", "Wall tile"),
+        ("Front door", "Back door"),
+        ("Walk-in cooler", "Walk-in freezer"),
+        ("Doors", "Door hardware"),
+        ("Kitchen floor tile", "Kitchen wall tile"),
+    ],
+)
+def test_two_like_things_of_one_firm_keep_their_own_dates(one, other):
+    text = f"The {one.lower()} is backordered, ETA 6/12. The {other.lower()} will arrive 5/20."
+    draft = from_mail([old("al@tilebarn.example", (4, 1), "Tile order", text)])
+    assert lines_of(draft) == [f"{one} | Tilebarn | 06-12", f"{other} | Tilebarn | 05-20"]
+
+
+def test_a_date_that_may_be_another_things_is_put_in_doubt():
+    texts = ("The doors will arrive 6/12.", "The door hardware will arrive 5/20.")
+    draft = from_mail([old("al@door.example", (4, at), "PO 4412", text) for at, text in enumerate(texts, 1)])
+    assert "Door hardware" in draft.line(1).doubt
+
+
+def test_a_partys_name_that_runs_on_is_put_in_doubt():
+    assert "party's name" in typed("Chairs from Seat Co pending our colour choice").line(1).doubt
 
 
 def test_each_quote_is_in_the_mail_and_the_order_of_reading_does_not_matter():
@@ -216,6 +246,11 @@ def mended(words):
     )),
     ("Drop 2 and 5, 3 is due June 18", [DUE, NO_SIGN, "-Oven Works | binding"]),
     ("all vendors", ["+ColdCo | routine", "+Oven Works | routine", "+Bright Signs | routine"]),
+    ("ColdCo and Oven Works are vendors", ["+ColdCo | routine", "+Oven Works | routine"]),
+    ("drop the oven, the cooler and the sign", [NO_SIGN, "-Oven Works | binding", "-ColdCo | binding"]),
+    ("drop the sign and the cooler is due 18 June", [DUE, NO_SIGN]),
+    ("The cooler company is just Arctic Air, their email is al@arctic.example",
+     ["+Cooler | Arctic Air | 06-01", "+Arctic Air | binding | al@arctic.example"]),
     ("all vendors except 2 and 5", ["+ColdCo | routine"]),
     ("ColdCo is a vendor, their email is amy@coldco.example",
      ["+ColdCo | routine | amy@coldco.example"]),

@@ -128,6 +128,14 @@ def test_a_yes_beside_a_mend_can_be_undone(fresh):
     assert not fresh.ledger("project.added")
 
 
+def test_a_draft_that_a_mend_has_started_is_not_asked_again(fresh):
+    shown = say(fresh, "NEW Shop\nOven from Oven Works, June 4\nSign from Bright Signs, May 3")
+    said = text_of(answer_to(fresh, shown, "Yes, but drop 2"))
+    assert "I am starting Shop" in said
+    assert "2 (Sign) is dropped" in said
+    assert "YES" not in said
+
+
 def test_a_second_thought_mends_the_newest_draft_and_takes_back_a_yes(fresh):
     first = say(fresh, "NEW Shop\nAcme owes the oven by 12 March\nLux owes the lamps by 19 March")
     fresh.reply(answer_to(fresh, first, "drop 1"), "yes")

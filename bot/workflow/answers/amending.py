@@ -18,7 +18,7 @@ from bot.store.tables.approvals import Item, ItemState, Token
 from bot.store.transaction import Tx
 from bot.workflow.answers.decisions import answer_item
 from bot.workflow.answers.kinds import ask_of
-from bot.workflow.answers.mailing import offer
+from bot.workflow.answers.mailing import UNNUMBERED, offer
 from bot.workflow.answers.replies import items_in
 from bot.workflow.asks.base import Amended
 from bot.workflow.asks.turn import Turn
@@ -53,8 +53,12 @@ def amend_notice(app: App, tx: Tx, incoming: Incoming, token: Token, answers: Se
             )
             return True
         if amended:
-            new = amended.item
-            offer(tx, member, Purpose.ANSWER, new.title, [new], amended.blocks, answering=thread)
+            new, said = amended.item, amended.blocks
+            if new.state is ItemState.OPEN:
+                offer(tx, member, Purpose.ANSWER, new.title, [new], said, answering=thread)
+            else:  # It is approved, so it is not asked again; but it can be undone.
+                subject, named = f"Re: {new.title}", {UNNUMBERED: new}
+                offer(tx, member, Purpose.ANSWER, subject, [], said, answering=thread, named=named)
             return True
     return False
 

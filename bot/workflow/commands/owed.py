@@ -119,6 +119,13 @@ _PERSON_AT = re.compile(rf"(?P<person>{PERSON}) (?:at|@|from) (?P<firm>.+)")
 _LEGAL_FORM = _pattern(r", (?=(?:inc|llc|ltd|llp|co)\b)")
 _ARTICLE = re.compile(r"^(?!The [A-Z])(?i:the|a|an|our|their) ")  # "The Oven Company" is a name.
 _ASIDE = _pattern(r"^(?:(?:i|we) (?:think|believe|guess|hope)|also|and|oh and|plus|fyi),? ")
+# Small letters only: "Once Upon a Tile" is a name.
+_REMARK = re.compile(
+    r" (?:some ?time|soon|eventually|probably|hopefully|maybe|no (?:date|eta|idea|word)|not (?:sure|yet)"
+    r"|tb[cd]|once|when|whenever|if|but|though|because|which|who|they|(?:in|by|around|this|next|early|late)"
+    r"(?: the)? (?:spring|summer|autumn|fall|winter|(?:new )?year))\b.*"
+)
+_RUNS_ON = re.compile(r"[A-Z]\S*(?: [a-z]\S*){3,}$")
 _ROLE_FIRST = _pattern(
     rf"^(?:the |our )?(?P<role>{_LABELS}) \((?P<firm>[^(),]+)(?:, (?P<person>[^(),]+))?,? ?\)"
 )
@@ -230,6 +237,9 @@ def _read(
             who, what = firm_at(addresses[0]), name
         elif dated.is_length:
             who, what = "we", name  # "Fit-out, 3 weeks".
+    who, what = _REMARK.sub("", who), _REMARK.sub("", what)
+    if _RUNS_ON.search(who) and not problem:
+        problem = f"I took all of “{who}” for the party's name."
     who, what = _name(who), _name(_HANDING.sub("", what) if not US.fullmatch(who) else what)
     if not (who and what) or (is_talk(who) and not US.fullmatch(who)):
         return Typed(text, problem=problem)

@@ -1,4 +1,4 @@
-"""Stores a proposed change to a project's people or target, and applies it after the yes."""
+"""Stores a proposed change to a project's people, target or days off, and applies it after the yes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,6 +13,7 @@ from bot.workflow.commands.change import Change
 from bot.workflow.projects.lifecycle import set_terms
 
 Entry = TypeVar("Entry", Member, Party)
+_SETTINGS = ("target", "days_off")
 _MOVED_ON = "That part of the project has changed since I showed you. Send the command again."
 
 
@@ -32,13 +33,14 @@ class TermsChange(Change):
 def _changed_terms(row: ProjectRow, old: Project, new: Project) -> Project:
     """The project with what was shown applied. Changes to its other people, made since, stand."""
     now = row.terms
-    if old.target != new.target and now.target != old.target:
+    changed = {name: getattr(new, name) for name in _SETTINGS if getattr(old, name) != getattr(new, name)}
+    if any(getattr(now, name) != getattr(old, name) for name in changed):
         raise UserError(_MOVED_ON)
     terms = replace(
         now,
         team=_merged(old.team, new.team, now.team),
         parties=_merged(old.parties, new.parties, now.parties),
-        target=now.target if old.target == new.target else new.target,
+        **changed,
     )
     if _shared_addresses(terms) > _shared_addresses(now):
         raise UserError(_MOVED_ON)

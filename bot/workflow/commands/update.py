@@ -141,7 +141,7 @@ class Reissue(TermsChange):
             return None
         layout, file = None if self.sheet.problems else self.issued.layout, one_file(letter)
         words = with_headings_quoted(turn.words, layout)
-        wishes = wishes_in(words, lambda rest: bool(correction_in(first_clause(rest), layout)))
+        wishes = wishes_in(words, lambda _, rest: bool(correction_in(first_clause(rest), layout)))
         found = {each: correction_in(each, layout) for each in wishes if not (is_yes(each) or is_no(each))}
         if not (corrections := list(filter(None, found.values()))) and not file:
             return None

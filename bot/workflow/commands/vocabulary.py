@@ -19,6 +19,7 @@ from bot.workflow.commands import (
 )
 from bot.workflow.commands.base import Command, CommandResult, Request
 from bot.workflow.commands.chase_this import chase_this
+from bot.workflow.commands.days_off import days_off
 from bot.workflow.commands.mandate import MandateChange, mandate
 from bot.workflow.commands.move import MoveMail, move
 from bot.workflow.commands.new import NewProject, new
@@ -138,6 +139,8 @@ GROUPS = {
             "RESTORE permit"),
         Command("TARGET", "[project] date", "the date to finish by", target, TermsChange,
             "TARGET 14 May", takes_sentence=True),
+        Command("DAYS OFF", "[project:] dates", "days on which the site is closed; “none” clears them",
+            days_off, TermsChange, "DAYS OFF 24 December to 3 January", openers=("from", "on")),
     ),
     "Change the terms": (
         Command("GO LIVE", "[project]", "start writing to outsiders, after a preview", sending.go_live,

@@ -39,8 +39,8 @@ _START = re.compile(
 )
 
 
-def wishes_in(words: str, is_a_wish: Callable[[str], bool]) -> list[str]:
-    """`is_a_wish` says whether words that follow a comma or an "and" begin a new one."""
+def wishes_in(words: str, is_a_wish: Callable[[str, str], bool]) -> list[str]:
+    """`is_a_wish` gets the words on each side of a comma or an "and", and says if a new one begins."""
     if len(words) > _LONGEST_REPLY:
         raise UserError("That is too much for one reply. Please send your changes in parts.")
     lines = (
@@ -79,7 +79,7 @@ def numbers_opening(words: str) -> tuple[list[int], str]:
     return numbers, words[found.end() :].lstrip(" .):,=–—->")
 
 
-def _pieces(sentence: str, is_a_wish: Callable[[str], bool]) -> Iterator[str]:
+def _pieces(sentence: str, is_a_wish: Callable[[str, str], bool]) -> Iterator[str]:
     start = 0
     for joint in _JOINT.finditer(sentence):
         left, right = _PADDING.sub("", sentence[start : joint.start()]), sentence[joint.end() :][:_LONGEST]
@@ -89,7 +89,7 @@ def _pieces(sentence: str, is_a_wish: Callable[[str], bool]) -> Iterator[str]:
     yield sentence[start:]
 
 
-def _is_cut(left: str, joint: str, right: str, is_a_wish: Callable[[str], bool]) -> bool:
+def _is_cut(left: str, joint: str, right: str, is_a_wish: Callable[[str, str], bool]) -> bool:
     if _NUMBERS.fullmatch(left) or (re.search(r"^(?:all|everyone)\b", left, re.I) and "except" in joint):
         return False
     if not without_thanks(left) or is_yes(left) or is_no(left):
@@ -98,7 +98,7 @@ def _is_cut(left: str, joint: str, right: str, is_a_wish: Callable[[str], bool])
         return True
     numbers, rest = numbers_opening(right)
     if not numbers:
-        return is_a_wish(right) or ("but" in joint and not left.lower().startswith("all"))
+        return is_a_wish(left, right) or ("but" in joint and not left.lower().startswith("all"))
     if re.search(r"(?:^|[ ,#])\d{1,3}$", left) and not any(
         w.end == len(left) for w in find_dates(fold(left))
     ):

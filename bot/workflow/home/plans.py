@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date, datetime, time
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
@@ -142,6 +143,7 @@ def change_schedule(
 ) -> None:
     """Store the schedule. If the finish moves, record `cause` as the reason, with what it came from."""
     note_drift(tx, row)
+    schedule = replace(schedule, days_off=row.terms.days_off)  # They are the project's, whatever a file had.
     stored = tx.one(PlanRow, row.key, _NOT_LOADED, defer(PlanRow.schedule))  # type: ignore[arg-type]
     plan = Plan(new_revision(), schedule, stored)
     expected = plan.forecast(today_of(tx, row))

@@ -20,6 +20,7 @@ from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.answers.restated import Rehearsed, restate
 from bot.workflow.commands.base import CommandResult
+from bot.workflow.commands.days_off import closing_in
 from bot.workflow.commands.naming import Named
 from bot.workflow.commands.phrases import split_addresses, split_date
 from bot.workflow.commands.shifts import Days, shifted, ways_in
@@ -123,6 +124,8 @@ def _affair(typed: str, rows: Sequence[ProjectRow], written_at: datetime) -> Gue
     if cues.told(words) == "SNOOZE" and re.search(r"\b(?:all|everything)\b", words):
         return Guess(f"PAUSE {row.key if len(rows) == 1 else ''}", row.key, "pause all chasing")
     name, project = cues.affair(words), f"{row.key}: " if len(rows) == 1 else ""
+    if closing := closing_in(typed):
+        return Guess(f"DAYS OFF {project}{closing}")
     addresses = " ".join(split_addresses(typed)[1])
     if name == "TEAM" and (person := _NEW_MEMBER.search(typed)):
         return Guess(f"TEAM {project}add {person[1]} {addresses}")

@@ -18,7 +18,7 @@ from bot.store.transaction import Tx
 from bot.workflow.asks.staleness import make_all_stale, plan_again
 from bot.workflow.chasing.approval import decide_again
 from bot.workflow.home.members import active_projects
-from bot.workflow.home.plans import change_schedule, due_dates, forecast_on, new_revision
+from bot.workflow.home.plans import change_schedule, due_dates, forecast_on, new_revision, plan_of
 from bot.workflow.projects.rekeying import rekey_steps
 from bot.workflow.projects.welcome import welcome
 
@@ -162,6 +162,8 @@ def set_terms(tx: Tx, row: ProjectRow, terms: Project, by: str, changes: list[st
     if terms != row.terms:
         row.terms = terms
         tx.record(row.key, "project.changed", by=by, changes=changes)
+        if (schedule := plan_of(tx, row).schedule).days_off != terms.days_off:
+            change_schedule(tx, row, schedule, "the site's days off changed")
         make_all_stale(tx, row, "the project's people or terms changed")
         welcome(tx, row)
 

@@ -12,6 +12,7 @@ from bot.model.site import Site
 from bot.model.wording import count, day, listed, span
 from bot.schedule import faults
 from bot.workflow.commands.columns import columns_taken
+from bot.workflow.commands.days_off import days_shown
 from bot.workflow.commands.parties import party_line
 from bot.workflow.commands.previews import reader_warnings, section
 from bot.workflow.commands.starting.draft import DROPPED, Draft, Line
@@ -33,6 +34,8 @@ def card_of(draft: Draft, site: Site, keys: Mapping[int, str], today: date) -> I
         "Schedule": count(sum(not site.schedule.is_finish_marker(s) for s in steps.values()), "step"),
         "Calendar": f"{place.zone}, {holidays} ({place.basis})",
     }
+    if site.project.days_off:
+        facts["Days off"] = days_shown(site.project.days_off)
     yield Pairs(tuple(facts.items()))
     yield from columns_taken(draft.file.layout if draft.file else None)
     shown = {number: steps[key] for number, key in keys.items()}

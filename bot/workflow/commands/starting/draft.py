@@ -136,7 +136,8 @@ def site_of(draft: Draft) -> tuple[Site, dict[int, str]]:
     }:
         steps[last.key] = following(last, *_ends(added))
     holidays = project.holidays or base.holidays
-    schedule = replace(base, name=project.name, steps=tuple(steps.values()), holidays=holidays)
+    base = replace(base, holidays=holidays, days_off=project.days_off)
+    schedule = replace(base, name=project.name, steps=tuple(steps.values()))
     return Site(project, schedule, preset_text(FIRST_MANDATE)), keys
 
 

@@ -67,7 +67,8 @@ def _name(address: str, mails: Sequence[Forward]) -> str:
             is_person = is_persons_address(name, [mail.sender]) or (name == mail.sender_name and not is_firm)
             if _JOB.search(name) or (is_person and not (is_firm or (is_theirs and name != mail.sender_name))):
                 continue
-            if is_theirs or (stands_alone and (is_firm or " " in name)):
+            is_half = " " not in name and len(name) < len(firm_at(address))  # The "Tile" of "Tile order".
+            if (is_theirs and not is_half) or (stands_alone and (is_theirs or is_firm or " " in name)):
                 score = 4 * is_theirs + 2 * is_firm + 2 * stands_alone + (" " in name) + bool(authority)
                 scores[name] = max(scores[name], score)
     shown = next((each.sender_name for each in reversed(mails) if each.sender_name), "")

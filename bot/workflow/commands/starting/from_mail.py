@@ -31,7 +31,7 @@ from bot.workflow.commands.starting.mentions import NOT_AWAITED, Mention, mentio
 from bot.workflow.commands.starting.titles import (
     bare_subject,
     is_same_thing,
-    shares_a_word,
+    may_be_a_part,
     thing_in_subject,
 )
 
@@ -48,6 +48,7 @@ class _Wait:
     threads: set[str] = field(default_factory=set)
     is_titled: bool = True
     is_sure: bool = True  # False while only a subject, which may be any small talk, says what it is.
+    dated_in: Forward | None = None
 
 
 def mails_in(letter: Letter) -> list[Forward]:
@@ -190,14 +191,19 @@ def _note(waits: list[_Wait], party: Party, mention: Mention) -> None:
     line = _quoting(Line(owed), mention.sentence.quote, mail, mention.doubt)
     if not (wait := _wait_meant(waits, mention, references)):
         is_sure = bool(title != mention.topic or mention.thing or references or THING.search(title))
-        waits.append(_Wait(line, {_thread(mail)}, bool(title), is_sure))
+        waits.append(_Wait(line, {_thread(mail)}, bool(title), is_sure, mail if mention.days else None))
         return
     old = wait.line.owed
     line = replace(line, doubt="") if wait.is_titled and not title else line
+    if wait.is_titled and mention.thing and may_be_a_part(mention.thing, old.what):
+        line = replace(line, doubt=f"This is about “{mention.thing}”. If that is another thing, add it.")
+    elif wait.dated_in is mail and old.by not in (None, mention.days) and not line.doubt:
+        line = replace(line, doubt=f"That mail also says: “{wait.line.quote}”")
     owed = replace(owed, what=old.what if wait.is_titled or not title else title)
     owed = replace(owed, references=tuple(dict.fromkeys((*old.references, *references))))
     is_newer = mention.days and not (mention.is_shipping and wait.line.source == line.source and old.by)
     wait.line = replace(line, owed=owed) if is_newer else replace(wait.line, owed=replace(owed, by=old.by))
+    wait.dated_in = mail if is_newer else wait.dated_in
     wait.threads.add(_thread(mail))
     wait.is_titled |= bool(title)
     wait.is_sure |= bool(mention.thing)
@@ -213,12 +219,15 @@ def _wait_meant(waits: Sequence[_Wait], mention: Mention, references: Sequence[s
         or numbers & _digits(w.line.owed.references)
         or _thread(mention.mail) in w.threads
     ]
+    if thing and mention.days:  # One mail does not give one thing two names and two dates.
+        dated = [w for w in waits if w.dated_in is mention.mail and w.is_titled]
+        waits = [w for w in waits if w not in dated or not may_be_a_part(thing, w.line.owed.what)]
     near = [
         w for w in waits if _thread(mention.mail) in w.threads or numbers & _digits(w.line.owed.references)
     ]
     choices = (
         [w for w in waits if is_same_thing(thing or mention.context, w.line.owed.what)],
-        [w for w in near if not (thing and w.is_titled) or shares_a_word(thing, w.line.owed.what)],
+        [w for w in near if not (thing and w.is_titled)],
         [w for w in waits if not thing and is_same_thing(mention.topic, w.line.owed.what)],
         waits if len(waits) == 1 and not mention.title else [],
     )

@@ -67,8 +67,8 @@ _THE_THING = _pattern(
     rf"(?=is|should){_IS}the (?P<title>(?!wrong|same|one|other|right|only)[^,]+?)(?:,? not .+)?"
 )
 _FROM = _pattern(
-    r"\b(?:(?:comes? |coming )?from|with|(?:vendor|supplier|party) is) (?P<who>[^,]+?)(?:,? not [^,]+)?(?:,"
-    r"|$)"
+    r"\b(?:(?:comes? |coming )?from|with|(?:vendor|supplier|party|company|firm|contractor) is"
+    r"(?: just| actually| really| called)*) (?P<who>[^,]+?)(?:,? not [^,]+)?(?:,|$)"
 )
 _CLASS = _pattern(
     r"\b(?P<not>not (?:an? )?)?(?P<label>vendor|supplier|routine|binding|landlord|utility|lender"

@@ -14,6 +14,7 @@ from bot.model.layout import Corrections
 from bot.model.project import PartyClass
 from bot.model.wording import day, listed
 from bot.workflow.commands.columns import correction_in, is_plain, said_of, with_headings_quoted
+from bot.workflow.commands.days_off import closing_in, days_in, days_shown, with_days_off
 from bot.workflow.commands.owed import read_lines, settings_in
 from bot.workflow.commands.parties import evident_class, may_bind, parties_named, with_party
 from bot.workflow.commands.phrases import trimmed
@@ -108,7 +109,7 @@ def mend(draft: Draft, wishes: Sequence[str], today: date) -> Mended:
 
 def is_general(draft: Draft, words: str) -> bool:
     """Whether it is a wish that needs no sight of the draft."""
-    return bool(_ALL.fullmatch(words) or _correction(draft, words))
+    return bool(_ALL.fullmatch(words) or closing_in(words) or _correction(draft, words))
 
 
 def _correction(draft: Draft, wish: str) -> Corrections | None:
@@ -128,8 +129,10 @@ def _read_again(draft: Draft, corrections: Mapping[str, Corrections]) -> Mend:
 
 
 def wishes_for(draft: Draft, words: str) -> list[str]:
-    def is_a_wish(rest: str) -> bool:
-        if _correction(draft, first_clause(rest)):
+    def is_a_wish(before: str, rest: str) -> bool:
+        if (names := _subject(draft, before)) and not names.rest:  # The first in a list of names.
+            return False
+        if _correction(draft, first_clause(rest)) or closing_in(first_clause(rest)):
             return True
         if any(each.match(rest) for each in (_ADD, _NAME, _ALL, _USE)) or re.match(
             r"(?i)(?:the )?target\b", rest
@@ -154,6 +157,10 @@ def _carry_out(draft: Draft, wish: str, today: date) -> Mend | None:
         project = replace(draft.project, name=trimmed(named["name"]))
         is_a_name = all(not word.islower() for word in project.name.split()) or " " not in project.name
         return Mend(replace(draft, project=project), [f"It is called {project.name}."], is_a_name)
+    if closing := closing_in(wish):
+        days = days_in(closing, today, draft.place.country)
+        project = with_days_off(draft.project, days)
+        return Mend(replace(draft, project=project), [f"The site is closed on {days_shown(days)}."])
     if everyone := _ALL.fullmatch(wish):
         return _class_for_all(draft, everyone["label"], everyone["first"] or everyone["last"] or "")
     added = _ADD.fullmatch(wish)
@@ -195,10 +202,21 @@ def _on_lines(draft: Draft, wish: str, today: date) -> Mend | None:
 
 
 def _subject(draft: Draft, words: str, by_name: bool = True) -> Subject | None:
-    """The lines or the party that the words begin with."""
+    """The lines, or the party or parties, that the words begin with."""
     numbers, rest = numbers_opening(words)
     if numbers or not by_name:
         return Subject(tuple(numbers), None, rest) if numbers else None
+    first = _named(draft, words)
+    if not (first and first.numbers):
+        return first
+    rest = re.sub(r"^(?:and|&) ", "", first.rest)
+    others = _subject(draft, rest) if words.removesuffix(rest).endswith((", ", " and ", " & ")) else None
+    if not (others and others.numbers):
+        return first
+    return Subject(tuple(dict.fromkeys((*first.numbers, *others.numbers))), None, others.rest)
+
+
+def _named(draft: Draft, words: str) -> Subject | None:
     parts = words.split()
     for end in range(min(len(parts), _LONGEST_SUBJECT), 0, -1):
         name, rest = re.sub(r"['’]s$", "", trimmed(" ".join(parts[:end]))), " ".join(parts[end:])

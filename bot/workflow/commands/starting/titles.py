@@ -24,8 +24,6 @@ _VAGUE = main_words(
     "balance things submittal reviews weeks days updates questions week day month earliest best slot "
     "booking booked appointment po no urgent important ready complete yes"
 )
-# Several things of one party may have these in common.
-_KINDS = stems("permit licence license certificate consent agreement inspection drawing report test service")
 _ENDS_A_NAME = (
     "is|are|was|were|will|would|should|shall|has|have|had|can|could|may|might|must|won['’]t|ships?|arrives?"
     "|lands?|leaves?|comes?|goes|go|gets?|looks?|needs?|remains?|takes?|due|expected|scheduled|booked|now"
@@ -36,7 +34,7 @@ _ENDS_A_NAME = (
     "|either|next|this|of|says?|said|its"
 )
 _WORD = rf"(?!(?:{_ENDS_A_NAME})(?![\w-]))[^\W_][\w&/\"'’-]*"
-_NAME = rf"(?:(?:signed|approved|completed) )?{_WORD}(?: (?:(?:of|and) )?{_WORD})*"
+_NAME = rf"(?:(?:signed|approved|completed|(?<=the )back) )?{_WORD}(?: (?:(?:of|and) )?{_WORD})*"
 _THE = r"(?:the|your|our|its|their|a|an|both|all|those|these)"
 _HANDING = (
     r"(?:deliver|ship|send|issu|install|hav|get|provid|suppl|complet|finish|return|sign|countersign|approv"
@@ -68,15 +66,15 @@ _ADDRESS = re.compile(
 
 
 def is_same_thing(one: str, other: str) -> bool:
-    """ "Cooler" and "walk-in cooler" are; "building permit" and "sign permit" are not."""
+    """ "Cooler" and "walk-in cooler" are; "floor tile" and "wall tile" are not."""
     first, second = _telling(one), _telling(other)
-    if first <= second or second <= first:
-        return bool(first and second)
-    return len((first & second) - _KINDS) > 1
+    return bool(first and second) and (first <= second or second <= first)
 
 
-def shares_a_word(one: str, other: str) -> bool:
-    return bool((_telling(one) & _telling(other)) - _KINDS)
+def may_be_a_part(one: str, other: str) -> bool:
+    """Whether the longer of two like names ends in a word of its own, as "door hardware" does for "doors"."""
+    shorter, longer = sorted((one, other), key=lambda title: len(_telling(title)))
+    return bool(_telling(longer.rpartition(" ")[2]) - _telling(shorter))
 
 
 def _telling(title: str) -> frozenset[str]:
