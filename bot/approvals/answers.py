@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from bot.approvals.courtesies import without_greeting, without_thanks
-from bot.approvals.grammar import DEEDS, Clause, Reading, read, without_assent
+from bot.approvals.grammar import DEEDS, FILLERS, Clause, Reading, read, without_assent
 from bot.approvals.names import Writer
 from bot.approvals.reasons import corrected_date, is_date, is_excuse, is_reason, opens_a_reason, stands_alone
 from bot.approvals.signatures import Line, classify, opens_with_sign_off, remarks_in
@@ -225,7 +225,7 @@ def _verb(part: str) -> tuple[Answer, str, str] | None:
     assent, deed = read(part), read(part, DEEDS)
     if assent.is_yes:
         return _yes(assent, part), part.removesuffix(assent.rest), assent.rest
-    if deed.clauses - {Clause.COURTESY}:
+    if deed.clauses - FILLERS:
         verb = Verb.SENT if deed.clauses.isdisjoint((Clause.DONE, Clause.CHORE)) else Verb.DONE
         topics = frozenset([Topic.CHORE] if Clause.CHORE in deed.clauses else [])
         return Answer(verb, topics=topics), part.removesuffix(deed.rest), deed.rest

@@ -34,14 +34,16 @@ class Clause(StrEnum):
     OPENER = auto()
     TAIL = auto()
     COURTESY = auto()
+    JOINT = auto()
     ASIDE = auto()
     DONE = auto()
     CHORE = auto()
     SENT = auto()
 
 
-DEEDS = frozenset({Clause.DONE, Clause.CHORE, Clause.SENT, Clause.COURTESY})
-ASSENT = frozenset(Clause) - DEEDS | {Clause.COURTESY}
+FILLERS = frozenset({Clause.COURTESY, Clause.JOINT})
+DEEDS = frozenset({Clause.DONE, Clause.CHORE, Clause.SENT}) | FILLERS
+ASSENT = frozenset(Clause) - DEEDS | FILLERS
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +97,8 @@ def _clauses_at(words: list[str], start: int) -> Iterator[tuple[int, Clause]]:
 
 
 def _is_in_place(clause: Clause, words: list[str], start: int, end: int) -> bool:
+    if clause is Clause.JOINT:  # "Go ahead and" was sent before it was finished.
+        return words[end] not in (_MARK, "")
     if clause is not Clause.ALONE:
         return clause is not Clause.OPENER or not start
     opens = not start or words[start - 1] in (_MARK, "yes", "ok")
