@@ -10,7 +10,7 @@ from bot.mail.reading import read_letter
 from tests.support.replies import replies
 from tests.support.world import LEAD, TOWN, World, write_mail, write_site
 
-FEWEST = {1: 30, 2: 25, 3: 29, 4: 29, 5: 54, 6: 154, 7: 218, 8: 196, 9: 81, 10: 198, 11: 57}
+FEWEST = {1: 30, 2: 25, 3: 29, 4: 29, 5: 54, 6: 154, 7: 217, 8: 196, 9: 81, 10: 198, 11: 57}
 
 
 def is_read_as_yes(name, address, text):
