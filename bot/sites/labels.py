@@ -8,17 +8,17 @@ from bot.model.layout import Layout
 from bot.model.schedule import BUILT_IN_CALENDARS, DAY_END, DAY_START, MINUTES_PER_DAY, Link, Schedule, Step
 from bot.model.wording import day, listed, span
 
-# The fields whose change is worth a line, and what they are called.
+# The fields that make up a step's plan, and what a conflict calls them.
 STEP_LABELS = {
     "title": "title",
-    "performer": "performer",
+    "performer": "party",
     "status": "status",
     "duration": "duration",
     "three_point": "range of durations",
-    "planned_start": "planned start",
-    "planned_finish": "planned finish",
-    "actual_start": "actual start",
-    "actual_finish": "actual finish",
+    "planned_start": "start",
+    "planned_finish": "due date",
+    "actual_start": "date started",
+    "actual_finish": "date done",
     "expected": "expected finish",
     "expected_finish": "stated finish",
     "remaining": "remaining duration",
@@ -27,18 +27,16 @@ STEP_LABELS = {
     "links": "predecessors",
     "references": "references",
     "calendar": "calendar",
-    "constraints": "constraints",
+    "constraints": "required date",
     "kind": "kind",
     "as_late_as_possible": "as late as possible",
     "estimated": "estimated",
 }
 SCHEDULE_LABELS = {
-    "finish_step": "finish step",
-    "calendar": "calendar",
-    "holidays": "holidays",
-    "start": "start",
-    "data_date": "data date",
-    "must_finish_by": "must-finish date",
+    "finish_step": "last step",
+    "holidays": "country for holidays",
+    "start": "first day",
+    "must_finish_by": "date to finish by",
 }
 
 
@@ -77,7 +75,7 @@ def step_value(step: Step, name: str, lengths: Mapping[str, int]) -> str:
     if name == "links":
         return listed(_link(link, lengths.get(link.calendar or step.calendar, length)) for link in value)
     if name == "constraints":
-        return listed(f"{plain(constraint.type)} {plain(constraint.at)}" for constraint in value)
+        return listed(plain(constraint.at) for constraint in value)
     return plain(value)
 
 

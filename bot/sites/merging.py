@@ -1,14 +1,17 @@
 """A re-issued schedule, merged with what has been confirmed since the last one was loaded."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
+from operator import attrgetter
 from typing import Any, TypeVar
 
+from bot.model.project import Party
 from bot.model.schedule import BUILT_IN_CALENDARS, Schedule, Status, Step
-from bot.model.wording import day, span
+from bot.model.wording import count, day, span
 from bot.schedule import faults
-from bot.sites.labels import SCHEDULE_LABELS, STEP_LABELS, day_lengths, label, plain, step_value
+from bot.sites.labels import SCHEDULE_LABELS, STEP_LABELS, day_lengths, plain, step_value
+from bot.sites.step_changes import Teller, name_of
 
 Record = TypeVar("Record", Step, Schedule)
 _PROGRESS = ("actual_start", "actual_finish", "remaining", "percent_complete", "resume")
@@ -20,21 +23,33 @@ class Reissue:
     changes: tuple[str, ...]
     conflicts: tuple[str, ...]
     renamed: Mapping[str, str] = field(default_factory=dict)  # Old key to new, where the file renumbered.
+    changed: tuple[Step, ...] = ()  # Each step that is added, removed or altered: as it was, and as it is.
 
 
-def reissue(previous: Schedule, issued: Schedule, current: Schedule) -> Reissue:
+def reissue(
+    previous: Schedule, issued: Schedule, current: Schedule, parties: Iterable[Party] = ()
+) -> Reissue:
     """Applies to `current` what differs between `previous` and `issued`. In a conflict `current` stands."""
     renamed = _renumbering(previous, issued, current)
-    merge = _Merge(day_lengths(issued))
     previous, current = _rekeyed(previous, renamed), _rekeyed(current, renamed)
-    titles = {step.key: step.title for step in issued.steps}
-    for old, new in renamed.items():
-        if new in titles:
-            merge.changes.append(f"{titles[new]}: its key changed from {old} to {new}.")
+    titles = {step.key: step.title for step in (*current.steps, *issued.steps)}
+    merge = _Merge(Teller(day_lengths(issued), titles, {party.key: party.name for party in parties}))
     steps = merge.steps(*({step.key: step for step in s.steps} for s in (previous, issued, current)))
     schedule = replace(merge.settings(previous, issued, current), steps=steps)
     schedule = merge.without_new_loops(_with_calendars_in_use(schedule, current), issued)
-    return Reissue(schedule, tuple(merge.changes), tuple(merge.conflicts), renamed)
+    changed = _changed(current, schedule)
+    if moved := len({*renamed.values()} & {step.key for step in issued.steps}):
+        merge.changes.append(f"The file renumbers {count(moved, 'step')}. What I know of each stays with it.")
+    if not merge.changes and (changed or merge.has_details):  # They may still move a date.
+        merge.changes.append("Only details changed, such as the file's own date or how it counts time.")
+    return Reissue(schedule, tuple(merge.changes), tuple(merge.conflicts), renamed, changed)
+
+
+def _changed(old: Schedule, new: Schedule) -> tuple[Step, ...]:
+    was, now = ({step.key: step for step in each.steps} for each in (old, new))
+    plan = attrgetter(*STEP_LABELS)
+    keys = [key for key in was | now if key not in was or key not in now or plan(was[key]) != plan(now[key])]
+    return tuple(steps[key] for key in keys for steps in (was, now) if key in steps)
 
 
 def _renumbering(previous: Schedule, issued: Schedule, current: Schedule) -> dict[str, str]:
@@ -101,23 +116,31 @@ def _both(was: tuple[object, ...], new: tuple[object, ...], ours: tuple[object, 
 
 @dataclass(slots=True)
 class _Merge:
-    lengths: Mapping[str, int]
+    teller: Teller
     changes: list[str] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
+    has_details: bool = False  # A setting changed that may get no line of its own.
 
     def settings(self, previous: Schedule, issued: Schedule, current: Schedule) -> Schedule:
         taken, clashes = _three_way(previous, issued, current)
         for name, term in SCHEDULE_LABELS.items():
-            ours, new = plain(getattr(current, name)), plain(getattr(issued, name))
-            if name in taken:
-                self.changes.append(f"The schedule: {term} changed from {ours} to {new}.")
+            ours, new = (self._setting(each, name) for each in (current, issued))
+            if name in taken and ours != new:
+                self.changes.append(f"The {term} is now {new or 'not set'}{ours and f', not {ours}'}.")
             elif name in clashes:
-                self.conflicts.append(f"The schedule: the file's {term} is now {new}, but I kept {ours}.")
-        if "calendars" in taken:
-            self.changes.append("The schedule: its working days or hours changed.")
-        if "rules" in taken:
-            self.changes.append("The schedule: its scheduling options changed.")
+                self.conflicts.append(
+                    f"The file's {term} is now {new or 'not set'}, but I kept {ours or 'none'}."
+                )
+        if taken.keys() & {"calendar", "calendars"}:
+            self.changes.append("The working days or hours changed.")
+        self.has_details = bool(taken.keys() & {"rules", "data_date", *SCHEDULE_LABELS})
         return replace(current, **taken)
+
+    def _setting(self, schedule: Schedule, name: str) -> str:
+        value = getattr(schedule, name)
+        return (
+            plain(self.teller.titles.get(value, value) if name == "finish_step" else value) if value else ""
+        )
 
     def steps(
         self, previous: Mapping[str, Step], issued: Mapping[str, Step], current: Mapping[str, Step]
@@ -128,14 +151,14 @@ class _Merge:
                 merged[key] = self._step(previous.get(key) or self._twin(current[key]), new, current[key])
             elif key not in previous:
                 merged[key] = new
-                self.changes.append(f"Added: {label(new)}.")
+                self.changes.append(f"Added: {self.teller.added(new)}.")
             elif new != previous[key]:
                 self._conflict(new, "the file changed it, but it was removed here and stays so.")
         for key, ours in current.items():
             if key in issued:
                 continue
             if ours == previous.get(key):
-                self.changes.append(f"Removed: {label(ours)}.")
+                self.changes.append(f"Removed: {name_of(ours)}.")
                 continue
             merged[key] = ours
             if key in previous:
@@ -156,7 +179,7 @@ class _Merge:
         return replace(schedule, steps=tuple(self._tied(step, merged) for step in merged.values()))
 
     def _conflict(self, step: Step, what: str) -> None:
-        self.conflicts.append(f"{label(step)}: {what}")
+        self.conflicts.append(f"{name_of(step)}: {what}")
 
     def _twin(self, ours: Step) -> Step:
         """A step added by mail is now in the file too. Take the file's plan; keep confirmed progress."""
@@ -175,16 +198,18 @@ class _Merge:
         if keeps_status and ours.status is not new.status:
             taken = {name: value for name, value in taken.items() if name not in _PROGRESS}
         merged = replace(ours, **taken)
-        for name, term in STEP_LABELS.items():
-            if name not in taken and name not in clashes:
-                continue
-            was, says, now = (step_value(step, name, self.lengths) for step in (ours, new, merged))
-            if name in clashes:
-                self._conflict(merged, f"the file's {term} is now {says}, but I kept {was}, as confirmed.")
-            elif was != now:
-                self.changes.append(f"{label(merged)}: {term} changed from {was} to {now}.")
+        for name in (name for name in STEP_LABELS if name in clashes):
+            kept, says = (self._value(step, name) for step in (ours, new))
+            self._conflict(
+                merged, f"the file's {STEP_LABELS[name]} is now {says}, but I kept {kept}, as confirmed."
+            )
+        if said := self.teller.changes(ours, merged):
+            self.changes.append(f"{name_of(merged)}: {'; '.join(said)}.")
         self._weigh_promise(merged, taken)
         return merged
+
+    def _value(self, step: Step, name: str) -> str:
+        return self.teller.party(step) if name == "performer" else step_value(step, name, self.teller.lengths)
 
     def _weigh_promise(self, step: Step, taken: Mapping[str, Any]) -> None:
         if not step.expected or not step.is_open:
@@ -193,7 +218,7 @@ class _Merge:
         if finish and not step.expected[0] <= finish.date() <= step.expected[1]:
             news = f"has it finishing on {day(finish)}"
         elif not finish and taken.keys() & {"duration", "remaining", "performer"}:
-            news = f"gives it another {'performer' if 'performer' in taken else 'duration'}"
+            news = f"gives it another {'party' if 'performer' in taken else 'duration'}"
         else:
             return
         self._conflict(step, f"the file now {news}, but I kept the confirmed finish, {promised}.")
@@ -204,6 +229,7 @@ class _Merge:
         if not lost and (not step.parent or step.parent in steps):
             return step
         for link in lost:
-            self._conflict(step, f"it followed {link.predecessor}, which is gone, so I dropped that link.")
+            gone = self.teller.titles.get(link.predecessor, link.predecessor)
+            self._conflict(step, f"it followed {gone}, which is gone, so I dropped that link.")
         links = tuple(link for link in step.links if link not in lost)
         return replace(step, links=links, parent=step.parent if step.parent in steps else "")

@@ -37,7 +37,7 @@ def test_only_what_the_file_changed_is_applied():
     current = edited("main", expected=PROMISE, status=Status.IN_PROGRESS)
     result = reissue(FIRST, edited("fit", duration=8 * DAY), current)
     assert result.schedule == edited("fit", current, duration=8 * DAY)
-    assert result.changes == ("Fit out (fit): duration changed from 5 days to 8 days.",)
+    assert result.changes == ("Fit out (fit): now takes 8 days, not 5 days.",)
     assert result.conflicts == ()
 
 
@@ -71,7 +71,7 @@ def test_the_file_may_finish_what_was_confirmed_as_started():
 def test_added_and_removed_steps_are_listed():
     issued = plus(Step("sign", "Signage"), without("oven"))
     result = reissue(FIRST, issued, FIRST)
-    assert (result.schedule, result.changes) == (issued, ("Added: Signage (sign).", "Removed: Oven (oven)."))
+    assert (result.schedule, result.changes) == (issued, ("Added: Signage (sign).", "Removed: Oven."))
 
 
 def test_a_removed_step_with_a_promise_is_kept():

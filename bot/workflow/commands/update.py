@@ -30,9 +30,10 @@ from bot.workflow.commands.naming import only_project, own_projects, split_proje
 from bot.workflow.commands.parties import party_line
 from bot.workflow.commands.previews import basis, effect_on_finish, opened_again, reader_warnings, section
 from bot.workflow.commands.project_changes import TermsChange
+from bot.workflow.commands.required_dates import newly_late
 from bot.workflow.commands.wishes import first_clause, is_no, is_yes, wishes_in
 from bot.workflow.home.members import named_project
-from bot.workflow.home.plans import finish_of
+from bot.workflow.home.plans import finish_of, today_of
 from bot.workflow.projects.lifecycle import reissue_schedule
 
 
@@ -71,7 +72,7 @@ def propose_update(
         sheet = replace(sheet, problems=error.problems)
         change = as_it_is.model_copy(update={"sheet": sheet})
         return Preview(row.key, f"I could not read {file.name}", unread_sheet(sheet), change)
-    merged = reissue(stored.loaded, issued, stored.schedule)
+    merged = reissue(stored.loaded, issued, stored.schedule, terms.parties)
     read = (*columns_taken(issued.layout), *reader_warnings(issued))
     is_corrected = corrections != remembered(stored.loaded)
     if not (merged.changes or merged.conflicts or terms != row.terms or is_corrected):
@@ -85,8 +86,11 @@ def propose_update(
     parties = [party_line(terms, party) for party in terms.parties if party not in row.terms.parties]
     is_alien = {step.title for step in stored.loaded.steps}.isdisjoint(step.title for step in issued.steps)
     alien = f"It replaces every step of {row.terms.name}. For another project, mail it with NEW."
+    schedule = checked(replace(merged.schedule, layout=issued.layout))
+    late = list(newly_late(stored.schedule, schedule, merged.renamed, today_of(request.tx, row)))
     blocks = (
-        effect_on_finish(request.tx, row, checked(merged.schedule)),
+        effect_on_finish(request.tx, row, schedule),
+        *section("Will come too late", late),
         *([Text(alien, "strong")] if is_alien else []),
         *read,
         *section("What changes", merged.changes),
@@ -160,7 +164,7 @@ class Reissue(TermsChange):
         from bot.sites import reissue
 
         stored, issued = tx.one(PlanRow, row.key), self.issued
-        merged = reissue(stored.loaded, issued, stored.schedule)
+        merged = reissue(stored.loaded, issued, stored.schedule, self.terms[1].parties)
         if basis(merged.changes, merged.conflicts) != self.shown:
             raise UserError("The schedule has changed since I showed you the difference. Mail UPDATE again.")
         super().apply_to(tx, row, item)
