@@ -35,7 +35,7 @@ def move(tx: Tx, action: Action, state: State, detail: str = "", **facts: Value)
         raise ValueError(f"action {action.id} cannot go from {action.state} to {state}")
     is_dropped = state in _DROPPED and action.state in (State.HELD, State.QUEUED)
     if is_dropped and action.proposal.asked_by not in ("", facts.get("by")):
-        _say_not_sent(tx, action.proposal, detail)
+        say_not_sent(tx, action.proposal, detail, action.proposal.asked_by)
     action.state, action.detail, action.changed_at = state, detail, tx.now
     about = {"action": action.id, "to": action.recipient, "subject": action.proposal.subject}
     tx.record(action.project, f"action.{state}", **about, detail=detail, **facts)  # type: ignore[arg-type]
@@ -43,11 +43,11 @@ def move(tx: Tx, action: Action, state: State, detail: str = "", **facts: Value)
         close_all(tx, f"{state}: {detail}", Item.action == action.id, NOT_HELD_BACK)
 
 
-def _say_not_sent(tx: Tx, proposal: Proposal, why: str) -> None:
-    """Whoever asked for a mail would otherwise take it for sent."""
+def say_not_sent(tx: Tx, proposal: Proposal, why: str, member: str) -> None:
+    """Whoever asked for a mail, or approved it, would otherwise take it for sent."""
     words = Text(f"This has not gone to {proposal.to}: {why.rstrip('.')}. Ask again if you still want it.")
     notice = Notice(f"Not sent: {proposal.subject}", (words, Quote(proposal.body.strip())))
-    queue(tx, proposal.asked_by, Purpose.NEWS, notice)
+    queue(tx, member, Purpose.NEWS, notice)
 
 
 def withdraw(tx: Tx, why: str, *where: Condition) -> None:

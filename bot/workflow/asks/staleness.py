@@ -1,13 +1,13 @@
 """The person wins: what was planned before a reply, an edit or a pause does not go."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import timedelta
 
 from sqlmodel import col
 
 from bot.approvals.items import close
-from bot.model.action import State
-from bot.outbox.states import WAITING, move, withdraw
+from bot.model.action import Author, State
+from bot.outbox.states import WAITING, move, say_not_sent, withdraw
 from bot.store.tables.actions import Action
 from bot.store.tables.approvals import Item, ItemKind, ItemState
 from bot.store.tables.projects import Hold, HoldKind, ProjectRow
@@ -49,3 +49,16 @@ def make_stale(
 def make_all_stale(tx: Tx, row: ProjectRow, why: str) -> None:
     plan_again(tx, row)
     withdraw(tx, why, Action.project == row.key)
+
+
+def make_changed_stale(tx: Tx, row: ProjectRow, why: str, touches: Callable[[Action], str]) -> None:
+    """The bot's own plans are made anew. What a member wrote, asked for or approved stays, unless touched."""
+    plan_again(tx, row)
+    for action in tx.find(Action, WAITING, Action.project == row.key):
+        proposal, approver = action.proposal, action.approved_by
+        if not (approver or proposal.asked_by or proposal.author is Author.MEMBER):
+            move(tx, action, State.WITHDRAWN, why)
+        elif reason := touches(action):
+            move(tx, action, State.WITHDRAWN, reason)
+            if approver and approver != proposal.asked_by and row.terms.member(approver):
+                say_not_sent(tx, proposal, reason, approver)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 from datetime import date
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from sqlalchemy.orm.attributes import flag_modified
@@ -15,10 +16,11 @@ from bot.model.wording import listed
 from bot.store.tables.home import Tombstone
 from bot.store.tables.projects import Hold, HoldKind, PlanRow, ProjectRow
 from bot.store.transaction import Tx
-from bot.workflow.asks.staleness import make_all_stale, plan_again
+from bot.workflow.asks.staleness import make_all_stale, make_changed_stale, plan_again
 from bot.workflow.chasing.approval import decide_again
 from bot.workflow.home.members import active_projects
 from bot.workflow.home.plans import change_schedule, due_dates, forecast_on, new_revision, plan_of
+from bot.workflow.projects import overtaken
 from bot.workflow.projects.rekeying import rekey_steps
 from bot.workflow.projects.welcome import welcome
 
@@ -144,14 +146,15 @@ def reissue_schedule(
             stored.loaded = issued
             flag_modified(stored, "loaded")
         return (), ()
-    merged = reissue(stored.loaded, issued, stored.schedule)
+    merged = reissue(stored.loaded, issued, stored.schedule, row.terms.parties)
     stored.loaded = issued
     if merged.renamed:
         rekey_steps(tx, row.key, merged.renamed)
     changes, conflicts = merged.changes, merged.conflicts
     tx.record(row.key, "schedule.reissued", by=by, changes=changes, conflicts=conflicts, message=message)
     change_schedule(tx, row, merged.schedule, "the schedule was re-issued", message)
-    make_all_stale(tx, row, "the schedule was re-issued")
+    touches = partial(overtaken.by_schedule, row.terms, merged.changed, merged.renamed)
+    make_changed_stale(tx, row, "the schedule was re-issued", touches)
     return changes, conflicts
 
 
@@ -160,11 +163,12 @@ def set_terms(tx: Tx, row: ProjectRow, terms: Project, by: str, changes: list[st
         return
     set_sending(tx, row, terms.sending, by)
     if terms != row.terms:
+        touches = partial(overtaken.by_terms, row.terms, terms)
         row.terms = terms
         tx.record(row.key, "project.changed", by=by, changes=changes)
         if (schedule := plan_of(tx, row).schedule).days_off != terms.days_off:
             change_schedule(tx, row, schedule, "the site's days off changed")
-        make_all_stale(tx, row, "the project's people or terms changed")
+        make_changed_stale(tx, row, "the project's people or terms changed", touches)
         welcome(tx, row)
 
 
