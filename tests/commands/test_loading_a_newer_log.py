@@ -110,7 +110,9 @@ def test_an_approved_chase_goes_unless_its_step_changes(evening, old, new, goes)
     ("words", "goes"),
     [
         ("TARGET 21 May", True),
-        ("CONTACT Oven Works sam@ovens.example", True),
+        ("CONTACT Oven Works sam@ovens.example senior", True),
+        ("CONTACT Town Hall sam@town.example", True),
+        ("CONTACT Oven Works sam@ovens.example", False),
         ("CONTACT Oven Works is binding", False),
     ],
 )

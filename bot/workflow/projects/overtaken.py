@@ -38,9 +38,14 @@ def by_terms(old: Project, new: Project, action: Action) -> str:
 
 
 def _standing(project: Project, action: Action) -> list[object]:
-    """A further contact at a party changes nothing for a mail to the first."""
+    """A further contact at a party changes nothing, unless it becomes the one to write to."""
     hops = (hop for key in (action.party, *action.proposal.performers) for hop in project.route(key))
     return [
-        (hop.key, hop.name, hop.party_class, [c for c in hop.contacts if c.email == action.recipient])
+        (
+            hop.key,
+            hop.name,
+            hop.party_class,
+            [c for n, c in enumerate(hop.contacts) if not n or c.email == action.recipient],
+        )
         for hop in hops
     ]
