@@ -18,7 +18,6 @@ from bot.model.project import Project
 from bot.model.schedule import DAY_START, ReferenceProject, Schedule, Step
 from bot.model.wording import count, day, movement
 from bot.schedule import default_as_of, explain, faults, finish_range, forecast
-from bot.sites import load_site
 from bot.sites.files import check, named, read_file
 from bot.sites.labels import label, layout_lines
 from bot.sites.performers import with_performers
@@ -68,9 +67,9 @@ def _date(text: str) -> date:
 
 
 def _site(options: argparse.Namespace) -> Iterator[Subject]:
-    from bot.gateway import parse_mandate  # A lone file has no mandate.
+    from bot.workflow.commands.site_folders import read_site  # A lone file has no mandate and no parties.
 
-    site = load_site(options.path, parse_mandate, options.as_of or system_clock().date())
+    site = read_site(options.path, options.as_of or system_clock().date())
     project = site.project
     if options.project and options.project.casefold() not in (project.key, project.name.casefold()):
         raise UserError(f'{options.path}: its project is "{project.key}", not "{options.project}".')

@@ -4,11 +4,10 @@ import argparse
 from pathlib import Path
 
 from bot.cli.output import show
-from bot.gateway import parse_mandate
 from bot.model.clock import system_clock
 from bot.model.wording import count, day, movement
-from bot.sites import load_site
 from bot.sites.labels import layout_lines
+from bot.workflow.commands.site_folders import read_site
 from bot.workflow.home.app import open_app
 from bot.workflow.projects.lifecycle import add_site
 from bot.workflow.reports.status import headline, status_of
@@ -19,10 +18,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run_command(options: argparse.Namespace) -> None:
-    site = load_site(options.site, parse_mandate, system_clock().date())
-    with open_app() as app, app.store.write() as tx:
-        loaded = add_site(tx, site, app.settings.address)
-        status = status_of(tx, loaded.row)
+    today = system_clock().date()
+    site = read_site(options.site, today)  # A faulty folder must not leave a new home behind.
+    with open_app() as app:
+        if site.project.party_of(app.settings.address):  # A log may give it as a vendor's.
+            site = read_site(options.site, today, app.settings.address)
+        with app.store.write() as tx:
+            loaded = add_site(tx, site, app.settings.address)
+            status = status_of(tx, loaded.row)
     name = f"{site.project.name} ({site.project.key})"
     if loaded.is_new:
         show(f"Added {name}: {count(len(site.schedule.steps), 'step')}, {count(len(status.waits), 'wait')}.")

@@ -42,9 +42,9 @@ def run_command(options: argparse.Namespace) -> int:
 
 def _fact_finder(folder: Path) -> FindFacts:
     from bot.facts import FactReader, fact_json
-    from bot.sites import load_site
+    from bot.workflow.commands.site_folders import read_site
 
-    site = load_site(folder)
+    site = read_site(folder)
     reader = FactReader(site.project, site.schedule)
     return lambda letter: [fact_json(fact) for fact in reader.read(letter)]
 

@@ -9,12 +9,11 @@ from pathlib import Path
 from statistics import median_low
 
 from bot.cli.output import harmless, json_option, print_json, print_table, show
-from bot.gateway import parse_mandate
 from bot.model.site import Site
 from bot.model.wording import count, day, movement
-from bot.sites import load_site
 from bot.trials.replay import Backtest, Point, Slip, replay
 from bot.trials.script import read_script
+from bot.workflow.commands.site_folders import read_site
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run_command(options: argparse.Namespace) -> None:
-    site = load_site(options.site, parse_mandate)
+    site = read_site(options.site)
     script = read_script(options.site if options.site.is_dir() else options.site.parent, site.project)
     for skipped in script.skipped:
         print(harmless(f"groundwork: left out {skipped}"), file=sys.stderr)

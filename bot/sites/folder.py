@@ -8,6 +8,7 @@ from datetime import date
 from pathlib import Path
 
 from bot.model.errors import UserError
+from bot.model.project import Project, Sending
 from bot.model.schedule import ReferenceProject, Schedule
 from bot.model.shipped import PRESETS, shipped
 from bot.model.site import Site
@@ -21,10 +22,19 @@ from bot.sites.site_yaml import Settings, read_settings
 from bot.sites.text import read_text, some, suggestion
 
 MandateCheck = Callable[[str, str], object]
+FindParties = Callable[[Schedule, Project], tuple[Schedule, Project]]
 
 
-def load_site(folder: Path, check_mandate: MandateCheck | None = None, today: date | None = None) -> Site:
-    """Raises one UserError with every problem. `check_mandate(text, source)` raises those of the mandate."""
+def load_site(
+    folder: Path,
+    check_mandate: MandateCheck | None = None,
+    today: date | None = None,
+    find_parties: FindParties | None = None,
+) -> Site:
+    """Raises one UserError with every problem. `check_mandate(text, source)` raises those of the mandate.
+
+    `find_parties` takes them from a log, where site.yaml lists none.
+    """
     if folder.is_file() and folder.suffix.lower() in (".yaml", ".yml"):
         folder = folder.parent
     if not folder.is_dir():
@@ -48,6 +58,8 @@ def load_site(folder: Path, check_mandate: MandateCheck | None = None, today: da
     with _noting(problems):
         reading = _reading(folder, settings, today)
         problems += check(reading)
+        if find_parties and _is_log(reading) and not (settings.project.parties or reading.names_parties):
+            reading, settings = _with_logs_parties(reading, settings, find_parties, warnings)
         schedule = _with_finish(_with_parties(reading, settings, problems, warnings), settings.finish_step)
     for path in _files(folder, "reference_projects", (".csv",)):
         with _noting(problems):
@@ -120,6 +132,29 @@ def _schedule_file(folder: Path, entry: Entry) -> Path:
     return found[0]
 
 
+def _is_log(reading: Reading) -> bool:
+    return bool(reading.schedule.layout and reading.schedule.layout.is_log)
+
+
+def _with_logs_parties(
+    reading: Reading, settings: Settings, find_parties: FindParties, warnings: list[str]
+) -> tuple[Reading, Settings]:
+    schedule, project = find_parties(reading.schedule, settings.project)
+    if not project.parties:
+        return reading, settings
+    # Nobody has seen these addresses. Every preset asks before a mail to one; another mandate may not.
+    if project.sending is Sending.LIVE and (settings.mandate.text() or "standard").lower() not in PRESETS:
+        project = replace(project, parties=tuple(replace(each, contacts=()) for each in project.parties))
+        how = "I took no address, as the site is live under a mandate of its own. Mail CONTACT to give one."
+    else:
+        how = "None counts as routine until you mail CONTACT, its name and “routine”."
+    names = (f"{p.name} ({listed(c.email for c in p.contacts) or 'no address'})" for p in project.parties)
+    warnings.append(
+        f"{reading.file}: site.yaml lists no parties, so I took the log's: {listed(names)}. {how}"
+    )
+    return replace(reading, schedule=schedule), replace(settings, project=project)
+
+
 def _with_parties(reading: Reading, settings: Settings, problems: list[str], warnings: list[str]) -> Schedule:
     """Every performer ends as a party's key, or empty."""
     project = settings.project
@@ -141,6 +176,11 @@ def _with_parties(reading: Reading, settings: Settings, problems: list[str], war
         warnings.append(
             f"{reading.file}: no step is a party's, so nobody will be chased. "
             "List each party's `steps` in site.yaml."
+        )
+    elif _is_log(reading) and not any(step.performer for step in schedule.steps):
+        warnings.append(
+            f"{reading.file}: it names no vendor and site.yaml lists no parties, so there are no waits. "
+            "Name the vendors' column under `columns`, or list `parties` with their `steps`."
         )
     return replace(with_performers(schedule, dict.fromkeys(strangers, "")), name=project.name)
 

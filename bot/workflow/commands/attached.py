@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bot.model.errors import UserError
-from bot.model.layout import NO_CORRECTIONS, Corrections, SheetKind
+from bot.model.layout import NO_CORRECTIONS, Corrections
 from bot.model.letter import Attachment, Letter
 from bot.model.project import Contact, Project
 from bot.model.schedule import Schedule, Step
@@ -40,7 +40,7 @@ def is_sheet(file: Attachment) -> bool:
 
 
 def is_log(schedule: Schedule) -> bool:
-    return schedule.layout is not None and schedule.layout.kind is not SheetKind.SCHEDULE
+    return schedule.layout is not None and schedule.layout.is_log
 
 
 @contextmanager
@@ -70,9 +70,7 @@ def read_attached(
     return found[0]
 
 
-def adopt(
-    schedule: Schedule, project: Project, file: Attachment, own_address: str
-) -> tuple[Schedule, Project]:
+def adopt(schedule: Schedule, project: Project, own_address: str) -> tuple[Schedule, Project]:
     """Ties performers to parties, adding those that are new.
 
     A sheet's performers are firms. P6 and MS Project resources are mostly our own crews, so one becomes a
@@ -89,7 +87,7 @@ def adopt(
             party = project.party(name) or next(iter(parties_named(project, name, exactly=True)), None)
             if contacts and not (outside or party or is_log(schedule)):
                 name = ""  # A colleague.
-            if name and (party or is_sheet(file) or outside or evident_class(name)):
+            if name and (party or schedule.layout or outside or evident_class(name)):
                 name = party.name if party else name
                 project = with_parties(project, [Who(name)], own_address, exactly=True)
                 for each in outside:

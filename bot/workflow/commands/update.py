@@ -123,7 +123,7 @@ def _issued(
     by_key = [step.key for step in steps if step.key == loaded.finish_step]
     finish = (by_title or by_key or [schedule.finish_step])[-1]
     schedule = replace(schedule, name=loaded.name, steps=tuple(steps), finish_step=finish)
-    return adopt(schedule, row.terms, file, request.app.settings.address)
+    return adopt(schedule, row.terms, request.app.settings.address)
 
 
 class Reissue(TermsChange):

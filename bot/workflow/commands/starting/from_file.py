@@ -35,7 +35,7 @@ def _with_schedule(draft: Draft, file: Attachment) -> Draft:
     """In place of any earlier reading. What the member has mended in that stays mended."""
     corrections = draft.sheet.corrections if draft.sheet else NO_CORRECTIONS
     read = read_attached(file, draft.place.country, draft.project.name, corrections, draft.today)
-    schedule, project = adopt(read, _without_files_people(draft), file, draft.own_address)
+    schedule, project = adopt(read, _without_files_people(draft), draft.own_address)
     waits = [s for s in schedule.steps if s.is_open and (project.party(s.performer) or is_log(schedule))]
     before = {step.key: _line(step, draft.project) for step in draft.file.steps} if draft.file else {}
     mended = {line.step: line for line in draft.lines}
