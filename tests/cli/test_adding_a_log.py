@@ -5,6 +5,7 @@ import pytest
 from bot.cli import main
 from bot.gateway import preset_text
 from bot.model.project import PartyClass
+from bot.store.tables.projects import ProjectRow
 from bot.workflow.commands.site_folders import read_site
 from tests.support.commanding import do, waits
 from tests.support.world import BOT, LEAD
@@ -71,13 +72,25 @@ def test_nobody_from_the_log_is_written_to_unasked(new_world, folder, mandate):
     assert world.outside == []
 
 
-def test_a_party_from_the_log_can_be_made_routine_by_mail(new_world, folder):
+@pytest.mark.parametrize("words", ["routine", "vendor", "is a supplier.", "(vendor)"])
+def test_a_party_from_the_log_can_be_made_routine_by_mail(new_world, folder, words):
     world = new_world()
     world.load(read_site(folder("sending: live\n")))
-    do(world, "CONTACT Voltmere routine")
+    do(world, f"CONTACT Voltmere {words}")
     world.load(read_site(folder("sending: live\n", LOG.replace("05-04", "05-05"))))
     world.days(1)
     assert [str(mail["To"]) for mail in world.outside] == ["al@voltmere.example"]
+
+
+@pytest.mark.parametrize("name", ["Routine Lifts", "Senior Lifts", "Lift Supplier"])
+def test_a_word_of_a_partys_name_changes_nothing_about_it(new_world, folder, name):
+    world = new_world()
+    world.load(read_site(folder("", LOG.replace("Lift Suppliers", name))))
+    do(world, f"CONTACT {name} sam@lifts.example")
+    with world.app.store.read() as tx:
+        [row] = tx.find(ProjectRow)
+        party = row.terms.party_of("sam@lifts.example")
+    assert (party.name, party.party_class, party.contacts[0].senior) == (name, PartyClass.BINDING, False)
 
 
 def test_listed_parties_are_the_only_ones(add, folder):

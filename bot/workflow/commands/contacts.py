@@ -1,6 +1,7 @@
 """CONTACT: the address, class or route of an outside party."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from sqlmodel import col
@@ -23,7 +24,8 @@ from bot.workflow.commands.project_changes import TermsChange
 from bot.workflow.home.plans import change_schedule, plan_of
 
 _LONGEST_NAME = 8  # Words.
-_TAG = re.compile(r"[ ,(]*\b(?:as |is )?(?:an? )?(senior|routine|binding|regulator)\b\)?", re.IGNORECASE)
+_TAG = r"\b(?:as |is )?(?:an? )?(senior|routine|binding|regulator)\b\)?"
+_VENDOR = re.compile(r"\b(?:vendor|supplier)(?=[).]*$)", re.IGNORECASE)
 _VIA = re.compile(r"[ ,]+via (.+)", re.IGNORECASE)
 _PADDING = re.compile(r"^(?:for|at) |(?: (?:is|now|at|to|use))+$", re.IGNORECASE)
 
@@ -32,14 +34,17 @@ def contact(request: Request) -> Preview:
     tx = request.tx
     words, addresses = split_addresses(request.argument)
     rows, words = split_project(own_projects(request), words)
-    tags, via = {tag.lower() for tag in _TAG.findall(words)}, _VIA.search(_TAG.sub("", words))
-    name, _, person = _VIA.sub("", _TAG.sub("", words)).replace(":", ",").partition(",")
+    names = dict.fromkeys(party.name for row in rows for party in row.terms.parties)
+    if not (addresses or _VIA.search(words)):  # Otherwise the word may well end a name.
+        words = _VENDOR.sub("routine", words)
+    words, tags = _split_tags(words, names)
+    via = _VIA.search(words)
+    name, _, person = _VIA.sub("", words).replace(":", ",").partition(",")
     name, label = _PADDING.sub("", trimmed(name)), " ".join(tags - {"senior"})
     if not name or len(addresses) > 1 or not (addresses or label or via):
         raise UserError("Name the party and one address, as in: CONTACT Oven Works sam@ovens.example")
     known, name, rest = _with_party_named(tx, rows, name)
     if not known:
-        names = dict.fromkeys(party.name for row in rows for party in row.terms.parties)
         raise UserError(
             f"I know no party “{name}”. Name one of: {', '.join(names)}. ADD brings in a new one."
         )
@@ -66,6 +71,14 @@ def contact(request: Request) -> Preview:
     notes.append(Text("I write to the first address that is not away.", "muted"))
     loosens = bool(old) and label == "routine"  # The mandate may then let mail go unasked.
     return Preview(row.key, title, (shown, *notes), change, weighty=loosens)
+
+
+def _split_tags(words: str, names: Iterable[str]) -> tuple[str, set[str]]:
+    """A word within a party's name, as in "Senior Flooring", is no tag."""
+    longer = sorted((name for name in names if " " in name), key=len, reverse=True)
+    found = re.compile(rf"[ ,(]*(?:{'|'.join([*map(re.escape, longer), _TAG])})", re.IGNORECASE)
+    tags = {tag.lower() for tag in found.findall(words) if tag}
+    return found.sub(lambda match: "" if match[1] else match[0], words), tags
 
 
 def _with_party_named(tx: Tx, rows: list[ProjectRow], words: str) -> tuple[list[ProjectRow], str, str]:
