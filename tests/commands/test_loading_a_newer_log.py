@@ -106,6 +106,12 @@ def test_an_approved_chase_goes_unless_its_step_changes(evening, old, new, goes)
     assert (len(evening.to(TOWN)), len(evening.to(SECOND, "has not gone"))) == (goes, not goes)
 
 
+def test_whoever_approved_the_bots_own_chase_is_told_when_it_is_withdrawn(evening):
+    approve(evening, evening.ask(TOWN))
+    loaded(evening, SCHEDULE.replace("02-26,,BP", "03-26,,BP"))
+    assert (len(evening.to(TOWN)), len(evening.to(LEAD, "has not gone"))) == (0, 1)
+
+
 @pytest.mark.parametrize(
     ("words", "goes"),
     [
