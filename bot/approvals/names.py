@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.approvals.courtesies import WORDS
@@ -23,7 +22,7 @@ class Writer:
     """What is known of the member who wrote."""
 
     address: str = ""
-    names: str = ""
+    names: str = ""  # One a line: the team's list and their own mail may differ.
     signature: frozenset[str] = frozenset()  # The `line_key` of each line that is known to be part of it.
     projects: str = ""  # Their names, which a title may hold.
 
@@ -87,12 +86,13 @@ def is_name(text: str, writer: Writer, in_place: bool) -> bool:
         return words != ["n"]
     given, *others = [word for word in words if len(word) > 1] or words
     surnames = [word for word in others if word not in own]
-    if not (given in WORDS["given_names"] or given in own or _is_a_form_of(given, on_record)):
+    if not (given in WORDS["given_names"] or given in own or _is_a_form_of(given, writer)):
         return False
     return len(words) == 1 or (is_proper(text) and len(surnames) <= in_place and given == words[0])
 
 
-def _is_a_form_of(name: str, on_record: Sequence[str]) -> bool:
+def _is_a_form_of(name: str, writer: Writer) -> bool:
     """As Xio and Xiomara are, and Jordy and Jordan."""
     start = re.sub(r"(?:y|ie|i|o)$", "", name)
-    return len(start) > 2 and not may_instruct(name) and "".join(on_record[:1]).startswith(start)
+    given = (word for each in writer.names.splitlines() for word in words_of(each)[:1])
+    return len(start) > 2 and not may_instruct(name) and any(word.startswith(start) for word in given)

@@ -10,7 +10,7 @@ from bot.mail.reading import read_letter
 from tests.support.replies import replies
 from tests.support.world import LEAD, TOWN, World, write_mail, write_site
 
-FEWEST = {1: 30, 2: 25, 3: 29, 4: 29, 5: 54, 6: 154, 7: 217, 8: 196, 9: 81, 10: 198, 11: 57}
+FEWEST = {1: 30, 2: 25, 3: 29, 4: 29, 5: 54, 6: 154, 7: 217, 8: 196, 9: 81, 10: 198, 11: 57, 12: 56}
 
 
 def is_read_as_yes(name, address, text):
@@ -27,6 +27,10 @@ def sends(folder, name, address, text):
     world.reply(world.ask(TOWN, address), text, headers={"From": f'"{name}" <{address}>'})
     world.wait(minutes=10)
     return bool(world.to(TOWN))
+
+
+def test_a_short_form_of_the_senders_name_counts_where_the_team_lists_another(tmp_path):
+    assert sends(tmp_path, "Lachlan Burke", "lb@owner.example", "Yes, send it.\n\nCheers,\nLachie")
 
 
 @pytest.mark.parametrize("number", FEWEST)

@@ -23,9 +23,8 @@ def writer_of(tx: Tx, letter: Letter) -> Writer:
     rows = projects_of(tx, address)
     names = {member.name for row in rows if (member := row.terms.member(address))}
     taught = frozenset(tx.member(address).signature)
-    return Writer(
-        address, " ".join((*names, letter.sender_name)), taught, " ".join(row.terms.name for row in rows)
-    )
+    projects = " ".join(row.terms.name for row in rows)
+    return Writer(address, "\n".join((*names, letter.sender_name)), taught, projects)
 
 
 def without_signature(text: str, writer: Writer) -> tuple[str, list[str]]:
