@@ -1,5 +1,6 @@
 """Whether a clause's words and date suit a step, whatever was said before it."""
 
+import re
 from collections.abc import Iterable
 from datetime import date
 
@@ -13,6 +14,7 @@ from bot.model.fact import FactKind
 
 # Promises cluster around the date already planned, and slip further than they gain.
 DAYS_EARLY, DAYS_LATE = 14, 28
+_OF_PEOPLE = re.compile("office|vacation|holiday|leave|pto|last day")  # Goods, too, can "be out" by Friday.
 _HANDING_OVER = frozenset(
     {"by", "come", "you", "your", "yours", "have", "ready", "give", "grant", "send", "get"}
     | {"date", "eta", "target", "due", "track", "expect", "expected"}
@@ -27,10 +29,13 @@ def is_near(days: Range | None, finish: date | None) -> bool:
 
 
 def is_own_absence(clause: Clause, sentence_cues: frozenset[str]) -> bool:
-    """ "I am away next week, back on the 22nd"."""
-    if "away" not in sentence_cues or "action" in clause.cues:
+    """ "I am away next week, back on the 22nd", "Our office is closed on Friday"."""
+    if sentence_cues.isdisjoint({"away", "gone"}) or "action" in clause.cues:
         return False
-    return "back" in clause.cues or ("away" in clause.cues and clause.terms[0].text == "i")
+    if any(_OF_PEOPLE.search(term.text) for term in clause.terms if term.cues & {"away", "gone"}):
+        return True
+    is_theirs = "away" in clause.cues and clause.terms[0].text == "i"
+    return is_theirs or ("back" in clause.cues and "away" in sentence_cues)
 
 
 def is_aside(clause: Clause, entries: Iterable[Entry], cue: str) -> bool:

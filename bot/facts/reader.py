@@ -155,10 +155,14 @@ class FactReader:
     def _conversation(self, voices: Sequence[Voice], thread: Sequence[str]) -> list[Fact]:
         """Oldest first. A later word on a step replaces an earlier one, even if it only takes a date back."""
         facts: list[Fact] = []
+        given, before = thread, None
         for voice in voices:
             if voice is not voices[0] and self._project.member(voice.author):
                 facts = self._with_note(facts, voice)
                 continue
+            if before and voice is not voices[-1] and not self._goes_on(before, voice, thread):
+                thread = given
+            before = voice
             said, withdrawn = self._voice(voice, thread)
             steps = [fact.step for fact in said if fact.step]
             facts = [
@@ -171,6 +175,13 @@ class FactReader:
             if not thread and voice is not voices[-1]:
                 thread = best(self._index.matches(voice.text[:LONGEST]))
         return facts
+
+    def _goes_on(self, before: Voice, voice: Voice, steps: Sequence[str]) -> bool:
+        """Mails that are forwarded together may have nothing to do with each other."""
+        shorter, longer = sorted((fold(before.subject), fold(voice.subject)), key=len)
+        party = self._index.party_at(voice.author)
+        is_theirs = party and not self._waits.get(party, {}).keys().isdisjoint(steps)
+        return shorter in longer or voice.author == before.author or bool(is_theirs)
 
     def _with_note(self, facts: list[Fact], note: Voice) -> list[Fact]:
         """A member's words above other mail must name their step, and replace only the member's own."""

@@ -244,3 +244,24 @@ PIECES += [
 def test_any_words_are_read_without_error_and_quoted_truly(pieces, kind):
     mail = letter("works", "Pump", " ".join(pieces), kind=Kind.HUMAN if kind is not Kind.AUTO_REPLY else kind)
     assert all(quote_is_in(fact.quote, mail) for fact in READER.read(mail))
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "Our office is closed March 26.",
+        "Our offices are closed until March 29.",
+        "My last day is March 26.",
+        "Pat is on vacation March 26.",
+    ],
+)
+def test_a_day_of_absence_does_not_replace_the_promise_before_it(aside):
+    found = READER.read(letter("works", "Pump", f"The pump should arrive by April 9. {aside}"))
+    assert [each.latest for each in found if each.kind == "expected"] == [date(2027, 4, 9)]
+
+
+def test_mails_that_are_only_forwarded_together_share_no_topic():
+    words = "The doors will be there April 13."
+    other = Forward("joe@doors.example", "Doors", datetime(2027, 3, 8), words, words)
+    together = other, forward(1, "The pump arrives April 5.")
+    assert labels_of(READER.read(letter("us", "Fwd", "", forwarded=together))) == {"expected pump 04-05"}
