@@ -10,7 +10,15 @@ from bot.model.standing import Standing
 from bot.model.wording import count, day, listed
 from bot.planner import wording
 from bot.planner.brief import brief_for
-from bot.planner.timing import CHASES_BEFORE_ESCALATING, Move, Reason, Timing, date_due, standing_promise
+from bot.planner.timing import (
+    CHASES_BEFORE_ESCALATING,
+    Move,
+    Reason,
+    Timing,
+    date_due,
+    has_date,
+    standing_promise,
+)
 
 FIRST_CHECK_IN = (
     "I now ask parties before their dates too. I will go by your mandate once you have approved one."
@@ -185,7 +193,9 @@ def _lapsed_quote(snapshot: Snapshot, waits: Sequence[Wait]) -> str:
 def _why(snapshot: Snapshot, waits: Sequence[Wait]) -> str:
     wait, *others = waits
     due, how = date_due(wait), "promised for" if standing_promise(wait) else "planned to finish on"
-    if due < snapshot.today:
+    if not has_date(wait):
+        cause = f"{wait.title} has no date yet"
+    elif due < snapshot.today:
         cause = f"{wait.title} was {how} {day(due)} and is still open"
     else:
         heard = wait.last_words and wait.last_words.written

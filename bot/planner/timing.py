@@ -76,6 +76,10 @@ def _has_promise(wait: Wait) -> bool:
     return standing_promise(wait) is not None
 
 
+def has_date(wait: Wait) -> bool:
+    return wait.is_dated or _has_promise(wait)
+
+
 def _last_word(wait: Wait) -> date:
     """When anyone last said where it stands."""
     said = (wait.cause, wait.promises[-1].fact if wait.promises else None)

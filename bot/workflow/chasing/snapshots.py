@@ -179,7 +179,7 @@ class _History:
             party=step.performer,
             references=step.references,
             baseline=self._plan.baseline.get(step.key, times.finish.date()),
-            planned=step.planned_finish.date() if step.planned_finish else None,
+            planned=self._plan.planned(step),
             needed_by=self._needed_by[step.key],
             forecast=times.finish.date(),
             float_days=float_days,

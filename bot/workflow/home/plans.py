@@ -13,8 +13,9 @@ from sqlalchemy.orm import defer
 from bot.model.fact import Fact
 from bot.model.forecast import Forecast
 from bot.model.project import Project
-from bot.model.schedule import ReferenceProject, Schedule, Step
-from bot.schedule import forecast, needed_by, office_of, with_facts
+from bot.model.schedule import ReferenceProject, Schedule, Step, Tool
+from bot.schedule import Calendars, forecast, needed_by, office_of, with_facts
+from bot.schedule.calendars import clock_time, moment
 from bot.store.tables.projects import Movement, PlanRow, ProjectRow
 from bot.store.transaction import Tx
 
@@ -40,6 +41,20 @@ class Plan:
     @cached_property
     def references(self) -> frozenset[str]:
         return frozenset(reference for step in self.schedule.steps for reference in step.references)
+
+    @cached_property
+    def _calendars(self) -> Calendars:
+        return Calendars(self.schedule)
+
+    def planned(self, step: Step) -> date | None:
+        """The finish that the schedule states: as a day or, in a sheet, as a lead time that has begun."""
+        if step.planned_finish:
+            return step.planned_finish.date()
+        is_by_length = self.schedule.rules.tool is Tool.NONE and not (step.remaining or step.percent_complete)
+        if not (is_by_length and step.actual_start and step.duration):
+            return None
+        end = self._calendars[step.calendar].after(moment(step.actual_start), step.duration)
+        return clock_time(end).date()
 
     def title(self, key: str | None) -> str:
         return self.steps[key].title if key and key in self.steps else key or ""

@@ -6,11 +6,12 @@ from datetime import date, timedelta
 
 from bot.model.snapshot import Wait
 from bot.model.wording import count, day
+from bot.planner.timing import has_date
 from bot.store.tables.approvals import ItemState
 from bot.store.tables.projects import FactRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.to_do import ToDo
-from bot.workflow.reports.status import Status, has_date
+from bot.workflow.reports.status import Status
 
 NOTICE_SHOWN_AFTER_IT_LAPSES = timedelta(days=7)
 

@@ -16,7 +16,7 @@ from bot.model.snapshot import Snapshot, Wait
 from bot.model.standing import Standing
 from bot.model.wording import count, day, listed, span
 from bot.planner.chases import next_step
-from bot.planner.timing import Timing, standing_promise
+from bot.planner.timing import Timing, has_date, standing_promise
 from bot.schedule import office_of
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
@@ -262,10 +262,6 @@ def promised(wait: Wait) -> str:
         return f"{span(fact.earliest, fact.latest)} (disputed)"
     doubt = f" (says {fact.author}, who is not on the project)" if fact.from_stranger else " (unconfirmed)"
     return span(fact.earliest, fact.latest) + ("" if wait.promises[-1].confirmed else doubt)
-
-
-def has_date(wait: Wait) -> bool:
-    return wait.is_dated or standing_promise(wait) is not None
 
 
 def dates_line(due: DueWait, today: date) -> str:

@@ -9,11 +9,12 @@ from sqlmodel import col, or_, select
 from bot.model.letter import Kind
 from bot.model.route_reason import RouteReason
 from bot.model.wording import count, day, listed
+from bot.planner.timing import has_date
 from bot.store.tables.mail import Filed, Message
 from bot.store.tables.projects import AbsenceRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.reports.digest.deeds import WEEK, this_week
-from bot.workflow.reports.status import Status, has_date, quoted
+from bot.workflow.reports.status import Status, quoted
 
 _MAX_NAMED = 3
 _IS_RECENT = col(Message.received_at) > bindparam("since")

@@ -20,16 +20,14 @@ from bot.workflow.statements.stories import Story, stories_of
 
 def promised_days(app: App, tx: Tx, row: ProjectRow, status: Status) -> Iterator[Day]:
     """A day that an earlier file may have held, and that no longer stands, is given as cancelled."""
-    schedule, revision, url = plan_of(tx, row).schedule, tx.head(row.key).seq, app.settings.public_url
+    plan, revision, url = plan_of(tx, row), tx.head(row.key).seq, app.settings.public_url
     waits = {wait.step: wait for wait in status.waits}
     stories = stories_of(tx, row)
-    for step in schedule.steps:
+    for step in plan.schedule.steps:
         if (party := row.terms.party(step.performer)) is None:
             continue
         # A sheet or a typed line gives the day that was agreed. A scheduling tool's is only worked out.
-        planned = (
-            step.planned_finish.date() if step.planned_finish and schedule.rules.tool is Tool.NONE else None
-        )
+        planned = plan.planned(step) if plan.schedule.rules.tool is Tool.NONE else None
         entry = (f"mailto:{app.settings.address}?{step_page(row.key, step.key)}", revision)
         what = f"{step.title} ({party.name}, {row.terms.name})"
         if step.key in waits and (found := _day_of(waits[step.key], step, planned)):

@@ -12,7 +12,7 @@ from bot.model.snapshot import Wait
 from bot.model.wording import count, day, listed
 from bot.notices.lists import section
 from bot.planner.record import Record
-from bot.planner.timing import Reason
+from bot.planner.timing import Reason, has_date
 from bot.store.tables.approvals import Item
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
@@ -24,7 +24,7 @@ from bot.workflow.reports.digest.summary import summary_blocks
 from bot.workflow.reports.explaining import movements_told
 from bot.workflow.reports.glance import Glance
 from bot.workflow.reports.owing import owed_by_us, owed_line
-from bot.workflow.reports.status import MAX_TITLES, DueWait, dates_line, has_date, last_words, missed_date
+from bot.workflow.reports.status import MAX_TITLES, DueWait, dates_line, last_words, missed_date
 from bot.workflow.reports.wait_lists import wait_entries
 
 DUE_SOON = timedelta(weeks=2)

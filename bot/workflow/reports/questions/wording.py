@@ -8,6 +8,7 @@ from bot.model.notice import Block, Bullets, Heading, Notice, Pairs, Text
 from bot.model.snapshot import Promise
 from bot.model.wording import count, day, listed, movement, span
 from bot.notices.lists import capped, section
+from bot.planner.timing import has_date
 from bot.workflow.reports.glance import too_late_count
 from bot.workflow.reports.owing import owed_line
 from bot.workflow.reports.questions.lookahead import Lookahead, OwnStep
@@ -19,7 +20,6 @@ from bot.workflow.reports.status import (
     against_target,
     dates_line,
     finish_rows_of,
-    has_date,
     quoted,
     standing_line,
     standing_words,
