@@ -16,7 +16,7 @@ _STATES = {
     Status.CANCELLED: "cancelled",
 }
 _LIMITS = {
-    ConstraintType.DEADLINE: "needed by",
+    ConstraintType.DEADLINE: "required by",
     ConstraintType.START_NO_EARLIER: "starts no earlier than",
     ConstraintType.FINISH_NO_EARLIER: "finishes no earlier than",
     ConstraintType.START_NO_LATER: "must start by",

@@ -29,7 +29,7 @@ def previewed(new_world, newer):
         ("8-10 weeks", "9 weeks", "Switchboard: now takes 63 calendar days, not 56 to 70 calendar days."),
         ("05-03", "05-10", "Goods lift: now due 10 May 2027, not 3 May 2027 (7 days later)."),
         ("04-05", "04-02", "Fans: now due 2 Apr 2027, not 5 Apr 2027 (3 days earlier)."),
-        ("05-24", "05-31", "Goods lift: now needed by 31 May 2027, not 24 May 2027."),
+        ("05-24", "05-31", "Goods lift: now required by 31 May 2027, not 24 May 2027."),
         ("05-10,", "05-10,2027-02-26", "Switchboard: now done on 26 Feb 2027."),
         ("Apex Lifts,mia@apex", "Rise Ltd,mia@rise", "Goods lift: now from Rise Ltd, not Apex Lifts."),
         ("Item,", "Data date: 2027-02-26\nItem,", "Only details changed, such as the file's own date"),
@@ -48,7 +48,7 @@ def test_the_preview_names_what_will_now_come_after_it_is_required(new_world):
         "site (10 May 2027). - Pumps is now expected on 20 Apr 2027, 1 day after it is required on site "
         "(19 Apr 2027). I read it"
     ) in shown
-    assert "Added: Pumps, from Flowco, due 20 Apr 2027, needed by 19 Apr 2027." in shown
+    assert "Added: Pumps, from Flowco, due 20 Apr 2027, required by 19 Apr 2027." in shown
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from icalendar import Calendar
 from bot.cli import main
 from bot.model.wording import day
 from tests.support.commanding import approve, do, say, waits
-from tests.support.old_mail import MAILBOX, attached
+from tests.support.old_mail import MAILBOX, attached, old
 from tests.support.world import LEAD, SCHEDULE, VENDOR, text_of, write_site
 
 LOG = b"""Item,Vendor,Contact,Email,PO #,Promised,Rev. Datum,Required on site
@@ -252,3 +252,62 @@ def test_a_date_that_is_taken_off_a_draft_is_no_promise(fresh):
     approve(fresh, answer_to(fresh, fresh.last(LEAD, "Start Shop?"), "1 has no date"))
     status = text_of(say(fresh, "STATUS"))
     assert "It has no date" in status and "Promised" not in status and "Confirm:" not in status
+
+
+@pytest.mark.parametrize("below", ["Target: July 2", "Deadline July 2", "We open July 2"])
+def test_a_target_below_a_long_line_is_no_part_of_it(fresh, below):
+    do(fresh, f"NEW Shop\nCasework from Oakline Millwork sales@oakline.example due June 4\n{below}")
+    assert (due(fresh, "shop"), fresh.status("shop")["target"]) == ({"Casework": "06-04"}, date(2027, 7, 2))
+
+
+def test_the_date_of_a_dropped_line_goes_to_no_other_wait(fresh):
+    mails = [
+        old("fire@bay.example", (2, 24), "Fire alarm review", "We expect to complete the review by April 7."),
+        old("joe@pine.example", (2, 25), "Doors", "The doors will ship April 9 and be there April 13."),
+    ]
+    shown = say(fresh, "NEW Shop", files=attached(mails))
+    assert "when it ships" not in text_of(shown)
+    fresh.reply(shown, "Yes, but drop 2")
+    fresh.wait(minutes=3)
+    assert "13 Apr" not in text_of(say(fresh, "STATUS"))
+    assert list(due(fresh, "shop").values()) == ["04-07"]
+
+
+def test_a_date_that_the_draft_did_not_show_is_asked_about(fresh):
+    """The draft reads only the start of each mail."""
+    filler = "We hope that you are all keeping well over there. " * 130
+    text = f"The oven will be delivered on 12 April.\n\n{filler}\n\nThe oven will now come on 26 April."
+    shown = say(fresh, "NEW Shop", files=attached([old(VENDOR, (2, 26), "Oven", text)]))
+    assert "26 Apr" not in text_of(shown)
+    approve(fresh, shown)
+    assert "Confirm: Oven expected 26 Apr 2027?" in text_of(say(fresh, "STATUS"))
+
+
+LEAD_TIMES = """Item,Vendor,Email,Ordered,Lead time,Latest word,Required on site
+Windows,Panelux,al@panelux.example,2027-02-15,8 weeks,,2027-06-18
+Boiler,Heatwell,jo@heatwell.example,,,TBD,2027-07-01
+Lockers,Lockrite,bo@lockrite.example,2027-02-15,6 weeks,2027-06-02,2027-07-09
+"""
+
+
+def test_a_column_is_corrected_beside_a_yes_though_a_warning_now_names_it(fresh):
+    shown = say(fresh, "NEW Elm", files=[("log.csv", LEAD_TIMES.encode())])
+    fresh.reply(shown, "Latest word is the promised date, otherwise go ahead")
+    fresh.wait(minutes=3)
+    assert due(fresh, "elm")["Lockers"] == "06-02"
+
+
+def test_a_wait_with_no_date_is_not_said_to_have_missed_one(fresh):
+    do(fresh, "NEW Elm", files=[("log.csv", LEAD_TIMES.encode())])
+    fresh.days(3)
+    assert "Boiler has no date yet." in text_of(fresh.last(LEAD, "Chase Heatwell?"))
+
+
+def test_a_lead_time_gives_the_day_that_a_party_is_held_to(fresh):
+    do(fresh, "NEW Elm", files=[("log.csv", LEAD_TIMES.encode())])
+    do(fresh, "UPDATE", files=[("log.csv", LEAD_TIMES.replace("8 weeks", "3 weeks").encode())])
+    fresh.days(8)
+    [file] = [x for x in fresh.last(LEAD, "Weekly digest").walk() if x.get_filename() == "promised-dates.ics"]
+    days = {str(each["summary"]): each.start for each in Calendar.from_ical(file.get_content()).events}
+    assert days["Planned: Windows (Panelux, Elm)"] == date(2027, 3, 8)
+    assert re.search(r"Windows \(Panelux\)\s+Overdue", text_of(say(fresh, "STATUS")))

@@ -143,7 +143,7 @@ def settings_in(text: str) -> dict[str, str]:
 
 def read_lines(text: str, today: date, country: str, known: Collection[str] = ()) -> Lines:
     """`known` holds the names of parties, which settles "oven - Oven Works" against "Oven Works - oven"."""
-    lines = [line for line in map(_tidy, _unwrapped(text)) if line]
+    lines = [line for line in map(_tidy, _unwrapped(text, today, country)) if line]
     if len(lines) > MAX_LINES:
         raise UserError(f"That is more than {MAX_LINES} lines. Attach them as a workbook or a .csv file.")
     found = Lines()
@@ -165,13 +165,14 @@ def read_lines(text: str, today: date, country: str, known: Collection[str] = ()
     return found
 
 
-def _unwrapped(text: str) -> list[str]:
+def _unwrapped(text: str, today: date, country: str) -> list[str]:
     """Mail programs break a long line at about 72 characters. Its tail is too slight to be a wait."""
     lines: list[str] = []
     last = ""
     for line in map(str.strip, text.splitlines()):
         is_full = len(last) <= _WRAPPED_AT[1] and len(f"{last} {line.partition(' ')[0]}") > _WRAPPED_AT[0]
-        if line and is_full and not _BULLET.match(line) and _is_a_tail(last, line):
+        may_go_on = line and is_full and not (_BULLET.match(line) or _SETTING.fullmatch(line))
+        if may_go_on and _is_a_tail(last, line, bool(_target(line[:LONGEST_LINE], today, country))):
             lines[-1] += f" {line}"
         else:
             lines.append(line)
@@ -179,9 +180,11 @@ def _unwrapped(text: str) -> list[str]:
     return lines
 
 
-def _is_a_tail(last: str, line: str) -> bool:
+def _is_a_tail(last: str, line: str, is_target: bool) -> bool:
     rest = without_dates(re.sub(r"\S+@\S+", "", without(REFERENCE, f" {line}")))
     is_unfinished = re.search(r"(?:[,(-]| (?:by|the|of|from|for|to|and|should|have|it|due))$", last)
+    if is_target:  # "…, due June 4," may go on with "deadline July 2".
+        return bool(is_unfinished) and line[0].islower()
     return bool(is_unfinished) or all(map(is_talk, re.split(r"[,;()\d]", rest)))
 
 

@@ -80,7 +80,7 @@ def _kept(draft: Draft, number: int, step: Step, forecast: Forecast) -> tuple[st
     details = (
         owed.takes and f"takes {owed.takes}",
         after and f"after {listed(map(str, after))}",
-        needed and f"needed by {day(needed[0])}",
+        needed and f"required by {day(needed[0])}",
         step.references and f"ref. {', '.join(step.references)}",
     )
     who = f"from {owed.who}" if owed.who else "no party named" if line.step else "our own work"

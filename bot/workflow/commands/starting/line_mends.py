@@ -268,7 +268,7 @@ class _Work:
                 raise UserError("Please give the date on which it is due.")
             self.set(f"is due {span(*dated.days)}", by=dated.days, takes="")
         if needed:
-            self.set(f"is needed by {day(needed)}", needed=needed)
+            self.set(f"is required by {day(needed)}", needed=needed)
         return f"{dated.before}, {dated.after}".removeprefix("it")
 
     def _link(self, found: re.Match[str]) -> None:

@@ -38,6 +38,7 @@ _JOINT = re.compile(
     r"(?:,? (?:and|but|because|which)|;|,| [-–—]) (?=(?:the|your|we|i|it|they|you)\b)|,? so (?!far)", re.I
 )
 _KIND_OF_RECORD = re.compile(r"(?im)^(?:(?:permit |record )?type|item|description|product): *(\w.{2,60})$")
+_ARRIVING = re.compile(r"deliver|arriv|on site|\bbe (?:there|with you)\b|\breach you\b")
 _WORK = frozenset({"future", "action", "move", "new", "within"})
 _DOUBTS = frozenset({"not", "void", "if", "wish", "ask", "away", "elsewhere", "lack", "move"})
 
@@ -60,7 +61,7 @@ class Mention:
 
     @property
     def is_shipping(self) -> bool:
-        return "ship" in self.sentence.cues and not re.search(r"deliver|arriv|on site", self.sentence.folded)
+        return "ship" in self.sentence.cues and not _ARRIVING.search(self.sentence.folded)
 
     @property
     def doubt(self) -> str:

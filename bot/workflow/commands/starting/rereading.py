@@ -1,5 +1,6 @@
 """Whether a sheet, read again with a member's corrections, holds anything that they must see before a yes."""
 
+import re
 from collections.abc import Sequence
 
 from bot.model.layout import Column, Corrections, Layout, Meaning
@@ -23,7 +24,17 @@ def leaves_no_doubt(shown: Draft, corrected: Draft, said: Sequence[Corrections])
     # That a column gave way to the one named, or is still left out, is no news.
     known = tuple((f"column {each.letter}", "ignore") for each in new.layout.left if each.holds_dates)
     quiet = with_sheet(corrected, sheet.corrected([Corrections(known)])).file if known else new
-    return quiet is not None and quiet.steps == new.steps and set(quiet.notes) <= set(old.notes)
+    if quiet is None or quiet.steps != new.steps:
+        return False
+    return {_less(note, named) for note in quiet.notes} <= {_less(note, named) for note in old.notes}
+
+
+def _less(note: str, columns: Sequence[Column]) -> str:
+    """A warning is not new just because its list of headings now holds one that the member named."""
+    note = re.sub(r'" (?:or|and) "', '", "', note)
+    for heading in (f'"{each.heading}"' for each in columns):
+        note = note.replace(f'{heading}, "', '"').replace(f'", {heading}', '"')
+    return note
 
 
 def _items(schedule: Schedule) -> list[tuple[str, bool]]:
