@@ -100,7 +100,7 @@ class Submission:
     async def _stop(self):
         self._listener.close()
         for link in self._links:
-            if link.transport:
+            if link.transport and not link.transport.is_closing():
                 link.transport.abort()
 
     def _authenticate(self, server, session, envelope, mechanism, login):
