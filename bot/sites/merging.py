@@ -24,6 +24,7 @@ class Reissue:
     conflicts: tuple[str, ...]
     renamed: Mapping[str, str] = field(default_factory=dict)  # Old key to new, where the file renumbered.
     changed: tuple[Step, ...] = ()  # Each step that is added, removed or altered: as it was, and as it is.
+    contested: tuple[str, ...] = ()  # For each conflict, its step's key. Empty for one of the whole schedule.
 
 
 def reissue(
@@ -42,7 +43,8 @@ def reissue(
         merge.changes.append(f"The file renumbers {count(moved, 'step')}. What I know of each stays with it.")
     if not merge.changes and (changed or merge.has_details):  # They may still move a date.
         merge.changes.append("Only details changed, such as the file's own date or how it counts time.")
-    return Reissue(schedule, tuple(merge.changes), tuple(merge.conflicts), renamed, changed)
+    contested, conflicts = (tuple(each[at] for each in merge.conflicts) for at in (0, 1))
+    return Reissue(schedule, tuple(merge.changes), conflicts, renamed, changed, contested)
 
 
 def _changed(old: Schedule, new: Schedule) -> tuple[Step, ...]:
@@ -118,7 +120,7 @@ def _both(was: tuple[object, ...], new: tuple[object, ...], ours: tuple[object, 
 class _Merge:
     teller: Teller
     changes: list[str] = field(default_factory=list)
-    conflicts: list[str] = field(default_factory=list)
+    conflicts: list[tuple[str, str]] = field(default_factory=list)  # A step's key, and the words.
     has_details: bool = False  # A setting changed that may get no line of its own.
 
     def settings(self, previous: Schedule, issued: Schedule, current: Schedule) -> Schedule:
@@ -129,7 +131,7 @@ class _Merge:
                 self.changes.append(f"The {term} is now {new or 'not set'}{ours and f', not {ours}'}.")
             elif name in clashes:
                 self.conflicts.append(
-                    f"The file's {term} is now {new or 'not set'}, but I kept {ours or 'none'}."
+                    ("", f"The file's {term} is now {new or 'not set'}, but I kept {ours or 'none'}.")
                 )
         if taken.keys() & {"calendar", "calendars"}:
             self.changes.append("The working days or hours changed.")
@@ -173,13 +175,13 @@ class _Merge:
         if not differs or not (fatal := [fault.message for fault in faults(schedule) if fault.fatal]):
             return schedule
         self.conflicts.append(
-            f"The file's links and those added here cannot both hold, so I use the file's. {fatal[0]}"
+            ("", f"The file's links and those added here cannot both hold, so I use the file's. {fatal[0]}")
         )
         merged = {s.key: replace(s, links=theirs[s.key]) if s.key in differs else s for s in schedule.steps}
         return replace(schedule, steps=tuple(self._tied(step, merged) for step in merged.values()))
 
     def _conflict(self, step: Step, what: str) -> None:
-        self.conflicts.append(f"{name_of(step)}: {what}")
+        self.conflicts.append((step.key, f"{name_of(step)}: {what}"))
 
     def _twin(self, ours: Step) -> Step:
         """A step added by mail is now in the file too. Take the file's plan; keep confirmed progress."""

@@ -127,3 +127,25 @@ def test_a_change_of_terms_withdraws_only_what_it_touches(evening, words, goes):
     do(evening, words)
     evening.wait(hours=14)
     assert (len(evening.to(VENDOR, "opens at 7")), len(evening.to(LEAD, "has not gone"))) == (goes, not goes)
+
+
+@pytest.mark.parametrize(
+    ("words", "file", "is_loaded"),
+    [
+        ("EXPECT Fans 12 April", None, True),
+        ("EXPECT Goods lift 17 May", None, False),
+        ("UPDATE", LOG + MORE, False),
+    ],
+)
+def test_a_yes_loads_nothing_once_the_difference_is_another(new_world, words, file, is_loaded):
+    world = new_world(starters=[LEAD])
+    do(world, "NEW Depot", files=[("log.csv", LOG.encode())])
+    shown = say(world, "UPDATE", files=[("log.csv", LOG.replace("05-03", "05-10").encode())])
+    if file:
+        do(world, words, files=[("log.csv", file.encode())])
+    else:
+        say(world, words)
+    before = len(world.ledger("schedule.reissued"))
+    approve(world, shown)
+    assert len(world.ledger("schedule.reissued")) - before == is_loaded
+    assert bool(world.to(LEAD, "Mail UPDATE again")) != is_loaded

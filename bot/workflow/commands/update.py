@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from bot.ledger.records import timestamp
 from bot.model.errors import UserError
 from bot.model.layout import NO_CORRECTIONS, Corrections
 from bot.model.letter import Attachment, Letter
@@ -11,6 +12,7 @@ from bot.model.project import Project
 from bot.model.schedule import Schedule
 from bot.model.wording import day
 from bot.store.tables.approvals import Item
+from bot.store.tables.home import RecordRow
 from bot.store.tables.projects import PlanRow, ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.base import Amended
@@ -28,7 +30,7 @@ from bot.workflow.commands.columns import (
 from bot.workflow.commands.drafting import checked
 from bot.workflow.commands.naming import only_project, own_projects, split_project
 from bot.workflow.commands.parties import party_line
-from bot.workflow.commands.previews import basis, effect_on_finish, opened_again, reader_warnings, section
+from bot.workflow.commands.previews import effect_on_finish, opened_again, reader_warnings, section
 from bot.workflow.commands.project_changes import TermsChange
 from bot.workflow.commands.required_dates import newly_late
 from bot.workflow.commands.wishes import first_clause, is_no, is_yes, wishes_in
@@ -97,8 +99,7 @@ def propose_update(
         *section("Where I keep what the team told me", merged.conflicts),
         *section("Parties", parties),
     )
-    shown = basis(merged.changes, merged.conflicts)
-    change = Reissue(terms=(row.terms, terms), issued=issued, shown=shown, sheet=sheet)
+    change = Reissue(terms=(row.terms, terms), issued=issued, contested=merged.contested, sheet=sheet)
     return Preview(row.key, f"Load {file.name}?", blocks, change)
 
 
@@ -129,7 +130,7 @@ def _issued(
 class Reissue(TermsChange):
     word: str = "UPDATE"
     issued: Schedule
-    shown: str = ""
+    contested: tuple[str, ...] = ()  # The conflicts that were shown.
     sheet: Sheet | None = None
 
     def expiry(self, tx: Tx, project: str | None) -> datetime | None:
@@ -165,7 +166,8 @@ class Reissue(TermsChange):
 
         stored, issued = tx.one(PlanRow, row.key), self.issued
         merged = reissue(stored.loaded, issued, stored.schedule, self.terms[1].parties)
-        if basis(merged.changes, merged.conflicts) != self.shown:
+        since = (RecordRow.type == "schedule.reissued", RecordRow.at > timestamp(item.created_at))
+        if merged.contested != self.contested or any(tx.records(row.key, *since)):
             raise UserError("The schedule has changed since I showed you the difference. Mail UPDATE again.")
         super().apply_to(tx, row, item)
         reissue_schedule(tx, row, issued, item.decided_by, item.message)
