@@ -5,6 +5,7 @@ import re
 import pytest
 
 from bot.workflow.commands.project_changes import TermsChange
+from tests.support.commanding import say
 from tests.support.world import AGENT, LEAD, SCHEDULE, SECOND, TOWN, VENDOR, text_of
 
 
@@ -287,3 +288,14 @@ def test_thanks_get_no_answer_unless_they_may_be_meant_as_a_yes(world):
     assert world.mail(LEAD, "Got it, thanks!") == []
     assert "nothing has changed" in text_of(answer_to(world.reply(ask, "Thanks!"))).lower()
     assert world.states(TOWN) == ["held"]
+
+
+@pytest.mark.parametrize(
+    ("words", "address"),
+    [
+        ("add Vale Gas sam@vale..example owes the meter by 12 March", "sam@vale..example"),
+        ("Please add bob@x to the team", "bob@x"),
+    ],
+)
+def test_a_mistyped_address_after_add_is_named(live, words, address):
+    assert f"“{address}” is not a mail address" in " ".join(text_of(say(live, words)).split())

@@ -1,11 +1,13 @@
 """Finds the commands in a member's mail, and the lines that are none."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from bot.approvals.courtesies import without_greeting
 from bot.approvals.names import Writer
 from bot.approvals.signatures import remarks_in
+from bot.model.errors import UserError
 from bot.model.letter import Letter
 from bot.workflow.commands.attached import files_in
 from bot.workflow.commands.base import CommandLine
@@ -131,8 +133,9 @@ def _is_prose(command: CommandLine, letter: Letter) -> bool:
         return not (_is_plainly_new(command) or (has_schedule and is_a_name))
     if not word.takes_file and any(each.pages or each.unread for each in letter.attachments):
         return True  # "Receipt attached": the document is to be filed.
-    if name == "ADD" and home_of(letter.sender) in map(home_of, split_addresses(words)[1]):
-        return True  # A colleague, and no wait.
+    with suppress(UserError):  # ADD itself says what is wrong with an address.
+        if name == "ADD" and home_of(letter.sender) in map(home_of, split_addresses(words)[1]):
+            return True  # A colleague, and no wait.
     if name == "NOTE":  # If in doubt, keep it as a private note: filed mail can reach an evidence pack.
         return bool(re.match(r"(?:that|from|how|also)\b", words, re.I)) and not command.typed.endswith(":")
     if (name == "UPDATE" and not files_in(letter)) or (name == "BACK" and len(words.split()) > 1):
