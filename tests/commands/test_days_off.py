@@ -7,7 +7,7 @@ import pytest
 from bot.model.errors import UserError
 from bot.workflow.commands.days_off import closing_in, days_in
 from tests.support.commanding import approve, do, say
-from tests.support.world import LEAD, SCHEDULE, text_of
+from tests.support.world import LEAD, SCHEDULE, VENDOR, text_of
 
 PAINTING = "NEW Shop\nWe paint, 10 working days"
 
@@ -69,3 +69,13 @@ def test_a_reissued_schedule_keeps_the_days_off(world):
     later = world.status()["finish"]
     do(world, "UPDATE", files=[("schedule.csv", SCHEDULE.replace("Fit", "Full fit").encode())])
     assert before < later == world.status()["finish"]
+
+
+def test_mail_that_was_approved_earlier_waits_out_a_new_day_off(live):
+    live.wait(hours=10)
+    do(live, "TELL Oven Works the site opens at 7")
+    do(live, "DAYS OFF 2 March")
+    live.wait(hours=18)
+    assert not live.to(VENDOR, "opens at 7")
+    live.days(1)
+    assert len(live.to(VENDOR, "opens at 7")) == 1
