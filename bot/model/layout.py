@@ -149,10 +149,6 @@ class Layout:
     more_tabs: tuple[str, ...] = ()  # Those on which the same log goes on.
 
     @property
-    def is_log(self) -> bool:
-        return self.kind is not SheetKind.SCHEDULE
-
-    @property
     def taken(self) -> tuple[Column, ...]:
         return tuple(column for column in self.columns if column.meaning)
 

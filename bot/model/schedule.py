@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from enum import StrEnum
 
-from bot.model.layout import Layout
+from bot.model.layout import Layout, SheetKind
 from bot.model.project import Contact, DaysOff
 
 Shifts = tuple[tuple[int, int], ...]  # A day's working periods, in minutes from midnight; 1440 at most.
@@ -142,6 +142,11 @@ class Step:
         return self.status in (Status.NOT_STARTED, Status.IN_PROGRESS)
 
     @property
+    def required(self) -> date | None:
+        deadlines = (each.at.date() for each in self.constraints if each.type is ConstraintType.DEADLINE)
+        return min(deadlines, default=None)
+
+    @property
     def is_dated(self) -> bool:
         """If not, nothing says when it will come, and its forecast is only today."""
         dates = (self.planned_start, self.planned_finish, self.expected, self.expected_finish)
@@ -204,6 +209,10 @@ class Schedule:
     notes: tuple[str, ...] = ()  # What the reader wants the user to know about the file.
     days_off: tuple[DaysOff, ...] = ()  # The site's own. Time that runs on every day runs on these too.
     layout: Layout | None = field(default=None, compare=False)  # How a sheet's columns were read.
+
+    @property
+    def is_log(self) -> bool:
+        return self.layout is not None and self.layout.kind is not SheetKind.SCHEDULE
 
     def is_finish_marker(self, step: Step) -> bool:
         return step.key == self.finish_step and bool(step.links) and replace(step, links=()) == FINISH_MARKER

@@ -58,7 +58,11 @@ def load_site(
     with _noting(problems):
         reading = _reading(folder, settings, today)
         problems += check(reading)
-        if find_parties and _is_log(reading) and not (settings.project.parties or reading.names_parties):
+        if (
+            find_parties
+            and reading.schedule.is_log
+            and not (settings.project.parties or reading.names_parties)
+        ):
             reading, settings = _with_logs_parties(reading, settings, find_parties, warnings)
         schedule = _with_finish(_with_parties(reading, settings, problems, warnings), settings.finish_step)
     for path in _files(folder, "reference_projects", (".csv",)):
@@ -132,10 +136,6 @@ def _schedule_file(folder: Path, entry: Entry) -> Path:
     return found[0]
 
 
-def _is_log(reading: Reading) -> bool:
-    return bool(reading.schedule.layout and reading.schedule.layout.is_log)
-
-
 def _with_logs_parties(
     reading: Reading, settings: Settings, find_parties: FindParties, warnings: list[str]
 ) -> tuple[Reading, Settings]:
@@ -177,7 +177,7 @@ def _with_parties(reading: Reading, settings: Settings, problems: list[str], war
             f"{reading.file}: no step is a party's, so nobody will be chased. "
             "List each party's `steps` in site.yaml."
         )
-    elif _is_log(reading) and not any(step.performer for step in schedule.steps):
+    elif reading.schedule.is_log and not any(step.performer for step in schedule.steps):
         warnings.append(
             f"{reading.file}: it names no vendor and site.yaml lists no parties, so there are no waits. "
             "Name the vendors' column under `columns`, or list `parties` with their `steps`."

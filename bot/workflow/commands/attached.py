@@ -39,10 +39,6 @@ def is_sheet(file: Attachment) -> bool:
     return file.name.lower().endswith(_SHEETS)
 
 
-def is_log(schedule: Schedule) -> bool:
-    return schedule.layout is not None and schedule.layout.is_log
-
-
 @contextmanager
 def on_disk(file: Attachment) -> Iterator[Path]:
     """A temporary copy under a safe form of its own name, which the readers quote in their messages."""
@@ -85,7 +81,7 @@ def adopt(schedule: Schedule, project: Project, own_address: str) -> tuple[Sched
             name, contacts = _performer(step)
             outside = [each for each in contacts if ours.isdisjoint((home_of(each.email), each.email))]
             party = project.party(name) or next(iter(parties_named(project, name, exactly=True)), None)
-            if contacts and not (outside or party or is_log(schedule)):
+            if contacts and not (outside or party or schedule.is_log):
                 name = ""  # A colleague.
             if name and (party or schedule.layout or outside or evident_class(name)):
                 name = party.name if party else name

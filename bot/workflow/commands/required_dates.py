@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 
 from bot.model.layout import SheetKind
-from bot.model.schedule import ConstraintType, Schedule
+from bot.model.schedule import Schedule
 from bot.model.wording import count, day
 from bot.workflow.home.plans import forecast_on
 
@@ -22,12 +22,6 @@ def newly_late(old: Schedule, new: Schedule, renamed: Mapping[str, str], today: 
 
 def _late(schedule: Schedule, today: date) -> dict[str, tuple[date, date]]:
     """By step: when it is forecast, and when it is required."""
-    required = {
-        step.key: min(days)
-        for step in schedule.steps
-        if step.is_open
-        and step.is_dated
-        and (days := [each.at.date() for each in step.constraints if each.type is ConstraintType.DEADLINE])
-    }
+    required = {s.key: s.required for s in schedule.steps if s.required and s.is_open and s.is_dated}
     times = forecast_on(schedule, today).times if required else {}
     return {key: (due, last) for key, last in required.items() if (due := times[key].finish.date()) > last}

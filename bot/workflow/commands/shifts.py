@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date
 
+from bot.facts.days import Range
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.commands.base import Request
@@ -11,8 +11,6 @@ from bot.workflow.commands.naming import Named, named_step
 from bot.workflow.commands.phrases import split_date
 from bot.workflow.reports.questions.what_if import expected_day
 from bot.workflow.reports.status import status_of
-
-Days = tuple[date, date]
 
 _LATER = (
     r"slip(?:s|ped)?|slides?|late|later|delayed|longer|behind|(?:pushed|moves?|moved) (?:back|out)|pushed"
@@ -41,12 +39,12 @@ def ways_in(words: str) -> set[str]:
     return {found.lastgroup or "" for found in _WAY.finditer(words)}
 
 
-def shifted(tx: Tx, named: Named, length: str, is_earlier: bool) -> Days | None:
+def shifted(tx: Tx, named: Named, length: str, is_earlier: bool) -> Range | None:
     start = expected_day(status_of(tx, named.row), named.step.key)
     return split_date(length + " ago" * is_earlier, start, named.row.terms.holidays).days
 
 
-def moved_to(request: Request, rows: Sequence[ProjectRow], words: str) -> tuple[Named, Days] | None:
+def moved_to(request: Request, rows: Sequence[ProjectRow], words: str) -> tuple[Named, Range] | None:
     """None if words are left over, or if it is not plain which way it moves."""
     words = _NOT_UNTIL.sub(" comes on ", _WE_GET.sub("", words))
     dated = split_date(words, request.day_written(rows[0]), rows[0].terms.holidays)

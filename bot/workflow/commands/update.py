@@ -165,7 +165,7 @@ class Reissue(TermsChange):
         from bot.sites import reissue
 
         stored, issued = tx.one(PlanRow, row.key), self.issued
-        merged = reissue(stored.loaded, issued, stored.schedule, self.terms[1].parties)
+        merged = reissue(stored.loaded, issued, stored.schedule)
         since = (RecordRow.type == "schedule.reissued", RecordRow.at > timestamp(item.created_at))
         if merged.contested != self.contested or any(tx.records(row.key, *since)):
             raise UserError("The schedule has changed since I showed you the difference. Mail UPDATE again.")

@@ -11,6 +11,7 @@ from datetime import date, datetime
 from bot.approvals.courtesies import without_greeting
 from bot.approvals.signatures import remarks_in
 from bot.facts.dates import fold
+from bot.facts.days import Range
 from bot.model.errors import UserError
 from bot.model.letter import Letter
 from bot.model.notice import Block, Pairs, Text
@@ -23,7 +24,7 @@ from bot.workflow.commands.base import CommandResult
 from bot.workflow.commands.days_off import closing_in
 from bot.workflow.commands.naming import Named
 from bot.workflow.commands.phrases import split_addresses, split_date
-from bot.workflow.commands.shifts import Days, shifted, ways_in
+from bot.workflow.commands.shifts import shifted, ways_in
 from bot.workflow.commands.signature import writer_of
 from bot.workflow.home.app import App
 from bot.workflow.home.members import projects_of
@@ -154,7 +155,7 @@ def _news(tx: Tx, words: str, named: Named, written_at: datetime) -> Guess | Non
     return Guess(line, row.key, _MEANINGS[name].format(step=step.title, date=shown), step.key, effect)
 
 
-def _days_ahead(tx: Tx, words: str, named: Named, today: date) -> Days | None:
+def _days_ahead(tx: Tx, words: str, named: Named, today: date) -> Range | None:
     """A length of time counts from today only where the words say so, or set a pause."""
     dated = split_date(words, today, named.row.terms.holidays)
     if not dated.is_length or cues.told(words) == "SNOOZE":
@@ -174,7 +175,7 @@ def _effect(tx: Tx, named: Named, when: date) -> tuple[Block, ...]:
     )
 
 
-def _when(name: str, today: date, ahead: Days | None, behind: Days | None) -> tuple[str, str]:
+def _when(name: str, today: date, ahead: Range | None, behind: Range | None) -> tuple[str, str]:
     """The date as the command takes it, and as it is shown."""
     if name == "DONE":
         done = day(min(behind[1], today) if behind else today)

@@ -153,14 +153,14 @@ class Values:
                 self.remark(column, doubt, f'"{text}"')
             if len(spans) > 1:
                 self.remark(column, "I take the longer end of {}.", f'"{text}"')
-            return tuple(span._replace(calendar=span.calendar or unit.calendar or CALENDAR) for span in spans)
+            return tuple(_on_a_calendar(span, unit) for span in spans)
         return ()
 
     def longest(self, row: Row, meaning: Meaning) -> Span | None:
         """For a check only. No date rests on it, so nothing is said of how it was read."""
         for column, text in self._cells(row, meaning):
             if spans := read_lead_time(text, unit := self._unit(column, meaning)[0]):
-                return spans[-1]._replace(calendar=spans[-1].calendar or unit.calendar or CALENDAR)
+                return _on_a_calendar(spans[-1], unit)
         return None
 
     def stage(self, row: Row) -> Stage | None:
@@ -310,3 +310,7 @@ class Values:
         if days and all(0 <= gap - count * 7 // 5 <= 3 for gap, count in days):
             return Span(0, "day", BUSINESS), "I count {} in working days, as the other rows do."
         return Span(0), "I count {} in calendar days, not working days."
+
+
+def _on_a_calendar(span: Span, unit: Span) -> Span:
+    return span._replace(calendar=span.calendar or unit.calendar or CALENDAR)

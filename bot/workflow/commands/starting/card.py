@@ -7,7 +7,7 @@ from bot.gateway import describe, parse_mandate
 from bot.model.forecast import Forecast
 from bot.model.notice import Block, Bullets, Entries, Pairs, Text
 from bot.model.project import PartyClass
-from bot.model.schedule import ConstraintType, Step
+from bot.model.schedule import Step
 from bot.model.site import Site
 from bot.model.wording import count, day, listed, span
 from bot.schedule import faults
@@ -76,11 +76,10 @@ def _kept(draft: Draft, number: int, step: Step, forecast: Forecast) -> tuple[st
         due = span(*owed.by)
     elif step.planned_finish and not step.links and step.planned_finish < forecast.times[step.key].finish:
         due = day(step.planned_finish)  # Overdue, which the forecast hides.
-    needed = [each.at for each in step.constraints if each.type is ConstraintType.DEADLINE]
     details = (
         owed.takes and f"takes {owed.takes}",
         after and f"after {listed(map(str, after))}",
-        needed and f"required by {day(needed[0])}",
+        step.required and f"required by {day(step.required)}",
         step.references and f"ref. {', '.join(step.references)}",
     )
     who = f"from {owed.who}" if owed.who else "no party named" if line.step else "our own work"

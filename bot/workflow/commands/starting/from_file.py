@@ -7,7 +7,7 @@ from bot.model.layout import NO_CORRECTIONS
 from bot.model.letter import Attachment
 from bot.model.project import Project
 from bot.model.schedule import Schedule, Step
-from bot.workflow.commands.attached import adopt, is_log, is_sheet, read_attached
+from bot.workflow.commands.attached import adopt, is_sheet, read_attached
 from bot.workflow.commands.columns import Sheet
 from bot.workflow.commands.owed import Owed
 from bot.workflow.commands.starting.draft import Draft, Line
@@ -36,7 +36,7 @@ def _with_schedule(draft: Draft, file: Attachment) -> Draft:
     corrections = draft.sheet.corrections if draft.sheet else NO_CORRECTIONS
     read = read_attached(file, draft.place.country, draft.project.name, corrections, draft.today)
     schedule, project = adopt(read, _without_files_people(draft), draft.own_address)
-    waits = [s for s in schedule.steps if s.is_open and (project.party(s.performer) or is_log(schedule))]
+    waits = [s for s in schedule.steps if s.is_open and (project.party(s.performer) or schedule.is_log)]
     before = {step.key: _line(step, draft.project) for step in draft.file.steps} if draft.file else {}
     mended = {line.step: line for line in draft.lines}
     lines = [_carried(_line(s, project), before.get(s.key), mended.get(s.key)) for s in waits[:MAX_NUMBERED]]
