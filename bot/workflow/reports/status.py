@@ -69,12 +69,22 @@ class Status:
     paused: bool
     archived: bool
     mandate: str
-    too_late: Sequence[Wait]  # Due after a required date: their own, or that of a step that follows.
+    plan: Plan
     _next_steps: dict[str, str] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def finish_if_confirmed(self) -> date:
         return self.forecast_if_confirmed.finish.date()
+
+    @cached_property
+    def too_late(self) -> Sequence[Wait]:
+        """Due after a required date: their own, or that of a step that follows."""
+        snapshot = self.snapshot
+        late = [wait for wait in snapshot.waits if wait.forecast > wait.needed_by]
+        if late and snapshot.finish > (snapshot.project.target or date.max):  # Some miss only the target.
+            required = self.plan.required_by(self.forecast.as_of, snapshot.finish)
+            late = [wait for wait in late if wait.forecast > required[wait.step]]
+        return sorted(late, key=lambda wait: wait.float_days)
 
     @cached_property
     def waits(self) -> list[Wait]:
@@ -178,16 +188,8 @@ def status_of(tx: Tx, row: ProjectRow) -> Status:
         row.paused,
         row.archived,
         row.mandate,
-        _too_late(plan, snapshot),
+        plan,
     )
-
-
-def _too_late(plan: Plan, snapshot: Snapshot) -> list[Wait]:
-    late = [wait for wait in snapshot.waits if wait.forecast > wait.needed_by]
-    if late and snapshot.finish > (snapshot.project.target or date.max):  # Some miss only the target.
-        required = plan.required_by(plan.forecast(snapshot.today).as_of, snapshot.finish)
-        late = [wait for wait in late if wait.forecast > required[wait.step]]
-    return sorted(late, key=lambda wait: wait.float_days)
 
 
 def supposed_facts(tx: Tx, row: ProjectRow, snapshot: Snapshot) -> list[Fact]:
