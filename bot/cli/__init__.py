@@ -8,8 +8,8 @@ from importlib import import_module
 from io import TextIOWrapper
 from typing import NamedTuple
 
-from bot.cli.process import starting_up, with_room_for_calls
 from bot.model.errors import UserError
+from bot.processes.tuning import starting_up, with_room_for_calls
 
 
 class Command(NamedTuple):

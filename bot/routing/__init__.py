@@ -2,5 +2,6 @@
 
 from bot.routing.directory import Directory
 from bot.routing.rules import Route, route
+from bot.routing.threads import Threads
 
-__all__ = ["Directory", "Route", "route"]
+__all__ = ["Directory", "Route", "Threads", "route"]

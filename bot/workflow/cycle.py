@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -22,6 +23,7 @@ from bot.store.transaction import Tx
 from bot.workflow.answers.kinds import ask_of
 from bot.workflow.answers.mailing import mail_due_items
 from bot.workflow.chasing import dispatch, sent_mail
+from bot.workflow.filing.read_ahead import ReadAhead
 from bot.workflow.home import health
 from bot.workflow.home.alerts import as_notice, isolate_errors, operators
 from bot.workflow.home.app import App
@@ -152,12 +154,20 @@ class Cycle:
 
     def _take_in(self) -> bool:
         """Returns whether anything was fetched."""
+        with closing(ReadAhead()) as ahead:
+            has_fetched = self._fetch(ahead)
+            if self._may_go_on():
+                self._process(ahead)
+        return has_fetched
+
+    def _fetch(self, ahead: ReadAhead) -> bool:
         has_fetched = False
         try:
             for stored in fetch_batches(self._app, self._sure_until):
                 has_fetched = True
+                ahead.expect(len(stored.raw))
                 if stored.goes_first or not has_room(self._app):
-                    self._process(stored.raw)
+                    self._process(ahead, stored.raw)
                 if stored.goes_first:
                     self._dispatcher.send_notices(self._may_go_on)
                 if not self._may_go_on():
@@ -168,14 +178,12 @@ class Cycle:
             self._mailbox_fault = str(error)
         else:
             self._mailbox_fault = ""
-        if self._may_go_on():
-            self._process()
         return has_fetched
 
-    def _process(self, in_hand: dict[int, bytes] | None = None) -> None:
-        if process_ahead_of_flood(self._app):
+    def _process(self, ahead: ReadAhead, in_hand: dict[int, bytes] | None = None) -> None:
+        if process_ahead_of_flood(self._app, ahead):
             self._dispatcher.send_notices(self._may_go_on)
-        process_arrivals(self._app, in_hand=in_hand)
+        process_arrivals(self._app, ahead, in_hand=in_hand)
 
     def _read_news(self) -> bool:
         is_news = self._is_up_to_date() and self._has_news()

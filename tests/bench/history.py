@@ -12,7 +12,7 @@ from itertools import cycle
 from pathlib import Path
 from unittest.mock import patch
 
-from bot.cli.process import OBJECTS_BETWEEN_COLLECTIONS
+from bot.processes.tuning import OBJECTS_BETWEEN_COLLECTIONS
 from bot.store.urls import database_url
 from bot.workflow.cycle import run_cycle
 from bot.workflow.home import plans

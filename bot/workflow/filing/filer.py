@@ -1,13 +1,12 @@
 """Files a batch of mail: finds each message's project, and notes what it changes there."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
-from sqlmodel import col, select
+from sqlmodel import select
 
 from bot.model.action import State
 from bot.model.fact import Fact, FactKind
@@ -30,8 +29,10 @@ from bot.workflow.filing.claude_limits import READING_WAITS, hold_cards, queue_r
 from bot.workflow.filing.fact_batch import TO_CONFIRM, FactBatch
 from bot.workflow.filing.outsiders import AT_ONCE, RobotSigns, outsider_of, robot_signs
 from bot.workflow.filing.passing_on import pass_on, remark_in
+from bot.workflow.filing.read_ahead import ReadAhead
+from bot.workflow.filing.reading import Reading, ToRead, read_mail
 from bot.workflow.home.app import App
-from bot.workflow.home.incoming import Incoming, written_at
+from bot.workflow.home.incoming import Incoming, stored_threads, written_at
 from bot.workflow.home.jobs import has_claude
 from bot.workflow.home.members import active_projects
 from bot.workflow.home.plans import plan_of
@@ -40,28 +41,15 @@ _NO_ROBOTS = (*TO_CONFIRM, FactKind.BLOCKED, FactKind.WAITING)
 _WHY_STALE = {TouchKind.HEARD: "they have written", TouchKind.WRITTEN: "a member has written to them"}
 
 
-@dataclass(frozen=True, slots=True)
-class _Known:
-    """What a project knows about a Message-ID."""
-
-    steps: tuple[str, ...]
-    action: int | None = None
-
-
 class Filer:
     """Asks the database once for the whole batch. Call `finish` before the transaction ends."""
 
-    def __init__(self, app: App, tx: Tx, batch: Sequence[Incoming]) -> None:
+    def __init__(self, app: App, tx: Tx, batch: Sequence[Incoming], ahead: ReadAhead | None = None) -> None:
         self._tx = tx
         self._has_claude = has_claude(app)
         self._rows = {row.key: row for row in active_projects(tx)}
         self.directory = app.directory(tx)
-        self._known: dict[str, dict[str, _Known]] = defaultdict(dict)
-        query = select(ThreadRef.ref, ThreadRef.project, ThreadRef.steps, ThreadRef.action)
-        for ref, key, steps, action in tx.among(
-            query, col(ThreadRef.ref), list({r for e in batch for r in e.ids})
-        ):
-            self._known[ref][key] = _Known(steps, action)
+        self._threads, self._ahead = stored_threads(tx, batch), ahead
         self._bouncing = {
             each.address for each in tx.find(AbsenceRow, AbsenceRow.reason == AbsenceReason.BOUNCES)
         }
@@ -79,7 +67,7 @@ class Filer:
         letter = incoming.letter
         if action := bounced_action(self._tx, incoming):
             return Route(action.project, f"a delivery report on action {action.id}", RouteReason.BOUNCE)
-        threaded = {key for ref in incoming.ids for key in self._known.get(ref, ())}
+        threaded = self._threads.projects(incoming.ids)
         is_known = any(map(self.directory.knows, (letter.sender, letter.claimed_author)))
         if incoming.junk and not (threaded or is_known):
             return Route(None, "in Junk, and from nobody on a project", RouteReason.JUNK)
@@ -88,7 +76,7 @@ class Filer:
     def file(
         self, incoming: Incoming, key: str, reason: str, by: str | None = None, stated: Sequence[Fact] = ()
     ) -> list[FactRow]:
-        """Returns the facts that were news. What a person `stated` on a form needs no reading."""
+        """Returns the facts that were news. `stated` is what a person said on a form."""
         tx, letter = self._tx, incoming.letter
         row = self._rows.get(key) or tx.one(ProjectRow, key)
         tx.record(
@@ -104,18 +92,12 @@ class Filer:
         )
         if key not in self._batches:
             self._batches[key] = FactBatch(tx, row)
-        cited = [known for ref in incoming.ids if (known := self._known.get(ref, {}).get(key))]
+        cited = self._threads.cited(incoming.ids, key)
         if letter.kind is Kind.BOUNCE:
             return []
         if self._has_claude and not stated and queue_reading(tx, row, incoming):
             self._being_read.append(incoming.id)
-        thread_steps = next((known.steps for known in reversed(cited) if known.steps), ())
-        reader = plan_of(tx, row).reader(row.terms)
-        facts = self._outside_words(stated or reader.read(letter, thread_steps, incoming.written_at))
-        steps = (
-            tuple(dict.fromkeys(f.step for f in facts if f.step)) or reader.steps_in(letter) or thread_steps
-        )
-        self._join_thread(incoming, key, steps)
+        _, facts, steps = self._read(incoming, row, stated)
         chases = [tx.one(Action, known.action) for known in cited if known.action]
         self._note_delivery(incoming, chases)
         # Whoever answers our chase answers for the party that we asked.
@@ -192,17 +174,18 @@ class Filer:
         self._news.clear()
         self._batches.clear()
 
-    def _outside_words(self, facts: Iterable[Fact]) -> list[Fact]:
-        """Our own mail, forwarded back to us, is no source."""
-        return [fact for fact in facts if self.directory.tag_of(fact.author) is None]
-
-    def _join_thread(self, incoming: Incoming, key: str, steps: tuple[str, ...]) -> None:
-        for ref in incoming.ids:
-            if key not in self._known[ref]:
-                self._known[ref][key] = _Known(steps)
-                self._tx.append(
-                    ThreadRef, ref=ref, project=key, steps=steps, message=incoming.id, action=None
-                )
+    def _read(self, incoming: Incoming, row: ProjectRow, stated: Sequence[Fact]) -> Reading:
+        """Reads it, and adds it to its thread."""
+        tx, mail = self._tx, ToRead(row.key, incoming.letter, incoming.ids, incoming.written_at)
+        reading = self._ahead.reading(incoming.id, mail, row, self._threads) if self._ahead else None
+        if stated or not reading:
+            reader = plan_of(tx, row).reader(row.terms)
+            reading = read_mail(reader, self.directory, self._threads, mail, stated)
+        for ref in self._threads.join(mail.ids, row.key, reading.steps):
+            tx.append(
+                ThreadRef, ref=ref, project=row.key, steps=reading.steps, message=incoming.id, action=None
+            )
+        return reading
 
     def _note_delivery(self, incoming: Incoming, chases: Sequence[Action]) -> None:
         sender = incoming.letter.sender

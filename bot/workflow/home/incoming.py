@@ -1,20 +1,24 @@
 """A stored message, read and ready to be acted on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 
-from sqlmodel import func
+from sqlmodel import col, func, select
 
 from bot.mail.reading import read_letter
 from bot.model.letter import Letter
 from bot.model.route_reason import RouteReason
 from bot.model.tokens import redact
-from bot.store.tables.mail import Filed, Message, RawMail
+from bot.routing import Threads
+from bot.store.tables.mail import Filed, Message, RawMail, ThreadRef
 from bot.store.transaction import Tx
 
 # Of a stored mail, for work that can do without it. A larger one takes too long to read again.
 IS_QUICK_TO_READ = func.length(RawMail.data) <= 500_000
+_DIGESTS = select(Message.digest)
+_THREAD_REFS = select(ThreadRef.ref, ThreadRef.project, ThreadRef.steps, ThreadRef.action)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +71,16 @@ def stored_incoming(tx: Tx, message: Message) -> Incoming:
     letter = read_letter(tx.one(RawMail, message.id).data)
     received, written = message.received_at, message.written_at
     return Incoming(message.id, letter, message.digest, received, written, message.history)
+
+
+def stored_threads(tx: Tx, batch: Sequence[Incoming]) -> Threads:
+    ids = {ref for each in batch for ref in each.ids}
+    return Threads(tx.among(_THREAD_REFS, col(ThreadRef.ref), list(ids)))
+
+
+def stored_digests(tx: Tx, batch: Sequence[Incoming]) -> set[str]:
+    digests = [each.digest for each in batch]
+    return {digest for (digest,) in tx.among(_DIGESTS, col(Message.digest), digests)}
 
 
 def keep_message(

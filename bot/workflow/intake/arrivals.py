@@ -14,14 +14,18 @@ from bot.model.letter import Letter
 from bot.store.database import UNAVAILABLE
 from bot.store.tables.mail import Arrival, RawMail
 from bot.store.transaction import Condition
+from bot.workflow.filing.read_ahead import ReadAhead
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming, digest_of
 from bot.workflow.intake.mail_age import age_of, header_time
 from bot.workflow.intake.strangers import is_stranger
 from bot.workflow.intake.triage import Read, triage
 
-BATCH_COUNT = 400
+BATCH_COUNT = 800
 BATCH_BYTES = 16 * 2**20
+FILED_AT_ONCE = 400  # In one transaction. Half a batch, so that a worker can read on while it commits.
+HANDED_AT_ONCE = 40  # To that worker.
+MAX_HANDED_BYTES = 2**20  # A larger mail is not worth its copies.
 MAX_ATTEMPTS = 12  # High, so that restarts for other reasons do not set a harmless message aside.
 FLOOD = 100  # More mails from strangers than this, waiting at once, go to the back of the queue.
 MAX_WAITING = 5000  # So many are fetched before any is processed, to find members' mail behind a flood.
@@ -40,7 +44,7 @@ def has_room(app: App) -> bool:
     return bool(number < MAX_WAITING and (size or 0) < BATCH_BYTES)
 
 
-def process_ahead_of_flood(app: App) -> bool:
+def process_ahead_of_flood(app: App, ahead: ReadAhead) -> bool:
     """In a flood, processes the mail from members and parties, in its own order. Returns whether it did."""
     with app.store.read() as tx:
         fresh = ~col(Arrival.history)
@@ -50,15 +54,17 @@ def process_ahead_of_flood(app: App) -> bool:
         heads = tx.run(select(Arrival.id, head).join(RawMail, col(RawMail.id) == Arrival.id).where(fresh))
         strangers = [number for number, raw in heads if is_stranger(app, directory, sender_of(raw or b""))]
     if is_flood := len(strangers) > FLOOD:
-        process_arrivals(app, col(Arrival.id).not_in(strangers))
+        process_arrivals(app, ahead, col(Arrival.id).not_in(strangers))
     return is_flood
 
 
-def process_arrivals(app: App, which: Condition = True, in_hand: Mapping[int, bytes] | None = None) -> None:
+def process_arrivals(
+    app: App, ahead: ReadAhead, which: Condition = True, in_hand: Mapping[int, bytes] | None = None
+) -> None:
     """`in_hand` is raw mail that need not be read from the store, by id."""
     while batch := _take_batch(app, which, in_hand or {}):
         try:
-            _process_each(app, batch)
+            _process_each(app, ahead, batch)
         except UNAVAILABLE:
             app.uncounted.update(each.arrival.id for each in batch)
             raise
@@ -90,22 +96,35 @@ def _take_batch(app: App, which: Condition, in_hand: Mapping[int, bytes]) -> lis
     return [_Pending(arrival, raw[arrival.id]) for arrival in arrivals]
 
 
-def _process_each(app: App, batch: Sequence[_Pending]) -> None:
-    """In one transaction; after an error, in halves, until the message that raises it is found."""
+def _process_each(app: App, ahead: ReadAhead, batch: Sequence[_Pending]) -> None:
+    """After an error, again in halves, until the message that raises it is found."""
     try:
-        read = [_read(each) for each in batch]
-        with app.store.write() as tx:
-            triage(app, tx, read)
+        _process(app, ahead, batch)
     except UNAVAILABLE:
         raise
     except Exception as error:
         if len(batch) > 1:
-            _process_each(app, batch[: len(batch) // 2])
-            _process_each(app, batch[len(batch) // 2 :])
+            _process_each(app, ahead, batch[: len(batch) // 2])
+            _process_each(app, ahead, batch[len(batch) // 2 :])
             return
         log.exception("message set aside", extra={"mail": batch[0].arrival.id})
         with app.store.write() as tx:
-            triage(app, tx, [_unread(batch[0], f"a fault in Groundwork ({type(error).__name__})")])
+            triage(app, tx, [_unread(batch[0], f"a fault in Groundwork ({type(error).__name__})")], ahead)
+
+
+def _process(app: App, ahead: ReadAhead, batch: Sequence[_Pending]) -> None:
+    read: list[Read] = []
+    try:
+        for start in range(0, len(batch), HANDED_AT_ONCE):
+            read += map(_read, batch[start : start + HANDED_AT_ONCE])
+            ahead.begin(
+                app, [each.incoming for each in read[start:] if each.arrival.size <= MAX_HANDED_BYTES]
+            )
+        for start in range(0, len(read), FILED_AT_ONCE):
+            with app.store.write() as tx:
+                triage(app, tx, read[start : start + FILED_AT_ONCE], ahead)
+    finally:
+        ahead.end_batch()
 
 
 def _read(pending: _Pending) -> Read:

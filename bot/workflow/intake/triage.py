@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from sqlmodel import col, select
@@ -16,11 +17,12 @@ from bot.store.tables.mail import Arrival, Filed, Message, RawMail
 from bot.store.transaction import Tx
 from bot.workflow.chasing.bounces import take_bounce
 from bot.workflow.filing.filer import Filer
+from bot.workflow.filing.read_ahead import ReadAhead
 from bot.workflow.filing.receipts import Receipts
 from bot.workflow.filing.which_project import ask_which_project
 from bot.workflow.home.alerts import alert
 from bot.workflow.home.app import App
-from bot.workflow.home.incoming import Incoming, keep_message
+from bot.workflow.home.incoming import Incoming, keep_message, stored_digests
 from bot.workflow.intake import conversation, strangers
 from bot.workflow.intake.attribution import attributing
 from bot.workflow.intake.hints import report_unobeyed
@@ -35,20 +37,20 @@ class Read(NamedTuple):
     problem: str = ""  # Why it could not be read.
 
 
-def triage(app: App, tx: Tx, batch: Sequence[Read]) -> None:
+def triage(app: App, tx: Tx, batch: Sequence[Read], ahead: ReadAhead) -> None:
     ids = col(Arrival.id).in_([each.arrival.id for each in batch])
     waiting = set(tx.run(select(Arrival.id).where(ids)).scalars())  # `import` may have got there first.
     tx.delete(Arrival, ids)
-    _Triage(app, tx, [each for each in batch if each.arrival.id in waiting]).run()
+    _Triage(app, tx, [each for each in batch if each.arrival.id in waiting], ahead).run()
 
 
 class _Triage:
-    def __init__(self, app: App, tx: Tx, batch: Sequence[Read]) -> None:
+    def __init__(self, app: App, tx: Tx, batch: Sequence[Read], ahead: ReadAhead) -> None:
         self._app, self._tx, self._batch = app, tx, batch
-        self._mails = [each.incoming for each in batch]
-        self._filer, self._receipts = Filer(app, tx, self._mails), Receipts(tx)
-        digests = [each.digest for each in self._mails]
-        self._seen = {digest for (digest,) in tx.among(select(Message.digest), col(Message.digest), digests)}
+        mails = [each.incoming for each in batch]
+        self._new_filer = partial(Filer, app, tx, mails, ahead)
+        self._filer, self._receipts = self._new_filer(), Receipts(tx)
+        self._seen = stored_digests(tx, mails)
         self._pruned_to = tx.home.pruned_to
         self._unobeyed: list[Incoming] = []
         self._has_strangers = False
@@ -132,7 +134,7 @@ class _Triage:
         with attributing(self._tx, incoming):
             is_command = conversation.converse(self._app, self._tx, as_command)
         if is_command:
-            self._filer = Filer(self._app, self._tx, self._mails)
+            self._filer = self._new_filer()
         elif self._file_members_mail(incoming):
             return
         elif not as_command.history:
