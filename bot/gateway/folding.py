@@ -19,7 +19,7 @@ _CONTRACTION = re.compile(r"'\W{0,3}(?:([lvr])\W{0,3}[le]|([dm]))\b")
 _SEPARATORS = re.compile(r"[\W_]+")
 
 # What people type for a letter. These are matched, not folded, so that "Hall 1" never reads as "Hall I".
-_STAND_INS = {"a": "a4", "e": "e3", "i": "i1l", "l": "l1i", "o": "o0", "s": "s5", "t": "t7"}
+_STAND_INS = {"a": "[a4]", "e": "[e3]", "i": "[i1l]", "l": "[l1i]", "o": "[o0]", "s": "[s5]", "t": "[t7]"}
 _SYMBOLS = str.maketrans("@$!|", "asil")
 _SYMBOL_IN_WORD = re.compile(r"(?<=[a-z])[@$!|]+(?=[a-z])|[@$](?=[a-z])")
 
@@ -64,7 +64,7 @@ def loosely(*phrases: str) -> re.Pattern[str]:
             return token[0]
         if token[0] == "i":
             return " ?i"
-        return "".join(f" ?[{_STAND_INS.get(letter, letter)}]" for letter in token[0].strip())
+        return "".join(f" ?{_STAND_INS.get(letter, letter)}" for letter in token[0].strip())
 
     pattern = re.sub(r"(?P<verbatim>\\.|\(\?<![^)]*\))|[a-z]+| ", loosen, "|".join(phrases))
     pattern = re.sub(r"(?<!\\)\((?!\?)", "(?:", pattern)  # Groups that capture would double the time.

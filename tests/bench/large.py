@@ -12,7 +12,6 @@ from contextlib import contextmanager
 from datetime import UTC, date, datetime, timedelta
 from email.utils import format_datetime, make_msgid
 from itertools import islice
-from pathlib import Path
 
 from bot.store.tables.mail import Arrival
 from bot.trials.stage import parsed, text_of, write_reply
@@ -21,7 +20,7 @@ from bot.workflow.home.app import open_app
 from bot.workflow.reports.listings import inbox_counts
 from tests.bench import mailbox
 from tests.bench.figures import Figure, duration
-from tests.bench.timing import GROUNDWORK, environment, groundwork
+from tests.bench.timing import GROUNDWORK, environment, family, groundwork, peak_megabytes
 from tests.support import raw_mail
 from tests.support.lab import dovecot_lab, wait_until
 from tests.support.lab_base import free_port
@@ -115,7 +114,7 @@ class _Running:
     def measure(self, shape, runs, gap=0, is_from_the_chased=False):
         """The median wait for the answer, and the peak memory."""
         mail, waits = SHAPES[shape](self._bench.size(MEGABYTES << 20)), []
-        for each in _family(self._pid):
+        for each in family(self._pid):
             (each / "clear_refs").write_text("5")  # Forgets its peak so far.
         for number, office in islice(self._chases, runs):
             self._deliver(office if is_from_the_chased else AGENT, *mail)
@@ -124,9 +123,7 @@ class _Running:
             assert ("withdrawn" if is_from_the_chased else "Approved") in answer, answer
             waits.append(seconds)
             self._wait_until_filed()
-        # The sum of each process's own peak is at least the peak of their sum.
-        peaks = ((each / "status").read_text().partition("VmHWM:")[2] for each in _family(self._pid))
-        return statistics.median(waits), sum(int(each.split()[0]) for each in peaks) / 1024
+        return statistics.median(waits), sum(map(peak_megabytes, family(self._pid)))
 
     def _deliver(self, sender, body, headers):
         own = {"From": sender, "Subject": "Records", "Date": format_datetime(datetime.now(UTC))}
@@ -151,14 +148,6 @@ class _Running:
 
         wait_until(is_done, 120)
         time.sleep(0.2)  # The pass ends.
-
-
-def _family(pid):
-    """The folders in /proc of this process and all below it."""
-    yield (own := Path(f"/proc/{pid}"))
-    for each in own.glob("task/*/children"):
-        for child in each.read_text().split():
-            yield from _family(child)
 
 
 @contextmanager

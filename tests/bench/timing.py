@@ -7,13 +7,15 @@ import statistics
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
 GROUNDWORK = [Path(sys.executable).with_name("groundwork")]
-# A process inherits its parent's peak memory, so a small one stands between. It also adopts and waits for
-# any process that the command leaves behind (PR_SET_CHILD_SUBREAPER), so that none of the CPU time is missed.
+# Adopts and waits for any process that the command leaves behind (PR_SET_CHILD_SUBREAPER), so that none of
+# the CPU time is missed.
 _METER = """
 import ctypes, os, sys, time
 ctypes.CDLL(None).prctl(36, 1, 0, 0, 0)
@@ -26,7 +28,7 @@ try:
 except ChildProcessError:
     import resource
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(f"\\n{used.ru_utime + used.ru_stime} {clock} {used.ru_maxrss / 1024}", file=sys.stderr)
+print(f"\\n{used.ru_utime + used.ru_stime} {clock}", file=sys.stderr)
 sys.exit(bool(status))
 """
 
@@ -45,19 +47,34 @@ def environment(home=None):
     return kept | ({"GROUNDWORK_HOME": str(home)} if home else {})
 
 
+def family(pid):
+    """The folders in /proc of this process and all below it."""
+    yield (own := Path(f"/proc/{pid}"))
+    for each in own.glob("task/*/children"):
+        for child in each.read_text().split():
+            yield from family(child)
+
+
+def peak_megabytes(process):
+    """The sum of several processes' peaks is at least the peak of their sum."""
+    return int((process / "status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+
+
 def command(*words, home=None):
     """The whole process, with its start-up and its children."""
-    with TemporaryFile("w+") as output:
-        done = subprocess.run(
-            [sys.executable, "-S", "-c", _METER, *map(str, words)],
-            env=environment(home),
-            stdout=output,
-            stderr=subprocess.PIPE,
-            text=True,
-        )
-        assert done.returncode == 0, done.stderr[-2000:]
+    with TemporaryFile("w+") as output, TemporaryFile("w+") as errors:
+        metered, peaks = [sys.executable, "-S", "-c", _METER, *map(str, words)], {}
+        with subprocess.Popen(metered, env=environment(home), stdout=output, stderr=errors) as meter:
+            while meter.returncode is None:
+                with suppress(OSError, IndexError):  # One has just ended.
+                    peaks |= {each: peak_megabytes(each) for each in islice(family(meter.pid), 1, None)}
+                with suppress(subprocess.TimeoutExpired):
+                    meter.wait(0.1)
         output.seek(0)
-        return Cost(*map(float, done.stderr.split()[-3:]), output.read())
+        errors.seek(0)
+        report = errors.read()
+        assert meter.returncode == 0, report[-2000:]
+        return Cost(*map(float, report.split()[-2:]), sum(peaks.values()), output.read())
 
 
 def groundwork(*words, home=None):

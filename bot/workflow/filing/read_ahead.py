@@ -18,7 +18,7 @@ from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming, stored_digests, stored_threads
 from bot.workflow.home.plans import plan_of
 
-BACKLOG = 600  # Fewer mails are read before a worker has paid for its start.
+BACKLOG = 200  # Fewer mails are read before a worker has paid for its start.
 PATIENCE = 30.0  # Seconds.
 log = logging.getLogger(__name__)
 

@@ -21,9 +21,9 @@ from bot.workflow.intake.mail_age import age_of, header_time
 from bot.workflow.intake.strangers import is_stranger
 from bot.workflow.intake.triage import Read, triage
 
-BATCH_COUNT = 800
+BATCH_COUNT = 600
 BATCH_BYTES = 16 * 2**20
-FILED_AT_ONCE = 400  # In one transaction. Half a batch, so that a worker can read on while it commits.
+FILED_AT_ONCE = 200  # In one transaction. Less than a batch, so that a worker reads on while it commits.
 HANDED_AT_ONCE = 40  # To that worker.
 MAX_HANDED_BYTES = 2**20  # A larger mail is not worth its copies.
 MAX_ATTEMPTS = 12  # High, so that restarts for other reasons do not set a harmless message aside.
