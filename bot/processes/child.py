@@ -31,7 +31,10 @@ class Child:
         """`factory` is "module:name". The child calls it once, for the function that answers every call."""
         command = [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2]), factory]
         pipe = subprocess.PIPE
-        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        # In a group of its own, since after Ctrl-C the parent still finishes the mail in hand.
+        self._process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, process_group=0
+        )
         self._sending, self._receiving = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
     @property

@@ -49,3 +49,19 @@ os.kill(os.getpid(), 9)
         )
         os.close(theirs)
         assert (done.stdout, gone.read()) == (b"up\n", b"")
+
+
+def test_ctrl_c_does_not_end_the_child_of_a_parent_that_goes_on():
+    parent = f"""
+import os, signal
+from bot.processes.child import Child
+child = Child("{__name__}:noisy_repeater")
+child.call("up", 1)
+signal.signal(signal.SIGINT, lambda *_: None)
+os.killpg(0, signal.SIGINT)
+print(child.call("on", 2))
+"""
+    assert (
+        subprocess.run([sys.executable, "-c", parent], capture_output=True, process_group=0).stdout
+        == b"onon\n"
+    )

@@ -4,7 +4,7 @@ import os
 import random
 import signal
 from datetime import date, timedelta
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 
 import pytest
 
@@ -146,11 +146,15 @@ def test_a_worker_that_dies_or_hangs_loses_nothing(pair, workers, monkeypatch, c
     assert caplog.messages.count("reading without a worker") == 1
 
 
-def test_nor_does_one_that_cannot_start(pair, monkeypatch):
+@pytest.mark.parametrize(
+    ("step", "error"), [("subprocess.Popen", BlockingIOError), ("threading.Thread.start", RuntimeError)]
+)
+def test_nor_does_one_for_which_the_system_has_no_room(pair, monkeypatch, caplog, step, error):
     mails = list(backlog(5, 10))
     expected, world = pair(mails)
-    monkeypatch.setattr("subprocess.Popen", Mock(side_effect=BlockingIOError))
-    assert take_in(world, mails) == expected
+    with patch(step, side_effect=error):
+        assert take_in(world, mails) == expected
+    assert caplog.messages.count("reading without a worker") == 1
 
 
 def test_a_fault_in_the_second_half_of_a_batch_files_nothing_twice(pair, workers, monkeypatch):

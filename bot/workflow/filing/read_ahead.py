@@ -5,12 +5,13 @@ mail is read in place. So a wrong guess, or a worker that dies or hangs, costs o
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from bot.model.project import Project
-from bot.processes.child import Child, ChildEnded
+from bot.processes.child import Child
 from bot.routing import Threads, route
 from bot.store.tables.projects import ProjectRow
 from bot.workflow.filing.reading import Reading, ToRead, Worker
@@ -44,33 +45,14 @@ class ReadAhead:
     def expect(self, mails: int) -> None:
         before, self._expected = self._expected, self._expected + mails
         if before < BACKLOG <= self._expected:
-            try:
+            with self._giving_up_on_errors():
                 self._child = Child(f"{Worker.__module__}:{Worker.__name__}")
-            except OSError as error:
-                self._give_up(error)
 
     def begin(self, app: App, part: Sequence[Incoming]) -> None:
         """Starts on the next part of a batch, and returns at once."""
-        if not self._child:
-            return
-        with app.store.read() as tx:
-            directory, threads, seen = app.directory(tx), stored_threads(tx, part), stored_digests(tx, part)
-            mails = {
-                each.id: ToRead(key, each.letter, each.ids, each.written_at)
-                for each in part
-                if each.digest not in seen
-                and (key := route(each.letter, directory, threads.projects(each.ids)).project)
-            }
-            rows = [tx.one(ProjectRow, key) for key in {mail.project for mail in mails.values()}]
-            stale = [row for row in rows if self._sent.get(row.key) != _basis(row)]
-            changed = {row.key: (row.terms, plan_of(tx, row).schedule) for row in stale}
-            self._sent |= {row.key: _basis(row) for row in stale}
-        if not mails:
-            return
-        request = app.settings.address, changed, threads, not self._guesses, list(mails.values())
-        readings = self._child.submit(*request)
-        for place, (number, mail) in enumerate(mails.items()):
-            self._guesses[number] = _Guess(mail, self._sent[mail.project], readings, place)
+        if self._child:
+            with self._giving_up_on_errors():
+                self._hand_over(self._child, app, part)
 
     def reading(self, number: int, mail: ToRead, row: ProjectRow, threads: Threads) -> Reading | None:
         guess = self._guesses.get(number)
@@ -91,16 +73,39 @@ class ReadAhead:
             self._child.close()
         self._child = None
 
-    def _await(self, guess: _Guess) -> Reading | None:
-        try:
-            return guess.part.result(PATIENCE)[guess.place]
-        except (ChildEnded, TimeoutError) as error:
-            self._give_up(error)
-            return None
+    def _hand_over(self, child: Child, app: App, part: Sequence[Incoming]) -> None:
+        with app.store.read() as tx:
+            directory, threads, seen = app.directory(tx), stored_threads(tx, part), stored_digests(tx, part)
+            mails = {
+                each.id: ToRead(key, each.letter, each.ids, each.written_at)
+                for each in part
+                if each.digest not in seen
+                and (key := route(each.letter, directory, threads.projects(each.ids)).project)
+            }
+            rows = [tx.one(ProjectRow, key) for key in {mail.project for mail in mails.values()}]
+            stale = [row for row in rows if self._sent.get(row.key) != _basis(row)]
+            changed = {row.key: (row.terms, plan_of(tx, row).schedule) for row in stale}
+            self._sent |= {row.key: _basis(row) for row in stale}
+        if not mails:
+            return
+        request = app.settings.address, changed, threads, not self._guesses, list(mails.values())
+        readings = child.submit(*request)
+        for place, (number, mail) in enumerate(mails.items()):
+            self._guesses[number] = _Guess(mail, self._sent[mail.project], readings, place)
 
-    def _give_up(self, error: Exception) -> None:
-        log.warning("reading without a worker", extra={"problem": type(error).__name__})
-        self.close()
+    def _await(self, guess: _Guess) -> Reading | None:
+        with self._giving_up_on_errors():
+            return guess.part.result(PATIENCE)[guess.place]
+        return None
+
+    @contextmanager
+    def _giving_up_on_errors(self) -> Iterator[None]:
+        """Passed on, an error would be blamed on the mail. If it is the mail's, filing meets it again."""
+        try:
+            yield
+        except Exception as error:
+            log.warning("reading without a worker", extra={"problem": type(error).__name__})
+            self.close()
 
 
 def _basis(row: ProjectRow) -> _Basis:
