@@ -15,6 +15,7 @@ from bot.model.errors import UserError
 from bot.model.letter import Letter
 from bot.model.wording import count
 from bot.notices.plain import as_text
+from bot.store.tables.mail import Filed, Message, RawMail
 from bot.workflow.commands.phrases import checked_address
 from bot.workflow.home.app import App, open_app
 from bot.workflow.intake.importing import import_mail
@@ -58,15 +59,22 @@ def _file(app: App, messages: Iterable[bytes]) -> None:
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with app.store.read() as tx:
-        before = inbox_counts(tx)
+        last, filed_before = tx.last_id(RawMail), inbox_counts(tx).get(Filed.FILED, 0)
     with Progress(*columns, console=console, disable=not console.is_terminal) as bar:
         task = bar.add_task("Filing", total=None)
-        total = import_mail(app, messages, lambda done, of: bar.update(task, completed=done, total=of))
+        try:
+            total = import_mail(app, messages, lambda done, of: bar.update(task, completed=done, total=of))
+        except KeyboardInterrupt:
+            console.print("Stopped part way. Run the same import again to finish; nothing is filed twice.")
+            raise
     with app.store.read() as tx:
-        added = {state: number - before.get(state, 0) for state, number in inbox_counts(tx).items()}
-    parts = [f"{number:,} {state.replace('_', ' ')}" for state, number in added.items() if number]
+        added = inbox_counts(tx, Message.id > last)
+        filed_late = inbox_counts(tx, Message.id <= last).get(Filed.FILED, 0) - filed_before
+    parts = [f"{number:,} {state.replace('_', ' ')}" for state, number in added.items()]
     if (known := total - sum(added.values())) > 0:
         parts.append(f"{known:,} known already")
     show(f"{count(total, 'message')}{': ' if parts else ''}{', '.join(parts)}.")
+    if filed_late > 0:
+        show(f"{count(filed_late, 'message')} from earlier could now be filed.")
     if total:
         show("Nothing was sent or obeyed. `groundwork inbox` says where each went, and why.")

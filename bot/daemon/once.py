@@ -25,5 +25,7 @@ def run_once(app: App) -> None:
                 break
     if faults := [*filter(None, (done.mailbox_fault, done.sending_fault))] or [*done.stalled.values()]:
         raise UserError(*faults)
-    if app.settings.heartbeat_url and not signals:
+    if signals:
+        raise UserError("stopped before all was done; nothing is lost, and the next run goes on from here")
+    if app.settings.heartbeat_url:
         beat(app.settings.heartbeat_url)

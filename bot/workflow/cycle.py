@@ -28,8 +28,9 @@ from bot.workflow.home import health
 from bot.workflow.home.alerts import as_notice, isolate_errors, operators
 from bot.workflow.home.app import App
 from bot.workflow.home.jobs import has_claude
-from bot.workflow.intake.arrivals import has_room, process_ahead_of_flood, process_arrivals
+from bot.workflow.intake.arrivals import has_room, process_arrivals
 from bot.workflow.intake.fetching import fetch_batches
+from bot.workflow.intake.floods import flood_in
 from bot.workflow.operations.clock_watch import ClockCheck, check_clock, clock_doubt
 from bot.workflow.operations.pruning import prune
 from bot.workflow.scheduled import digests as weekly
@@ -181,9 +182,12 @@ class Cycle:
         return has_fetched
 
     def _process(self, ahead: ReadAhead, in_hand: dict[int, bytes] | None = None) -> None:
-        if process_ahead_of_flood(self._app, ahead):
+        with self._app.store.read() as tx:
+            flood = flood_in(self._app, tx)
+        if flood:
+            process_arrivals(self._app, ahead, col(Arrival.id).not_in(flood), stopping=self._stopping)
             self._dispatcher.send_notices(self._may_go_on)
-        process_arrivals(self._app, ahead, in_hand=in_hand)
+        process_arrivals(self._app, ahead, in_hand=in_hand, stopping=self._stopping)
 
     def _read_news(self) -> bool:
         is_news = self._is_up_to_date() and self._has_news()

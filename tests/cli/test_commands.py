@@ -3,6 +3,7 @@ import mailbox
 import subprocess
 import sys
 from importlib import import_module
+from unittest.mock import Mock
 
 import pytest
 
@@ -78,6 +79,28 @@ def test_import_reads_an_mbox_and_says_what_it_knew_already(cli, tmp_path):
     box.close()
     assert "2 messages: 1 filed, 1 unfiled." in cli("import", tmp_path / "old.mbox")[1]
     assert "2 known already" in cli("import", tmp_path / "old.mbox")[1]
+
+
+def test_importing_again_counts_and_records_only_what_changed(cli, tmp_path):
+    cli("add", write_site(tmp_path / "site"))
+    cli("add", write_site(tmp_path / "other", "deli", "Dock Deli"))
+    box = mailbox.mbox(tmp_path / "old.mbox")
+    box.add(write_mail(VENDOR, "For either project."))
+    box.add(write_mail("someone@else.example", "Hello", headers={"Message-ID": "<first@else.example>"}))
+    box.add(write_mail(VENDOR, "On the Quay Cafe.", headers={"References": "<first@else.example>"}))
+    box.close()
+    assert "3 messages: 1 filed, 2 unfiled.\nNothing" in cli("import", tmp_path / "old.mbox")[1]
+    again = cli("import", tmp_path / "old.mbox")[1]
+    assert "3 messages: 3 known already.\n1 message from earlier could now be filed." in again
+    records = cli("ledger", "--json")[1]
+    assert "3 known already.\nNothing" in cli("import", tmp_path / "old.mbox")[1]
+    assert cli("ledger", "--json")[1] == records
+
+
+def test_an_import_that_is_stopped_says_how_to_finish(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("bot.cli.history.import_mail", Mock(side_effect=KeyboardInterrupt))
+    status, _, errors = cli("import", tmp_path)
+    assert status == 130 and "same import again" in errors
 
 
 def test_say_guesses_at_plain_words_but_never_applies_a_guess_unseen(cli, tmp_path):

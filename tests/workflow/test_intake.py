@@ -1,7 +1,10 @@
+import signal
 from datetime import timedelta
 
 import pytest
 
+from bot.daemon.once import run_once
+from bot.model.errors import UserError
 from bot.workflow.intake import arrivals as intake
 from bot.workflow.intake.importing import import_mail
 from tests.support.world import (
@@ -110,6 +113,25 @@ def test_a_message_that_kills_the_process_is_set_aside_alone(world, monkeypatch)
             world.run()
     world.run()
     assert [row["state"] for row in world.inbox()] == ["filed", "set_aside", "filed"]
+
+
+def test_a_signal_stops_a_backlog_after_the_batch_in_hand_and_run_once_says_so(world, monkeypatch):
+    read_letter = intake.read_letter
+
+    def interrupt_on_second(raw):
+        if b"second" in raw:
+            signal.raise_signal(signal.SIGTERM)
+        return read_letter(raw)
+
+    monkeypatch.setattr(intake, "BATCH_COUNT", 2)
+    monkeypatch.setattr(intake, "read_letter", interrupt_on_second)
+    for text in ("first", "second", "third"):
+        world.deliver(write_mail(VENDOR, text))
+    with pytest.raises(UserError, match="stopped before all was done"):
+        run_once(world.app)
+    assert len(world.inbox()) == 2
+    run_once(world.app)
+    assert len(world.inbox()) == 3
 
 
 def test_import_files_in_date_order_and_neither_sends_nor_obeys(world):

@@ -72,6 +72,7 @@ def pair(new_world, monkeypatch):
             world.run()
         expected = take(alone, mails)
         monkeypatch.setattr(read_ahead, "BACKLOG", 2)
+        monkeypatch.setattr(read_ahead, "log", Mock())
         monkeypatch.setattr(filer, "read_mail", Mock(wraps=filer.read_mail))
         return expected, helped
 
@@ -130,7 +131,7 @@ def test_mail_is_read_against_the_schedule_that_holds_when_it_is_filed(pair, wor
 
 @pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP])
 @pytest.mark.parametrize("part", [0, 7])
-def test_a_worker_that_dies_or_hangs_loses_nothing(pair, workers, monkeypatch, caplog, fate, part):
+def test_a_worker_that_dies_or_hangs_loses_nothing(pair, workers, monkeypatch, fate, part):
     mails = list(backlog(4))
     expected, world = pair(mails)
     begin, parts = read_ahead.ReadAhead.begin, iter(range(100))
@@ -143,18 +144,18 @@ def test_a_worker_that_dies_or_hangs_loses_nothing(pair, workers, monkeypatch, c
 
     monkeypatch.setattr(read_ahead.ReadAhead, "begin", strike_then_begin)
     assert take_in(world, mails) == expected
-    assert caplog.messages.count("reading without a worker") == 1
+    assert read_ahead.log.warning.call_count == 1
 
 
 @pytest.mark.parametrize(
     ("step", "error"), [("subprocess.Popen", BlockingIOError), ("threading.Thread.start", RuntimeError)]
 )
-def test_nor_does_one_for_which_the_system_has_no_room(pair, monkeypatch, caplog, step, error):
+def test_nor_does_one_for_which_the_system_has_no_room(pair, monkeypatch, step, error):
     mails = list(backlog(5, 10))
     expected, world = pair(mails)
     with patch(step, side_effect=error):
         assert take_in(world, mails) == expected
-    assert caplog.messages.count("reading without a worker") == 1
+    assert read_ahead.log.warning.call_count == 1
 
 
 def test_a_fault_in_the_second_half_of_a_batch_files_nothing_twice(pair, workers, monkeypatch):

@@ -10,10 +10,9 @@ from bot.store.tables.approvals import Item, ItemKind
 from bot.store.tables.mail import Message, RawMail
 from bot.store.tables.projects import AbsenceRow
 from bot.store.tables.state import Alert
-from bot.workflow import cycle
 from bot.workflow.intake import strangers
-from bot.workflow.intake.arrivals import FLOOD
-from tests.support.world import BOT, LEAD, TOWN, VENDOR, write_mail
+from bot.workflow.intake.floods import FLOOD
+from tests.support.world import AGENT, BOT, LEAD, TOWN, VENDOR, write_mail
 from tests.workflow.test_old_mail import renumber
 
 PLUS = BOT.replace("@", "+cafe@")
@@ -151,8 +150,25 @@ def test_so_is_somebody_who_may_start_a_project(new_world):
     for number in range(FLOOD + 1):
         world.deliver(write_mail(stranger(number), "Hello"))
     world.deliver(write_mail(LEAD, "HELP"))
-    with patch.object(cycle, "process_arrivals"):  # Which would read the flood.
-        assert "What you can mail" in world.run()[0]["Subject"]
+    with patch.object(world.app.sender, "send", side_effect=SystemExit) as send, pytest.raises(SystemExit):
+        world.run()
+    assert "What you can mail" in str(send.call_args) and len(world.inbox()) == 1
+
+
+def test_a_reply_that_passes_a_flood_takes_the_strangers_mail_before_it_along(world):
+    def in_thread(sender, text, *ids):
+        headers = {"Message-ID": ids[-1], "References": " ".join(ids[:-1])}
+        world.deliver(write_mail(sender, text, to=PLUS, headers=headers))
+
+    in_thread(stranger(900), "How is the oven delivery coming along?", "<a@far.example>")
+    in_thread(stranger(901), "We would like to know too.", "<a@far.example>", "<b@far.example>")
+    for number in range(FLOOD + 1):
+        world.deliver(write_mail(stranger(number), "Hello"))
+    in_thread(AGENT, "It has now slipped to 3 May.", "<b@far.example>", "<c@agent.example>")
+    in_thread(stranger(902), "Thank you.", "<c@agent.example>", "<d@far.example>")
+    world.run()
+    read = [each["body"] for each in world.ledger("fact.read") if each["body"]["author"] == AGENT]
+    assert [(each["kind"], each["step"]) for each in read] == [("expected", "oven")]
 
 
 @pytest.mark.parametrize("has_answered", [False, True])

@@ -42,8 +42,20 @@ def read_letter(raw: bytes, *, with_documents: bool = True) -> Letter:
 
 def sender_of(raw: bytes) -> str:
     """The From address of a message that may be unreadable, or an empty string."""
+    return "".join(_addresses(_head_of(raw), "from")[:1])
+
+
+def thread_ids_of(raw: bytes) -> list[str]:
+    """Its own Message-ID and those that it cites, likewise."""
+    head = _head_of(raw)
+    return [
+        each for name in ("message-id", "references", "in-reply-to") for each in ids_in(head.header(name))
+    ]
+
+
+def _head_of(raw: bytes) -> Part:
     head = _from_first_field(raw[:MAX_HEADER_BYTES])
-    return "".join(_addresses(Part(split_head(head, 0, len(head))[0]), "from")[:1])
+    return Part(split_head(head, 0, len(head))[0])
 
 
 def _from_first_field(raw: bytes) -> bytes:

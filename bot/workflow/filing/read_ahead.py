@@ -21,6 +21,7 @@ from bot.workflow.home.plans import plan_of
 
 BACKLOG = 200  # Fewer mails are read before a worker has paid for its start.
 PATIENCE = 30.0  # Seconds.
+_GOING_ON = "the second process that reads a backlog has failed; going on without it, and nothing is lost"
 log = logging.getLogger(__name__)
 
 _Basis = tuple[str, Project]  # A plan's revision, and the project's terms.
@@ -104,7 +105,7 @@ class ReadAhead:
         try:
             yield
         except Exception as error:
-            log.warning("reading without a worker", extra={"problem": type(error).__name__})
+            log.warning(_GOING_ON, extra={"problem": type(error).__name__})
             self.close()
 
 

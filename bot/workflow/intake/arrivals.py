@@ -1,14 +1,13 @@
 """Processes stored mail in batches. A message that raises, or kills the process, is set aside whole."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-from sqlalchemy import LargeBinary, update
+from sqlalchemy import update
 from sqlmodel import col, func, select
 
-from bot.mail.cursor import MAX_HEADER_BYTES
 from bot.mail.reading import Unreadable, read_letter, sender_of
 from bot.model.letter import Letter
 from bot.store.database import UNAVAILABLE
@@ -18,7 +17,6 @@ from bot.workflow.filing.read_ahead import ReadAhead
 from bot.workflow.home.app import App
 from bot.workflow.home.incoming import Incoming, digest_of
 from bot.workflow.intake.mail_age import age_of, header_time
-from bot.workflow.intake.strangers import is_stranger
 from bot.workflow.intake.triage import Read, triage
 
 BATCH_COUNT = 600
@@ -27,7 +25,6 @@ FILED_AT_ONCE = 200  # In one transaction. Less than a batch, so that a worker r
 HANDED_AT_ONCE = 40  # To that worker.
 MAX_HANDED_BYTES = 2**20  # A larger mail is not worth its copies.
 MAX_ATTEMPTS = 12  # High, so that restarts for other reasons do not set a harmless message aside.
-FLOOD = 100  # More mails from strangers than this, waiting at once, go to the back of the queue.
 MAX_WAITING = 5000  # So many are fetched before any is processed, to find members' mail behind a flood.
 log = logging.getLogger(__name__)
 
@@ -44,25 +41,15 @@ def has_room(app: App) -> bool:
     return bool(number < MAX_WAITING and (size or 0) < BATCH_BYTES)
 
 
-def process_ahead_of_flood(app: App, ahead: ReadAhead) -> bool:
-    """In a flood, processes the mail from members and parties, in its own order. Returns whether it did."""
-    with app.store.read() as tx:
-        fresh = ~col(Arrival.history)
-        if tx.run(select(func.count()).where(fresh)).scalar() <= FLOOD:
-            return False
-        directory, head = app.directory(tx), func.substr(RawMail.data, 1, MAX_HEADER_BYTES, type_=LargeBinary)
-        heads = tx.run(select(Arrival.id, head).join(RawMail, col(RawMail.id) == Arrival.id).where(fresh))
-        strangers = [number for number, raw in heads if is_stranger(app, directory, sender_of(raw or b""))]
-    if is_flood := len(strangers) > FLOOD:
-        process_arrivals(app, ahead, col(Arrival.id).not_in(strangers))
-    return is_flood
-
-
 def process_arrivals(
-    app: App, ahead: ReadAhead, which: Condition = True, in_hand: Mapping[int, bytes] | None = None
+    app: App,
+    ahead: ReadAhead,
+    which: Condition = True,
+    in_hand: Mapping[int, bytes] | None = None,
+    stopping: Callable[[], bool] = lambda: False,
 ) -> None:
     """`in_hand` is raw mail that need not be read from the store, by id."""
-    while batch := _take_batch(app, which, in_hand or {}):
+    while not stopping() and (batch := _take_batch(app, which, in_hand or {})):
         try:
             _process_each(app, ahead, batch)
         except UNAVAILABLE:

@@ -107,6 +107,8 @@ class _Triage:
         if tx.first(Item, Item.message == first.id):  # Members have been asked already.
             return
         history = copy.history and (first.history or is_rescan)
+        if history and not route.project and route.code is first.reason_code:  # Nothing would come of it.
+            return
         received = first.written_at if history else tx.now
         again = replace(copy, id=first.id, written_at=first.written_at, received_at=received, history=history)
         tx.delete(Message, Message.id == first.id)

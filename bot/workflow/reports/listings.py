@@ -10,7 +10,7 @@ from bot.ledger.records import HOME_CHAIN
 from bot.store.tables.actions import Action
 from bot.store.tables.mail import Filed, Message
 from bot.store.tables.projects import ProjectRow
-from bot.store.transaction import Tx
+from bot.store.transaction import Condition, Tx
 from bot.workflow.home.members import active_projects, named_project
 from bot.workflow.reports.status import Status, status_of
 
@@ -87,8 +87,8 @@ def inbox_rows(tx: Tx, project: str | None) -> Iterator[Row]:
         }
 
 
-def inbox_counts(tx: Tx) -> dict[str, int]:
-    kept = select(Message.state, func.count()).where(Message.state != Filed.DELETED)
+def inbox_counts(tx: Tx, *where: Condition) -> dict[str, int]:
+    kept = select(Message.state, func.count()).where(Message.state != Filed.DELETED, *where)
     return dict(tx.run(kept.group_by(Message.state)).all())
 
 
