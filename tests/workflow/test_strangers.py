@@ -12,7 +12,7 @@ from bot.store.tables.projects import AbsenceRow
 from bot.store.tables.state import Alert
 from bot.workflow.intake import strangers
 from bot.workflow.intake.floods import FLOOD
-from tests.support.world import AGENT, BOT, LEAD, TOWN, VENDOR, write_mail
+from tests.support.world import AGENT, BOT, LEAD, TOWN, VENDOR, parsed, write_mail
 from tests.workflow.test_old_mail import renumber
 
 PLUS = BOT.replace("@", "+cafe@")
@@ -152,7 +152,8 @@ def test_so_is_somebody_who_may_start_a_project(new_world):
     world.deliver(write_mail(LEAD, "HELP"))
     with patch.object(world.app.sender, "send", side_effect=SystemExit) as send, pytest.raises(SystemExit):
         world.run()
-    assert "What you can mail" in str(send.call_args) and len(world.inbox()) == 1
+    assert "What you can mail" in parsed(send.call_args.args[0])["Subject"]
+    assert len(world.inbox()) == 1  # None of the flood has been read.
 
 
 def test_a_reply_that_passes_a_flood_takes_the_strangers_mail_before_it_along(world):

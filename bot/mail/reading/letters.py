@@ -47,10 +47,8 @@ def sender_of(raw: bytes) -> str:
 
 def thread_ids_of(raw: bytes) -> list[str]:
     """Its own Message-ID and those that it cites, likewise."""
-    head = _head_of(raw)
-    return [
-        each for name in ("message-id", "references", "in-reply-to") for each in ids_in(head.header(name))
-    ]
+    own_id, cited = _ids(_head_of(raw))
+    return [own_id, *cited] if own_id else cited
 
 
 def _head_of(raw: bytes) -> Part:
@@ -133,12 +131,11 @@ def _from_header(message: Part, text: str) -> Letter:
     author = authors[0] if authors else NOBODY
     subject = decoded(message.header("subject"))
     kind, automatic = classify(message, author.address, subject, text)
-    cited = ids_in(message.header("references")) + ids_in(message.header("in-reply-to"))
+    own_id, cited = _ids(message)
     if kind is Kind.HUMAN and not (cited or says_reply(subject) or says_forward(subject)):
         subject = without_gateway_tags(subject)  # Only such a subject can be a command.
-    own_id = message.header("message-id")
     return Letter(
-        message_id=next(iter(ids_in(own_id)), own_id.strip("<> ")),
+        message_id=own_id,
         sender=author.address,
         sender_name=author.name,
         subject=subject,
@@ -157,6 +154,13 @@ def _from_header(message: Part, text: str) -> Letter:
         exchange_auth_as=message.header("x-ms-exchange-organization-authas"),
         claimed_author=_claimed_author(message, author),
     )
+
+
+def _ids(message: Part) -> tuple[str, list[str]]:
+    """Its own, and those that it cites."""
+    own = message.header("message-id")
+    cited = ids_in(message.header("references")) + ids_in(message.header("in-reply-to"))
+    return next(iter(ids_in(own)), own.strip("<> ")), cited
 
 
 def _claimed_author(message: Part, author: Person) -> str:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sqlmodel import col
-
 from bot.facts.voices import Voice, voices_of
 from bot.mail.reading.isolation import isolated
 from bot.mail.reading.limits import Allowance, Unreadable
@@ -12,7 +10,7 @@ from bot.model.fact import Fact, Origin
 from bot.model.letter import Attachment, Kind, Letter
 from bot.model.notice import Text
 from bot.store.tables.actions import Action
-from bot.store.tables.mail import Message, ThreadRef
+from bot.store.tables.mail import Message
 from bot.store.tables.projects import ProjectRow
 from bot.store.transaction import Tx
 from bot.workflow.asks.allowances import STRANGERS
@@ -24,7 +22,7 @@ from bot.workflow.filing.cards import Source
 from bot.workflow.filing.claude_limits import has_money_for_strangers, hold_cards
 from bot.workflow.filing.outsiders import outsider_of
 from bot.workflow.filing.passing_on import remark_in
-from bot.workflow.home.incoming import stored_incoming
+from bot.workflow.home.incoming import Incoming, stored_incoming, stored_threads
 from bot.workflow.home.jobs import ReadJob
 from bot.workflow.home.plans import plan_of
 from bot.workflow.statements.order import latest_instant
@@ -38,7 +36,7 @@ def read(work: Work) -> None:
         row, message = tx.one(ProjectRow, key), tx.one(Message, number)
         incoming = stored_incoming(tx, message)
         schedule, letter = plan_of(tx, row).schedule, outside_words(row, incoming.letter)
-        outsider = outsider_of(row.terms, letter.sender, _party_chased(tx, key, incoming.ids))
+        outsider = outsider_of(row.terms, letter.sender, _party_chased(tx, key, incoming))
         is_stranger = outsider_of(row.terms, letter.sender) == STRANGERS
         is_paid_for = not is_stranger or has_money_for_strangers(tx, work.app.settings)
     if not is_paid_for:
@@ -70,9 +68,9 @@ def read(work: Work) -> None:
             queue_plan(tx, row, number)
 
 
-def _party_chased(tx: Tx, project: str, ids: Sequence[str]) -> str:
+def _party_chased(tx: Tx, project: str, incoming: Incoming) -> str:
     """Whoever answers our chase answers for the party that we asked."""
-    cited = tx.find(ThreadRef, col(ThreadRef.ref).in_(ids), project=project)
+    cited = stored_threads(tx, [incoming]).cited(incoming.ids, project)
     return next((tx.one(Action, each.action).party for each in cited if each.action), "")
 
 
